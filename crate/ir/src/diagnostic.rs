@@ -1,0 +1,67 @@
+//! Source positions, and what any stage may report about them.
+
+/// A range of bytes in one of the front end's source files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of `self` to the end of `other`, or just `self` if they are not in that order.
+    pub fn to(self, other: Span) -> Span {
+        if self.file == other.file && self.start <= other.start {
+            Span { end: self.end.max(other.end), ..self }
+        } else {
+            self
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// A stable name in kebab case, such as `undeclared-name`.
+    pub code: &'static str,
+    pub message: String,
+    pub span: Span,
+    /// The rule that was broken, such as `OpenCL 1.2, 6.9.i`.
+    pub section: Option<&'static str>,
+    /// Other places that explain this one.
+    pub related: Vec<(Span, String)>,
+}
+
+impl Diagnostic {
+    pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            severity: Severity::Error,
+            code,
+            message: message.into(),
+            span,
+            section: None,
+            related: vec![],
+        }
+    }
+
+    pub fn warning(code: &'static str, span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(code, span, message) }
+    }
+
+    pub fn citing(self, section: &'static str) -> Self {
+        Self { section: Some(section), ..self }
+    }
+
+    pub fn see(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push((span, message.into()));
+        self
+    }
+}

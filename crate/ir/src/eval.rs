@@ -1,0 +1,142 @@
+//! The meaning of each pure operation on constants.
+
+use crate::{Binary, Compare, Convert, Op, Type, Unary, Value};
+
+/// The result, of type `ty`, if every operand is known and the device has no say in it.
+pub fn evaluate(op: Op, args: &[Value], ty: Type) -> Option<Value> {
+    match (op, args) {
+        (Op::Select, &[Value::Const(_, condition), yes, no]) => Some(if condition != 0 { yes } else { no }),
+        (Op::PtrAdd { .. }, &[pointer, Value::Const(_, 0)]) => Some(pointer),
+        (Op::PtrAdd { scale }, &[Value::Address { object, space, offset }, index]) => {
+            let step = i32::try_from(index.signed()?).ok()?.checked_mul(scale)?;
+            Some(Value::Address { object, space, offset: offset.checked_add(step)? })
+        }
+        (Op::Compare(op), &[a, b]) => compare(op, a, b).map(Value::bool),
+        (Op::Unary(op), &[a @ Value::Const(..)]) => unary(op, a, ty),
+        (Op::Binary(op), &[a, b]) if op.is_float() => float_binary(op, a.as_float()?, b.as_float()?, ty),
+        (Op::Binary(op), &[Value::Const(_, a), Value::Const(_, b)]) => int_binary(op, a, b, ty),
+        (Op::Convert(op), &[a @ Value::Const(..)]) => convert(op, a, ty),
+        (Op::Mad, &[a, b, c]) => {
+            let (a, b, c) = (a.as_float()?, b.as_float()?, c.as_float()?);
+            let sum = match ty {
+                Type::F32 => libm::fmaf(a as f32, b as f32, c as f32).into(),
+                _ => libm::fma(a, b, c),
+            };
+            Some(float(ty, sum))
+        }
+        _ => None,
+    }
+}
+
+/// Rounds a result. Every host makes its own NaN, so all become one.
+fn float(ty: Type, value: f64) -> Value {
+    Value::float(ty, if value.is_nan() { f64::from_bits(0x7ff8 << 48) } else { value })
+}
+
+fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
+    let (bits, sign) = (a.bits()?, 1 << (ty.bits() - 1));
+    let apply = |function: fn(f64) -> f64| Some(float(ty, function(a.as_float()?)));
+    match op {
+        Unary::Not => Some(Value::of(ty, !bits)),
+        Unary::Neg => Some(Value::of(ty, bits.wrapping_neg())),
+        Unary::Clz => Some(Value::of(ty, (bits.leading_zeros() - (64 - ty.bits())).into())),
+        Unary::Popcount => Some(Value::of(ty, bits.count_ones().into())),
+        Unary::FNeg => Some(Value::of(ty, bits ^ sign)),
+        Unary::FAbs => Some(Value::of(ty, bits & !sign)),
+        Unary::Floor => apply(libm::floor),
+        Unary::Ceil => apply(libm::ceil),
+        Unary::Trunc => apply(libm::trunc),
+        Unary::Rint => apply(libm::rint),
+        Unary::Sqrt => apply(libm::sqrt),
+        Unary::Rsqrt => apply(|x| 1.0 / libm::sqrt(x)),
+        Unary::Sin => apply(|x| libm::sinf(x as f32).into()),
+        Unary::Cos => apply(|x| libm::cosf(x as f32).into()),
+        Unary::Tan => apply(|x| libm::tanf(x as f32).into()),
+        Unary::Exp2 => apply(|x| libm::exp2f(x as f32).into()),
+        Unary::Log2 => apply(|x| libm::log2f(x as f32).into()),
+        // A pinned constant is how a value is hidden from the driver.
+        Unary::Pin => None,
+    }
+}
+
+fn int_binary(op: Binary, a: u64, b: u64, ty: Type) -> Option<Value> {
+    let (sa, sb, count) = (ty.signed(a), ty.signed(b), b % u64::from(ty.bits()));
+    let bits = match op {
+        Binary::Add => a.wrapping_add(b),
+        Binary::Sub => a.wrapping_sub(b),
+        Binary::Mul => a.wrapping_mul(b),
+        Binary::UMulHi => ((u128::from(a) * u128::from(b)) >> ty.bits()) as u64,
+        // Division by zero gives what it gives in WGSL.
+        Binary::SDiv | Binary::UDiv if b == 0 => a,
+        Binary::SRem | Binary::URem if b == 0 => 0,
+        Binary::SDiv => sa.wrapping_div(sb) as u64,
+        Binary::SRem => sa.wrapping_rem(sb) as u64,
+        Binary::UDiv => a / b,
+        Binary::URem => a % b,
+        Binary::And => a & b,
+        Binary::Or => a | b,
+        Binary::Xor => a ^ b,
+        Binary::Shl => a << count,
+        Binary::LShr => a >> count,
+        Binary::AShr => (sa >> count) as u64,
+        Binary::SMin => sa.min(sb) as u64,
+        Binary::SMax => sa.max(sb) as u64,
+        Binary::UMin => a.min(b),
+        Binary::UMax => a.max(b),
+        _ => return None,
+    };
+    Some(Value::of(ty, bits))
+}
+
+/// A double has over twice a float's digits, so rounding twice gives the correctly rounded result.
+fn float_binary(op: Binary, a: f64, b: f64, ty: Type) -> Option<Value> {
+    let result = match op {
+        Binary::FAdd => a + b,
+        Binary::FSub => a - b,
+        Binary::FMul => a * b,
+        Binary::FDiv => a / b,
+        Binary::FMin => libm::fmin(a, b),
+        Binary::FMax => libm::fmax(a, b),
+        _ => return None,
+    };
+    Some(float(ty, result))
+}
+
+fn compare(op: Compare, a: Value, b: Value) -> Option<bool> {
+    Some(match op {
+        Compare::Eq | Compare::Ne => {
+            let equal = match (a, b) {
+                (Value::Reg(_), _) | (_, Value::Reg(_)) => return None,
+                _ => a == b,
+            };
+            equal == (op == Compare::Eq)
+        }
+        Compare::SLt => a.signed()? < b.signed()?,
+        Compare::SLe => a.signed()? <= b.signed()?,
+        Compare::ULt => a.bits()? < b.bits()?,
+        Compare::ULe => a.bits()? <= b.bits()?,
+        Compare::FEq => a.as_float()? == b.as_float()?,
+        Compare::FNe => a.as_float()? != b.as_float()?,
+        Compare::FLt => a.as_float()? < b.as_float()?,
+        Compare::FLe => a.as_float()? <= b.as_float()?,
+    })
+}
+
+fn convert(op: Convert, a: Value, ty: Type) -> Option<Value> {
+    let bits = a.bits()?;
+    Some(match op {
+        Convert::ZExt | Convert::Narrow | Convert::Bitcast | Convert::PtrToInt => Value::of(ty, bits),
+        Convert::SExt => Value::of(ty, a.signed()? as u64),
+        Convert::SToF if ty == Type::F32 => float(ty, (a.signed()? as f32).into()),
+        Convert::UToF if ty == Type::F32 => float(ty, (bits as f32).into()),
+        Convert::SToF => float(ty, a.signed()? as f64),
+        Convert::UToF => float(ty, bits as f64),
+        Convert::FToS if ty == Type::I64 => Value::of(ty, a.as_float()? as i64 as u64),
+        Convert::FToU if ty == Type::I64 => Value::of(ty, a.as_float()? as u64),
+        Convert::FToS => Value::of(ty, a.as_float()? as i32 as u64),
+        Convert::FToU => Value::of(ty, (a.as_float()? as u32).into()),
+        Convert::FResize => float(ty, a.as_float()?),
+        Convert::IntToPtr if bits == 0 => Value::zero(ty),
+        Convert::IntToPtr => return None,
+    })
+}

@@ -1,0 +1,158 @@
+//! Functions, blocks and instructions.
+
+use crate::{Op, Span, Type, Value};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// A value defined once, by an instruction or as a block's parameter.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(u32);
+entity_impl!(Reg, "%");
+
+/// A mutable scalar, zero when its function is entered.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(u32);
+entity_impl!(Var, "$");
+
+/// The name of a construct, unique in its function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(u32);
+entity_impl!(Label, "L");
+
+pub type Values = SmallVec<[Value; 3]>;
+
+/// What is known of a register or variable. The name and sign serve only to make output readable.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub ty: Type,
+    pub name: Option<Arc<str>>,
+    pub signed: bool,
+}
+
+impl Slot {
+    pub fn unnamed(ty: Type) -> Slot {
+        Slot { ty, name: None, signed: false }
+    }
+
+    pub fn named(ty: Type, name: &str) -> Slot {
+        Slot { ty, name: Some(name.into()), signed: false }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub args: Values,
+    pub results: SmallVec<[Reg; 2]>,
+    pub blocks: Vec<Block>,
+    pub span: Span,
+}
+
+impl Inst {
+    /// An instruction with no results and no blocks.
+    pub fn new(op: Op, args: &[Value], span: Span) -> Inst {
+        Inst { op, args: args.into(), results: SmallVec::new(), blocks: Vec::new(), span }
+    }
+
+    /// Visits this instruction, then those nested in it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+        visit(self);
+        self.blocks.iter().for_each(|block| block.walk(visit));
+    }
+
+    /// Whether `test` holds for this instruction or one nested in it.
+    pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
+        test(self) || self.blocks.iter().any(|block| block.any(test))
+    }
+}
+
+/// Instructions, of which the last and no other is a jump.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// The parameters of a function or a loop.
+    pub params: Vec<Reg>,
+    /// The selector values that lead to this block of a `Switch`.
+    pub cases: Vec<u32>,
+    pub insts: Vec<Inst>,
+}
+
+impl Block {
+    /// Visits every instruction in order, a construct before its contents.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+        self.insts.iter().for_each(|inst| inst.walk(visit));
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Inst)) {
+        for inst in &mut self.insts {
+            visit(inst);
+            inst.blocks.iter_mut().for_each(|block| block.walk_mut(visit));
+        }
+    }
+
+    pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
+        self.insts.iter().any(|inst| inst.any(test))
+    }
+
+    /// The number of instructions, nested ones included.
+    pub fn size(&self) -> usize {
+        let mut count = 0;
+        self.walk(&mut |_| count += 1);
+        count
+    }
+
+    /// How deep constructs nest.
+    pub fn depth(&self) -> usize {
+        self.insts.iter().flat_map(|inst| &inst.blocks).map(|block| block.depth() + 1).max().unwrap_or(0)
+    }
+
+    /// The final jump.
+    pub fn jump(&self) -> &Inst {
+        self.insts.last().expect("a block ends in a jump")
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    /// From the built-in library: when inlined, its instructions take the span of the call.
+    pub builtin: bool,
+    pub returns: Vec<Type>,
+    /// Its `params` are the function's.
+    pub body: Block,
+    pub regs: PrimaryMap<Reg, Slot>,
+    pub vars: PrimaryMap<Var, Slot>,
+    labels: u32,
+}
+
+impl Function {
+    pub fn new(name: &str, span: Span) -> Function {
+        Function { name: name.to_owned(), span, ..Function::default() }
+    }
+
+    pub fn reg(&mut self, ty: Type) -> Reg {
+        self.regs.push(Slot::unnamed(ty))
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        match value {
+            Value::Reg(reg) => self.regs[reg].ty,
+            Value::Const(ty, _) => ty,
+            Value::Address { space, .. } => Type::Ptr(space),
+        }
+    }
+
+    /// The type and number of the lanes that a load, store or atomic touches.
+    pub fn lanes(&self, inst: &Inst) -> (Type, u32) {
+        match inst.op {
+            Op::Store(_) => (self.type_of(inst.args[2]), inst.args.len() as u32 - 2),
+            _ => (self.regs[inst.results[0]].ty, inst.results.len() as u32),
+        }
+    }
+}

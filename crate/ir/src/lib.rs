@@ -1,0 +1,29 @@
+//! The typed, structured SSA form that every stage of webcl-wgpu shares. `docs/ir.md` is its manual.
+//!
+//! - **Values are scalars.** A source vector is one value per lane; only loads, stores and calls
+//!   handle several at once. Integers have no sign; operations do.
+//! - **Control flow is a tree.** `If`, `Switch`, `Scope` and `Loop` own their blocks. A block ends in
+//!   a jump that names an enclosing construct and carries that construct's results. A register is
+//!   visible from its definition to the end of its block, nested blocks included.
+//! - **Memory is bytes**, in separate objects. A pointer is an object and an offset.
+
+mod builder;
+mod diagnostic;
+pub mod eval;
+mod function;
+mod module;
+mod op;
+mod print;
+mod value;
+mod verify;
+
+pub use builder::Builder;
+pub use diagnostic::{Diagnostic, Severity, Span};
+pub use function::{Block, Function, Inst, Label, Reg, Slot, Values, Var};
+pub use module::{
+    Argument, ArgumentKind, Format, FormatArgument, FuncId, ImageAccess, ImageKind, Kernel, Module, Number,
+    Object, ObjectId, Relocation, Shape, Storage,
+};
+pub use op::{Access, Atomic, Binary, Compare, Convert, ImageField, Input, Op, Place, Query, Unary, Unroll};
+pub use value::{Space, Type, Value};
+pub use verify::verify;

@@ -1,0 +1,200 @@
+//! A whole program: functions, memory objects and kernel signatures.
+
+use crate::{Function, Space, Span, Type, Value};
+use cranelift_entity::{PrimaryMap, entity_impl};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FuncId(u32);
+entity_impl!(FuncId, "fn");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId(u32);
+entity_impl!(ObjectId, "@");
+
+/// Calls form no cycle.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub functions: PrimaryMap<FuncId, Function>,
+    pub objects: PrimaryMap<ObjectId, Object>,
+    pub kernels: Vec<Kernel>,
+    pub formats: Vec<Format>,
+    /// The build options allow float arithmetic to be reassociated, and NaN and infinity ignored.
+    pub relaxed_math: bool,
+}
+
+impl Module {
+    /// A pointer to the first byte of `object`.
+    pub fn address(&self, object: ObjectId) -> Value {
+        Value::Address { object, space: self.objects[object].space, offset: 0 }
+    }
+}
+
+/// A run of bytes that pointers cannot leave. A private object is used by one function only.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Empty for a temporary.
+    pub name: Arc<str>,
+    pub span: Span,
+    pub space: Space,
+    /// In bytes, below 2 GiB. Zero where the storage says that it is known only at launch.
+    pub size: u32,
+    pub shape: Shape,
+    pub storage: Storage,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Storage {
+    /// A private or local variable.
+    Variable,
+    /// A `__constant` variable or a string, with all its bytes.
+    Table { bytes: Arc<[u8]>, relocations: Vec<Relocation> },
+    /// A buffer or image argument, sized at launch. Objects with one `memory` may overlap.
+    Buffer { arg: u32, memory: u32 },
+    /// The bytes of a struct passed by value, which are never written.
+    Argument { arg: u32 },
+    /// Where `printf` writes, sized at launch.
+    Print,
+}
+
+/// The four bytes `at` this offset of a table hold a pointer to byte `offset` of `object`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Relocation {
+    pub at: u32,
+    pub object: ObjectId,
+    pub offset: i32,
+}
+
+/// An outline of an object's source type, from which its parts get their names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Scalar {
+        signed: bool,
+    },
+    Vector {
+        lane_bytes: u32,
+        lanes: u32,
+        signed: bool,
+    },
+    Array {
+        stride: u32,
+        element: Arc<Shape>,
+    },
+    /// Each member's name, offset and shape, in order of offset.
+    Record(Arc<[(String, u32, Shape)]>),
+}
+
+impl Shape {
+    /// A suffix such as `_2_x` for the scalar at `offset`, and whether that scalar is signed.
+    pub fn part(&self, mut offset: u32) -> (String, bool) {
+        let (mut shape, mut suffix) = (self, String::new());
+        loop {
+            match shape {
+                Shape::Scalar { signed } => return (suffix, *signed),
+                Shape::Vector { lane_bytes, lanes, signed } => {
+                    let lane = offset / lane_bytes.max(&1);
+                    match ["x", "y", "z", "w"].get(lane as usize) {
+                        Some(letter) if *lanes <= 4 => suffix += &format!("_{letter}"),
+                        _ => suffix += &format!("_s{lane:x}"),
+                    }
+                    return (suffix, *signed);
+                }
+                Shape::Array { stride, element } => {
+                    suffix += &format!("_{}", offset / stride.max(&1));
+                    offset %= stride.max(&1);
+                    shape = element;
+                }
+                Shape::Record(members) => {
+                    let Some((name, start, member)) = members.iter().rfind(|member| member.1 <= offset)
+                    else {
+                        return (suffix, false);
+                    };
+                    suffix += &format!("_{name}");
+                    offset -= start;
+                    shape = member;
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub name: String,
+    pub span: Span,
+    /// Takes one parameter for each lane of a `Value` argument and one for each other argument.
+    pub function: FuncId,
+    pub args: Vec<Argument>,
+    /// From `reqd_work_group_size`.
+    pub required_local_size: Option<[u32; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub name: String,
+    /// As WebCL's `getArgInfo` gives it: `float4`, `uint`, a typedef's name; no `*`.
+    pub type_name: String,
+    pub span: Span,
+    pub kind: ArgumentKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ArgumentKind {
+    /// A scalar or vector. Three lanes take the room of four.
+    Value(Number),
+    /// A struct or union. The parameter is a private pointer to a copy that the kernel may change.
+    Record { size: u32, shape: Shape },
+    /// A global, constant or local pointer. `element` is absent unless it points to a scalar or vector.
+    Pointer { space: Space, element: Option<Number>, element_size: u32, is_const: bool },
+    /// The parameter is a global pointer.
+    Image { kind: ImageKind, access: ImageAccess },
+    /// The parameter is an `I32` of `CLK_` flags: 1 for normalised coordinates; 0, 2, 4, 6 or 8 for
+    /// addressing none, clamp to edge, clamp, repeat or mirrored repeat; 0x10 nearest or 0x20 linear.
+    Sampler,
+}
+
+/// A scalar or vector type as the source has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Number {
+    pub ty: Type,
+    pub signed: bool,
+    pub lanes: u32,
+}
+
+impl Number {
+    /// As `sizeof` gives it.
+    pub fn size(self) -> u32 {
+        self.ty.bytes() * self.lanes.next_power_of_two()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ImageKind {
+    D1,
+    D1Buffer,
+    D1Array,
+    D2,
+    D2Array,
+    D3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ImageAccess {
+    ReadOnly,
+    WriteOnly,
+}
+
+/// One call of `printf`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Format {
+    pub text: Vec<u8>,
+    pub args: Vec<FormatArgument>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FormatArgument {
+    /// A string literal, which takes no operand.
+    Text(Vec<u8>),
+    /// One operand for each lane. A `float` is not promoted, and a pointer is passed as an `I32`.
+    Number(Number),
+}

@@ -1,0 +1,77 @@
+//! What a kernel is compiled for, beyond its source.
+
+use webcl_ir::{ArgumentKind, Kernel, Space};
+
+/// The facts about a launch that are compiled in. Values of scalar arguments are not among them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub local_size: [u32; 3],
+    /// One for each of the kernel's arguments.
+    pub args: Vec<Passed>,
+    /// The launch has a global offset, or goes out as several dispatches. Otherwise it is one dispatch
+    /// of at most [`MAX_GROUPS`] groups in each dimension.
+    pub sliced: bool,
+}
+
+/// The most groups that one dispatch has in a dimension.
+pub const MAX_GROUPS: u32 = 65_535;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Passed {
+    /// A scalar, vector, struct or sampler.
+    Value,
+    /// No buffer: the pointer is null.
+    Null,
+    Buffer(View),
+    /// `format` is OpenCL's channel order and channel type; without it they are read at run time.
+    Image {
+        view: View,
+        format: Option<(u32, u32)>,
+    },
+    Local {
+        bytes: u32,
+    },
+    /// The very same buffer as this earlier argument, so that pointers into the two compare equal.
+    Same {
+        arg: u32,
+    },
+}
+
+/// Where a buffer's bytes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct View {
+    /// Arguments with the same number share one binding, and may overlap.
+    pub memory: u32,
+    /// The bytes may start past the start of the binding, at a multiple of 16.
+    pub offset: bool,
+}
+
+impl Variant {
+    /// Separate buffers in one dispatch, and one element of each `__local` argument for each work-item.
+    pub fn plain(kernel: &Kernel, local_size: [u32; 3]) -> Variant {
+        let items = local_size.iter().fold(1u32, |product, &size| product.saturating_mul(size));
+        let args = kernel.args.iter().zip(0..).map(|(arg, memory)| {
+            let view = View { memory, offset: false };
+            match arg.kind {
+                ArgumentKind::Pointer { space: Space::Local, element_size, .. } => {
+                    Passed::Local { bytes: element_size.max(1).saturating_mul(items) }
+                }
+                ArgumentKind::Pointer { .. } => Passed::Buffer(view),
+                ArgumentKind::Image { .. } => Passed::Image { view, format: None },
+                _ => Passed::Value,
+            }
+        });
+        Variant { local_size, args: args.collect(), sliced: false }
+    }
+}
+
+/// Which safety passes run. Only tests and the benchmark turn one off, to show what it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Safety {
+    pub guards: bool,
+    pub zero_init: bool,
+}
+
+impl Safety {
+    pub const FULL: Safety = Safety { guards: true, zero_init: true };
+}
