@@ -1,0 +1,21 @@
+//! `webcl-bindgen MODULE.wasm FOLDER [--keep-names]` writes `webcl.js`, its types and `webcl_bg.wasm`.
+
+use std::error::Error;
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let [module, folder, flags @ ..] = args.as_slice() else {
+        return Err("usage: webcl-bindgen MODULE.wasm FOLDER [--keep-names]".into());
+    };
+    let keep_names = flags.iter().any(|flag| flag == "--keep-names");
+    Ok(Bindgen::new()
+        .input_path(module)
+        .out_name("webcl")
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(true)
+        .remove_name_section(!keep_names)
+        .remove_producers_section(true)
+        .generate(folder)?)
+}

@@ -1,0 +1,27 @@
+// Builds the package: the wasm module and its bindings into pkg/wasm, the TypeScript into pkg/dist.
+// With --quick the module is unoptimised and keeps its function names.
+
+import { existsSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { built, installPackages, npm, output, run } from "./tools.mjs";
+
+const TARGET = "wasm32-unknown-unknown";
+const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;
+
+run("cargo", ["--version"]);
+installPackages();
+if (!existsSync(output("rustc", ["--print=target-libdir", `--target=${TARGET}`]).trim())) {
+  run("rustup", ["target", "add", TARGET]);
+}
+
+run("cargo", ["build", "--package=webcl-web", `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`]);
+const module = built(TARGET, quick ? "debug" : "wasm", "webcl_web.wasm");
+run("cargo", [
+  "run",
+  "--package=webcl-bindgen",
+  "--",
+  module,
+  "pkg/wasm",
+  ...(quick ? ["--keep-names"] : []),
+]);
+npm("exec", "--", "tsc", "--project", "pkg");

@@ -1,0 +1,71 @@
+// Finds what the tests need of the machine: Chromium, a sound Vulkan driver and a native OpenCL driver.
+
+import { spawnSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
+import { filesUnder, root } from "./tools.mjs";
+
+const linux = process.platform === "linux";
+
+function manifests(folders, pattern) {
+  return folders.filter(existsSync).flatMap((folder) => filesUnder(folder, pattern));
+}
+
+/** The browser named in CHROMIUM, or else the first one installed. */
+export function findChromium() {
+  if (process.env.CHROMIUM) return [process.env.CHROMIUM].find(existsSync);
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return [
+    ...["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+      folders.map((at) => join(at, name)),
+    ),
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+  ].find(existsSync);
+}
+
+export function hasOpenCL() {
+  return !linux || manifests([process.env.OCL_ICD_VENDORS ?? "/etc/OpenCL/vendors"], /\.icd$/).length > 0;
+}
+
+/** Each choice of Vulkan drivers as environment variables, best first. */
+function* driverChoices() {
+  if (!linux || process.env.VK_ICD_FILENAMES || process.env.VK_DRIVER_FILES) {
+    yield {};
+    return;
+  }
+  const installed = manifests(["/etc/vulkan/icd.d", "/usr/share/vulkan/icd.d"], /\.json$/);
+  const isLavapipe = (file) => basename(file).startsWith("lvp_");
+  for (const files of [installed.filter((file) => !isLavapipe(file)), installed.filter(isLavapipe)]) {
+    if (files.length > 0) yield { VK_ICD_FILENAMES: files.join(delimiter) };
+  }
+
+  const chromium = findChromium();
+  const folders = [
+    chromium && dirname(realpathSync(chromium)),
+    "/usr/lib/chromium",
+    "/usr/lib64/chromium-browser",
+  ];
+  for (const folder of folders.filter(Boolean)) {
+    const swiftShader = { VK_ICD_FILENAMES: join(folder, "vk_swiftshader_icd.json") };
+    if (!existsSync(swiftShader.VK_ICD_FILENAMES)) continue;
+    yield swiftShader;
+    // Chromium also brings a Vulkan loader, for a machine that has none.
+    yield {
+      ...swiftShader,
+      LD_LIBRARY_PATH: [process.env.LD_LIBRARY_PATH, folder].filter(Boolean).join(delimiter),
+    };
+  }
+}
+
+/** The environment variables that select a driver which passes `probe.mjs`, if there is one. */
+export function findDriver() {
+  for (const choice of driverChoices()) {
+    const options = { env: { ...process.env, ...choice }, stdio: "ignore", timeout: 120_000 };
+    if (spawnSync(process.execPath, [join(root, "scripts/probe.mjs")], options).status === 0) return choice;
+  }
+}
+
+export const NO_DRIVER = process.env.VK_ICD_FILENAMES
+  ? `a sound Vulkan driver: ${process.env.VK_ICD_FILENAMES}, named in VK_ICD_FILENAMES, does not start or cuts loops short`
+  : "a sound Vulkan driver: a GPU's, a recent lavapipe named in VK_ICD_FILENAMES, or the one in Debian's package chromium";

@@ -1,0 +1,24 @@
+// Builds everything and runs every test: cargo's, then the package's in Node and in Chromium.
+
+import { join } from "node:path";
+import { findChromium, findDriver, hasOpenCL, NO_DRIVER } from "./system.mjs";
+import { fail, filesUnder, installPackages, root, run } from "./tools.mjs";
+
+installPackages();
+const driver = findDriver();
+const missing = [
+  !findChromium() && "Chromium: Debian's package chromium, or any Chrome named in CHROMIUM",
+  !hasOpenCL() && "a native OpenCL driver to compare with: Debian's package pocl-opencl-icd",
+  !driver && NO_DRIVER,
+].filter(Boolean);
+if (missing.length > 0) fail(`the tests need\n${missing.map((need) => `  - ${need}`).join("\n")}`);
+Object.assign(process.env, driver);
+
+// Both commands select the same packages and features, so wgpu is built once.
+const workspace = ["--workspace", "--exclude=webcl-bindgen"];
+run("cargo", ["build", ...workspace, "--all-targets"]);
+run("cargo", ["test", ...workspace, "--no-fail-fast"]);
+
+run(process.execPath, ["scripts/build.mjs"]);
+const files = filesUnder(join(root, "tests"), /\.test\.mjs$/);
+run(process.execPath, ["--test", "--test-concurrency=1", "--test-reporter=spec", ...files]);
