@@ -1,7 +1,53 @@
 //! Finds built-ins in the library's OpenCL C, on demand. `library/README.md` describes its form.
+//!
+//! The first look-up cuts the embedded text at its `#builtin` lines and notes each template's name.
+//! Nothing else is read until that name is asked for, and no body until its overload is chosen.
 
-use crate::token::Token;
+mod variables;
+
+use crate::preprocess::{lex, predefined_macro};
+use crate::token::{Token, TokenKind};
+use std::sync::LazyLock;
+use variables::Bindings;
 use webcl_ir::Span;
+
+/// The text from one `#builtin` to the next.
+struct Template {
+    /// The rest of the `#builtin` line.
+    words: &'static str,
+    /// It may hold variables, as `vload$N` does.
+    name: &'static str,
+    /// The name up to its first variable.
+    prefix: &'static str,
+    signature: &'static str,
+    code: &'static str,
+}
+
+static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
+    let library = include_str!(concat!(env!("OUT_DIR"), "/library.cl"));
+    library.split("#builtin").skip(1).map(Template::new).collect()
+});
+
+impl Template {
+    fn new(text: &'static str) -> Self {
+        let before = |text: &'static str, ends: &[char]| &text[..text.find(ends).unwrap_or(text.len())];
+        let (words, code) = text.split_at(before(text, &['\n']).len());
+        let signature = before(code, &['{', '=', ';']);
+        let declarator = before(signature, &['(', '[']).trim_end();
+        let name = declarator.rsplit([' ', '\n', '*']).next().unwrap_or(declarator);
+        Self { words, name, prefix: before(name, &['$']), signature, code }
+    }
+
+    fn has(&self, flag: &str) -> bool {
+        self.words.split(' ').any(|word| word == flag)
+    }
+
+    /// The numbers after a word such as `broadcast=`.
+    fn numbers(&self, setting: &str, bindings: &Bindings) -> impl Iterator<Item = usize> {
+        let list = self.words.split(' ').find_map(|word| word.strip_prefix(setting)).unwrap_or("");
+        list.split(',').filter_map(|item| bindings.get(item).unwrap_or(item).parse().ok())
+    }
+}
 
 /// One overload of a library function, or one `constant` table.
 pub struct Definition {
@@ -17,21 +63,60 @@ pub struct Definition {
     pub mask: bool,
     /// Arguments are not converted to fit, as for `convert_int`.
     pub exact: bool,
+    template: &'static Template,
+    bindings: Bindings,
 }
 
 impl Definition {
+    fn new(template: &'static Template, bindings: Bindings) -> Self {
+        let lanes = template.numbers("lanes=", &bindings).next().map(|lanes| lanes as u32);
+        let broadcast = template.numbers("broadcast=", &bindings).collect();
+        let [lanewise, mask, exact] = ["lanewise", "mask", "exact"].map(|flag| template.has(flag));
+        Self { lanewise, lanes, broadcast, mask, exact, template, bindings }
+    }
+
+    /// False for a prototype: an overload that type-checks, but cannot run.
+    pub fn has_body(&self) -> bool {
+        !self.template.code[self.template.signature.len()..].starts_with(';')
+    }
+
     /// The tokens before the body or initialiser, each with the given span.
-    pub fn signature(&self, _span: Span) -> Vec<Token> {
-        todo!()
+    pub fn signature(&self, span: Span) -> Vec<Token> {
+        self.instantiate(self.template.signature, span)
     }
 
     /// The whole definition as plain OpenCL C, with macros and type parameters replaced.
-    pub fn tokens(&self, _span: Span) -> Vec<Token> {
-        todo!()
+    pub fn tokens(&self, span: Span) -> Vec<Token> {
+        self.instantiate(self.template.code, span)
+    }
+
+    fn instantiate(&self, code: &str, span: Span) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        for token in lex(code, span) {
+            if token.kind != TokenKind::Name {
+                tokens.push(token);
+            } else if token.text.contains('$') {
+                tokens.extend(self.instantiate(&self.bindings.paste(&token.text), span));
+            } else if let Some(value) = self.bindings.get(&token.text) {
+                tokens.extend(self.instantiate(value, span));
+            } else if let Some(line) = predefined_macro(&token.text) {
+                tokens.extend(lex(line, span).skip(1));
+            } else {
+                tokens.push(token);
+            }
+        }
+        tokens
     }
 }
 
 /// Every definition with this name. Names that start with `__` are for the library's own use.
-pub fn lookup(_name: &str) -> Vec<Definition> {
-    todo!()
+pub fn lookup(name: &str) -> Vec<Definition> {
+    let mut definitions = Vec::new();
+    for template in TEMPLATES.iter() {
+        if name == template.name || template.prefix != template.name && name.starts_with(template.prefix) {
+            let overloads = variables::choices(template.words, template.name, name);
+            definitions.extend(overloads.into_iter().map(|bindings| Definition::new(template, bindings)));
+        }
+    }
+    definitions
 }

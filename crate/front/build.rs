@@ -1,0 +1,31 @@
+//! Joins the built-in library's files into one text, without comments or indentation.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=library");
+    let mut library = String::new();
+    append(Path::new("library"), &mut library)?;
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(out.join("library.cl"), library)
+}
+
+fn append(path: &Path, library: &mut String) -> io::Result<()> {
+    if path.is_dir() {
+        let mut children =
+            fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        children.sort();
+        children.iter().try_for_each(|child| append(child, library))?;
+    } else if path.extension().is_some_and(|extension| extension == "cl") {
+        for line in fs::read_to_string(path)?.lines() {
+            let code = line.split_once("//").map_or(line, |(code, _)| code).trim();
+            match code.strip_suffix('\\') {
+                Some(continued) => library.push_str(continued),
+                None if code.is_empty() => {}
+                None => library.extend([code, "\n"]),
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+// Work-item functions (OpenCL 1.2, 6.12.1), barriers (6.12.8) and fences (6.12.9).
+
+#builtin
+uint get_work_dim(void) { return __work_dim(); }
+
+#builtin F=global_id,local_id,group_id,global_offset
+size_t get_$F(uint d) { return d == 0 ? __$F(0) : d == 1 ? __$F(1) : d == 2 ? __$F(2) : 0; }
+
+#builtin F:QUERY=global_size:global_size,local_size:local_size,num_groups:group_count
+size_t get_$F(uint d) { return d == 0 ? __$QUERY(0) : d == 1 ? __$QUERY(1) : d == 2 ? __$QUERY(2) : 1; }
+
+// Local memory is always ordered: that costs nothing beyond the wait itself.
+#builtin
+void barrier(uint flags) {
+    if (flags & CLK_GLOBAL_MEM_FENCE) __barrier(1, 1);
+    else __barrier(1, 0);
+}
+
+#builtin F=mem_fence,read_mem_fence,write_mem_fence
+void $F(uint flags) { __fence(); }

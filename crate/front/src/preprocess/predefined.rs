@@ -1,0 +1,35 @@
+//! OpenCL's predefined macros. Each is parsed only when a program first mentions it.
+
+use crate::Options;
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+/// By name, what would follow `#define` for each macro that does not depend on the options.
+static STANDARD: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+    let lines = include_str!("predefined.txt").lines();
+    lines.filter_map(|line| Some((line.split_once([' ', '('])?.0, line))).collect()
+});
+
+pub fn standard(name: &str) -> Option<&'static str> {
+    STANDARD.get(name).copied()
+}
+
+/// Whether a standard macro belongs to `cl_khr_fp16`. Without it, programs may use the name themselves.
+pub fn needs_half(name: &str) -> bool {
+    name.starts_with("HALF_") || name.ends_with("_H")
+}
+
+/// What would follow `#define` for each macro that the options give, the `-D`s last.
+pub fn from_options(options: &Options) -> Vec<String> {
+    let device_version = if options.strict { 110 } else { 120 };
+    let mut lines = vec![
+        format!("__OPENCL_VERSION__ {device_version}"),
+        format!("__OPENCL_C_VERSION__ {}", options.language_version.unwrap_or(device_version)),
+    ];
+    let flags = (options.extensions.iter().map(String::as_str))
+        .chain((!options.strict).then_some("cl_khr_3d_image_writes"))
+        .chain(options.fast_relaxed_math.then_some("__FAST_RELAXED_MATH__"));
+    lines.extend(flags.map(|name| format!("{name} 1")));
+    lines.extend(options.defines.iter().map(|(name, body)| format!("{name} {body}")));
+    lines
+}
