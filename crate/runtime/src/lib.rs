@@ -1,1 +1,53 @@
-//! Runs OpenCL C kernels on wgpu.
+//! Runs OpenCL C kernels on wgpu, natively and on a browser's WebGPU.
+//!
+//! A [`Program`] needs no device. A [`Device`] owns memory and runs commands in the order in which
+//! they were given. A device and the objects made with it belong to one thread.
+//!
+//! ```no_run
+//! use webcl_runtime::{Arg, Device, GpuOptions, Options, Program, Range};
+//!
+//! # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+//! let source = b"kernel void count(global uchar *out) { out[get_global_id(0)] = get_global_id(0); }";
+//! let program = Program::build("count.cl", source, &Options::default(), &|_| None)?;
+//! let device = Device::open(GpuOptions::default()).await?;
+//! let out = device.create_buffer(3)?;
+//! let mut kernel = program.kernel("count")?;
+//! kernel.set_arg(0, Arg::Buffer(&out))?;
+//! device.launch(&kernel, &Range::new(&[3]))?;
+//! assert_eq!(device.read(&out, 0, 3).await?, [0, 1, 2]);
+//! # Ok(())
+//! # }
+//! ```
+
+mod backend;
+mod buffer;
+mod device;
+mod error;
+mod gpu;
+mod image;
+mod kernel;
+mod printf;
+mod program;
+mod range;
+mod signature;
+mod translate;
+
+pub use backend::Pending;
+pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
+pub use device::{Device, DeviceInfo, DeviceKind, EXTENSIONS};
+pub use error::{Code, Error, Result};
+pub use gpu::{GpuOptions, ShaderObserver};
+pub use image::{
+    Addressing, ChannelOrder, ChannelType, Filter, Image, ImageDescriptor, ImageFormat, MAX_IMAGE_DEPTH,
+    MAX_IMAGE_SIDE, Sampler,
+};
+pub use kernel::{Arg, Kernel};
+pub use program::{BuildFailure, Program};
+pub use range::Range;
+pub use signature::{ArgInfo, ArgKind, scalar_name};
+pub use translate::{DEFAULT_LOCAL_SIZE, Selection, TranslatedKernel, Translation, translate};
+pub use webcl_front::{Includes, Options, Report};
+pub use webcl_ir::ImageKind;
+pub use webcl_passes::Safety;
+pub use webcl_wgsl::MAX_LOCAL_ITEMS;
+pub use wgpu;

@@ -1,0 +1,105 @@
+//! The device that runs on wgpu.
+//!
+//! Commands gather in a batch, which is one submission. WebGPU reports a failure only some time after
+//! the call, so every call that can fail is watched, and results wait for the verdict (`faults`).
+
+mod batch;
+mod faults;
+mod launch;
+mod memory;
+mod open;
+mod pipeline;
+mod placement;
+mod readback;
+mod transfer;
+mod variants;
+
+pub use open::{GpuOptions, ShaderObserver, list, open};
+
+use crate::backend::{Allocation, Backend, Pending};
+use crate::range::Grid;
+use crate::{Buffer, Kernel, Result};
+use memory::{Memory, Purpose};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use webcl_wgsl::Target;
+
+const NATIVE: bool = cfg!(not(target_arch = "wasm32"));
+
+pub struct Gpu {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    options: GpuOptions,
+    target: Cell<Target>,
+    limits: open::Limits,
+    faults: faults::Faults,
+    next_id: Cell<u64>,
+    batch: RefCell<batch::Batch>,
+    variants: RefCell<variants::Cache>,
+    /// Temporary memory that is free for the next command.
+    spare: RefCell<Vec<Rc<Memory>>>,
+    byte_copy: OnceCell<pipeline::Pipeline>,
+    printing: RefCell<readback::Printing>,
+}
+
+impl Gpu {
+    pub fn handles(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.device, &self.queue)
+    }
+
+    pub fn target(&self) -> Target {
+        self.target.get()
+    }
+
+    /// Numbers rise from 1, and none is used twice.
+    fn new_id(&self) -> u64 {
+        self.next_id.set(self.next_id.get() + 1);
+        self.next_id.get()
+    }
+}
+
+pub fn wgpu_buffer(buffer: &Buffer) -> Option<&wgpu::Buffer> {
+    buffer.allocation.downcast_ref::<Memory>().map(|memory| &memory.buffer)
+}
+
+impl Backend for Gpu {
+    fn allocate(&self, size: u32) -> Result<Allocation> {
+        Ok(self.create_memory(size, Purpose::Storage)?)
+    }
+
+    fn write(&self, to: &Buffer, data: &[u8]) -> Result<()> {
+        self.write_bytes(&Memory::of(to), to.origin, data)
+    }
+
+    fn copy(&self, from: &Buffer, to: &Buffer) -> Result<()> {
+        self.copy_bytes(&Memory::of(from), from.origin, &Memory::of(to), to.origin, from.size)
+    }
+
+    fn read(self: Rc<Self>, from: &Buffer) -> Result<Pending<Vec<u8>>> {
+        self.collect_printing()?;
+        let readback = self.start_readback(Some((&Memory::of(from), from.origin..from.end())))?;
+        Ok(Box::pin(async move { self.complete(readback).await }))
+    }
+
+    fn launch(&self, kernel: &Kernel, grid: &Grid) -> Result<()> {
+        self.launch_kernel(kernel, grid)
+    }
+
+    fn flush(&self) -> Result<()> {
+        self.submit()
+    }
+
+    fn finish(self: Rc<Self>) -> Result<Pending<()>> {
+        let started = self.collect_printing().and_then(|()| self.start_readback(None));
+        let commands = self.batch.borrow_mut().since_finish.take();
+        let readback = started?;
+        Ok(Box::pin(async move {
+            let arrived = self.complete(readback).await;
+            commands.check().and(arrived.map(drop))
+        }))
+    }
+
+    fn take_output(&self) -> Vec<u8> {
+        std::mem::take(&mut self.printing.borrow_mut().text)
+    }
+}

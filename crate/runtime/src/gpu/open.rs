@@ -1,0 +1,186 @@
+//! Finds adapters, and learns what one can do.
+
+use super::batch::{Batch, Binding};
+use super::faults::Faults;
+use super::memory::Purpose;
+use super::pipeline::{Protection, Slot};
+use super::{Gpu, NATIVE};
+use crate::error::fail;
+use crate::{Code, DeviceInfo, DeviceKind, Error, Result};
+use std::rc::Rc;
+use webcl_passes::Safety;
+use webcl_wgsl::{BindingType, LOCAL_SCRATCH_BYTES, Shader, Target};
+
+pub type ShaderObserver = Rc<dyn Fn(&Shader)>;
+
+/// All but `adapter` are for tests and benchmarks, and must stay out of the reach of untrusted code.
+#[derive(Clone)]
+pub struct GpuOptions {
+    /// An index into [`Device::list`](crate::Device::list). By default, the fastest.
+    pub adapter: Option<usize>,
+    pub safety: Safety,
+    /// Native wgpu's own bounds checks and zeroing of workgroup memory. By default they are on only if
+    /// `safety` is not full.
+    pub wgpu_checks: Option<bool>,
+    /// Keep to standard WGSL and WebGPU's default limits, as [`Target::WEBGPU`] does.
+    pub portable: bool,
+    /// Sees each kernel's shader before the driver does.
+    pub on_shader: Option<ShaderObserver>,
+}
+
+impl Default for GpuOptions {
+    fn default() -> GpuOptions {
+        GpuOptions {
+            adapter: None,
+            safety: Safety::FULL,
+            wgpu_checks: None,
+            portable: false,
+            on_shader: None,
+        }
+    }
+}
+
+/// The device's limits, in the terms that the runtime needs.
+pub struct Limits {
+    pub buffer_bytes: u32,
+    pub storage_bindings: u32,
+    /// Of the start of any binding.
+    pub alignment: u32,
+}
+
+impl Limits {
+    fn of(limits: &wgpu::Limits) -> Limits {
+        // Objects are under 2 GiB. Reading one takes a buffer with a word more.
+        let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size.min(1 << 31) - 256);
+        let beside_inputs = limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1);
+        Limits {
+            buffer_bytes: bytes as u32 & !255,
+            storage_bindings: limits.max_storage_buffers_per_shader_stage.min(beside_inputs),
+            alignment: limits
+                .min_storage_buffer_offset_alignment
+                .max(limits.min_uniform_buffer_offset_alignment),
+        }
+    }
+}
+
+fn instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits) -> DeviceInfo {
+    let (info, ours) = (adapter.get_info(), Limits::of(limits));
+    DeviceInfo {
+        name: info.name,
+        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+        api: info.backend.to_str(),
+        kind: match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => DeviceKind::Discrete,
+            wgpu::DeviceType::IntegratedGpu => DeviceKind::Integrated,
+            wgpu::DeviceType::Cpu => DeviceKind::Software,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => DeviceKind::Other,
+        },
+        max_buffer_bytes: ours.buffer_bytes.into(),
+        max_local_bytes: limits.max_compute_workgroup_storage_size.saturating_sub(LOCAL_SCRATCH_BYTES),
+        max_bound_buffers: ours.storage_bindings,
+    }
+}
+
+pub async fn list() -> Vec<DeviceInfo> {
+    let adapters = instance().enumerate_adapters(wgpu::Backends::all()).await;
+    adapters.iter().map(|adapter| describe(adapter, &adapter.limits())).collect()
+}
+
+async fn find_adapter(index: Option<usize>) -> Result<wgpu::Adapter> {
+    let instance = instance();
+    if let Some(index) = index {
+        let adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        let Some(adapter) = adapters.get(index) else {
+            fail!(DeviceNotFound, "there is no adapter {index}: {} found, counted from 0", adapters.len());
+        };
+        return Ok(adapter.clone());
+    }
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    match instance
+        .request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() })
+        .await
+    {
+        Ok(adapter) => Ok(adapter),
+        Err(_) if NATIVE => fail!(
+            DeviceNotFound,
+            "no GPU adapter was found: install a Vulkan, Metal or Direct3D 12 driver, or Mesa's lavapipe to \
+             run in software"
+        ),
+        Err(_) => fail!(DeviceNotFound, "no GPU adapter was found: WebGPU is missing or turned off here"),
+    }
+}
+
+pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
+    let adapter = find_adapter(options.adapter).await?;
+    let extended = NATIVE && !options.portable;
+    let mut limits = adapter.limits();
+    if options.portable {
+        let max_compute_workgroup_storage_size = Target::WEBGPU.max_workgroup_bytes;
+        limits = wgpu::Limits { max_compute_workgroup_storage_size, ..Default::default() }
+            .or_worse_values_from(&limits);
+    }
+    let wanted = if extended { wgpu::Features::SHADER_INT64 } else { wgpu::Features::empty() };
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: adapter.features() & wanted,
+        required_limits: limits.clone(),
+        ..Default::default()
+    };
+    let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
+        Error::new(Code::DeviceNotAvailable, format!("could not open the adapter: {error}"))
+    })?;
+    let target = Target {
+        max_invocations: limits.max_compute_invocations_per_workgroup,
+        max_workgroup_size: [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ],
+        max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
+        native_int64: descriptor.required_features.contains(wgpu::Features::SHADER_INT64),
+        ..Target::WEBGPU
+    };
+    let gpu = Rc::new(Gpu {
+        options,
+        target: target.into(),
+        limits: Limits::of(&limits),
+        faults: Faults::new(&device),
+        next_id: Default::default(),
+        batch: Batch::new(&device).into(),
+        variants: Default::default(),
+        spare: Default::default(),
+        byte_copy: Default::default(),
+        printing: Default::default(),
+        device,
+        queue,
+    });
+    if extended {
+        gpu.target.set(Target { fused_mad: fuses_mad(&gpu).await?, ..target });
+    }
+    Ok((gpu, describe(&adapter, &limits)))
+}
+
+/// Asks `fma` for the rounding error of `(1 + e)²`, which for `e = 2^-12` is `e²`. The product is also
+/// used by itself, as in the maths library: some drivers split `fma` and fuse it again only if it is not.
+async fn fuses_mad(gpu: &Gpu) -> Result<bool> {
+    const WGSL: &str = "@group(0) @binding(0) var<storage, read_write> x: array<u32>;
+        @compute @workgroup_size(1) fn probe() {
+            let a = bitcast<f32>(x[0]);
+            let b = bitcast<f32>(x[1]);
+            let rounded = bitcast<f32>(bitcast<u32>(a * b) ^ x[2]);
+            x[0] = bitcast<u32>(fma(a, b, -rounded));
+        }";
+    let e = 1.0 / 4096.0;
+    let memory = gpu.create_memory(12, Purpose::Storage)?;
+    gpu.upload(&memory, 0, [1.0 + e, 1.0 + e, 0.0].map(f32::to_le_bytes).as_flattened())?;
+    let slots = vec![Slot::storage(0, BindingType::Storage)];
+    let pipeline = gpu.create_pipeline(WGSL, "probe", slots, Protection::ALL)?;
+    gpu.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], |_| {})?;
+    let result = gpu.complete(gpu.start_readback(Some((&memory, 0..4)))?).await?;
+    Ok(result == f32::to_le_bytes(e * e))
+}

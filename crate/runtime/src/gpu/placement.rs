@@ -1,0 +1,118 @@
+//! Decides which binding holds each buffer argument of a launch.
+//!
+//! WebGPU refuses one buffer in two bindings unless both only read it, so all arguments in one
+//! allocation share a binding, a *region*, that spans them. Where a kernel uses more regions than the
+//! device has bindings, the smallest are *packed*: copied side by side into a temporary buffer.
+
+use super::memory::{Memory, PADDING};
+use crate::error::fail;
+use crate::kernel::Bound;
+use crate::{Kernel, Result};
+use smallvec::SmallVec;
+use std::ops::Range;
+use std::rc::Rc;
+use webcl_ir::ArgumentKind;
+use webcl_passes::{Passed, View};
+
+pub struct Region {
+    pub memory: Rc<Memory>,
+    pub range: Range<u32>,
+    /// The pack that it is in, and its offset there.
+    pub packed: Option<(usize, u32)>,
+}
+
+pub struct Placement {
+    pub regions: SmallVec<[Region; 8]>,
+    /// For each argument that has one, its region.
+    region_of: SmallVec<[Option<usize>; 16]>,
+    /// The size of each pack.
+    pub packs: Vec<u32>,
+}
+
+impl Placement {
+    /// A binding must start at a multiple of `alignment`.
+    pub fn new(kernel: &Kernel, alignment: u32) -> Placement {
+        let mut regions = SmallVec::<[Region; 8]>::new();
+        let mut place = |arg: &Bound| {
+            let buffer = arg.buffer()?;
+            let memory = Memory::of(buffer);
+            let range = buffer.origin / alignment * alignment..buffer.end().next_multiple_of(PADDING);
+            let Some(index) = regions.iter().position(|region| region.memory.id == memory.id) else {
+                regions.push(Region { memory, range, packed: None });
+                return Some(regions.len() - 1);
+            };
+            let shared = &mut regions[index].range;
+            *shared = shared.start.min(range.start)..shared.end.max(range.end);
+            Some(index)
+        };
+        let region_of = kernel.args.iter().map(&mut place).collect();
+        Placement { regions, region_of, packs: vec![] }
+    }
+
+    /// The index of the region of an argument that is a buffer or image.
+    pub fn region_of(&self, arg: u32) -> Option<usize> {
+        self.region_of[arg as usize]
+    }
+
+    /// Where an argument's bytes start in its binding.
+    pub fn offset(&self, kernel: &Kernel, arg: u32) -> u32 {
+        let (Some(index), Some(buffer)) = (self.region_of(arg), kernel.args[arg as usize].buffer()) else {
+            return 0;
+        };
+        let region = &self.regions[index];
+        buffer.origin - region.range.start + region.packed.map_or(0, |(_, offset)| offset)
+    }
+
+    /// How each argument reaches the kernel.
+    pub fn passed(&self, kernel: &Kernel) -> Vec<Passed> {
+        let view = |arg: usize| {
+            let index = self.region_of[arg].unwrap_or_default();
+            match self.regions[index].packed {
+                Some((pack, _)) => View { memory: (self.regions.len() + pack) as u32, offset: true },
+                None => View { memory: index as u32, offset: self.offset(kernel, arg as u32) != 0 },
+            }
+        };
+        let space = |arg: usize| match kernel.signature().args[arg].kind {
+            ArgumentKind::Pointer { space, .. } => Some(space),
+            _ => None,
+        };
+        let passed = |(arg, bound): (usize, &Bound)| match bound {
+            Bound::Unset | Bound::Value(_) => Passed::Value,
+            Bound::Null => Passed::Null,
+            Bound::Local(bytes) => Passed::Local { bytes: *bytes },
+            Bound::Image(image) => {
+                let format = image.descriptor().format;
+                Passed::Image { view: view(arg), format: Some((format.order as u32, format.channel as u32)) }
+            }
+            Bound::Buffer(buffer) => (0..arg)
+                .find(|&earlier| {
+                    kernel.args[earlier].buffer() == Some(buffer) && space(earlier) == space(arg)
+                })
+                .map_or_else(|| Passed::Buffer(view(arg)), |earlier| Passed::Same { arg: earlier as u32 }),
+        };
+        kernel.args.iter().enumerate().map(passed).collect()
+    }
+
+    /// Packs the smallest of the regions `used` until they need `excess` fewer bindings.
+    pub fn pack(&mut self, mut used: Vec<usize>, mut excess: u32, max_pack_bytes: u32) -> Result<()> {
+        used.sort_by_key(|&index| self.regions[index].range.len());
+        for index in used {
+            let size = self.regions[index].range.len() as u32;
+            let offset = match self.packs.last_mut() {
+                Some(pack) if *pack + size <= max_pack_bytes => {
+                    excess -= 1;
+                    std::mem::replace(pack, *pack + size)
+                }
+                _ => {
+                    self.packs.push(size);
+                    0
+                }
+            };
+            self.regions[index].packed = Some((self.packs.len() - 1, offset));
+            if excess == 0 {
+                return Ok(());
+            }
+        }
+        fail!(OutOfResources, "the kernel uses more buffers than the device can bind, too large to combine")
+    }
+}

@@ -1,0 +1,94 @@
+//! Writes and copies at any byte. WebGPU moves only whole words, and never within one buffer.
+
+use super::Gpu;
+use super::batch::Binding;
+use super::memory::{Memory, Purpose};
+use super::pipeline::{Pipeline, Protection, Slot};
+use crate::Result;
+use std::ops::Range;
+use std::rc::Rc;
+use webcl_passes::MAX_GROUPS;
+use webcl_wgsl::BindingType;
+
+/// The whole words that hold these bytes.
+pub fn enclosing_words(bytes: &Range<u32>) -> Range<u32> {
+    bytes.start & !3..bytes.end.next_multiple_of(4)
+}
+
+impl Gpu {
+    pub(super) fn write_bytes(&self, to: &Rc<Memory>, offset: u32, data: &[u8]) -> Result<()> {
+        if data.len() == to.size as usize {
+            self.settle_uses(to)?;
+            to.health.take();
+        }
+        to.check()?;
+        let (head, rest) = data.split_at(data.len().min((offset.wrapping_neg() % 4) as usize));
+        let (words, tail) = rest.split_at(rest.len() & !3);
+        let words_offset = offset + head.len() as u32;
+        if !words.is_empty() {
+            self.upload(to, words_offset, words)?;
+        }
+        self.write_in_word(to, words_offset + words.len() as u32, tail)?;
+        self.write_in_word(to, offset, head)
+    }
+
+    fn write_in_word(&self, to: &Rc<Memory>, offset: u32, bytes: &[u8]) -> Result<()> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        let (mut word, size) = ([0; 4], bytes.len() as u32);
+        word[..bytes.len()].copy_from_slice(bytes);
+        if offset.is_multiple_of(4) && offset + size == to.size {
+            // The rest of the word is padding.
+            return self.upload(to, offset, &word);
+        }
+        let holder = self.temporary(4, Purpose::Storage)?;
+        self.store_word(&holder, 0, u32::from_le_bytes(word))?;
+        self.copy_bytes(&holder, 0, to, offset, size)?;
+        self.recycle(holder);
+        Ok(())
+    }
+
+    pub(super) fn copy_bytes(
+        &self,
+        from: &Rc<Memory>,
+        start: u32,
+        to: &Rc<Memory>,
+        at: u32,
+        size: u32,
+    ) -> Result<()> {
+        if size == 0 {
+            return Ok(());
+        }
+        if Rc::ptr_eq(from, to) {
+            let words = enclosing_words(&(start..start + size));
+            let between = self.temporary(words.len() as u32, Purpose::Storage)?;
+            self.copy_words(from, words, &between, 0)?;
+            self.copy_bytes(&between, start % 4, to, at, size)?;
+            self.recycle(between);
+            return Ok(());
+        }
+        if (start | at | size).is_multiple_of(4) {
+            return self.copy_words(from, start..start + size, to, at);
+        }
+        let groups = (enclosing_words(&(at..at + size)).len() as u32 / 4).div_ceil(64);
+        let rows = groups.div_ceil(MAX_GROUPS);
+        let bindings = [Binding::whole(from, false), Binding::whole(to, true)];
+        self.dispatch(self.byte_copy()?, &bindings, [groups.div_ceil(rows), rows, 1], |span| {
+            span[..12].copy_from_slice([start, at, size].map(u32::to_le_bytes).as_flattened());
+        })
+    }
+
+    fn byte_copy(&self) -> Result<&Pipeline> {
+        if let Some(pipeline) = self.byte_copy.get() {
+            return Ok(pipeline);
+        }
+        let slots = vec![
+            Slot::uniform_inputs(0, 16),
+            Slot::storage(1, BindingType::ReadOnlyStorage),
+            Slot::storage(2, BindingType::Storage),
+        ];
+        let pipeline = self.create_pipeline(include_str!("copy.wgsl"), "copy", slots, Protection::ALL)?;
+        Ok(self.byte_copy.get_or_init(|| pipeline))
+    }
+}

@@ -1,0 +1,125 @@
+//! A kernel and the arguments set for its next launch.
+
+use crate::error::fail;
+use crate::image::type_name;
+use crate::{ArgInfo, Buffer, Image, Program, Result, Sampler};
+use smallvec::SmallVec;
+use webcl_ir::{Argument, ArgumentKind, Space};
+
+/// What a host can give for a parameter.
+#[derive(Clone, Copy, Debug)]
+pub enum Arg<'a> {
+    /// The little-endian bytes of a scalar, vector or struct. Three lanes may come without their padding.
+    Value(&'a [u8]),
+    Buffer(&'a Buffer),
+    /// A null global or constant pointer.
+    Null,
+    Image(&'a Image),
+    Sampler(Sampler),
+    /// The number of bytes for a `__local` pointer.
+    Local(u64),
+}
+
+/// An argument that suits its parameter.
+#[derive(Clone, Debug)]
+pub(crate) enum Bound {
+    Unset,
+    /// Also a sampler's flags.
+    Value(SmallVec<[u8; 16]>),
+    Buffer(Buffer),
+    Null,
+    Image(Image),
+    Local(u32),
+}
+
+impl Bound {
+    pub fn buffer(&self) -> Option<&Buffer> {
+        match self {
+            Bound::Buffer(buffer) => Some(buffer),
+            Bound::Image(image) => Some(image.pixels()),
+            _ => None,
+        }
+    }
+}
+
+/// A launch uses the arguments as they were at the call. A clone has its own arguments.
+#[derive(Clone)]
+pub struct Kernel {
+    program: Program,
+    pub(crate) index: usize,
+    pub(crate) args: Vec<Bound>,
+}
+
+impl Kernel {
+    pub(crate) fn new(program: Program, index: usize) -> Kernel {
+        let args = vec![Bound::Unset; program.module().kernels[index].args.len()];
+        Kernel { program, index, args }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    pub fn signature(&self) -> &webcl_ir::Kernel {
+        &self.program.module().kernels[self.index]
+    }
+
+    pub fn name(&self) -> &str {
+        &self.signature().name
+    }
+
+    pub fn arg_info(&self) -> Vec<ArgInfo> {
+        self.signature().args.iter().map(ArgInfo::from).collect()
+    }
+
+    /// Checks `arg` against the signature. After an error the old argument stays.
+    pub fn set_arg(&mut self, index: usize, arg: Arg) -> Result<()> {
+        let Some(parameter) = self.signature().args.get(index) else {
+            let (name, count) = (self.name(), self.args.len());
+            fail!(InvalidArgIndex, "`{name}` has no argument {index}: it takes {count}, counted from 0");
+        };
+        self.args[index] = bind(parameter, arg).map_err(|mut error| {
+            error.message = format!("{} {}", self.describe_arg(index), error.message);
+            error
+        })?;
+        Ok(())
+    }
+
+    pub(crate) fn describe_arg(&self, index: usize) -> String {
+        format!("argument {index} (`{}`) of `{}`", self.signature().args[index].name, self.name())
+    }
+}
+
+/// An error's message goes on from the name of the argument.
+fn bind(parameter: &Argument, arg: Arg) -> Result<Bound> {
+    let ty = &parameter.type_name;
+    let value = |bytes: &[u8], size: u32, unpadded: u32| {
+        if bytes.len() != size as usize && bytes.len() != unpadded as usize {
+            fail!(InvalidArgSize, "has type {ty} and takes {size} bytes, not {}", bytes.len());
+        }
+        Ok(Bound::Value(SmallVec::from_slice(bytes)))
+    };
+    match (&parameter.kind, arg) {
+        (ArgumentKind::Value(number), Arg::Value(bytes)) => {
+            value(bytes, number.size(), number.ty.bytes() * number.lanes)
+        }
+        (&ArgumentKind::Record { size, .. }, Arg::Value(bytes)) => value(bytes, size, size),
+        (ArgumentKind::Value(_) | ArgumentKind::Record { .. }, _) => {
+            fail!(InvalidArgValue, "takes a value of type {ty}")
+        }
+        (ArgumentKind::Pointer { space: Space::Local, .. }, arg) => match arg {
+            Arg::Local(0) => fail!(InvalidArgSize, "needs at least one byte of local memory"),
+            Arg::Local(bytes) => Ok(Bound::Local(bytes.try_into().unwrap_or(u32::MAX))),
+            _ => fail!(InvalidArgValue, "is a __local pointer and takes a size in bytes"),
+        },
+        (ArgumentKind::Pointer { .. }, Arg::Buffer(buffer)) => Ok(Bound::Buffer(buffer.clone())),
+        (ArgumentKind::Pointer { .. }, Arg::Null) => Ok(Bound::Null),
+        (ArgumentKind::Pointer { .. }, _) => fail!(InvalidArgValue, "is a pointer and takes a buffer"),
+        (&ArgumentKind::Image { kind, .. }, Arg::Image(image)) if image.descriptor().kind == kind => {
+            Ok(Bound::Image(image.clone()))
+        }
+        (&ArgumentKind::Image { kind, .. }, _) => fail!(InvalidArgValue, "takes an {}", type_name(kind)),
+        (ArgumentKind::Sampler, Arg::Sampler(sampler)) => value(&sampler.flags().to_le_bytes(), 4, 4),
+        (ArgumentKind::Sampler, _) => fail!(InvalidArgValue, "takes a sampler"),
+    }
+}
