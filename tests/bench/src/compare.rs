@@ -1,0 +1,126 @@
+//! Whether an output agrees with the reference.
+//!
+//! Every element is judged, since a norm over millions would hide a wrong edge. Integers must be equal.
+//! A float's error is relative to the expected value or, if larger, to the root mean square of all
+//! expected values: a sum that cancels keeps the rounding errors of its terms. No NaN passes.
+
+use anyhow::{Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use webcl_opencl::{Element, Job};
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tolerance {
+    /// The largest relative error of a float.
+    pub error: f64,
+    /// The share of elements that may be wrong all the same.
+    pub outliers: f64,
+}
+
+impl Default for Tolerance {
+    /// Leaves room for fused multiply-adds in sums of some ten thousand terms.
+    fn default() -> Tolerance {
+        Tolerance { error: 1e-4, outliers: 0.0 }
+    }
+}
+
+impl Tolerance {
+    /// Compares all the outputs of a job. The error describes the first that disagrees.
+    pub fn check(self, job: &Job, results: &[Vec<u8>], reference: &[Vec<u8>]) -> Result<()> {
+        for ((memory, got), want) in job.outputs().zip(results).zip(reference) {
+            if let Err(error) = self.check_output(job.memories[memory].element, got, want) {
+                bail!("wrong result in buffer {memory}: {error}");
+            }
+        }
+        Ok(())
+    }
+
+    fn check_output(self, element: Element, got: &[u8], want: &[u8]) -> Result<()> {
+        ensure!(got.len() == want.len(), "{} bytes, expected {}", got.len(), want.len());
+        let allowed = (self.outliers * (want.len() / element.size()) as f64) as usize;
+        if element == Element::Float {
+            if let Some(index) = floats(got).zip(floats(want)).position(|(a, b)| a.is_nan() || b.is_nan()) {
+                bail!("element {index} is NaN, here or in the reference");
+            }
+            let finite = floats(want).filter(|value| value.is_finite());
+            let (sum, count) =
+                finite.fold((0.0, 0.0), |(sum, count), x| (sum + f64::from(x).powi(2), count + 1.0));
+            let typical = (sum / f64::max(count, 1.0)).sqrt();
+            let close = |got: f32, want: f32| {
+                let (got, want) = (f64::from(got), f64::from(want));
+                got == want || want.is_finite() && (got - want).abs() <= self.error * want.abs().max(typical)
+            };
+            judge(floats(got).zip(floats(want)), close, allowed)
+        } else if got == want {
+            Ok(())
+        } else {
+            judge(integers(got, element).zip(integers(want, element)), |got, want| got == want, allowed)
+        }
+    }
+}
+
+fn floats(bytes: &[u8]) -> impl Iterator<Item = f32> {
+    bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word))
+}
+
+fn integers(bytes: &[u8], element: Element) -> impl Iterator<Item = u64> {
+    bytes
+        .chunks(element.size())
+        .map(|bytes| bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+}
+
+fn judge<T: Copy + std::fmt::Debug>(
+    pairs: impl Iterator<Item = (T, T)>,
+    agree: impl Fn(T, T) -> bool,
+    allowed: usize,
+) -> Result<()> {
+    let mut wrong = pairs.enumerate().filter(|&(_, (got, want))| !agree(got, want));
+    let Some((index, (got, want))) = wrong.next() else { return Ok(()) };
+    let count = 1 + wrong.count();
+    ensure!(count <= allowed, "element {index} is {got:?}, expected {want:?} ({count} differ)");
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn agree(tolerance: Tolerance, got: &[f32], want: &[f32]) -> bool {
+        let bytes = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+        tolerance.check_output(Element::Float, &bytes(got), &bytes(want)).is_ok()
+    }
+
+    #[test]
+    fn rounding_passes_but_one_wrong_float_does_not() {
+        let want = vec![1.0; 10_000];
+        let mut got = vec![1.000_01; 10_000];
+        assert!(agree(Tolerance::default(), &got, &want));
+        got[9_999] = 1.001;
+        assert!(!agree(Tolerance::default(), &got, &want));
+    }
+
+    #[test]
+    fn nan_never_passes() {
+        let lax = Tolerance { error: 1.0, outliers: 1.0 };
+        assert!(!agree(lax, &[f32::NAN], &[1.0]));
+        assert!(!agree(lax, &[1.0], &[f32::NAN]));
+        assert!(!agree(lax, &[f32::NAN], &[f32::NAN]));
+    }
+
+    #[test]
+    fn infinity_matches_only_itself_and_loosens_nothing() {
+        let want = [f32::INFINITY, 1.0];
+        assert!(agree(Tolerance::default(), &want, &want));
+        assert!(!agree(Tolerance::default(), &[f32::MAX, 1.0], &want));
+        assert!(!agree(Tolerance::default(), &[f32::INFINITY, 2.0], &want));
+    }
+
+    #[test]
+    fn integers_are_exact_but_for_the_allowed_outliers() {
+        let check = |outliers| {
+            Tolerance { error: 1.0, outliers }.check_output(Element::Ushort, &[1, 0, 2, 1], &[1, 0, 3, 1])
+        };
+        assert_eq!(check(0.0).unwrap_err().to_string(), "element 1 is 258, expected 259 (1 differ)");
+        assert!(check(0.5).is_ok());
+    }
+}

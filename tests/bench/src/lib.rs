@@ -1,0 +1,28 @@
+//! Runs the same work through webcl-wgpu, plain wgpu and a native OpenCL driver, and compares them.
+
+mod compare;
+mod export;
+mod folder;
+mod ours;
+mod plain;
+mod spec;
+mod timing;
+
+pub use compare::Tolerance;
+pub use export::{export, save};
+pub use folder::{Folder, Size, Workload};
+pub use ours::{Ours, Setting, catching_panics};
+pub use plain::{Plain, Wiring};
+use std::process::ExitCode;
+pub use timing::median_ms;
+
+/// 0 if all results agree, 1 if not, and 2, with a message, if they could not be compared.
+pub fn exit_code(all_agree: anyhow::Result<bool>) -> ExitCode {
+    match all_agree {
+        Ok(all_agree) => ExitCode::from(u8::from(!all_agree)),
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Runs the benchmark as its users do, without timing.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The exit code, then all that was printed.
+fn bench(args: &[&str], folder: Option<&Path>) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_webcl-bench"));
+    command.args(["--check", "--size=small"]).args(args).args(folder);
+    let output = command.output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn folder_with(name: &str, files: &[(&str, &[u8])]) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    for (file, bytes) in files {
+        webcl_bench::save(&folder, file, bytes).unwrap();
+    }
+    folder
+}
+
+#[test]
+fn every_workload_gives_the_native_drivers_results() {
+    let (code, text) = bench(&["--portable"], None);
+    assert_eq!((code, text.matches("agrees").count()), (0, 13 * 3), "{text}");
+}
+
+#[test]
+fn a_trial_runs_in_place_of_either_shader_and_a_wrong_one_fails() {
+    let wrong = include_str!("../workloads/kernels/saxpy.wgsl").replace("args.a", "(args.a + 0.01)");
+    let folder = folder_with("trials", &[("saxpy.wrong.wgsl", wrong.as_bytes())]);
+    assert_eq!(bench(&["saxpy", "--emit"], Some(&folder)).0, 0);
+    let (code, text) = bench(&["saxpy", "--try"], Some(&folder));
+    assert_eq!(code, 1, "{text}");
+    assert!(text.lines().any(|line| line.contains("saxpy.webcl") && line.contains("agrees")), "{text}");
+    assert!(text.contains("error: saxpy.wrong: wrong result in buffer 2"), "{text}");
+}
+
+#[test]
+fn launches_of_another_folder_share_their_buffers() {
+    let workloads = br#"{ "chain": { "source": "two.cl", "options": "-D FACTOR=3", "small": {
+        "kernel": "scale", "global": [4],
+        "args": [{ "buffer": "uchar", "count": 4, "fill": { "file": "in.bin" }, "name": "x" }],
+        "then": [{ "kernel": "widen", "global": [4], "local": [2],
+                   "args": [{ "use": "x" }, { "buffer": "short", "count": 4, "fill": "ramp", "output": true }] }]
+    } } }"#;
+    let source = b"kernel void scale(global uchar *x) { x[get_global_id(0)] *= FACTOR; }
+        kernel void widen(global uchar *x, global short *y) { y[get_global_id(0)] += x[get_global_id(0)]; }";
+    let folder =
+        folder_with("chain", &[("workloads.json", workloads), ("two.cl", source), ("in.bin", &[1, 2, 3, 4])]);
+    let (code, text) = bench(&["--workloads"], Some(&folder));
+    assert_eq!((code, text.matches("agrees").count()), (0, 1), "{text}");
+
+    let exported = folder.join("exported");
+    let mut export = Command::new(env!("CARGO_BIN_EXE_webcl-bench"));
+    assert!(export.arg("export").arg(&exported).arg("--workloads").arg(&folder).status().unwrap().success());
+    assert_eq!(std::fs::read(exported.join("chain.1.out")).unwrap(), [3, 0, 7, 0, 11, 0, 15, 0]);
+}
+
+#[test]
+fn an_unknown_name_is_refused() {
+    let (code, text) = bench(&["nonesuch"], None);
+    assert!(code == 2 && text.contains("no workload matches `nonesuch`; there are saxpy, "), "{text}");
+}

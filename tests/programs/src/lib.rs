@@ -1,0 +1,113 @@
+//! Compares webcl-wgpu with a native OpenCL driver on generated programs.
+
+mod generator;
+mod reference;
+
+use anyhow::Result;
+pub use generator::generate;
+use reference::{Reference, Results};
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::PathBuf;
+use webcl_bench::{Ours, Setting, Tolerance, catching_panics};
+use webcl_opencl::{Driver, Job, Loaded};
+
+/// How many programs the native driver builds at once.
+const BATCH: usize = 20;
+
+/// A program on which webcl-wgpu fails, or differs from the native driver.
+#[derive(Debug)]
+pub struct Disagreement {
+    pub seed: u64,
+    pub setting: Setting,
+    pub source: String,
+    pub message: String,
+}
+
+pub struct Comparison {
+    reference: Reference,
+    devices: Vec<Ours>,
+}
+
+impl Comparison {
+    /// `cache` is a folder that keeps the native driver's results between runs.
+    pub fn open(cache: Option<PathBuf>) -> Result<Comparison> {
+        let devices = vec![Ours::open(Setting::Default)?, Ours::open(Setting::Portable)?];
+        Ok(Comparison { reference: Reference { driver: Driver::open()?, cache }, devices })
+    }
+
+    /// Runs each seed's program with the default and the portable settings, and reports on it.
+    pub fn run(
+        &self,
+        seeds: Range<u64>,
+        mut report: impl FnMut(u64, Option<Disagreement>) -> Result<()>,
+    ) -> Result<()> {
+        for first in seeds.clone().step_by(BATCH) {
+            let batch = (first..seeds.end).take(BATCH);
+            let jobs: Vec<_> = batch.clone().map(|seed| generate(seed, &HashSet::new()).job).collect();
+            for ((seed, job), expected) in batch.zip(&jobs).zip(self.reference.results(&jobs)?) {
+                let found = self.devices.iter().find_map(|ours| {
+                    let error = results(ours, job).and_then(|got| compare(job, &got, &expected)).err()?;
+                    Some(Disagreement {
+                        seed,
+                        setting: ours.setting,
+                        source: job.source.clone(),
+                        message: format!("{error:#}"),
+                    })
+                });
+                report(seed, found)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The shaders that the last program became, each with the name of its setting.
+    pub fn shaders(&self) -> impl Iterator<Item = (&str, String)> {
+        self.devices
+            .iter()
+            .flat_map(|ours| ours.shaders().into_iter().map(|shader| (ours.name(), shader.wgsl)))
+    }
+
+    /// Prunes every statement and expression that the program can lose and still go wrong in the same way:
+    /// with a wrong result, or with an error. Runs of nodes are tried at once, in lengths that halve.
+    pub fn shrink(&self, mut found: Disagreement) -> Result<Disagreement> {
+        let ours = Ours::open(found.setting)?;
+        let mut pruned = HashSet::new();
+        let mut program = generate(found.seed, &pruned);
+        let fails_to_run = results(&ours, &program.job).is_err();
+        let mut length = program.nodes.len();
+        while length > 1 {
+            length = length.div_ceil(2).min(program.nodes.len().div_ceil(4));
+            let mut start = 0;
+            while start < program.nodes.len() {
+                let mut more = pruned.clone();
+                more.extend(program.nodes.iter().skip(start).take(length));
+                let smaller = generate(found.seed, &more);
+                let job = &smaller.job;
+                let error = match results(&ours, job) {
+                    Err(error) => fails_to_run.then_some(error),
+                    Ok(_) if fails_to_run => None,
+                    Ok(got) => {
+                        compare(job, &got, &self.reference.results(std::slice::from_ref(job))?[0]).err()
+                    }
+                };
+                match error {
+                    Some(error) => {
+                        (found.source, found.message) = (job.source.clone(), format!("{error:#}"));
+                        (pruned, program) = (more, smaller);
+                    }
+                    None => start += length,
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn results(ours: &Ours, job: &Job) -> Result<Results> {
+    catching_panics(|| ours.load(job)?.results(job))
+}
+
+fn compare(job: &Job, got: &Results, expected: &Results) -> Result<()> {
+    Tolerance::default().check(job, got, expected)
+}

@@ -1,0 +1,64 @@
+//! Runs generated programs for a range of seeds. `README.md` describes its use.
+
+use anyhow::Result;
+use clap::Parser;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use webcl_bench::save;
+use webcl_programs::{Comparison, Disagreement};
+
+/// Compares webcl-wgpu with the native OpenCL driver on generated programs.
+///
+/// Exits with 1 if they disagree on any, and with 2 if they could not be compared.
+#[derive(Parser)]
+struct Cli {
+    /// The first seed
+    first: u64,
+    /// How many seeds to run
+    #[arg(default_value_t = 1)]
+    count: u64,
+    /// Where to save each program on which they disagree
+    #[arg(long, value_name = "DIR", default_value = "target/programs")]
+    save: PathBuf,
+    /// Make such programs as small as possible first
+    #[arg(long)]
+    shrink: bool,
+    /// Keep the native driver's results here between runs
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// Save every generated shader as DIR/SEED.SETTING.wgsl
+    #[arg(long, value_name = "DIR")]
+    emit: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    webcl_bench::exit_code(run(&Cli::parse()))
+}
+
+fn run(cli: &Cli) -> Result<bool> {
+    let comparison = Comparison::open(cli.cache.clone())?;
+    let (mut agree, mut disagree) = (0, 0);
+    comparison.run(cli.first..cli.first.saturating_add(cli.count), |seed, found| {
+        if let Some(folder) = &cli.emit {
+            for (setting, wgsl) in comparison.shaders() {
+                save(folder, &format!("{seed}.{setting}.wgsl"), wgsl.as_bytes())?;
+            }
+        }
+        if let Some(found) = found {
+            disagree += 1;
+            let Disagreement { setting, source, message, .. } =
+                if cli.shrink { comparison.shrink(found)? } else { found };
+            let file = format!("program_{seed}.cl");
+            save(&cli.save, &file, source.as_bytes())?;
+            println!("{} ({setting:?}): {message}", cli.save.join(file).display());
+        } else {
+            agree += 1;
+        }
+        if (agree + disagree) % 100 == 0 {
+            eprintln!("{} of {} done", agree + disagree, cli.count);
+        }
+        Ok(())
+    })?;
+    println!("{agree} agree, {disagree} disagree");
+    Ok(disagree == 0)
+}
