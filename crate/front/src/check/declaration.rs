@@ -1,0 +1,247 @@
+//! What may be declared where (OpenCL 1.2, 6.5 and 6.9), and how a variable gets its first value.
+
+use super::{CalleeId, Checker};
+use crate::rule::{self, Rule};
+use crate::tree::{ExprId, ExprKind};
+use crate::types::{Kind, Scalar, Type, space_name};
+use std::rc::Rc;
+use webcl_ir::{
+    Argument, ArgumentKind, ImageAccess, Kernel, ObjectId, Op, Relocation, Space, Span, Storage, Value,
+};
+
+/// The most bytes of all `__constant` variables together, which the compiler has to hold.
+const MAX_TABLE_BYTES: u32 = 64 << 20;
+
+/// One value of an initialiser, already converted, and where in the object it goes.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub offset: u32,
+    pub ty: Type,
+    pub value: ExprId,
+}
+
+pub struct Parameter {
+    /// Empty if it has none.
+    pub name: Rc<str>,
+    pub ty: Type,
+    /// The `typedef` name that its specifiers use, if any.
+    pub type_name: Option<Rc<str>>,
+    pub span: Span,
+}
+
+impl Checker<'_> {
+    /// False, with an error, for an image, a sampler or (unless `events`) an event used as `role`.
+    pub fn allow_opaque(&mut self, ty: Type, role: &str, events: bool, span: Span) -> bool {
+        let ty = self.types.innermost(ty);
+        let rule = match ty.kind {
+            Kind::Image(..) => rule::IMAGE,
+            Kind::Sampler => rule::SAMPLER,
+            Kind::Event if !events => rule::EVENT,
+            _ => return true,
+        };
+        self.mistyped(rule, span, &format!("{{}} cannot be {role}"), &[ty]);
+        false
+    }
+
+    /// The type of a variable, or the error type if it cannot be declared here. `outermost` is set in
+    /// the outermost block of a function.
+    pub fn variable_type(&mut self, mut ty: Type, outermost: bool, span: Span) -> Type {
+        let function = self.context.function.map(|id| &self.callees[id.0]);
+        let (in_function, in_kernel) = (function.is_some(), function.is_some_and(|callee| callee.is_kernel));
+        let fault: (&Rule, String) = match (self.types.innermost(ty).kind, ty.space) {
+            (Kind::Error, _) => return Type::ERROR,
+            (Kind::Image(..), _) => (rule::IMAGE, "an image can only be a parameter".into()),
+            (Kind::Event, _) if !in_function => (rule::EVENT, "`event_t` cannot be at program scope".into()),
+            (Kind::Event, _) if ty.space() != Space::Private => {
+                (rule::EVENT, "`event_t` must be private".into())
+            }
+            (Kind::Sampler, Some(space @ (Space::Local | Space::Global))) => {
+                (rule::SAMPLER, format!("a sampler cannot be `{}`", space_name(space)))
+            }
+            (Kind::Sampler, None) if !in_function && !ty.is_const => {
+                (rule::SAMPLER, "a sampler at program scope must be `const` or `__constant`".into())
+            }
+            (Kind::Sampler, _) => {
+                ty.space = if in_function { ty.space } else { Some(Space::Constant) };
+                return Type { is_const: true, ..ty };
+            }
+            (_, space) if !in_function && space != Some(Space::Constant) => {
+                (rule::ADDRESS_SPACE, "a variable at program scope must be `__constant`".into())
+            }
+            (_, Some(Space::Global)) => (rule::ADDRESS_SPACE, "a variable cannot be `__global`".into()),
+            (_, Some(space @ (Space::Local | Space::Constant)))
+                if in_function && !(in_kernel && outermost) && !self.dialect.is_library =>
+            {
+                let name = space_name(space);
+                (rule::ADDRESS_SPACE, format!("a `{name}` variable must be in a kernel's outermost block"))
+            }
+            _ => {
+                self.require_extension(ty, span);
+                return ty;
+            }
+        };
+        self.error(fault.0, span, fault.1);
+        // The declaration is wrong, but its uses can still be checked.
+        Type { space: ty.space.or((!in_function).then_some(Space::Constant)), ..ty }
+    }
+
+    /// Gives an object the size of its type, which its initialiser may have completed.
+    pub fn resize(&mut self, object: ObjectId, ty: Type) {
+        let object = &mut self.module.objects[object];
+        (object.size, object.shape) = (self.types.size(ty).max(1), self.types.shape(ty));
+    }
+
+    /// What runs when the declaration of a private object is reached.
+    pub fn initialize(&mut self, object: ObjectId, ty: Type, leaves: Option<&[Leaf]>, span: Span) -> ExprId {
+        let mut effects = vec![self.node(ExprKind::Apply(Op::Declare(object)), &[], Type::VOID, span)];
+        if let Some(leaves) = leaves {
+            self.remember(object, ty, leaves);
+            let follow = |end: u32, leaf: &Leaf| (leaf.offset == end).then(|| end + self.types.size(leaf.ty));
+            if leaves.iter().try_fold(0, follow) != Some(self.types.size(ty)) {
+                effects.push(self.node(ExprKind::Apply(Op::Zero(object)), &[], Type::VOID, span));
+            }
+            let whole = self.variable(object, ty, span);
+            for leaf in leaves {
+                let span = if leaves.len() == 1 { span } else { self[leaf.value].span };
+                let place = self.part(whole, leaf.ty.within(ty), leaf.offset, span);
+                effects.push(self.store(place, leaf.value, span));
+            }
+        }
+        self.node(ExprKind::Sequence, &effects, Type::VOID, span)
+    }
+
+    /// Notes the value of a variable that can never change, so that reading it is a constant.
+    fn remember(&mut self, object: ObjectId, ty: Type, leaves: &[Leaf]) {
+        let is_fixed =
+            (ty.is_const || ty.space() == Space::Constant) && !ty.is_volatile && !ty.is_aggregate();
+        if let ([leaf], true) = (leaves, is_fixed)
+            && let Some(values) = self.values(leaf.value)
+        {
+            self.constants.insert(object, values.into());
+        }
+    }
+
+    /// Gives a `__constant` object its bytes.
+    pub fn fill_table(&mut self, object: ObjectId, ty: Type, leaves: &[Leaf]) {
+        let size = self.module.objects[object].size;
+        self.table_bytes = self.table_bytes.saturating_add(size);
+        if self.table_bytes > MAX_TABLE_BYTES {
+            let message = format!("`__constant` variables take more than {} MiB", MAX_TABLE_BYTES >> 20);
+            return self.error(rule::LIMIT, self.module.objects[object].span, message);
+        }
+        self.remember(object, ty, leaves);
+        let (mut bytes, mut relocations) = (vec![0; size as usize], Vec::new());
+        for leaf in leaves {
+            if self.write_leaf(leaf, &mut bytes, &mut relocations).is_none()
+                && !self[leaf.value].ty.is_error()
+            {
+                let message = "a `__constant` variable needs a constant value";
+                self.error(rule::NOT_CONSTANT, self[leaf.value].span, message);
+            }
+        }
+        self.module.objects[object].storage = Storage::Table { bytes: bytes.into(), relocations };
+    }
+
+    fn write_leaf(&self, leaf: &Leaf, bytes: &mut [u8], relocations: &mut Vec<Relocation>) -> Option<()> {
+        let span = leaf.offset..leaf.offset + self.types.size(leaf.ty);
+        let room = bytes.get_mut(span.start as usize..span.end as usize)?;
+        if relocations.last().is_some_and(|last| last.at >= span.start) {
+            relocations.retain(|old| !span.contains(&old.at));
+        }
+        if leaf.ty.is_aggregate() {
+            let (source, from) =
+                self.location(leaf.value).filter(|found| !self.externs.contains_key(&found.0))?;
+            let Storage::Table { bytes, relocations: own } = &self.module.objects[source].storage else {
+                return None;
+            };
+            let from = u32::try_from(from).ok()?;
+            room.copy_from_slice(bytes.get(from as usize..)?.get(..room.len())?);
+            let copied = own.iter().filter(|old| old.at.wrapping_sub(from) < span.end - span.start);
+            relocations.extend(copied.map(|old| Relocation { at: old.at - from + span.start, ..*old }));
+        } else {
+            let width = self.types.lane(leaf.ty).bytes() as usize;
+            for (&value, lane) in self.values(leaf.value)?.iter().zip(room.chunks_mut(width)) {
+                lane.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
+                match value {
+                    Value::Address { object, space: Space::Constant, offset } => {
+                        relocations.push(Relocation { at: leaf.offset, object, offset });
+                    }
+                    Value::Const(..) => {}
+                    _ => return None,
+                }
+            }
+        }
+        if !relocations[relocations.len().saturating_sub(2)..].is_sorted_by_key(|each| each.at) {
+            relocations.sort_by_key(|each| each.at);
+        }
+        Some(())
+    }
+
+    /// Adds a kernel's signature to the module.
+    pub fn add_kernel(&mut self, id: CalleeId, parameters: &[Parameter], span: Span) {
+        let args = parameters.iter().filter_map(|parameter| self.argument(parameter)).collect();
+        let (function, callee) = (self.function(id), &self.callees[id.0]);
+        let (name, required_local_size) = (callee.name.to_string(), callee.required_local_size);
+        self.module.kernels.push(Kernel { name, span, function, args, required_local_size });
+    }
+
+    fn argument(&mut self, parameter: &Parameter) -> Option<Argument> {
+        let (ty, span) = (parameter.ty, parameter.span);
+        let shown = self.types.pointee(ty).unwrap_or(ty);
+        let kind = match self.argument_kind(ty) {
+            Ok(kind) => kind,
+            Err((rule, message, about)) => {
+                self.mistyped(rule, span, message, &[about]);
+                return None;
+            }
+        };
+        if ty.is_record() {
+            self.not_in_webcl(span, "a struct or union as a kernel's argument");
+        }
+        let type_name = match (&parameter.type_name, shown.kind) {
+            (Some(name), _) => name.to_string(),
+            (_, Kind::Image(kind, _)) => self.types.show(Type::of(Kind::Image(kind, None))),
+            _ => self.types.show(shown),
+        };
+        Some(Argument { name: parameter.name.to_string(), type_name, span, kind })
+    }
+
+    fn argument_kind(&self, ty: Type) -> Result<ArgumentKind, (&'static Rule, &'static str, Type)> {
+        const UNSIZED: &str = "a kernel's argument cannot be `bool`, `size_t` or a pointer-sized integer";
+        if let Some(target) = self.types.pointee(ty) {
+            if target.space() == Space::Private {
+                let message = "a kernel's {} must point to `__global`, `__constant` or `__local` memory";
+                return Err((rule::KERNEL_POINTER, message, if target.is_error() { target } else { ty }));
+            }
+            if target.is_pointer() {
+                return Err((rule::KERNEL_POINTER, "a kernel cannot take {}, a pointer to a pointer", ty));
+            }
+            return Ok(ArgumentKind::Pointer {
+                space: target.space(),
+                element: target.ir_number(),
+                element_size: self.types.size(target).max(1),
+                is_const: target.is_const || target.space() == Space::Constant,
+            });
+        }
+        match (ty.kind, ty.ir_number()) {
+            (Kind::Number(Scalar::Bool, _), _) => Err((rule::KERNEL_ARGUMENT, UNSIZED, ty)),
+            _ if ty.pointer_sized => Err((rule::KERNEL_ARGUMENT, UNSIZED, ty)),
+            (_, Some(number)) => Ok(ArgumentKind::Value(number)),
+            (Kind::Record(id), _) => match self.types[id].unportable {
+                Some(_) => {
+                    let message = "a kernel cannot take {}, which holds a pointer, `bool` or `size_t`";
+                    Err((rule::KERNEL_ARGUMENT, message, ty))
+                }
+                None => {
+                    Ok(ArgumentKind::Record { size: self.types.size(ty).max(1), shape: self.types.shape(ty) })
+                }
+            },
+            (Kind::Image(kind, access), _) => {
+                Ok(ArgumentKind::Image { kind, access: access.unwrap_or(ImageAccess::ReadOnly) })
+            }
+            (Kind::Sampler, _) => Ok(ArgumentKind::Sampler),
+            (Kind::Event, _) => Err((rule::EVENT, "a kernel cannot take {}", ty)),
+            _ => Err((rule::KERNEL_ARGUMENT, "a kernel cannot take {}", ty)),
+        }
+    }
+}

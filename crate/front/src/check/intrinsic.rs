@@ -1,0 +1,156 @@
+//! The intrinsics that the library is written over (`library/README.md`), and clang's `__builtin_`s.
+
+use super::Checker;
+use crate::rule;
+use crate::tree::{ExprId, ExprKind};
+use crate::types::{Kind, Scalar, Type};
+use webcl_ir::{Access, Atomic, Binary, ImageField, Op, Query, Space, Span, Unary};
+
+impl Checker<'_> {
+    /// A call of one of clang's built-ins or, in the library, of an intrinsic. None if there is no such name.
+    pub fn intrinsic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
+        let name = name.strip_prefix("__")?;
+        let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
+        if let Some(name) = name.strip_prefix("builtin_") {
+            return self.clang_builtin(name, &args, span);
+        }
+        if !self.dialect.is_library {
+            return None;
+        }
+        if let Some(name) = name.strip_prefix("atomic_") {
+            return self.atomic(name, &args, span);
+        }
+        if let Some(name) = name.strip_prefix("image_") {
+            return self.image_field(name, *args.first()?, span);
+        }
+        let literal = |at: usize| self.integer_value(*args.get(at)?);
+        let (op, ty) = match (name, query(name, literal(0))) {
+            (_, Some(query)) => {
+                (Op::Query(query), if query == Query::FusedMad { Type::BOOL } else { Type::UINT })
+            }
+            ("barrier", _) => (Op::Barrier { local: literal(0)? != 0, global: literal(1)? != 0 }, Type::VOID),
+            ("fence", _) => (Op::Fence, Type::VOID),
+            ("fast_math", _) => {
+                return Some(self.integer(self.options.fast_relaxed_math.into(), Scalar::Bool, span));
+            }
+            ("sampler_bits", _) => return Some(self.retype(*args.first()?, Type::UINT, span)),
+            _ => return self.arithmetic_intrinsic(name, &args, span),
+        };
+        Some(self.node(ExprKind::Apply(op), &[], ty, span))
+    }
+
+    fn clang_builtin(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
+        let double = if self.dialect.double_literals { Scalar::Double } else { Scalar::Float };
+        Some(match (name, args) {
+            ("inff" | "huge_valf", []) => self.float(f64::INFINITY, Scalar::Float, span),
+            ("inf" | "huge_val", []) => self.float(f64::INFINITY, double, span),
+            ("nanf", [_]) => self.constant(
+                webcl_ir::Value::of(Scalar::Float.ir(), 0x7fc0_0000),
+                Type::number(Scalar::Float, 1),
+                span,
+            ),
+            ("expect", &[value, expected]) => self.sequence(&[expected, value], span),
+            ("constant_p", &[value]) => self.integer(self.values(value).is_some().into(), Scalar::Int, span),
+            ("assume", [_]) | ("unreachable", []) => self.sequence(&[], span),
+            _ => return None,
+        })
+    }
+
+    /// An operation whose operands take the type of the first.
+    fn arithmetic_intrinsic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
+        let first = self[*args.first()?].ty;
+        let Some((scalar, _)) = first.as_number() else {
+            return Some(self.mistyped(rule::OPERANDS, span, "an intrinsic cannot take {}", &[first]));
+        };
+        let column = if scalar.is_float() { 2 } else { usize::from(!scalar.is_signed()) };
+        let (op, ty) = match (name, args.len()) {
+            ("min", 2) => (Op::Binary([Binary::SMin, Binary::UMin, Binary::FMin][column]), first),
+            ("max", 2) => (Op::Binary([Binary::SMax, Binary::UMax, Binary::FMax][column]), first),
+            ("umul_hi", 2) => (Op::Binary(Binary::UMulHi), Type::UINT),
+            ("mad", 3) => (Op::Mad, first),
+            (_, 1) => (Op::Unary(unary(name)?), first),
+            _ => return None,
+        };
+        let operands: Vec<_> = args.iter().map(|&arg| self.coerce(arg, ty)).collect();
+        Some(self.lanewise(op, &operands, ty, span))
+    }
+
+    fn atomic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
+        let (&pointer, values) = args.split_first()?;
+        let ty = self.types.pointee(self[pointer].ty)?.unqualified();
+        let signed = ty.as_scalar()?.is_signed();
+        let op = match name {
+            "add" => Atomic::Add,
+            "sub" => Atomic::Sub,
+            "and" => Atomic::And,
+            "or" => Atomic::Or,
+            "xor" => Atomic::Xor,
+            "min" if signed => Atomic::SMin,
+            "min" => Atomic::UMin,
+            "max" if signed => Atomic::SMax,
+            "max" => Atomic::UMax,
+            "xchg" => Atomic::Exchange,
+            "cmpxchg" => Atomic::CompareExchange,
+            _ => return None,
+        };
+        let mut operands = vec![pointer, self.integer(1, Scalar::Bool, span)];
+        operands.extend(values.iter().map(|&value| self.coerce(value, ty)));
+        Some(self.node(ExprKind::Apply(Op::Atomic(op, Access::PLAIN)), &operands, ty, span))
+    }
+
+    fn image_field(&mut self, name: &str, image: ExprId, span: Span) -> Option<ExprId> {
+        let field = match name {
+            _ if !matches!(self[image].ty.kind, Kind::Image(..)) => return None,
+            "data" => {
+                let byte = Type { space: Some(Space::Global), ..Type::number(Scalar::UChar, 1) };
+                let pointer = self.types.pointer_to(byte);
+                return Some(self.retype(image, pointer, span));
+            }
+            "width" => ImageField::Width,
+            "height" => ImageField::Height,
+            "depth" => ImageField::Depth,
+            "order" => ImageField::ChannelOrder,
+            "type" => ImageField::ChannelType,
+            _ => return None,
+        };
+        Some(self.node(ExprKind::Apply(Op::ImageInfo(field)), &[image], Type::INT, span))
+    }
+}
+
+fn query(name: &str, dimension: Option<i128>) -> Option<Query> {
+    let along: fn(u8) -> Query = match name {
+        "work_dim" => return Some(Query::WorkDim),
+        "local_index" => return Some(Query::LocalIndex),
+        "fused_mad" => return Some(Query::FusedMad),
+        "global_id" => Query::GlobalId,
+        "local_id" => Query::LocalId,
+        "group_id" => Query::GroupId,
+        "global_size" => Query::GlobalSize,
+        "local_size" => Query::LocalSize,
+        "group_count" => Query::GroupCount,
+        "global_offset" => Query::GlobalOffset,
+        _ => return None,
+    };
+    dimension.filter(|dimension| (0..3).contains(dimension)).map(|dimension| along(dimension as u8))
+}
+
+fn unary(name: &str) -> Option<Unary> {
+    Some(match name {
+        "fabs" => Unary::FAbs,
+        "floor" => Unary::Floor,
+        "ceil" => Unary::Ceil,
+        "trunc" => Unary::Trunc,
+        "rint" => Unary::Rint,
+        "sqrt" => Unary::Sqrt,
+        "rsqrt" => Unary::Rsqrt,
+        "sin" => Unary::Sin,
+        "cos" => Unary::Cos,
+        "tan" => Unary::Tan,
+        "exp2" => Unary::Exp2,
+        "log2" => Unary::Log2,
+        "pin" => Unary::Pin,
+        "clz" => Unary::Clz,
+        "popcount" => Unary::Popcount,
+        _ => return None,
+    })
+}

@@ -1,0 +1,306 @@
+//! The type checker. The parser calls it for each construct that it has read, and gets back a typed
+//! node. A construct that breaks a rule is reported once and gets the error type, which every later
+//! check lets through, so that one mistake gives one message.
+
+mod call;
+mod convert;
+mod declaration;
+mod intrinsic;
+mod operator;
+mod overload;
+mod place;
+mod printf;
+mod program;
+mod vector;
+
+pub use call::{Callee, CalleeId};
+pub use declaration::{Leaf, Parameter};
+pub use operator::Operator;
+pub use overload::Overload;
+
+use crate::Options;
+use crate::rule::{self, Rule};
+use crate::tree::{Expr, ExprId, ExprKind, pick};
+use crate::types::{Scalar, Type, Types};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Index;
+use std::rc::Rc;
+use webcl_ir::eval::evaluate;
+use webcl_ir::{
+    Binary, Diagnostic, Module, Object, ObjectId, Op, Severity, Space, Span, Storage, Value, Values,
+};
+
+/// How deep statements, expressions, declarators and initialisers may nest, all counted together.
+pub const MAX_NESTING: usize = 256;
+/// After this many errors, or as many warnings, no more are reported.
+const MAX_REPORTS: usize = 100;
+
+/// What the text being read may use. Each library definition has its own.
+#[derive(Clone, Copy, Default)]
+pub struct Dialect {
+    /// Built-ins' own code, which may use intrinsics and is exempt from WebCL's restrictions.
+    pub is_library: bool,
+    pub is_strict: bool,
+    pub has_half: bool,
+    pub has_double: bool,
+    /// `0.5` is a `double`.
+    pub double_literals: bool,
+}
+
+/// What is known at the current point of the function being read.
+#[derive(Default)]
+pub struct Context {
+    pub function: Option<CalleeId>,
+    /// A condition that depends on the work-item's id and decides whether this point is reached.
+    pub divergence: Option<Span>,
+    /// The same, for a `return` that came earlier.
+    pub early_return: Option<Span>,
+    /// Under a condition that is constant and false.
+    pub is_dead: bool,
+    /// Variables whose last value was seen to depend on the work-item's id.
+    varying: FxHashSet<ObjectId>,
+}
+
+impl Context {
+    /// At the start of a function's body.
+    pub fn of(function: CalleeId) -> Context {
+        Context { function: Some(function), ..Context::default() }
+    }
+}
+
+pub struct Checker<'a> {
+    pub options: &'a Options,
+    pub dialect: Dialect,
+    pub context: Context,
+    pub types: Types,
+    pub module: Module,
+    pub exprs: Vec<Expr>,
+    pub callees: Vec<Callee>,
+    /// The overloads of each built-in that has been named.
+    pub builtins: FxHashMap<Rc<str>, Rc<[Overload]>>,
+    /// The library's tables that have been named.
+    pub tables: FxHashMap<Rc<str>, (ObjectId, Type)>,
+    /// Built-ins that have been called but not yet compiled, each with its first call.
+    pub pending: Vec<(Overload, Span)>,
+    /// Variables declared `extern` and not yet defined, each with its first use.
+    pub externs: FxHashMap<ObjectId, Option<Span>>,
+    /// The values of `const` variables with constant initialisers.
+    constants: FxHashMap<ObjectId, Values>,
+    pub diagnostics: Vec<Diagnostic>,
+    errors: usize,
+    table_bytes: u32,
+}
+
+impl Index<ExprId> for Checker<'_> {
+    type Output = Expr;
+
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.0 as usize]
+    }
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Checker {
+            options,
+            dialect: Dialect::default(),
+            context: Context::default(),
+            types: Types::default(),
+            module: Module { relaxed_math: options.fast_relaxed_math, ..Module::default() },
+            exprs: Vec::new(),
+            callees: Vec::new(),
+            builtins: FxHashMap::default(),
+            tables: FxHashMap::default(),
+            pending: Vec::new(),
+            externs: FxHashMap::default(),
+            constants: FxHashMap::default(),
+            diagnostics: Vec::new(),
+            errors: 0,
+            table_bytes: 0,
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether there are so many errors that reading on is of no use.
+    pub fn has_given_up(&self) -> bool {
+        self.errors >= MAX_REPORTS
+    }
+
+    /// Reports nothing more.
+    pub fn give_up(&mut self) {
+        self.errors = MAX_REPORTS;
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        let is_error = diagnostic.severity == Severity::Error;
+        let is_muted = !is_error && (self.dialect.is_library || self.diagnostics.len() >= MAX_REPORTS);
+        if !is_muted && !self.has_given_up() && self.diagnostics.last() != Some(&diagnostic) {
+            self.errors += usize::from(is_error);
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    pub fn error(&mut self, rule: &Rule, span: Span, message: impl Into<String>) {
+        self.report(rule.error(span, message.into()));
+    }
+
+    pub fn warn(&mut self, rule: &Rule, span: Span, message: impl Into<String>) {
+        self.report(rule.warning(span, message.into()));
+    }
+
+    /// An error in the strict dialect, and nothing in the other.
+    pub fn not_in_webcl(&mut self, span: Span, what: &str) {
+        if self.dialect.is_strict {
+            self.error(rule::NOT_IN_WEBCL, span, format!("WebCL does not allow {what}"));
+        }
+    }
+
+    /// Reports an error, and gives the expression that stands for it.
+    pub fn fail(&mut self, rule: &Rule, span: Span, message: impl Into<String>) -> ExprId {
+        self.error(rule, span, message);
+        self.invalid(span)
+    }
+
+    /// `fail`, with each `{}` in the message replaced by a type. Silent if one is the error type.
+    pub fn mistyped(&mut self, rule: &Rule, span: Span, message: &str, types: &[Type]) -> ExprId {
+        if types.iter().any(|ty| ty.is_error()) {
+            return self.invalid(span);
+        }
+        let message = self.describe(message, types);
+        self.fail(rule, span, message)
+    }
+
+    /// The message with each `{}` replaced by a type.
+    pub fn describe(&self, message: &str, types: &[Type]) -> String {
+        let name = |&ty| format!("`{}`", self.types.show(ty));
+        types.iter().fold(message.to_owned(), |message, ty| message.replacen("{}", &name(ty), 1))
+    }
+
+    pub fn invalid(&mut self, span: Span) -> ExprId {
+        self.node(ExprKind::Join, &[], Type::ERROR, span)
+    }
+
+    /// Adds a node, or its value if that is constant. An invalid operand makes it invalid.
+    pub fn node(&mut self, kind: ExprKind, operands: &[ExprId], ty: Type, span: Span) -> ExprId {
+        if operands.iter().any(|&id| self[id].ty.is_error()) {
+            return self.invalid(span);
+        }
+        let (kind, operands) = match self.fold(&kind, operands, ty) {
+            Some(values) => (ExprKind::Const(values), &[][..]),
+            None => (kind, operands),
+        };
+        let own_cost = match kind {
+            ExprKind::Const(_) | ExprKind::Place(_) | ExprKind::Parameter(_) => Some(0),
+            ExprKind::Swizzle(_) | ExprKind::Join | ExprKind::Sequence => Some(0),
+            ExprKind::Load => self.private_variable(operands[0]).map(|_| 0),
+            ExprKind::Lanewise(Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem)) => None,
+            ExprKind::Lanewise(op) => op.is_pure().then_some(1),
+            _ => None,
+        };
+        let cost = operands.iter().fold(own_cost, |sum: Option<u8>, &id| sum?.checked_add(self[id].cost?));
+        let varies = operands.iter().any(|&id| self[id].varies);
+        let nesting = operands.iter().map(|&id| self[id].nesting).max().unwrap_or(0);
+        self.exprs.push(Expr { kind, operands: operands.into(), ty, span, cost, varies, nesting });
+        ExprId(self.exprs.len() as u32 - 1)
+    }
+
+    fn fold(&self, kind: &ExprKind, operands: &[ExprId], ty: Type) -> Option<Values> {
+        if operands.is_empty() || ty.is_void() || operands.iter().any(|&id| self.values(id).is_none()) {
+            return None;
+        }
+        let values = || operands.iter().filter_map(|&id| self.values(id));
+        let lane = self.types.lane(ty);
+        match *kind {
+            ExprKind::Lanewise(op) => (0..usize::from(ty.lanes()))
+                .map(|at| {
+                    evaluate(op, &values().map(|lanes| lanes[at % lanes.len()]).collect::<Values>(), lane)
+                })
+                .collect(),
+            ExprKind::Swizzle(lanes) => Some(pick(values().next()?, &lanes[..ty.lanes().into()], lane)),
+            ExprKind::Join => Some(values().flatten().copied().collect()),
+            ExprKind::Sequence => values().next_back().map(Values::from),
+            _ => None,
+        }
+    }
+
+    /// Marks a node as depending on the work-item's id, if `varies`.
+    fn varying(&mut self, id: ExprId, varies: bool) -> ExprId {
+        self.exprs[id.0 as usize].varies |= varies;
+        id
+    }
+
+    pub fn lanewise(&mut self, op: Op, operands: &[ExprId], ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Lanewise(op), operands, ty, span)
+    }
+
+    /// Evaluates the expressions in order, and gives the value of the last.
+    pub fn sequence(&mut self, operands: &[ExprId], span: Span) -> ExprId {
+        let ty = operands.last().map_or(Type::VOID, |&last| self[last].ty);
+        self.node(ExprKind::Sequence, operands, ty, span)
+    }
+
+    /// The same value as another type with the same representation, or discarded as `void`.
+    pub fn retype(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
+        if self[value].ty == ty && self[value].span == span && self.place(value).is_none() {
+            return value;
+        }
+        self.node(ExprKind::Sequence, &[value], ty, span)
+    }
+
+    pub fn constant(&mut self, value: Value, ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Const(Values::from_elem(value, ty.lanes().into())), &[], ty, span)
+    }
+
+    pub fn integer(&mut self, value: u64, scalar: Scalar, span: Span) -> ExprId {
+        self.constant(Value::of(scalar.ir(), value), Type::number(scalar, 1), span)
+    }
+
+    pub fn float(&mut self, value: f64, scalar: Scalar, span: Span) -> ExprId {
+        self.constant(Value::float(scalar.ir(), value), Type::number(scalar, 1), span)
+    }
+
+    pub fn zero(&mut self, ty: Type, span: Span) -> ExprId {
+        self.constant(Value::zero(self.types.lane(ty)), ty, span)
+    }
+
+    /// The lanes of a constant.
+    pub fn values(&self, id: ExprId) -> Option<&[Value]> {
+        match &self[id].kind {
+            ExprKind::Const(values) => Some(values),
+            _ => None,
+        }
+    }
+
+    /// The value of a constant of integer type.
+    pub fn integer_value(&self, id: ExprId) -> Option<i128> {
+        let (scalar, value) = (self[id].ty.as_scalar()?, *self.values(id)?.first()?);
+        match scalar {
+            _ if scalar.is_float() => None,
+            _ if scalar.is_signed() => value.signed().map(i128::from),
+            _ => value.bits().map(i128::from),
+        }
+    }
+
+    /// The value of an expression that has to be an integer constant.
+    pub fn require_integer(&mut self, id: ExprId, what: &str) -> Option<i128> {
+        let id = self.rvalue(id);
+        let value = self.integer_value(id);
+        if value.is_none() && !self[id].ty.is_error() {
+            self.error(rule::NOT_CONSTANT, self[id].span, format!("{what} must be a constant integer"));
+        }
+        value
+    }
+
+    /// A new variable, in the address space of its type.
+    pub fn object(&mut self, name: &str, ty: Type, span: Span) -> ObjectId {
+        let (space, size, shape) = (ty.space(), self.types.size(ty).max(1), self.types.shape(ty));
+        let storage = match space {
+            Space::Constant => Storage::Table { bytes: [0].into(), relocations: Vec::new() },
+            _ => Storage::Variable,
+        };
+        self.module.objects.push(Object { name: name.into(), span, space, size, shape, storage })
+    }
+}

@@ -1,0 +1,190 @@
+//! Overload resolution, for built-ins and for functions marked `overloadable`.
+//!
+//! Each argument has a cost for each overload, and the lowest sum wins. The costs rise from an exact
+//! match through promotion, widening, narrowing and the crossings between integers and floats to
+//! making a vector of a scalar. So a call that clang finds ambiguous, such as `max(int, uint)`, gets
+//! the overload that C's usual arithmetic conversions would suggest.
+
+use super::{CalleeId, Checker, call::miscount};
+use crate::library::Definition;
+use crate::rule;
+use crate::tree::{ExprId, ExprKind};
+use crate::types::{Kind, Scalar, Type};
+use std::rc::Rc;
+use webcl_ir::{Op, Span};
+
+const WIDEN: u32 = 100;
+const LOSE_QUALIFIER: u32 = 200;
+const CHANGE_SIGN: u32 = 400;
+
+/// Built-ins of OpenCL 1.2 that WebCL leaves out.
+const NOT_IN_WEBCL: [&str; 5] = [
+    "async_work_group_copy",
+    "async_work_group_strided_copy",
+    "wait_group_events",
+    "popcount",
+    "get_image_array_size",
+];
+
+#[derive(Clone)]
+pub struct Overload {
+    pub callee: CalleeId,
+    /// For a built-in.
+    pub definition: Option<Rc<Definition>>,
+}
+
+impl Checker<'_> {
+    pub fn call_overloaded(
+        &mut self,
+        name: &str,
+        overloads: &[Overload],
+        args: &[ExprId],
+        span: Span,
+    ) -> ExprId {
+        let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
+        let ranked = overloads.iter().filter_map(|overload| Some((self.rank(overload, &args)?, overload)));
+        let Some(((_, lanes), overload)) = ranked.min_by_key(|found| found.0.0) else {
+            return self.no_overload(name, overloads, &args, span);
+        };
+        let Some(definition) = &overload.definition else { return self.call(overload.callee, &args, span) };
+        if NOT_IN_WEBCL.contains(&name) {
+            self.not_in_webcl(span, &format!("`{name}`"));
+        } else if name.starts_with("read_image") && args.len() == 2 {
+            self.not_in_webcl(span, "reading an image without a sampler");
+        }
+        self.require_extension(self.callees[overload.callee.0].result, span);
+        if !std::mem::replace(&mut self.callees[overload.callee.0].is_defined, true) && definition.has_body()
+        {
+            self.pending.push((overload.clone(), span));
+        }
+        match lanes {
+            1 => self.call(overload.callee, &args, span),
+            _ => self.call_for_lanes(overload.callee, definition.mask, &args, lanes, span),
+        }
+    }
+
+    fn no_overload(&mut self, name: &str, overloads: &[Overload], args: &[ExprId], span: Span) -> ExprId {
+        let mut counts = overloads.iter().map(|overload| self.callees[overload.callee.0].parameters.len());
+        if let Some(takes) = counts.next().filter(|&takes| takes != args.len() && counts.all(|n| n == takes))
+        {
+            return self.fail(rule::ARGUMENTS, span, miscount(name, takes, args.len()));
+        }
+        let types: Vec<_> = args.iter().map(|&arg| self[arg].ty).collect();
+        let message = format!("no form of `{name}` takes ({})", vec!["{}"; args.len()].join(", "));
+        self.mistyped(rule::NO_OVERLOAD, span, &message, &types)
+    }
+
+    /// The cost of calling an overload, and for how many lanes it would be called.
+    fn rank(&self, overload: &Overload, args: &[ExprId]) -> Option<(u32, u8)> {
+        let parameters = &self.callees[overload.callee.0].parameters;
+        if parameters.len() != args.len() {
+            return None;
+        }
+        let definition = overload.definition.as_deref();
+        let width = |&arg: &ExprId| self.types.pointee(self[arg].ty).unwrap_or(self[arg].ty).lanes();
+        let lanes = match definition.filter(|definition| definition.lanewise) {
+            Some(Definition { lanes: Some(lanes), .. }) => *lanes as u8,
+            Some(_) => args.iter().map(width).fold(1, u8::max),
+            None => 1,
+        };
+        let broadcast = definition.map_or(&[][..], |definition| &definition.broadcast);
+        let scalars = broadcast.iter().all(|&at| args.get(at).is_some_and(|arg| width(arg) == 1));
+        let mut total = 0;
+        for (at, (&arg, &parameter)) in args.iter().zip(parameters).enumerate() {
+            let cost =
+                self.cost(arg, parameter, if scalars && broadcast.contains(&at) { 1 } else { lanes })?;
+            let is_bool = self[arg].ty.kind == Type::BOOL.kind;
+            if definition.is_some_and(|definition| definition.exact) && cost > u32::from(is_bool) {
+                return None;
+            }
+            total += cost;
+        }
+        Some((total, lanes))
+    }
+
+    /// The cost of passing `arg` for a parameter that is lifted to `lanes` lanes.
+    fn cost(&self, arg: ExprId, parameter: Type, lanes: u8) -> Option<u32> {
+        let lifted = |ty: Type| ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, lanes).within(ty));
+        let (from, to) = (self[arg].ty, lifted(parameter));
+        match (from.kind, to.kind) {
+            (Kind::Error, _) => None,
+            (Kind::Number(x, 1), Kind::Number(y, lanes)) => {
+                Some(distance(x, y) + WIDEN * u32::from(lanes > 1))
+            }
+            (_, Kind::Pointer(_)) if self.is_null(arg) => Some(1),
+            (Kind::Pointer(_), Kind::Pointer(_)) => {
+                self.pointer_cost(self.types.pointee(from)?, lifted(self.types.pointee(to)?))
+            }
+            (_, Kind::Sampler | Kind::Event) if from.is_integer() => Some(1),
+            _ => self.types.same(from, to).then_some(0),
+        }
+    }
+
+    fn pointer_cost(&self, from: Type, to: Type) -> Option<u32> {
+        let base = match (from.kind, to.kind) {
+            _ if from.space != to.space => return None,
+            _ if self.types.same(from, to) => 0,
+            (_, Kind::Void) => 2,
+            (Kind::Number(x, m), Kind::Number(y, n)) if x.ir() == y.ir() && m == n => CHANGE_SIGN,
+            _ => return None,
+        };
+        let qualifier = |had, has| {
+            if had == has {
+                0
+            } else if has {
+                1
+            } else {
+                LOSE_QUALIFIER
+            }
+        };
+        Some(base + qualifier(from.is_const, to.is_const) + qualifier(from.is_volatile, to.is_volatile))
+    }
+
+    /// Calls a function of scalars once for each lane.
+    fn call_for_lanes(&mut self, id: CalleeId, mask: bool, args: &[ExprId], lanes: u8, span: Span) -> ExprId {
+        let (result, parameters) = (self.callees[id.0].result, self.callees[id.0].parameters.clone());
+        let operand = |(&arg, &ty): (&ExprId, &Type)| match (ty.as_scalar(), self.types.pointee(ty)) {
+            (Some(scalar), _) => self.convert(arg, scalar, self[arg].ty.lanes()),
+            (_, Some(target)) => {
+                let first = if self.is_null(arg) { self.zero(ty, span) } else { arg };
+                let step = Op::PtrAdd { scale: self.types.size(target) as i32 };
+                let pointers = (0..lanes).map(|lane| {
+                    let lane = self.integer(lane.into(), Scalar::Int, span);
+                    self.lanewise(step, &[first, lane], ty, span)
+                });
+                let pointers: Vec<_> = pointers.collect();
+                self.node(ExprKind::Join, &pointers, ty, span)
+            }
+            _ => self.coerce(arg, ty),
+        };
+        let mut operands: Vec<_> = args.iter().zip(&parameters).map(operand).collect();
+        if let Some(scalar) = parameters.first().and_then(|first| first.as_scalar()) {
+            operands[0] = self.convert(operands[0], scalar, lanes);
+        }
+        let op = self.note_call(id, span);
+        let ty = result.as_scalar().map_or(result, |scalar| Type::number(scalar, lanes));
+        let results = self.lanewise(op, &operands, ty, span);
+        match parameters.first().and_then(|first| first.as_scalar()) {
+            Some(scalar) if mask => {
+                let flags = self.is_nonzero(results);
+                self.truth(flags, scalar)
+            }
+            _ => results,
+        }
+    }
+}
+
+/// The cost of converting one scalar to another.
+fn distance(from: Scalar, to: Scalar) -> u32 {
+    let steps = (to as u32).abs_diff(from as u32);
+    match (from.is_float(), to.is_float()) {
+        _ if from == to => 0,
+        (false, false) if to == from.promoted() => 1,
+        (false, false) if to > from => 2 + steps / 2,
+        (false, false) => 7 + steps / 2,
+        (false, true) => 12 + 2 * u32::from(to != Scalar::Float) + u32::from(to == Scalar::Half),
+        (true, true) if to > from => steps,
+        (true, true) => 20 + steps,
+        (true, false) => 50 + (to as u32).abs_diff(Scalar::Int as u32),
+    }
+}

@@ -1,0 +1,306 @@
+//! Lvalues: variables, indexing, members, and the loads and stores that use them.
+
+use super::Checker;
+use crate::rule;
+use crate::tree::{ExprId, ExprKind, Place};
+use crate::types::{Kind, Scalar, Type};
+use std::sync::Arc;
+use webcl_ir::{ObjectId, Op, Space, Span, Storage, Value};
+
+impl Checker<'_> {
+    pub fn place(&self, id: ExprId) -> Option<Place> {
+        match self[id].kind {
+            ExprKind::Place(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    pub fn at(&mut self, pointer: ExprId, place: Place, ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Place(place), &[pointer], ty, span)
+    }
+
+    pub fn variable(&mut self, object: ObjectId, ty: Type, span: Span) -> ExprId {
+        if let Some(used) = self.externs.get_mut(&object) {
+            used.get_or_insert(span);
+        }
+        let pointer = self.types.pointer_to(ty);
+        let address = self.constant(self.module.address(object), pointer, span);
+        self.at(address, Place::WHOLE, ty, span)
+    }
+
+    /// A new private object with no name, and the expression that declares it.
+    pub fn temporary(&mut self, ty: Type, span: Span) -> (ExprId, ExprId) {
+        let ty = ty.unqualified();
+        let object = self.object("", ty, span);
+        (
+            self.variable(object, ty, span),
+            self.node(ExprKind::Apply(Op::Declare(object)), &[], Type::VOID, span),
+        )
+    }
+
+    /// The place, once the `effects` have filled it, as a result that cannot be assigned.
+    pub fn result(&mut self, effects: &[ExprId], place: ExprId, span: Span) -> ExprId {
+        let address = self.sequence(&[effects, &[place]].concat(), span);
+        self.at(address, Place::RESULT, self[place].ty, span)
+    }
+
+    /// A copy of `value` in a temporary.
+    pub(super) fn spill(&mut self, value: ExprId) -> ExprId {
+        let span = self[value].span;
+        let (copy, declare) = self.temporary(self[value].ty, span);
+        let store = self.store(copy, value, span);
+        self.result(&[declare, store], copy, span)
+    }
+
+    /// A string literal. `text` lacks the final zero.
+    pub fn string(&mut self, mut text: Vec<u8>, span: Span) -> ExprId {
+        text.push(0);
+        let element = Type { space: Some(Space::Constant), ..Type::number(Scalar::Char, 1) };
+        let ty = self.types.array_of(element, Some(text.len() as u32));
+        let object = self.object("", ty, span);
+        self.module.objects[object].storage = Storage::Table { bytes: text.into(), relocations: Vec::new() };
+        self.variable(object, ty, span)
+    }
+
+    /// The object and offset of a place or pointer, if they are constant.
+    pub(super) fn location(&self, id: ExprId) -> Option<(ObjectId, i32)> {
+        let pointer = if self.place(id).is_some() { self[id].operands[0] } else { id };
+        match self.values(pointer)? {
+            &[Value::Address { object, offset, .. }] => Some((object, offset)),
+            _ => None,
+        }
+    }
+
+    /// The variable that a place lies in, if it is private and can be read with no effect.
+    pub(super) fn private_variable(&self, place: ExprId) -> Option<ObjectId> {
+        let ty = self[place].ty;
+        self.location(place).filter(|_| ty.space() == Space::Private && !ty.is_volatile).map(|found| found.0)
+    }
+
+    /// The bytes of a string literal, with its final zero.
+    pub fn literal_text(&self, id: ExprId) -> Option<Arc<[u8]>> {
+        let object = &self.module.objects[self.location(id)?.0];
+        let is_text = self.types.element(self[id].ty)?.as_scalar() == Some(Scalar::Char);
+        match &object.storage {
+            Storage::Table { bytes, .. } if is_text && object.name.is_empty() => Some(bytes.clone()),
+            _ => None,
+        }
+    }
+
+    /// The value of an expression: a place is read, and an array becomes a pointer. A struct stays a place.
+    pub fn rvalue(&mut self, id: ExprId) -> ExprId {
+        let (ty, span) = (self[id].ty, self[id].span);
+        let Some(place) = self.place(id) else { return id };
+        if let Some(element) = self.types.element(ty) {
+            let pointer = self.types.pointer_to(element);
+            return self.retype(self[id].operands[0], pointer, span);
+        }
+        if ty.is_void() {
+            return self.retype(id, Type::VOID, span);
+        }
+        if !self.types.is_complete(ty) {
+            return self.mistyped(rule::INCOMPLETE, span, "{} has no definition here", &[ty]);
+        }
+        self.check_range(id, place);
+        if ty.is_record() {
+            return if place.is_result { id } else { self.at(self[id].operands[0], Place::RESULT, ty, span) };
+        }
+        self.require_extension(ty, span);
+        if let Some(value) = self.known_value(id, place) {
+            return value;
+        }
+        let varies = self.private_variable(id).is_some_and(|object| self.context.varying.contains(&object));
+        let load = self.node(ExprKind::Load, &[id], ty.unqualified(), span);
+        self.varying(load, varies)
+    }
+
+    /// What a `const` variable with a constant initialiser holds at this place.
+    fn known_value(&mut self, id: ExprId, place: Place) -> Option<ExprId> {
+        let (ty, (object, offset)) = (self[id].ty.unqualified(), self.location(id)?);
+        let (values, lane) = (self.constants.get(&object)?, self.types.lane(ty));
+        let stored = match values[0] {
+            Value::Address { space, .. } => webcl_ir::Type::Ptr(space),
+            Value::Const(stored, _) => stored,
+            Value::Reg(_) => return None,
+        };
+        let values = crate::tree::pick(values, &place.lanes[..ty.lanes().into()], lane);
+        (offset == 0 && stored == lane).then(|| self.node(ExprKind::Const(values), &[], ty, self[id].span))
+    }
+
+    /// Reports an access that a constant index puts outside its array or object.
+    fn check_range(&mut self, id: ExprId, place: Place) {
+        let (ty, span) = (self[id].ty, self[id].span);
+        let leaves_object = self.location(id).is_some_and(|(object, offset)| {
+            let size = self.module.objects[object].size;
+            !self.externs.contains_key(&object) && u32::try_from(offset).ok().is_none_or(|at| at >= size)
+        });
+        if (place.is_outside || leaves_object && self.types.size(ty) > 0) && !self.context.is_dead {
+            let report = if self.dialect.is_strict { rule::Rule::error } else { rule::Rule::warning };
+            self.report(report(rule::OUT_OF_RANGE, span, "this index is always out of range".into()));
+        }
+    }
+
+    pub fn dereference(&mut self, pointer: ExprId, span: Span) -> ExprId {
+        let pointer = self.rvalue(pointer);
+        match self.types.pointee(self[pointer].ty) {
+            Some(ty) => self.at(pointer, Place::WHOLE, ty, span),
+            None => self.mistyped(rule::OPERANDS, span, "{} is not a pointer", &[self[pointer].ty]),
+        }
+    }
+
+    pub fn address_of(&mut self, id: ExprId, span: Span) -> ExprId {
+        let ty = self[id].ty;
+        match (self.place(id), ty.kind) {
+            (_, Kind::Error) => id,
+            (_, Kind::Image(..)) => self.fail(rule::IMAGE, span, "an image has no address"),
+            (_, Kind::Sampler) => self.fail(rule::SAMPLER, span, "a sampler has no address"),
+            (Some(Place { is_swizzle: true, .. }), _) => {
+                self.fail(rule::SWIZZLE, span, "a vector's component has no address")
+            }
+            (Some(Place { is_result: false, .. }), _) => {
+                let pointer = self.types.pointer_to(ty);
+                self.retype(self[id].operands[0], pointer, span)
+            }
+            _ => self.fail(rule::NO_ADDRESS, span, "this value has no address"),
+        }
+    }
+
+    /// `pointer + index`, or `pointer - index` if `sign` is -1.
+    pub(super) fn advance(&mut self, pointer: ExprId, index: ExprId, sign: i32, span: Span) -> ExprId {
+        let (ty, index) = (self[pointer].ty, self.promote(index));
+        let Some(size) = self.stride(ty, span) else { return self.invalid(span) };
+        self.lanewise(Op::PtrAdd { scale: sign * size as i32 }, &[pointer, index], ty, span)
+    }
+
+    /// The size of what a pointer points to, for arithmetic.
+    pub(super) fn stride(&mut self, pointer: Type, span: Span) -> Option<u32> {
+        let target = self.types.pointee(pointer)?;
+        if !target.is_void() && !self.types.is_complete(target) {
+            self.mistyped(rule::INCOMPLETE, span, "the size of {} is not known", &[target]);
+            return None;
+        }
+        Some(self.types.size(target))
+    }
+
+    pub fn subscript(&mut self, base: ExprId, index: ExprId, span: Span) -> ExprId {
+        let (base, index) = if self[base].ty.is_integer() { (index, base) } else { (base, index) };
+        let (whole, index) = (self[base].ty, self.rvalue(index));
+        if !matches!(whole.kind, Kind::Array(..) | Kind::Pointer(_) | Kind::Number(_, 2..)) {
+            let ty = if self[index].ty.is_integer() { whole } else { self[index].ty };
+            return self.mistyped(rule::OPERANDS, span, "cannot index {}", &[ty]);
+        }
+        if !self[index].ty.is_integer() {
+            return self.mistyped(
+                rule::OPERANDS,
+                span,
+                "an index must be an integer, not {}",
+                &[self[index].ty],
+            );
+        }
+        if whole.is_vector() {
+            return self.index_vector(base, index, span);
+        }
+        let mut place = self.place(base).filter(|_| whole.is_array()).unwrap_or(Place::WHOLE);
+        // A last member of one element is an old way to write a flexible array.
+        if let (Kind::Array(_, Some(length @ 2..)), Some(at)) = (whole.kind, self.integer_value(index)) {
+            place.is_outside |= !(0..length.into()).contains(&at);
+        }
+        let first = self.rvalue(base);
+        let pointer = self.advance(first, index, 1, span);
+        let ty = self.types.pointee(self[pointer].ty).unwrap_or(Type::ERROR);
+        self.at(pointer, place, ty, span)
+    }
+
+    /// The part of a place that starts `offset` bytes into it.
+    pub(super) fn part(&mut self, whole: ExprId, ty: Type, offset: u32, span: Span) -> ExprId {
+        let Some(place) = self.place(whole) else { return self.invalid(span) };
+        let (pointer, offset) = (self.types.pointer_to(ty), self.integer(offset.into(), Scalar::UInt, span));
+        let address = match self.integer_value(offset) {
+            Some(0) => self[whole].operands[0],
+            _ => self.lanewise(Op::PtrAdd { scale: 1 }, &[self[whole].operands[0], offset], pointer, span),
+        };
+        self.at(address, place, ty, span)
+    }
+
+    /// `base.name`, for a struct, a union or a vector.
+    pub fn member(&mut self, base: ExprId, name: &str, span: Span) -> ExprId {
+        let mut ty = self[base].ty;
+        if ty.is_vector() {
+            return self.swizzle(base, name, span);
+        }
+        let Some(path) = self.types.find_member(ty, name) else {
+            let message = match ty.kind {
+                Kind::Pointer(_) => "{} is a pointer; use `->`".into(),
+                Kind::Record(_) if !self.types.is_complete(ty) => "{} has no definition here".into(),
+                _ => format!("{{}} has no member `{name}`"),
+            };
+            return self.mistyped(rule::MEMBER, span, &message, &[ty]);
+        };
+        let mut offset = 0;
+        for at in path {
+            let (member, start) = self.types.child(ty, at as u32).unwrap_or((Type::ERROR, 0));
+            (ty, offset) = (member, offset + start);
+        }
+        self.part(base, ty, offset, span)
+    }
+
+    /// Whether the program may write to this. If not, that is reported.
+    pub(super) fn is_assignable(&mut self, id: ExprId) -> bool {
+        let (ty, span) = (self[id].ty, self[id].span);
+        let repeats = |place: Place| {
+            let lanes = &place.lanes[..ty.lanes().into()];
+            (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]))
+        };
+        let (rule, message) = match (self.place(id), ty.kind) {
+            (_, Kind::Error) => return false,
+            (_, Kind::Image(..)) => (rule::IMAGE, "an image cannot be assigned"),
+            (_, Kind::Sampler) => (rule::SAMPLER, "a sampler cannot be assigned"),
+            (_, Kind::Array(..)) => (rule::NOT_ASSIGNABLE, "an array cannot be assigned"),
+            (None | Some(Place { is_result: true, .. }), _) | (_, Kind::Void) => {
+                (rule::NOT_ASSIGNABLE, "this value cannot be assigned")
+            }
+            _ if ty.space() == Space::Constant => {
+                (rule::WRITE_TO_CONSTANT, "`__constant` memory is read-only")
+            }
+            _ if ty.is_const => (rule::NOT_ASSIGNABLE, "this is `const` and cannot be assigned"),
+            _ if self.types.record(ty).is_some_and(|record| record.has_const) => {
+                (rule::NOT_ASSIGNABLE, "this has a `const` member and cannot be assigned")
+            }
+            (Some(place), _) if repeats(place) => {
+                (rule::SWIZZLE, "an assigned swizzle cannot repeat a component")
+            }
+            (Some(place), _) => {
+                self.check_range(id, place);
+                self.require_extension(ty, span);
+                return true;
+            }
+        };
+        self.error(rule, span, message);
+        false
+    }
+
+    /// Writes a value of the place's own type, and gives that value.
+    pub fn store(&mut self, place: ExprId, value: ExprId, span: Span) -> ExprId {
+        let ty = self[place].ty;
+        if ty.is_aggregate() {
+            let address = self.node(ExprKind::Copy, &[value, place], ty, span);
+            return self.at(address, Place::RESULT, ty, span);
+        }
+        if let Some(object) = self.private_variable(place) {
+            if self[value].varies {
+                self.context.varying.insert(object);
+            } else if self.types.size(ty) == self.module.objects[object].size {
+                self.context.varying.remove(&object);
+            }
+        }
+        self.node(ExprKind::Store, &[value, place], ty.unqualified(), span)
+    }
+
+    pub fn assign(&mut self, place: ExprId, value: ExprId, span: Span) -> ExprId {
+        if !self.is_assignable(place) {
+            return self.invalid(span);
+        }
+        let value = self.coerce(value, self[place].ty);
+        self.store(place, value, span)
+    }
+}

@@ -1,0 +1,140 @@
+//! `printf`. Its format is read at compile time, and each argument is converted to the type that its
+//! conversion names, so the formatter on the host never meets a mismatch.
+
+use super::Checker;
+use crate::rule;
+use crate::tree::{ExprId, ExprKind};
+use crate::types::{Scalar, Type};
+use webcl_ir::{Format, FormatArgument, Op, Span, Storage};
+
+/// What one `%` asks for.
+enum Conversion {
+    Text,
+    Pointer,
+    Number(Scalar, u8),
+}
+
+impl Checker<'_> {
+    pub fn printf(&mut self, args: &[ExprId], span: Span) -> ExprId {
+        self.not_in_webcl(span, "`printf`");
+        let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
+        let Some((&format, rest)) = args.split_first() else {
+            return self.fail(rule::ARGUMENTS, span, "`printf` needs a format");
+        };
+        let Some(source) = self.constant_text(format, "the format") else { return self.invalid(span) };
+        let (text, conversions) = match parse(&source) {
+            Ok(parsed) => parsed,
+            Err(message) => return self.fail(rule::PRINTF, self[format].span, message),
+        };
+        if conversions.len() != rest.len() {
+            let message = format!("the format takes {} values, not {}", conversions.len(), rest.len());
+            if conversions.len() > rest.len() {
+                return self.fail(rule::PRINTF, span, message);
+            }
+            self.warn(rule::PRINTF, span, message);
+        }
+        let (mut operands, mut arguments) = (Vec::new(), Vec::new());
+        for (conversion, &arg) in conversions.iter().zip(rest) {
+            let value = match *conversion {
+                Conversion::Text => {
+                    let text = self.constant_text(arg, "the argument for `%s`");
+                    arguments.extend(text.map(FormatArgument::Text));
+                    continue;
+                }
+                Conversion::Pointer => self.cast(arg, Type::UINT, self[arg].span),
+                Conversion::Number(scalar, lanes) => self.printed_number(arg, scalar, lanes),
+            };
+            arguments.extend(self[value].ty.ir_number().map(FormatArgument::Number));
+            operands.push(value);
+        }
+        self.module.formats.push(Format { text, args: arguments });
+        let print = ExprKind::Apply(Op::Print(self.module.formats.len() as u32 - 1));
+        let print = self.node(print, &operands, Type::INT, span);
+        self.sequence(&[rest, &[print]].concat(), span)
+    }
+
+    fn printed_number(&mut self, arg: ExprId, wanted: Scalar, lanes: u8) -> ExprId {
+        let (ty, span) = (self[arg].ty, self[arg].span);
+        let (message, types) = ("the format takes {} here, not {}", [Type::number(wanted, lanes), ty]);
+        let scalar = match ty.as_number() {
+            Some((scalar, count)) if count == lanes => scalar,
+            _ if ty.is_pointer() && types[0].is_integer() => return self.cast(arg, types[0], span),
+            _ => return self.mistyped(rule::PRINTF, span, message, &types),
+        };
+        if scalar.is_float() != wanted.is_float() {
+            let message = self.describe(message, &types);
+            self.warn(rule::PRINTF, span, message);
+        }
+        self.convert(arg, if scalar == Scalar::Double && wanted.is_float() { scalar } else { wanted }, lanes)
+    }
+
+    /// The characters that a constant pointer leads to, up to their zero.
+    fn constant_text(&mut self, pointer: ExprId, what: &str) -> Option<Vec<u8>> {
+        let text =
+            self.location(pointer).and_then(|(object, offset)| match &self.module.objects[object].storage {
+                Storage::Table { bytes, .. } if !self.externs.contains_key(&object) => {
+                    bytes.get(usize::try_from(offset).ok()?..)?.split(|&byte| byte == 0).next().map(Vec::from)
+                }
+                _ => None,
+            });
+        if text.is_none() && !self[pointer].ty.is_error() {
+            self.error(rule::PRINTF, self[pointer].span, format!("{what} must be a string literal"));
+        }
+        text
+    }
+}
+
+/// The format with C99's length modifiers rewritten as OpenCL's, and its conversions.
+fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
+    fn take<'a>(rest: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
+        let taken;
+        (taken, *rest) = rest.split_at(rest.iter().take_while(|byte| set.contains(byte)).count());
+        taken
+    }
+    const DIGITS: &[u8] = b"0123456789";
+    let (mut text, mut conversions) = (Vec::new(), Vec::new());
+    while let Some(&byte) = rest.split_off_first() {
+        text.push(byte);
+        if byte != b'%' {
+            continue;
+        }
+        let start = rest;
+        take(&mut rest, b"-+ #0");
+        take(&mut rest, DIGITS);
+        let points = take(&mut rest, b".").len();
+        take(&mut rest, DIGITS);
+        let lanes = match (take(&mut rest, b"v"), take(&mut rest, DIGITS)) {
+            (b"", _) => Some(1),
+            (b"v", [lanes @ (b'2'..=b'4' | b'8')]) => Some(lanes - b'0'),
+            (b"v", b"16") => Some(16),
+            _ => None,
+        };
+        text.extend(&start[..start.len() - rest.len()]);
+        let length = match take(&mut rest, b"hljzt") {
+            b"hh" => Some(("hh", 1)),
+            b"h" => Some(("h", 2)),
+            b"hl" => Some(("hl", 4)),
+            b"" | b"z" | b"t" => Some(("", 4)),
+            b"l" | b"ll" | b"j" => Some(("l", 8)),
+            _ => None,
+        };
+        let letter = rest.split_off_first().copied().unwrap_or(0);
+        let invalid = || {
+            let written = String::from_utf8_lossy(&start[..start.len() - rest.len()]);
+            format!("`%{}` is not a conversion of OpenCL's `printf`", written.escape_debug())
+        };
+        let (lanes, (modifier, bytes)) = lanes.zip(length).filter(|_| points < 2).ok_or_else(invalid)?;
+        text.extend(modifier.bytes().chain([letter]));
+        conversions.push(match (letter, lanes) {
+            (b'%', 1) => continue,
+            (b's', 1) => Conversion::Text,
+            (b'p', 1) => Conversion::Pointer,
+            (b'c', 1) => Conversion::Number(Scalar::Int, 1),
+            (b'd' | b'i', _) => Conversion::Number(Scalar::integer(bytes, true), lanes),
+            (b'o' | b'u' | b'x' | b'X', _) => Conversion::Number(Scalar::integer(bytes, false), lanes),
+            _ if b"aAeEfFgG".contains(&letter) => Conversion::Number(Scalar::Float, lanes),
+            _ => return Err(invalid()),
+        });
+    }
+    Ok((text, conversions))
+}

@@ -1,0 +1,97 @@
+//! Copies of structs, unions and arrays.
+//!
+//! A small aggregate becomes a typed load of each scalar or vector in it, then as many stores, so
+//! that its parts can live in registers. A large array is copied by a loop over its elements. A
+//! union has no one type, and goes as integers.
+
+use crate::types::{Kind, Type, Types};
+use webcl_ir::{self as ir, Access, Builder, Value};
+
+/// The most loads that a copy makes without a loop.
+const STRAIGHT: u64 = 64;
+/// A struct with more members than this, nested ones included, is copied as integers.
+const TYPED_MEMBERS: u32 = 1024;
+
+/// An address, and the qualified type of what lies there.
+type Side = (Value, Type);
+
+/// The type in memory of one lane of `ty`, and how to reach it.
+pub fn access(types: &Types, ty: Type) -> (ir::Type, Access) {
+    let stored = ty.ir_number().map_or(types.lane(ty), |number| number.ty);
+    (stored, Access { packed: types.align(ty) < stored.bytes(), volatile: ty.is_volatile, ..Access::PLAIN })
+}
+
+pub fn copy(builder: &mut Builder, types: &Types, from: Side, to: Side) {
+    if types.size(to.1) == 0 {
+        return;
+    }
+    if loads(types, to.1) <= STRAIGHT {
+        let mut pairs = Vec::new();
+        leaves(builder, types, [from, to], &mut pairs);
+        let values: Vec<_> = pairs
+            .iter()
+            .map(|&[(address, ty), _]| {
+                let (stored, access) = access(types, ty);
+                builder.load(access, address, stored, ty.lanes().into())
+            })
+            .collect();
+        for ([_, (address, ty)], lanes) in pairs.into_iter().zip(values) {
+            builder.store(access(types, ty).1, address, &lanes);
+        }
+    } else if let Some((unit, count)) = units(types, to.1) {
+        builder.repeat(Value::u32(count), |builder, index| {
+            let [from, to] = [from, to].map(|(address, ty)| {
+                (builder.ptr_add(address, index, types.size(unit) as i32), types.part(ty, unit))
+            });
+            copy(builder, types, from, to);
+        });
+    } else {
+        for (part, offset) in parts(types, to.1) {
+            let [from, to] = [from, to].map(|side| descend(builder, types, side, part, offset));
+            copy(builder, types, from, to);
+        }
+    }
+}
+
+/// The type and number of the equal pieces of an array, or of a record that goes as integers.
+fn units(types: &Types, ty: Type) -> Option<(Type, u32)> {
+    if let Kind::Array(_, length) = ty.kind {
+        return Some((types.element(ty.unqualified())?, length.unwrap_or(0)));
+    }
+    let record = types.record(ty).filter(|record| record.is_union || record.weight > TYPED_MEMBERS)?;
+    let bytes = record.align.min(4);
+    Some((Type::number(crate::types::Scalar::integer(bytes, false), 1), record.size / bytes))
+}
+
+/// The type and offset of each part of an aggregate that has any bytes.
+fn parts(types: &Types, ty: Type) -> Vec<(Type, u32)> {
+    match units(types, ty) {
+        Some((unit, count)) => (0..count).map(|at| (unit, at * types.size(unit))).collect(),
+        None => {
+            let members = types.record(ty).into_iter().flat_map(|record| &record.members);
+            members.filter(|m| types.size(m.ty) > 0).map(|m| (m.ty, m.offset)).collect()
+        }
+    }
+}
+
+fn loads(types: &Types, ty: Type) -> u64 {
+    match units(types, ty) {
+        Some((unit, count)) => loads(types, unit) * u64::from(count),
+        None if ty.is_record() => parts(types, ty).iter().map(|part| loads(types, part.0)).sum(),
+        None => 1,
+    }
+}
+
+fn descend(builder: &mut Builder, types: &Types, (address, whole): Side, part: Type, offset: u32) -> Side {
+    (builder.ptr_add(address, Value::u32(offset), 1), types.part(whole, part))
+}
+
+fn leaves(builder: &mut Builder, types: &Types, sides: [Side; 2], out: &mut Vec<[Side; 2]>) {
+    if !sides[0].1.is_aggregate() {
+        return out.push(sides);
+    }
+    for (part, offset) in parts(types, sides[0].1) {
+        let sides = sides.map(|side| descend(builder, types, side, part, offset));
+        leaves(builder, types, sides, out);
+    }
+}

@@ -1,0 +1,144 @@
+//! Expressions. Operands are walked with a stack of our own, since `a + b + c + …` has no length limit.
+
+use super::{Arms, Lowerer, copy};
+use crate::tree::{Expr, ExprId, ExprKind, NO_LANE, pick};
+use crate::types::Type;
+use std::ops::Range;
+use webcl_ir::{Compare, Convert, Op, Value, Values};
+
+impl<'a> Lowerer<'a> {
+    fn expr(&self, id: ExprId) -> &'a Expr {
+        &self.exprs[id.0 as usize]
+    }
+
+    /// The lanes of an expression that has been evaluated.
+    fn known(&self, id: ExprId) -> &[Value] {
+        self.values[id.0 as usize].as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn value(&mut self, root: ExprId) -> Values {
+        let mut stack = vec![(root, 0)];
+        while let Some((id, next)) = stack.pop() {
+            if self.values[id.0 as usize].is_some() {
+                continue;
+            }
+            let expr = self.expr(id);
+            if let Some(&operand) = expr.operands.get(next) {
+                stack.extend([(id, next + 1), (operand, 0)]);
+                continue;
+            }
+            self.builder.span = expr.span;
+            self.values[id.0 as usize] = Some(match &expr.kind {
+                ExprKind::Choose { .. } => self.choose(expr),
+                ExprKind::Statements(body) => {
+                    self.body(body);
+                    Values::new()
+                }
+                _ => self.operation(expr),
+            });
+        }
+        self.known(root).into()
+    }
+
+    /// A node whose operands are all known. It never comes back to `value`.
+    #[inline(never)]
+    fn operation(&mut self, expr: &Expr) -> Values {
+        let operands = &expr.operands;
+        let all = |this: &Self| operands.iter().flat_map(|&id| this.known(id)).copied().collect::<Values>();
+        match expr.kind {
+            ExprKind::Const(ref values) => values.clone(),
+            ExprKind::Parameter(at) => self.parameters[at].clone(),
+            ExprKind::Place(_) | ExprKind::Join => all(self),
+            ExprKind::Load => self.load(operands[0]),
+            ExprKind::Store => {
+                self.store(operands[1], operands[0]);
+                self.known(operands[0]).into()
+            }
+            ExprKind::Copy => {
+                let [from, to] = [0, 1].map(|at| (self.known(operands[at])[0], self.expr(operands[at]).ty));
+                copy::copy(&mut self.builder, self.types, from, to);
+                self.known(operands[1]).into()
+            }
+            ExprKind::Lanewise(op) => self.lanewise(op, expr),
+            ExprKind::Apply(op) => {
+                let args = all(self);
+                self.builder.emit(op, &args, &self.types.lanes(expr.ty))
+            }
+            ExprKind::Swizzle(lanes) => {
+                pick(self.known(operands[0]), &lanes[..expr.ty.lanes().into()], self.types.lane(expr.ty))
+            }
+            ExprKind::Sequence if !expr.ty.is_void() => self.known(operands[operands.len() - 1]).into(),
+            ExprKind::Sequence | ExprKind::Choose { .. } | ExprKind::Statements(_) => Values::new(),
+        }
+    }
+
+    fn lanewise(&mut self, op: Op, expr: &Expr) -> Values {
+        let count = expr.operands.iter().map(|&id| self.known(id).len()).max().unwrap_or(1);
+        let result = &self.types.lanes(expr.ty)[..expr.ty.lanes().min(1).into()];
+        let lanes = (0..count).flat_map(|lane| {
+            let operands = expr.operands.iter().map(|&id| self.known(id));
+            let args: Values = operands.map(|values| values[lane % values.len()]).collect();
+            self.builder.emit(op, &args, result)
+        });
+        lanes.collect()
+    }
+
+    fn choose(&mut self, expr: &'a Expr) -> Values {
+        let (mut tests, mut arms, mut link) = (Vec::new(), Vec::new(), expr);
+        while let ExprKind::Choose { yes, no } = link.kind {
+            tests.push(link.operands[0]);
+            arms.truncate(tests.len() - 1);
+            arms.extend([yes, no]);
+            link = self.expr(no);
+        }
+        let chain = Arms {
+            tests: tests.len(),
+            results: &self.types.lanes(expr.ty),
+            test: &|this, at| this.value(tests[at])[0],
+            run: &|this, at| this.value(arms[at]),
+        };
+        self.branch(&chain, 0)
+    }
+
+    /// The accesses that a place takes: the address of each run of consecutive lanes in memory, and
+    /// which lanes of the value it holds.
+    fn runs(&mut self, id: ExprId) -> Vec<(Value, Range<usize>)> {
+        let (expr, address) = (self.expr(id), self.known(id)[0]);
+        let ExprKind::Place(place) = &expr.kind else { return Vec::new() };
+        let bytes = self.types.lane(expr.ty).bytes();
+        let (mut runs, mut start) = (Vec::new(), 0);
+        for run in place.lanes[..expr.ty.lanes().into()].chunk_by(|&a, &b| a.checked_add(1) == Some(b)) {
+            if run[0] != NO_LANE {
+                let address = self.builder.ptr_add(address, Value::u32(u32::from(run[0]) * bytes), 1);
+                runs.push((address, start..start + run.len()));
+            }
+            start += run.len();
+        }
+        runs
+    }
+
+    fn load(&mut self, place: ExprId) -> Values {
+        let ty = self.expr(place).ty;
+        let (stored, access) = copy::access(self.types, ty);
+        let mut values = Values::from_elem(Value::zero(stored), ty.lanes().into());
+        for (address, lanes) in self.runs(place) {
+            let loaded = self.builder.load(access, address, stored, lanes.len() as u32);
+            values[lanes].copy_from_slice(&loaded);
+        }
+        if ty.kind == Type::BOOL.kind {
+            values[0] = self.builder.compare(Compare::Ne, values[0], Value::zero(stored));
+        }
+        values
+    }
+
+    fn store(&mut self, place: ExprId, value: ExprId) {
+        let (ty, mut values) = (self.expr(place).ty, Values::from(self.known(value)));
+        let (stored, access) = copy::access(self.types, ty);
+        if ty.kind == Type::BOOL.kind {
+            values[0] = self.builder.convert(Convert::ZExt, values[0], stored);
+        }
+        for (address, lanes) in self.runs(place) {
+            self.builder.store(access, address, &values[lanes]);
+        }
+    }
+}

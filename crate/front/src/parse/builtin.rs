@@ -1,0 +1,99 @@
+//! Binds names to the built-in library.
+//!
+//! A built-in's signatures are parsed when its name is first used. The body of a chosen overload
+//! waits until the program has been read. Each piece gets a parser of its own, which sees none of the
+//! program's names.
+
+use super::declarator::{Declarator, Naming};
+use super::pragma::names_double;
+use super::scope::Symbol;
+use super::{Parsed, Parser};
+use crate::check::{Checker, Dialect, Overload};
+use crate::library::{self, Definition};
+use crate::token::Token;
+use crate::types::Type;
+use std::rc::Rc;
+use webcl_ir::{ObjectId, Span};
+
+/// Runs a rule on some of the library's text. A syntax error there is reported at `tokens`' span.
+fn in_library<T>(
+    check: &mut Checker,
+    tokens: Vec<Token>,
+    rule: impl FnOnce(&mut Parser) -> Parsed<T>,
+) -> Option<T> {
+    let double_literals = names_double(&tokens);
+    let dialect =
+        Dialect { is_library: true, is_strict: false, has_half: true, has_double: true, double_literals };
+    let outer = (std::mem::replace(&mut check.dialect, dialect), std::mem::take(&mut check.context));
+    let result = rule(&mut Parser::new(check, tokens));
+    (check.dialect, check.context) = outer;
+    result.ok()
+}
+
+/// Compiles the built-ins that have been called, and those that they call.
+pub fn compile_pending(check: &mut Checker) {
+    while let Some((Overload { callee, definition: Some(definition) }, span)) = check.pending.pop() {
+        if check.has_errors() {
+            return;
+        }
+        let reported = check.diagnostics.len();
+        in_library(check, definition.tokens(span), |parser| {
+            let signature = parser.header()?.signature.unwrap_or_default();
+            parser.definition(callee, &signature.parameters, span)
+        });
+        for diagnostic in &mut check.diagnostics[reported..] {
+            diagnostic.message += &format!(", in the built-in `{}`", check.callees[callee.0].name);
+        }
+        check.exprs.clear();
+    }
+}
+
+impl Parser<'_, '_> {
+    fn header(&mut self) -> Parsed<Declarator> {
+        let specifiers = self.specifiers()?;
+        self.declarator(&specifiers, Naming::Required)
+    }
+
+    fn is_visible(&self, name: &str) -> bool {
+        self.check.dialect.is_library || !name.starts_with("__")
+    }
+
+    /// The overloads of the built-in function with this name, if there is one.
+    pub(super) fn builtin(&mut self, name: &Rc<str>, span: Span) -> Option<Rc<[Overload]>> {
+        if !self.is_visible(name) {
+            return None;
+        }
+        if !self.check.builtins.contains_key(name) {
+            let overloads =
+                library::lookup(name).into_iter().filter_map(|each| self.overload(name, each, span));
+            let overloads = overloads.collect();
+            self.check.builtins.insert(name.clone(), overloads);
+        }
+        self.check.builtins.get(name).filter(|overloads| !overloads.is_empty()).cloned()
+    }
+
+    fn overload(&mut self, name: &Rc<str>, definition: Definition, span: Span) -> Option<Overload> {
+        let callee = in_library(self.check, definition.signature(span), |parser| {
+            let Declarator { ty, signature, .. } = parser.header()?;
+            let types = signature.map(|signature| signature.parameters.iter().map(|each| each.ty).collect());
+            Ok(types.map(|types| parser.check.add_callee(name.clone(), span, ty, types)))
+        });
+        Some(Overload { callee: callee??, definition: Some(Rc::new(definition)) })
+    }
+
+    /// The library's `constant` table with this name, if there is one.
+    pub(super) fn table(&mut self, name: &Rc<str>, span: Span) -> Option<(ObjectId, Type)> {
+        if !self.check.dialect.is_library || self.builtin(name, span).is_some() {
+            return None;
+        }
+        if !self.check.tables.contains_key(name) {
+            let symbol = in_library(self.check, library::lookup(name).first()?.tokens(span), |parser| {
+                parser.declaration(&mut Vec::new())?;
+                Ok(parser.lookup(name).cloned())
+            });
+            let Symbol::Variable(object, ty) = symbol?? else { return None };
+            self.check.tables.insert(name.clone(), (object, ty));
+        }
+        self.check.tables.get(name).copied()
+    }
+}

@@ -1,0 +1,170 @@
+//! Names, calls and the other expressions that need no operator.
+
+use super::scope::Symbol;
+use super::{Parsed, Parser};
+use crate::check::Overload;
+use crate::rule;
+use crate::token::TokenKind;
+use crate::tree::{ExprId, ExprKind, Place};
+use crate::types::{Scalar, Type};
+use std::rc::Rc;
+use webcl_ir::Span;
+
+impl Parser<'_, '_> {
+    /// primary = number | character | string | name arguments? | "(" expression ")" | "(" block ")"
+    pub(super) fn primary(&mut self) -> Parsed<ExprId> {
+        let start = self.span();
+        match (self.peek(0).kind, self.text()) {
+            (TokenKind::Number, _) => Ok(self.number()),
+            (TokenKind::Char, _) => Ok(self.character()),
+            (TokenKind::String, _) => self.string().map(|text| self.check.string(text, self.since(start))),
+            (_, "(") if self.is_ahead(1, "{") => self.parenthesized(Self::statement_expression),
+            (_, "(") if self.is_identifier(1) && self.is_ahead(2, ")") && self.is_ahead(3, "(") => {
+                let name = self.parenthesized(Self::identifier)?;
+                self.call(&name, start)
+            }
+            (_, "(") => self.parenthesized(Self::expression),
+            (_, "_Generic") => self.generic(),
+            (_, "__builtin_offsetof") => self.offset_of(),
+            (_, "__builtin_astype") => self.as_type(),
+            _ if !self.is_identifier(0) || self.starts_type(0) => Err(self.expected("an expression")),
+            _ => {
+                let name = self.take();
+                if self.is("(") { self.call(&name, start) } else { Ok(self.name(&name, start)) }
+            }
+        }
+    }
+
+    fn name(&mut self, name: &Rc<str>, span: Span) -> ExprId {
+        match (self.lookup(name).cloned(), &**name) {
+            (Some(Symbol::Variable(object, ty)), _) => self.check.variable(object, ty, span),
+            (Some(Symbol::Record(position, ty)), _) => self.record_parameter(position, ty, span),
+            (Some(Symbol::Enumerator(value, scalar)), _) => self.check.integer(value, scalar, span),
+            (Some(Symbol::Invalid | Symbol::Typedef(_)), _) => self.check.invalid(span),
+            (None, "true" | "false") => self.check.integer((&**name == "true").into(), Scalar::Bool, span),
+            (None, "__func__" | "__FUNCTION__") => {
+                let function = self.check.context.function.map(|id| &self.check.callees[id.0]);
+                self.check.string(function.map_or(Vec::new(), |callee| callee.name.as_bytes().into()), span)
+            }
+            (symbol, _) if symbol.is_some() || self.builtin(name, span).is_some() => self.check.fail(
+                rule::FUNCTION_POINTER,
+                span,
+                format!("the function `{name}` can only be called"),
+            ),
+            _ => match self.table(name, span) {
+                Some((object, ty)) => self.check.variable(object, ty, span),
+                None => self.undeclared(name, span),
+            },
+        }
+    }
+
+    /// The struct that the parameter at this position points to.
+    pub(super) fn record_parameter(&mut self, position: usize, ty: Type, span: Span) -> ExprId {
+        let pointer = self.check.types.pointer_to(ty);
+        let address = self.check.node(ExprKind::Parameter(position), &[], pointer, span);
+        self.check.at(address, Place::WHOLE, ty, span)
+    }
+
+    /// Reports a name, once for each function.
+    fn undeclared(&mut self, name: &Rc<str>, span: Span) -> ExprId {
+        let function_scope = self.scopes.len().min(2) - 1;
+        self.scopes[function_scope].names.insert(name.clone(), (Symbol::Invalid, span));
+        self.check.fail(rule::UNDECLARED, span, format!("`{name}` is not declared"))
+    }
+
+    fn call(&mut self, name: &Rc<str>, start: Span) -> Parsed<ExprId> {
+        if matches!(&**name, "asm" | "__asm" | "__asm__") && self.lookup(name).is_none() {
+            return Err(self.stop(rule::UNSUPPORTED, start, "inline assembly is not supported"));
+        }
+        let args = self.arguments()?;
+        Ok(self.resolve_call(name, &args, start))
+    }
+
+    fn resolve_call(&mut self, name: &Rc<str>, args: &[ExprId], start: Span) -> ExprId {
+        let span = self.since(start);
+        match self.lookup(name).cloned() {
+            Some(Symbol::Function(id)) => self.check.call(id, args, span),
+            Some(Symbol::Overloads(ids)) => {
+                let mut overloads: Vec<_> =
+                    ids.iter().map(|&callee| Overload { callee, definition: None }).collect();
+                overloads
+                    .extend(self.builtin(name, start).iter().flat_map(|builtins| builtins.iter().cloned()));
+                self.check.call_overloaded(name, &overloads, args, span)
+            }
+            Some(Symbol::Invalid) => self.check.invalid(span),
+            Some(_) => self.check.fail(rule::OPERANDS, start, format!("`{name}` is not a function")),
+            None => self.call_builtin(name, args, start).unwrap_or_else(|| self.undeclared(name, start)),
+        }
+    }
+
+    fn call_builtin(&mut self, name: &Rc<str>, args: &[ExprId], start: Span) -> Option<ExprId> {
+        let span = self.since(start);
+        if let Some(ty) = name.strip_prefix("as_").and_then(Type::named) {
+            return Some(match *args {
+                [value] => self.check.reinterpret(value, ty, span),
+                _ => self.check.fail(
+                    rule::ARGUMENTS,
+                    span,
+                    format!("`{name}` takes 1 argument, not {}", args.len()),
+                ),
+            });
+        }
+        if &**name == "printf" {
+            return Some(self.check.printf(args, span));
+        }
+        match self.builtin(name, start) {
+            Some(overloads) => Some(self.check.call_overloaded(name, &overloads, args, span)),
+            None => self.check.intrinsic(name, args, span),
+        }
+    }
+
+    /// "__builtin_astype" "(" assignment "," type-name ")"
+    fn as_type(&mut self) -> Parsed<ExprId> {
+        let (start, _) = (self.span(), self.take());
+        let (value, ty) = self.parenthesized(|this| {
+            let value = this.assignment()?;
+            this.expect(",")?;
+            Ok((value, this.type_name()?))
+        })?;
+        Ok(self.check.reinterpret(value, ty, self.since(start)))
+    }
+
+    /// "__builtin_offsetof" "(" type-name "," name postfix* ")"
+    fn offset_of(&mut self) -> Parsed<ExprId> {
+        let (start, _) = (self.span(), self.take());
+        let member = self.parenthesized(|this| {
+            let ty = this.type_name()?;
+            this.expect(",")?;
+            let (name, pointer) = (this.identifier()?, this.check.types.pointer_to(ty));
+            let null = this.check.zero(pointer, start);
+            let record = this.check.dereference(null, start);
+            let member = this.check.member(record, &name, this.since(start));
+            this.postfix(member)
+        })?;
+        let address = self.check.address_of(member, self.since(start));
+        Ok(self.check.cast(address, Type::UINT, self.since(start)))
+    }
+
+    /// "_Generic" "(" assignment ("," (type-name | "default") ":" assignment)+ ")"
+    fn generic(&mut self) -> Parsed<ExprId> {
+        let (start, _) = (self.span(), self.take());
+        self.expect("(")?;
+        let own = self.unevaluated(|this| this.value(Self::assignment))?;
+        let (mut matched, mut fallback) = (None, None);
+        while self.eat(",") {
+            let ty = if self.eat("default") { None } else { Some(self.type_name()?) };
+            self.expect(":")?;
+            let value = self.assignment()?;
+            match ty {
+                None => fallback = Some(value),
+                Some(ty) if self.check.types.same(own, ty) => matched = Some(value),
+                Some(_) => {}
+            }
+        }
+        self.expect(")")?;
+        let (span, chosen) = (self.since(start), matched.or(fallback));
+        Ok(chosen.unwrap_or_else(|| {
+            self.check.mistyped(rule::OPERANDS, span, "`_Generic` has no case for {}", &[own])
+        }))
+    }
+}

@@ -1,0 +1,301 @@
+//! The words at the start of a declaration.
+
+use super::attribute::Attributes;
+use super::scope::Symbol;
+use super::{Parsed, Parser};
+use crate::rule;
+use crate::token::TokenKind;
+use crate::types::{Kind, Scalar, Type};
+use std::rc::Rc;
+use webcl_ir::{ImageAccess, ImageKind, Space, Span};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    Typedef,
+    Static,
+    Extern,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Word {
+    Storage(Storage),
+    /// `auto` and `register`.
+    Forbidden,
+    Kernel,
+    Inline,
+    Const,
+    Volatile,
+    Restrict,
+    Space(Space),
+    /// Absent for `read_write`.
+    Access(Option<ImageAccess>),
+    Attribute,
+    AlignAs,
+    Signed,
+    Unsigned,
+    Short,
+    Long,
+    /// A type of one word, such as `int`.
+    Type,
+    Record,
+    Enum,
+    TypeOf,
+}
+
+fn word(text: &str) -> Option<Word> {
+    Some(match text {
+        "typedef" => Word::Storage(Storage::Typedef),
+        "static" => Word::Storage(Storage::Static),
+        "extern" => Word::Storage(Storage::Extern),
+        "auto" | "register" => Word::Forbidden,
+        "kernel" | "__kernel" => Word::Kernel,
+        "inline" | "__inline" | "__inline__" | "_Noreturn" => Word::Inline,
+        "const" | "__const" | "__const__" => Word::Const,
+        "volatile" | "__volatile" | "__volatile__" => Word::Volatile,
+        "restrict" | "__restrict" | "__restrict__" => Word::Restrict,
+        "private" | "__private" => Word::Space(Space::Private),
+        "local" | "__local" => Word::Space(Space::Local),
+        "global" | "__global" => Word::Space(Space::Global),
+        "constant" | "__constant" => Word::Space(Space::Constant),
+        "read_only" | "__read_only" => Word::Access(Some(ImageAccess::ReadOnly)),
+        "write_only" | "__write_only" => Word::Access(Some(ImageAccess::WriteOnly)),
+        "read_write" | "__read_write" => Word::Access(None),
+        "__attribute__" | "__attribute" => Word::Attribute,
+        "_Alignas" => Word::AlignAs,
+        "signed" | "__signed" | "__signed__" => Word::Signed,
+        "unsigned" => Word::Unsigned,
+        "short" => Word::Short,
+        "long" => Word::Long,
+        "void" | "bool" | "_Bool" | "char" | "int" | "half" | "float" | "double" => Word::Type,
+        "struct" | "union" => Word::Record,
+        "enum" => Word::Enum,
+        "__typeof" | "__typeof__" => Word::TypeOf,
+        _ => return None,
+    })
+}
+
+pub fn is_keyword(text: &str) -> bool {
+    let is_loop = matches!(text, "for" | "while" | "do" | "break" | "continue");
+    let is_branch = matches!(text, "if" | "else" | "switch" | "case" | "default" | "goto" | "return");
+    is_loop || is_branch || text == "sizeof" || word(text).is_some()
+}
+
+pub struct Specifiers {
+    pub ty: Type,
+    pub storage: Option<Storage>,
+    pub is_kernel: bool,
+    pub attributes: Attributes,
+    /// The `typedef` name that gave the type, if one did.
+    pub type_name: Option<Rc<str>>,
+    pub span: Span,
+}
+
+/// The words seen so far that together name a type.
+#[derive(Default)]
+struct TypeWords {
+    base: Option<Type>,
+    signed: Option<bool>,
+    shorts: usize,
+    longs: usize,
+    access: Option<ImageAccess>,
+    clash: bool,
+}
+
+impl TypeWords {
+    fn is_empty(&self) -> bool {
+        self.base.is_none() && !self.is_modified()
+    }
+
+    fn is_modified(&self) -> bool {
+        self.signed.is_some() || self.shorts + self.longs > 0
+    }
+
+    fn add(&mut self, ty: Type) {
+        self.clash |= self.base.replace(ty).is_some();
+    }
+
+    fn combine(&self) -> Option<Type> {
+        let base = self.base.unwrap_or(Type::INT);
+        let bytes = match (base.as_scalar(), self.shorts, self.longs) {
+            _ if self.clash => return None,
+            _ if !self.is_modified() => return Some(base),
+            (Some(Scalar::Char), 0, 0) => 1,
+            (Some(Scalar::Int), 1, 0) => 2,
+            (Some(Scalar::Int), 0, 0) => 4,
+            (Some(Scalar::Int), 0, 1 | 2) => 8,
+            _ => return None,
+        };
+        Some(Type::number(Scalar::integer(bytes, self.signed.unwrap_or(true)), 1))
+    }
+}
+
+impl Parser<'_, '_> {
+    /// Whether a type starts at this token.
+    pub(super) fn starts_type(&self, ahead: usize) -> bool {
+        let token = self.peek(ahead);
+        token.kind == TokenKind::Name
+            && (self.word(ahead).is_some() || self.named_type(&token.text).is_some())
+    }
+
+    fn word(&self, ahead: usize) -> Option<Word> {
+        match &*self.peek(ahead).text {
+            "typeof" if self.lookup("typeof").is_none() && self.is_ahead(ahead + 1, "(") => {
+                Some(Word::TypeOf)
+            }
+            text => word(text),
+        }
+    }
+
+    /// Whether the current token is an undeclared name that, by what follows, was meant as a type.
+    pub(super) fn is_unknown_type(&self, stars: bool) -> bool {
+        let after = 1 + (1..).take_while(|&ahead| stars && self.is_ahead(ahead, "*")).count();
+        let next = self.peek(after);
+        let is_declarator =
+            next.kind == TokenKind::Name && (!is_keyword(&next.text) || word(&next.text).is_some());
+        self.is_identifier(0)
+            && is_declarator
+            && matches!(self.lookup(self.text()), None | Some(Symbol::Invalid))
+    }
+
+    /// Takes any qualifiers, as they follow a `*`, and adds them to `ty`.
+    pub(super) fn qualifiers(&mut self, ty: &mut Type, attributes: &mut Attributes) -> Parsed<()> {
+        loop {
+            match self.word(0) {
+                Some(Word::Attribute) => self.attributes(attributes)?,
+                Some(word @ (Word::Const | Word::Volatile | Word::Restrict | Word::Space(_))) => {
+                    self.qualify(ty, word);
+                    self.take();
+                }
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    fn qualify(&mut self, ty: &mut Type, word: Word) {
+        ty.is_const |= word == Word::Const;
+        ty.is_volatile |= word == Word::Volatile;
+        if let Word::Space(space) = word
+            && ty.space.replace(space).is_some_and(|old| old != space)
+        {
+            self.check.error(rule::ADDRESS_SPACE, self.span(), "a type can have only one address space");
+        }
+    }
+
+    /// specifiers = (storage-class | qualifier | attributes | type-word | record | enum | typedef-name)+
+    pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
+        let (first, span, mut words) = (self.at, self.span(), TypeWords::default());
+        let attributes = Attributes::default();
+        let mut found =
+            Specifiers { ty: Type::VOID, storage: None, is_kernel: false, attributes, type_name: None, span };
+        loop {
+            match self.word(0) {
+                Some(Word::Attribute) => self.attributes(&mut found.attributes)?,
+                Some(Word::Record) => words.add(self.nested(Self::record)?),
+                Some(Word::Enum) => words.add(self.enumeration()?),
+                Some(Word::TypeOf) => words.add(self.nested(Self::type_of)?),
+                Some(Word::AlignAs) => {
+                    self.take();
+                    self.nested(|this| this.alignment(&mut found.attributes))?;
+                }
+                Some(word) => self.simple_word(word, &mut found, &mut words),
+                None if words.is_empty() && self.typedef_name(&mut found, &mut words) => {}
+                None if self.at == first => return Err(self.expected("a type")),
+                None => break,
+            }
+        }
+        found.span = self.since(span);
+        let ty = self.combine(&words, found.ty, found.span);
+        found.ty = self.vectorized(ty, &mut found.attributes);
+        Ok(found)
+    }
+
+    fn simple_word(&mut self, word: Word, found: &mut Specifiers, words: &mut TypeWords) {
+        let span = self.span();
+        match word {
+            Word::Storage(storage) => {
+                if storage != Storage::Typedef {
+                    self.check.not_in_webcl(span, "`static` or `extern`, which came with OpenCL 1.2");
+                }
+                if found.storage.replace(storage).is_some_and(|old| old != storage) {
+                    self.check.error(
+                        rule::STORAGE_CLASS,
+                        span,
+                        "a declaration can have only one storage class",
+                    );
+                }
+            }
+            Word::Forbidden => {
+                self.check.error(rule::STORAGE_CLASS, span, format!("OpenCL C has no `{}`", self.text()));
+            }
+            Word::Kernel => found.is_kernel = true,
+            Word::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
+            Word::Access(access) => {
+                if std::mem::replace(&mut words.access, access).is_some_and(|old| Some(old) != access) {
+                    self.check.error(rule::ACCESS, span, "an image can have only one access qualifier");
+                }
+            }
+            Word::Signed | Word::Unsigned => {
+                words.clash |= words.signed.replace(word == Word::Signed).is_some()
+            }
+            Word::Short => words.shorts += 1,
+            Word::Long => words.longs += 1,
+            Word::Type => words.add(Type::named(self.text()).unwrap_or(Type::ERROR)),
+            _ => self.qualify(&mut found.ty, word),
+        }
+        self.take();
+    }
+
+    /// Takes a name that stands for a type, or that was meant to.
+    fn typedef_name(&mut self, found: &mut Specifiers, words: &mut TypeWords) -> bool {
+        let span = self.span();
+        let ty = match self.named_type(self.text()) {
+            Some(ty) => ty,
+            None if self.is_unknown_type(true) => {
+                let name = self.peek(0).text.clone();
+                let hint = match self.scopes.iter().find_map(|scope| scope.tags.get(&name)) {
+                    Some(tag) => format!("; write `{} {name}`", tag.keyword),
+                    None => String::new(),
+                };
+                self.check.error(rule::UNKNOWN_TYPE, span, format!("`{name}` is not a type{hint}"));
+                self.scopes[0].names.insert(name, (Symbol::Typedef(Type::ERROR), span));
+                Type::ERROR
+            }
+            None => return false,
+        };
+        if matches!(ty.kind, Kind::Image(kind, _) if kind != ImageKind::D2) {
+            self.check.not_in_webcl(span, "images other than `image2d_t`");
+        }
+        let name = self.take();
+        found.type_name = (!ty.is_pointer() && !ty.is_array()).then_some(name);
+        words.add(ty);
+        true
+    }
+
+    fn combine(&mut self, words: &TypeWords, qualifiers: Type, span: Span) -> Type {
+        if words.is_empty() {
+            self.check.warn(rule::SPECIFIERS, span, "no type is given, so it is `int`");
+        }
+        let Some(mut ty) = words.combine() else {
+            self.check.error(rule::SPECIFIERS, span, "these words make no type of OpenCL C");
+            return Type::ERROR;
+        };
+        match (&mut ty.kind, words.access) {
+            (_, None) | (Kind::Error, _) => {}
+            (Kind::Image(_, access), given) => *access = given,
+            _ => self.check.error(rule::ACCESS, span, "only an image takes an access qualifier"),
+        }
+        if let Some(space) = qualifiers.space {
+            self.qualify(&mut ty, Word::Space(space));
+        }
+        ty.within(qualifiers)
+    }
+
+    /// typeof = "__typeof__" "(" (type-name | expression) ")"
+    fn type_of(&mut self) -> Parsed<Type> {
+        self.take();
+        self.parenthesized(|this| match this.starts_type(0) {
+            true => this.type_name(),
+            false => this.unevaluated(Self::expression),
+        })
+    }
+}

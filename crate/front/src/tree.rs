@@ -1,0 +1,200 @@
+//! A checked function body, between the parser and the IR.
+//!
+//! C's conversions and promotions are already explicit, and constants are folded. Expressions are a
+//! graph in flat storage: a node that has several users is evaluated once, by the first of them. A
+//! struct or array is never a value, only a place.
+
+use crate::types::Type;
+use smallvec::SmallVec;
+use std::ops::Range;
+use webcl_ir::{Op, Span, Unroll, Value, Values};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ExprId(pub u32);
+
+/// Which lane of a vector each lane of a result is. The result's type says how many count.
+pub type Lanes = [u8; 16];
+pub const ALL_LANES: Lanes = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+/// The fourth lane of a 3-vector: it reads as zero, and takes no write.
+pub const NO_LANE: u8 = u8::MAX;
+
+/// The given lanes of `values`, which are of type `lane`. One that does not exist is zero.
+pub fn pick(values: &[Value], lanes: &[u8], lane: webcl_ir::Type) -> Values {
+    lanes.iter().map(|&at| values.get(usize::from(at)).copied().unwrap_or(Value::zero(lane))).collect()
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    /// Evaluated in order, before the node itself.
+    pub operands: SmallVec<[ExprId; 4]>,
+    pub ty: Type,
+    pub span: Span,
+    /// How many operations it takes, if it can be evaluated needlessly with no harm done.
+    pub cost: Option<u8>,
+    /// It is seen to depend on the work-item's id.
+    pub varies: bool,
+    /// How deep the branches in it nest.
+    pub nesting: usize,
+}
+
+/// Each variant lists its operands in brackets.
+pub enum ExprKind {
+    Const(Values),
+    /// The function's parameter at this position, counting the hidden one for a struct result.
+    Parameter(usize),
+    /// `[pointer]`: an lvalue, which evaluates to its address.
+    Place(Place),
+    /// `[place]`.
+    Load,
+    /// `[value, place]`, giving the value.
+    Store,
+    /// `[from, to]`: two places of one aggregate type. Gives the address of the second.
+    Copy,
+    /// The operation for each lane in turn. An operand of one lane serves them all.
+    Lanewise(Op),
+    /// The operation once, on all the lanes of all the operands.
+    Apply(Op),
+    /// `[vector]`.
+    Swizzle(Lanes),
+    /// The lanes of the operands, side by side.
+    Join,
+    /// The value of the last operand, or none if the type is `void`.
+    Sequence,
+    /// `[condition]`, and then only one of these.
+    Choose {
+        yes: ExprId,
+        no: ExprId,
+    },
+    /// GNU C's `({ … })`, which leaves its value in a temporary.
+    Statements(Body),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Place {
+    pub lanes: Lanes,
+    /// Picked by a swizzle, so it has no address of its own.
+    pub is_swizzle: bool,
+    /// Holds a result, such as a returned struct, so it cannot be assigned.
+    pub is_result: bool,
+    /// Picked by a constant index outside its array.
+    pub is_outside: bool,
+}
+
+impl Place {
+    pub const WHOLE: Place =
+        Place { lanes: ALL_LANES, is_swizzle: false, is_result: false, is_outside: false };
+    pub const RESULT: Place = Place { is_result: true, ..Place::WHOLE };
+}
+
+/// A list of statements. Braces leave no trace: what they hold joins the list around them.
+#[derive(Default)]
+pub struct Body {
+    pub statements: Vec<Stmt>,
+    /// The marks that lie in it, at any depth.
+    pub marks: Range<usize>,
+}
+
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+pub enum StmtKind {
+    Expr(ExprId),
+    /// A whole `else if` chain.
+    If {
+        arms: Vec<(ExprId, Body)>,
+        otherwise: Body,
+    },
+    Loop(Loop),
+    /// A `switch` that is entered only by its own labels, none of them nested in a statement.
+    Switch {
+        selector: ExprId,
+        sections: Vec<Section>,
+    },
+    /// Any other `switch`, turned into `goto`s: a body that `break` leaves.
+    Breakable(Body),
+    Label(LabelId),
+    Goto(LabelId),
+    Break,
+    Continue,
+    Return(Option<ExprId>),
+}
+
+pub struct Loop {
+    /// Tested before each trip.
+    pub before: Option<ExprId>,
+    pub body: Body,
+    pub step: Option<ExprId>,
+    /// Tested after each trip.
+    pub after: Option<ExprId>,
+    pub unroll: Unroll,
+}
+
+/// Neighbouring `case` labels and the statements up to the next.
+#[derive(Default)]
+pub struct Section {
+    pub cases: Vec<u32>,
+    pub is_default: bool,
+    pub body: Body,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LabelId(pub usize);
+
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// Its own mark; zero until the label is seen.
+    pub at: usize,
+    /// The marks of the first and last `goto` that name it.
+    pub gotos: Option<(usize, usize)>,
+}
+
+impl Target {
+    pub fn is_reached_from_outside(&self, marks: &Range<usize>) -> bool {
+        self.gotos.is_some_and(|(first, last)| first < marks.start || last >= marks.end)
+    }
+}
+
+/// The labels and `goto`s of a function. Each has a mark: its position among them, counted from 1.
+pub struct Jumps {
+    /// The label at each mark, or nothing for a `goto`.
+    pub marks: Vec<Option<LabelId>>,
+    pub targets: Vec<Target>,
+}
+
+impl Default for Jumps {
+    fn default() -> Jumps {
+        Jumps { marks: vec![None], targets: Vec::new() }
+    }
+}
+
+impl Jumps {
+    pub fn label(&mut self) -> LabelId {
+        self.targets.push(Target::default());
+        LabelId(self.targets.len() - 1)
+    }
+
+    pub fn place(&mut self, label: LabelId) {
+        self.targets[label.0].at = self.marks.len();
+        self.marks.push(Some(label));
+    }
+
+    /// A new mark, for `goto`s to start from.
+    pub fn origin(&mut self) -> usize {
+        self.marks.push(None);
+        self.marks.len() - 1
+    }
+
+    pub fn jump(&mut self, origin: usize, label: LabelId) {
+        let gotos = &mut self.targets[label.0].gotos;
+        let (first, last) = gotos.unwrap_or((origin, origin));
+        *gotos = Some((first.min(origin), last.max(origin)));
+    }
+
+    /// Whether a `goto` outside the body leads into it.
+    pub fn enters(&self, body: &Body) -> bool {
+        let mut labels = self.marks[body.marks.clone()].iter().flatten();
+        labels.any(|label| self.targets[label.0].is_reached_from_outside(&body.marks))
+    }
+}

@@ -1,0 +1,548 @@
+//! OpenCL C's types, and their layout in memory.
+
+use rustc_hash::FxHashMap;
+use std::ops::{Index, IndexMut};
+use std::rc::Rc;
+use std::sync::Arc;
+use webcl_ir::{self as ir, ImageAccess, ImageKind, Shape, Space};
+
+/// In the order of the usual arithmetic conversions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Scalar {
+    Bool,
+    Char,
+    UChar,
+    Short,
+    UShort,
+    Int,
+    UInt,
+    Long,
+    ULong,
+    Half,
+    Float,
+    Double,
+}
+
+const SCALARS: [(Scalar, &str, ir::Type); 12] = [
+    (Scalar::Bool, "bool", ir::Type::Bool),
+    (Scalar::Char, "char", ir::Type::I8),
+    (Scalar::UChar, "uchar", ir::Type::I8),
+    (Scalar::Short, "short", ir::Type::I16),
+    (Scalar::UShort, "ushort", ir::Type::I16),
+    (Scalar::Int, "int", ir::Type::I32),
+    (Scalar::UInt, "uint", ir::Type::I32),
+    (Scalar::Long, "long", ir::Type::I64),
+    (Scalar::ULong, "ulong", ir::Type::I64),
+    (Scalar::Half, "half", ir::Type::F16),
+    (Scalar::Float, "float", ir::Type::F32),
+    (Scalar::Double, "double", ir::Type::F64),
+];
+
+const IMAGES: [(ImageKind, &str); 6] = [
+    (ImageKind::D1, "image1d_t"),
+    (ImageKind::D1Buffer, "image1d_buffer_t"),
+    (ImageKind::D1Array, "image1d_array_t"),
+    (ImageKind::D2, "image2d_t"),
+    (ImageKind::D2Array, "image2d_array_t"),
+    (ImageKind::D3, "image3d_t"),
+];
+
+impl Scalar {
+    pub fn integer(bytes: u32, signed: bool) -> Scalar {
+        SCALARS[1 + 2 * bytes.ilog2() as usize + usize::from(!signed)].0
+    }
+
+    pub fn ir(self) -> ir::Type {
+        SCALARS[self as usize].2
+    }
+
+    pub fn bytes(self) -> u32 {
+        self.ir().bytes()
+    }
+
+    pub fn is_float(self) -> bool {
+        self >= Scalar::Half
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Scalar::Char | Scalar::Short | Scalar::Int | Scalar::Long)
+    }
+
+    /// After C's integer promotions.
+    pub fn promoted(self) -> Scalar {
+        self.max(Scalar::Int)
+    }
+
+    /// Whether this integer type can represent `value`.
+    pub fn holds(self, value: i128) -> bool {
+        let bits = self.ir().bits();
+        let lowest = if self.is_signed() { -(1 << (bits - 1)) } else { 0 };
+        (lowest..lowest + (1 << bits)).contains(&value)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Of something already reported. Nothing that involves it is reported again.
+    Error,
+    Void,
+    /// A scalar (one lane) or a vector. Enums are their underlying integers.
+    Number(Scalar, u8),
+    Pointer(TypeId),
+    /// The qualifiers of the elements are kept on the array.
+    Array(TypeId, Option<u32>),
+    Record(RecordId),
+    /// Only a built-in's parameter leaves the access open.
+    Image(ImageKind, Option<ImageAccess>),
+    Sampler,
+    Event,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    pub kind: Kind,
+    /// Absent where the source names none.
+    pub space: Option<Space>,
+    pub is_const: bool,
+    pub is_volatile: bool,
+    /// Replaces the natural alignment: set by `aligned`, and lowered inside packed structs.
+    pub align: Option<u16>,
+    /// Spelled `size_t`, `ptrdiff_t`, `intptr_t` or `uintptr_t`, which kernels cannot take.
+    pub pointer_sized: bool,
+}
+
+impl Type {
+    pub const ERROR: Type = Type::of(Kind::Error);
+    pub const VOID: Type = Type::of(Kind::Void);
+    pub const BOOL: Type = Type::number(Scalar::Bool, 1);
+    pub const INT: Type = Type::number(Scalar::Int, 1);
+    pub const UINT: Type = Type::number(Scalar::UInt, 1);
+
+    pub const fn of(kind: Kind) -> Type {
+        Type { kind, space: None, is_const: false, is_volatile: false, align: None, pointer_sized: false }
+    }
+
+    pub const fn number(scalar: Scalar, lanes: u8) -> Type {
+        Type::of(Kind::Number(scalar, lanes))
+    }
+
+    /// The type that OpenCL gives this one-word name.
+    pub fn named(name: &str) -> Option<Type> {
+        let kind = match name {
+            "size_t" | "uintptr_t" => return Some(Type { pointer_sized: true, ..Type::UINT }),
+            "ptrdiff_t" | "intptr_t" => return Some(Type { pointer_sized: true, ..Type::INT }),
+            "cl_mem_fence_flags" => Type::UINT.kind,
+            "void" => Kind::Void,
+            "bool" | "_Bool" => Type::BOOL.kind,
+            "sampler_t" => Kind::Sampler,
+            "event_t" => Kind::Event,
+            _ if name.starts_with("image") => Kind::Image(IMAGES.iter().find(|row| row.1 == name)?.0, None),
+            _ => {
+                let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+                let widths = [("", 1), ("2", 2), ("3", 3), ("4", 4), ("8", 8), ("16", 16)];
+                let scalar = SCALARS[1..].iter().find(|row| row.1 == stem)?.0;
+                Kind::Number(scalar, widths.iter().find(|row| row.0 == &name[stem.len()..])?.1)
+            }
+        };
+        Some(Type::of(kind))
+    }
+
+    pub fn unqualified(self) -> Type {
+        Type::of(self.kind)
+    }
+
+    /// With the qualifiers of `outer` added.
+    pub fn within(self, outer: Type) -> Type {
+        Type {
+            space: outer.space.or(self.space),
+            is_const: self.is_const || outer.is_const,
+            is_volatile: self.is_volatile || outer.is_volatile,
+            ..self
+        }
+    }
+
+    pub fn space(self) -> Space {
+        self.space.unwrap_or(Space::Private)
+    }
+
+    pub fn as_number(self) -> Option<(Scalar, u8)> {
+        match self.kind {
+            Kind::Number(scalar, lanes) => Some((scalar, lanes)),
+            _ => None,
+        }
+    }
+
+    pub fn as_scalar(self) -> Option<Scalar> {
+        self.as_number().filter(|number| number.1 == 1).map(|number| number.0)
+    }
+
+    /// How many values a value of this type is made of.
+    pub fn lanes(self) -> u8 {
+        match self.kind {
+            Kind::Number(_, lanes) => lanes,
+            Kind::Void => 0,
+            _ => 1,
+        }
+    }
+
+    pub fn is_error(self) -> bool {
+        self.kind == Kind::Error
+    }
+
+    pub fn is_void(self) -> bool {
+        self.kind == Kind::Void
+    }
+
+    /// A scalar integer or a `bool`.
+    pub fn is_integer(self) -> bool {
+        self.as_scalar().is_some_and(|scalar| !scalar.is_float())
+    }
+
+    pub fn is_vector(self) -> bool {
+        self.lanes() > 1
+    }
+
+    pub fn is_pointer(self) -> bool {
+        matches!(self.kind, Kind::Pointer(_))
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self.kind, Kind::Array(..))
+    }
+
+    pub fn is_record(self) -> bool {
+        matches!(self.kind, Kind::Record(_))
+    }
+
+    pub fn is_aggregate(self) -> bool {
+        self.is_array() || self.is_record()
+    }
+
+    pub fn ir_number(self) -> Option<ir::Number> {
+        let (scalar, lanes) = self.as_number()?;
+        let ty = if scalar == Scalar::Bool { ir::Type::I8 } else { scalar.ir() };
+        Some(ir::Number { ty, signed: scalar.is_signed(), lanes: lanes.into() })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Empty for an anonymous struct or union, whose members count as its parent's.
+    pub name: Rc<str>,
+    pub ty: Type,
+    pub offset: u32,
+}
+
+/// A struct or union.
+#[derive(Debug)]
+pub struct Record {
+    pub name: Rc<str>,
+    pub is_union: bool,
+    /// Its `{` has been read.
+    pub is_begun: bool,
+    pub is_complete: bool,
+    pub members: Vec<Member>,
+    pub size: u32,
+    pub align: u32,
+    /// Whether a member, at any depth, is `const`.
+    pub has_const: bool,
+    /// A member's type, at any depth, that the host cannot lay out.
+    pub unportable: Option<Type>,
+    /// How many members there are, counting those of nested records.
+    pub weight: u32,
+    depth: u32,
+    shape: Shape,
+}
+
+#[derive(Default)]
+pub struct Types {
+    inner: Vec<Type>,
+    ids: FxHashMap<Type, TypeId>,
+    records: Vec<Record>,
+}
+
+impl Index<RecordId> for Types {
+    type Output = Record;
+
+    fn index(&self, id: RecordId) -> &Record {
+        &self.records[id.0 as usize]
+    }
+}
+
+impl IndexMut<RecordId> for Types {
+    fn index_mut(&mut self, id: RecordId) -> &mut Record {
+        &mut self.records[id.0 as usize]
+    }
+}
+
+impl Types {
+    /// Objects are smaller than this.
+    pub const MAX_SIZE: u64 = 1 << 31;
+
+    fn intern(&mut self, ty: Type) -> TypeId {
+        *self.ids.entry(ty).or_insert_with(|| {
+            self.inner.push(ty);
+            TypeId(self.inner.len() as u32 - 1)
+        })
+    }
+
+    pub fn pointer_to(&mut self, target: Type) -> Type {
+        Type::of(Kind::Pointer(self.intern(Type { space: Some(target.space()), ..target })))
+    }
+
+    pub fn array_of(&mut self, element: Type, length: Option<u32>) -> Type {
+        let bare = Type { space: None, is_const: false, is_volatile: false, ..element };
+        Type::of(Kind::Array(self.intern(bare), length)).within(element)
+    }
+
+    pub fn declare_record(&mut self, name: Rc<str>, is_union: bool) -> RecordId {
+        self.records.push(Record {
+            name,
+            is_union,
+            is_begun: false,
+            is_complete: false,
+            members: Vec::new(),
+            size: 0,
+            align: 1,
+            has_const: false,
+            unportable: None,
+            weight: 0,
+            depth: 0,
+            shape: Shape::Scalar { signed: false },
+        });
+        RecordId(self.records.len() as u32 - 1)
+    }
+
+    /// Lays out the members, each at its type's alignment. False if the record is too large.
+    pub fn define_record(&mut self, id: RecordId, mut members: Vec<Member>, least_align: u32) -> bool {
+        let (mut end, mut align) = (0u64, least_align);
+        for member in &mut members {
+            let start =
+                if self[id].is_union { 0 } else { end.next_multiple_of(self.align(member.ty).into()) };
+            member.offset = start as u32;
+            end = end.max(start + u64::from(self.size(member.ty)));
+            align = align.max(self.align(member.ty));
+        }
+        let size = end.next_multiple_of(align.into());
+        if size >= Self::MAX_SIZE {
+            return false;
+        }
+        let named = members.iter().take(if self[id].is_union { 1 } else { usize::MAX });
+        let shape = Shape::Record(named.map(|m| (m.name.to_string(), m.offset, self.shape(m.ty))).collect());
+        let (mut has_const, mut unportable, mut weight, mut depth) = (false, None, 0u32, 0);
+        for member in &members {
+            let ty = self.innermost(member.ty);
+            let nested = self.record(ty);
+            has_const |= ty.is_const || nested.is_some_and(|record| record.has_const);
+            let own = (ty.is_pointer() || ty.pointer_sized || ty.kind == Type::BOOL.kind).then_some(ty);
+            unportable = unportable.or(own).or(nested.and_then(|record| record.unportable));
+            weight = weight.saturating_add(nested.map_or(1, |record| record.weight.max(1)));
+            depth = depth.max(self.depth(member.ty));
+        }
+        let (name, size) = (self[id].name.clone(), size as u32);
+        self[id] = Record {
+            name,
+            is_complete: true,
+            members,
+            size,
+            align,
+            has_const,
+            unportable,
+            weight,
+            depth,
+            shape,
+            ..self[id]
+        };
+        true
+    }
+
+    pub fn record(&self, ty: Type) -> Option<&Record> {
+        match ty.kind {
+            Kind::Record(id) => Some(&self[id]),
+            _ => None,
+        }
+    }
+
+    pub fn pointee(&self, ty: Type) -> Option<Type> {
+        match ty.kind {
+            Kind::Pointer(id) => Some(self.inner[id.0 as usize]),
+            _ => None,
+        }
+    }
+
+    pub fn element(&self, ty: Type) -> Option<Type> {
+        match ty.kind {
+            Kind::Array(id, _) => Some(self.part(ty, self.inner[id.0 as usize])),
+            _ => None,
+        }
+    }
+
+    /// The type without any of its array dimensions.
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Some(element) = self.element(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// The type of a member or element of `whole`: as qualified, and no better aligned.
+    pub fn part(&self, whole: Type, part: Type) -> Type {
+        let lowered = whole.align.filter(|&align| u32::from(align) < self.align(part));
+        Type { align: lowered.or(part.align), ..part.within(whole) }
+    }
+
+    /// The positions of the members that lead to `name`, through anonymous members.
+    pub fn find_member(&self, ty: Type, name: &str) -> Option<Vec<usize>> {
+        self.record(ty)?.members.iter().enumerate().find_map(|(at, member)| match &*member.name {
+            "" => Some([vec![at], self.find_member(member.ty, name)?].concat()),
+            own => (own == name).then(|| vec![at]),
+        })
+    }
+
+    /// The type and offset of the element or member at `index`, if there is one.
+    pub fn child(&self, ty: Type, index: u32) -> Option<(Type, u32)> {
+        if let Kind::Array(_, length) = ty.kind {
+            let element = self.element(ty)?;
+            let end = (u64::from(index) + 1) * u64::from(self.size(element).max(1));
+            let exists = length.map_or(end < Self::MAX_SIZE, |length| index < length);
+            return exists.then(|| (element, index * self.size(element)));
+        }
+        let member = self.record(ty)?.members.get(index as usize)?;
+        Some((self.part(ty, member.ty), member.offset))
+    }
+
+    pub fn is_complete(&self, ty: Type) -> bool {
+        match ty.kind {
+            Kind::Void | Kind::Array(_, None) => false,
+            Kind::Record(id) => self[id].is_complete,
+            _ => true,
+        }
+    }
+
+    /// In bytes. `void` has one, as in GNU C.
+    pub fn size(&self, ty: Type) -> u32 {
+        match ty.kind {
+            Kind::Error | Kind::Void => 1,
+            Kind::Number(scalar, lanes) => scalar.bytes() * u32::from(lanes).next_power_of_two(),
+            Kind::Array(id, length) => self.size(self.inner[id.0 as usize]) * length.unwrap_or(0),
+            Kind::Record(id) => self[id].size,
+            Kind::Pointer(_) | Kind::Image(..) | Kind::Sampler | Kind::Event => 4,
+        }
+    }
+
+    pub fn align(&self, ty: Type) -> u32 {
+        match (ty.align, ty.kind) {
+            (Some(align), _) => align.into(),
+            (_, Kind::Array(id, _)) => self.align(self.inner[id.0 as usize]),
+            (_, Kind::Record(id)) => self[id].align,
+            _ => self.size(ty),
+        }
+    }
+
+    /// How many pointers, arrays and records lie between the type and its deepest scalar.
+    pub fn depth(&self, ty: Type) -> u32 {
+        match ty.kind {
+            Kind::Pointer(id) if self.inner[id.0 as usize].is_record() => 1,
+            Kind::Pointer(id) | Kind::Array(id, _) => 1 + self.depth(self.inner[id.0 as usize]),
+            Kind::Record(id) => 1 + self[id].depth,
+            _ => 0,
+        }
+    }
+
+    /// C's compatibility, leaving out the outermost qualifiers.
+    pub fn same(&self, a: Type, b: Type) -> bool {
+        let inner = |x: TypeId, y: TypeId| {
+            let (x, y) = (self.inner[x.0 as usize], self.inner[y.0 as usize]);
+            (x.space, x.is_const, x.is_volatile) == (y.space, y.is_const, y.is_volatile) && self.same(x, y)
+        };
+        match (a.kind, b.kind) {
+            (Kind::Error, _) | (_, Kind::Error) => true,
+            (Kind::Pointer(x), Kind::Pointer(y)) => inner(x, y),
+            (Kind::Array(x, m), Kind::Array(y, n)) => inner(x, y) && m.zip(n).is_none_or(|(m, n)| m == n),
+            (Kind::Image(x, m), Kind::Image(y, n)) => x == y && m.zip(n).is_none_or(|(m, n)| m == n),
+            (x, y) => x == y,
+        }
+    }
+
+    /// The IR type of each lane of a value. An aggregate stands for its address.
+    pub fn lane(&self, ty: Type) -> ir::Type {
+        match ty.kind {
+            Kind::Number(scalar, _) => scalar.ir(),
+            Kind::Pointer(id) => ir::Type::Ptr(self.inner[id.0 as usize].space()),
+            Kind::Array(..) | Kind::Record(_) => ir::Type::Ptr(ty.space()),
+            Kind::Image(..) => ir::Type::Ptr(Space::Global),
+            Kind::Error | Kind::Void | Kind::Sampler | Kind::Event => ir::Type::I32,
+        }
+    }
+
+    pub fn lanes(&self, ty: Type) -> Vec<ir::Type> {
+        vec![self.lane(ty); ty.lanes().into()]
+    }
+
+    pub fn shape(&self, ty: Type) -> Shape {
+        match (ty.kind, self.element(ty)) {
+            (_, Some(element)) => {
+                Shape::Array { stride: self.size(element), element: Arc::new(self.shape(element)) }
+            }
+            (Kind::Record(id), _) => self[id].shape.clone(),
+            (Kind::Number(scalar, 1), _) => Shape::Scalar { signed: scalar.is_signed() },
+            (Kind::Number(scalar, lanes), _) => {
+                Shape::Vector { lane_bytes: scalar.bytes(), lanes: lanes.into(), signed: scalar.is_signed() }
+            }
+            _ => Shape::Scalar { signed: false },
+        }
+    }
+
+    /// The type as a message spells it, without its outermost qualifiers.
+    pub fn show(&self, ty: Type) -> String {
+        match ty.kind {
+            Kind::Error => "?".into(),
+            Kind::Void => "void".into(),
+            Kind::Number(scalar, 1) => SCALARS[scalar as usize].1.into(),
+            Kind::Number(scalar, lanes) => format!("{}{lanes}", SCALARS[scalar as usize].1),
+            Kind::Pointer(id) => {
+                let target = self.inner[id.0 as usize];
+                let space = target.space.filter(|&space| space != Space::Private).map(space_name);
+                let words =
+                    [target.is_const.then_some("const"), target.is_volatile.then_some("volatile"), space];
+                let qualifiers: String = words.iter().flatten().flat_map(|word| [word, " "]).collect();
+                match target.kind {
+                    Kind::Pointer(_) => format!("{}{qualifiers}*", self.show(target)),
+                    _ => format!("{qualifiers}{} *", self.show(target)),
+                }
+            }
+            Kind::Array(id, length) => {
+                let mut text = self.show(self.inner[id.0 as usize]);
+                let length = length.map(|length| length.to_string()).unwrap_or_default();
+                text.insert_str(text.find('[').unwrap_or(text.len()), &format!("[{length}]"));
+                text
+            }
+            Kind::Record(id) => self[id].name.to_string(),
+            Kind::Image(kind, access) => {
+                let name = IMAGES.iter().find(|row| row.0 == kind).map_or("", |row| row.1);
+                if access == Some(ImageAccess::WriteOnly) {
+                    format!("write_only {name}")
+                } else {
+                    name.into()
+                }
+            }
+            Kind::Sampler => "sampler_t".into(),
+            Kind::Event => "event_t".into(),
+        }
+    }
+}
+
+pub fn space_name(space: Space) -> &'static str {
+    match space {
+        Space::Private => "__private",
+        Space::Local => "__local",
+        Space::Global => "__global",
+        Space::Constant => "__constant",
+    }
+}
