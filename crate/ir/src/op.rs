@@ -32,12 +32,14 @@ pub enum Op {
     Atomic(Atomic, Access),
     /// The declaration of a private object is reached. Zero init turns this into `Zero`.
     Declare(ObjectId),
-    /// Clears a whole private object.
+    /// Clears a whole object. The work-items of a group clear a local one together.
     Zero(ObjectId),
     /// Waits for the work-group, and orders its accesses to the named memory.
     Barrier { local: bool, global: bool },
     /// Orders one work-item's accesses.
     Fence,
+    /// `[Bool]`: waits for the work-group, and gives whether that holds for any of its work-items.
+    Vote,
 
     /// A fact about the launch or the device: an `I32`, or a `Bool` where noted.
     Query(Query),

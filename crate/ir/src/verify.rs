@@ -13,9 +13,14 @@ use cranelift_entity::EntitySet;
 
 /// The first broken rule, with the function and instruction that break it.
 pub fn verify(module: &Module) -> Result<(), String> {
-    module.functions.values().try_for_each(|function| {
+    module.functions.values().try_for_each(|function| module.verify_function(function))
+}
+
+impl Module {
+    /// `verify` for one function, which need not be in the module at the time.
+    pub fn verify_function(&self, function: &Function) -> Result<(), String> {
         let mut verifier = Verifier {
-            module,
+            module: self,
             function,
             defined: EntitySet::new(),
             visible: EntitySet::new(),
@@ -23,7 +28,7 @@ pub fn verify(module: &Module) -> Result<(), String> {
             enclosing: Vec::new(),
         };
         verifier.block(&function.body).map_err(|fault| format!("in {}: {fault}", function.name))
-    })
+    }
 }
 
 struct Verifier<'a> {
@@ -129,6 +134,7 @@ impl<'a> Verifier<'a> {
             (Op::Atomic(op, _), &[_, _, a], &[r]) => op != Atomic::CompareExchange && r.is_int() && a == r,
             (Op::Declare(object) | Op::Zero(object), [], []) => self.module.objects.is_valid(object),
             (Op::Barrier { .. } | Op::Fence | Op::Unreachable, [], []) => true,
+            (Op::Vote, [Bool], [Bool]) => true,
             (Op::Query(query), [], &[r]) => r == if query == Query::FusedMad { Bool } else { I32 },
             (Op::ImageInfo(_), [Ptr(_)], [I32]) | (Op::Input(_), [], [_]) => true,
             (Op::Print(format), _, [I32]) => (format as usize) < self.module.formats.len(),

@@ -1,10 +1,12 @@
 //! WGSL back end of webcl-wgpu.
 
 mod layout;
+mod legalise;
+mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
 use webcl_ir::{Diagnostic, Kernel, Module};
-use webcl_passes::{Safety, Variant};
+use webcl_passes::{Observer, Safety, Settings, Variant};
 
 /// Workgroup memory that the compiler may need for itself. Leave it out of what a device reports.
 pub const LOCAL_SCRATCH_BYTES: u32 = 64;
@@ -50,11 +52,38 @@ pub struct Shader {
 
 /// Compiles one of the module's kernels for one kind of launch.
 pub fn generate(
-    _module: &Module,
-    _kernel: &Kernel,
-    _variant: &Variant,
-    _target: &Target,
-    _safety: Safety,
+    module: &Module,
+    kernel: &Kernel,
+    variant: &Variant,
+    target: &Target,
+    safety: Safety,
 ) -> Result<Shader, Diagnostic> {
-    todo!()
+    generate_observed(module, kernel, variant, target, safety, &mut |pass, module, function| {
+        if cfg!(debug_assertions) {
+            module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
+        }
+    })
+}
+
+/// `generate`, showing each pass's result to `observer`.
+pub fn generate_observed(
+    module: &Module,
+    kernel: &Kernel,
+    variant: &Variant,
+    target: &Target,
+    safety: Safety,
+    observer: Observer,
+) -> Result<Shader, Diagnostic> {
+    let group = legalise::Group::new(kernel, variant.local_size, target)?;
+    let settings = Settings { variant, safety, fused_mad: target.fused_mad };
+    let optimised = webcl_passes::optimise(module, kernel, settings, observer)?;
+    let legal = legalise::run(optimised.module, variant, group, target, observer)?;
+    let (wgsl, layout) = print::shader(&legal, variant, target)?;
+    Ok(Shader {
+        wgsl,
+        layout,
+        loops_end: optimised.loops_end,
+        uses_addresses: optimised.uses_addresses,
+        warnings: legal.warnings,
+    })
 }

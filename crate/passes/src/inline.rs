@@ -1,0 +1,121 @@
+//! Inlines calls. A function stays a function only if its result depends on its scalar arguments
+//! alone, so that later passes see every pointer, barrier and launch input in the entry point, and may
+//! treat the remaining calls as pure.
+
+use crate::clone::Cloner;
+use crate::rewrite::rewrite;
+use crate::usage;
+use webcl_ir::{
+    Block, Builder, Convert, Diagnostic, Function, Inst, Module, Op, Space, Storage, Type, Value, Values,
+};
+
+/// A function this small costs no more than its call.
+const TINY: usize = 16;
+/// Up to this size, a function is inlined where constant arguments are likely to fold most of it.
+const FOLDABLE: usize = 400;
+/// Each inlined copy has its own private objects up to this size, and can turn them into scalars or
+/// not as its own accesses allow. Larger ones are shared, since their lives cannot overlap.
+const OWN_OBJECT_BYTES: u32 = 1024;
+const MAX_INSTRUCTIONS: usize = 1_000_000;
+const MAX_DEPTH: usize = 600;
+
+/// What decides whether calls of a simplified function are inlined.
+#[derive(Clone, Copy, Default)]
+pub struct Summary {
+    size: usize,
+    depth: usize,
+    has_loop: bool,
+    self_contained: bool,
+}
+
+impl Summary {
+    pub fn of(module: &Module, function: &Function) -> Summary {
+        let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
+        let reaches_out = function.body.params.iter().any(is_pointer)
+            || function.returns.iter().any(|ty| ty.is_pointer())
+            || usage::objects(function).iter().any(|&id| module.objects[id].space == Space::Local)
+            || function.body.any(&mut |inst| match inst.op {
+                Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
+                Op::Convert(Convert::PtrToInt | Convert::IntToPtr) => true,
+                Op::Load(_) | Op::Store(_) => matches!(function.lanes(inst).0, Type::Ptr(_)),
+                _ => false,
+            });
+        Summary {
+            size: function.body.size(),
+            depth: function.body.depth(),
+            has_loop: function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
+            self_contained: !reaches_out,
+        }
+    }
+
+    fn is_inlined_with(&self, args: &[Value]) -> bool {
+        let constants = args.iter().filter(|arg| arg.reg().is_none()).count();
+        let folds = constants == args.len() || (constants > 0 && self.has_loop);
+        !self.self_contained || self.size <= TINY || (folds && self.size <= FOLDABLE)
+    }
+}
+
+/// Inlines the calls in `function` that call for it, or all of them if it is the `entry` point.
+/// `summaries` has an item for each function before this one.
+pub fn run(
+    module: &mut Module,
+    function: &mut Function,
+    summaries: &[Summary],
+    entry: bool,
+) -> Result<(), Diagnostic> {
+    if !function.body.any(&mut |inst| matches!(inst.op, Op::Call(_))) {
+        return Ok(());
+    }
+    let (mut size, depth, mut fault) = (function.body.size(), function.body.depth(), None);
+    rewrite(function, |b, inst, args| {
+        let Op::Call(callee) = inst.op else { return None };
+        let summary = summaries[callee.as_u32() as usize];
+        if fault.is_some() || !(entry || summary.is_inlined_with(args)) {
+            return None;
+        }
+        size += summary.size;
+        let excess = if size > MAX_INSTRUCTIONS {
+            format!("grows past the limit of {MAX_INSTRUCTIONS} instructions")
+        } else if depth + summary.depth > MAX_DEPTH {
+            format!("nests deeper than the limit of {MAX_DEPTH} levels")
+        } else {
+            return Some(splice(module, b, inst, args));
+        };
+        fault = Some(Diagnostic::error(
+            "inlining-limit",
+            inst.span,
+            format!("with its calls inlined, the code {excess}"),
+        ));
+        None
+    });
+    fault.map_or(Ok(()), Err)
+}
+
+fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value]) -> Values {
+    let Op::Call(callee) = call.op else { unreachable!("only calls are inlined") };
+    let callee = &module.functions[callee];
+    let mut cloner =
+        Cloner { source: Some(callee), span: callee.builtin.then_some(call.span), ..Cloner::default() };
+    for id in usage::objects(callee) {
+        let object = &module.objects[id];
+        if object.space == Space::Private
+            && object.storage == Storage::Variable
+            && object.size <= OWN_OBJECT_BYTES
+        {
+            cloner.objects.insert(id, module.objects.push(object.clone()));
+        }
+    }
+    cloner.bind(&callee.body.params, args);
+    let label = b.function.label();
+    let insts = callee.body.insts.iter().map(|inst| cloner.inst(&mut b.function, inst)).collect();
+    let mut body = Block { insts, ..Block::default() };
+    body.walk_mut(&mut |inst| {
+        if inst.op == Op::Return {
+            inst.op = Op::Break(label);
+        }
+        if callee.builtin {
+            inst.results.iter().for_each(|&reg| b.function.regs[reg].name = None);
+        }
+    });
+    b.construct(Op::Scope(label), &[], vec![body], &callee.returns)
+}

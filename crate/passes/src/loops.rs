@@ -1,0 +1,105 @@
+//! Recognises what keeps a loop going, in the form that `fold` leaves: one `Continue` at the end of the
+//! body, and guard clauses that leave the loop before it.
+
+use rustc_hash::FxHashMap;
+use webcl_ir::{Binary, Block, Compare, Inst, Op, Reg, Unary, Value};
+
+pub struct Loop<'a> {
+    pub body: &'a Block,
+    /// The instructions directly in the body, by result.
+    definitions: FxHashMap<Reg, &'a Inst>,
+    /// Conditions, each with the value that it has in every iteration that reaches the end.
+    pub conditions: Vec<(Reg, bool)>,
+}
+
+/// A parameter that becomes `op(itself, step)` in each iteration, and is compared with a bound.
+pub struct Counter {
+    /// Its position among the parameters.
+    pub index: usize,
+    pub op: Binary,
+    /// Defined outside the loop.
+    pub step: Value,
+    /// The comparison, as one of the loop's `conditions`.
+    pub condition: (Reg, bool),
+    /// What holds between the counter and `bound` while the loop goes on.
+    pub test: Compare,
+    /// The counter is the left operand of `test`, so that the bound is above it.
+    pub below: bool,
+    pub bound: Value,
+    /// It is the next value that is compared, as in `do … while`.
+    pub tests_next: bool,
+}
+
+impl<'a> Loop<'a> {
+    pub fn of(inst: &'a Inst) -> Option<Loop<'a>> {
+        let (Op::Loop(label, _), [body]) = (inst.op, &inst.blocks[..]) else { return None };
+        let (last, rest) = body.insts.split_last()?;
+        let continues = &mut |inner: &Inst| inner.op == Op::Continue(label);
+        if !continues(last) || rest.iter().any(|inner| inner.any(continues)) {
+            return None;
+        }
+        let definitions =
+            rest.iter().flat_map(|inner| inner.results.iter().map(move |&reg| (reg, inner))).collect();
+        let mut found = Loop { body, definitions, conditions: Vec::new() };
+        let mut work: Vec<_> =
+            rest.iter().filter(|inner| is_exit(inner)).map(|exit| (exit.args[0], false)).collect();
+        while let Some((condition, holds)) = work.pop() {
+            match (found.definition(condition), holds) {
+                (Some((Op::Unary(Unary::Not), &[inner])), _) => work.push((inner, !holds)),
+                (Some((Op::Binary(Binary::And), &[a, b])), true)
+                | (Some((Op::Binary(Binary::Or), &[a, b])), false)
+                    if found.conditions.len() + work.len() < MAX_CONDITIONS =>
+                {
+                    work.extend([(a, holds), (b, holds)]);
+                }
+                _ => found.conditions.extend(condition.reg().map(|reg| (reg, holds))),
+            }
+        }
+        Some(found)
+    }
+
+    fn definition(&self, value: Value) -> Option<(Op, &'a [Value])> {
+        self.definitions.get(&value.reg()?).map(|inst| (inst.op, &inst.args[..]))
+    }
+
+    /// For a value that is visible directly in the body.
+    pub fn is_invariant(&self, value: Value) -> bool {
+        value.reg().is_none_or(|reg| !self.definitions.contains_key(&reg) && !self.body.params.contains(&reg))
+    }
+
+    /// A parameter that is tested several times is listed for each.
+    pub fn counters(&self) -> Vec<Counter> {
+        let mut counters = Vec::new();
+        for (index, (&param, &next)) in self.body.params.iter().zip(&self.body.jump().args).enumerate() {
+            let Some((Op::Binary(op), &[a, b])) = self.definition(next) else { continue };
+            let (itself, step) = if b == param.into() && op.commutes() { (b, a) } else { (a, b) };
+            if itself != param.into() || op.is_float() || !self.is_invariant(step) {
+                continue;
+            }
+            for &condition in &self.conditions {
+                let Some((test, left, right)) = self.comparison(condition) else { continue };
+                for (tested, bound, below) in [(left, right, true), (right, left, false)] {
+                    if tested == itself || tested == next {
+                        let tests_next = tested == next;
+                        counters.push(Counter { index, op, step, condition, test, below, bound, tests_next });
+                    }
+                }
+            }
+        }
+        counters
+    }
+
+    fn comparison(&self, (condition, holds): (Reg, bool)) -> Option<(Compare, Value, Value)> {
+        let (Op::Compare(test), &[a, b]) = self.definition(condition.into())? else { return None };
+        let (test, swapped) = if holds { (test, false) } else { test.negated()? };
+        Some(if swapped { (test, b, a) } else { (test, a, b) })
+    }
+}
+
+/// Conjunctions are taken apart only so far, since shared parts could make that take exponential time.
+pub const MAX_CONDITIONS: usize = 64;
+
+/// Whether this is an `If` whose first block never comes back to its end.
+pub fn is_exit(inst: &Inst) -> bool {
+    matches!(inst.op, Op::If(label) if !inst.blocks[0].any(&mut |inner| inner.op == Op::Break(label)))
+}

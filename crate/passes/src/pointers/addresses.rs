@@ -1,0 +1,101 @@
+//! The bits of pointers, for those that are cast to integers or kept in memory.
+//!
+//! Each address space is laid out afresh from the sizes of its exposed objects, so the bits say nothing
+//! of real addresses. An object owns a margin on either side. A pointer that has strayed further loses
+//! its object when it becomes bits, and so never comes back as a pointer to another.
+
+use super::offset::Offset;
+use super::targets::Targets;
+use super::{NO_OBJECT, Pointer, number};
+use crate::guards;
+use std::collections::BTreeMap;
+use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Value};
+
+/// The margins of one address space add up to at most this.
+const ALL_MARGINS: u32 = 1 << 28;
+const MAX_MARGIN: u32 = 1 << 20;
+/// Objects start at multiples of this, which suits every type.
+const ALIGNMENT: u32 = 256;
+/// The bits of a pointer that has lost its object: not null, and before the first margin.
+const STRAY: u32 = 1;
+
+struct Placed {
+    object: ObjectId,
+    start: Value,
+    margin: u32,
+    /// The size with both margins.
+    reach: Value,
+}
+
+pub struct Addresses(BTreeMap<Space, Vec<Placed>>);
+
+impl Addresses {
+    /// Emits the sums that place each object, and writes the addresses that tables hold.
+    pub fn new(module: &mut Module, b: &mut Builder, exposed: &BTreeMap<Space, Targets>) -> Addresses {
+        let spaces = exposed.iter().map(|(&space, targets)| (space, place(module, b, targets)));
+        let addresses = Addresses(spaces.collect());
+        for placed in addresses.0.values().flatten() {
+            let Some(start) = placed.start.bits() else { continue };
+            for object in module.objects.values_mut() {
+                let Storage::Table { bytes, relocations } = &mut object.storage else { continue };
+                for relocation in relocations.extract_if(.., |relocation| relocation.object == placed.object)
+                {
+                    let address = (start as u32).wrapping_add_signed(relocation.offset).to_le_bytes();
+                    std::sync::Arc::make_mut(bytes)[relocation.at as usize..][..4].copy_from_slice(&address);
+                }
+            }
+        }
+        addresses
+    }
+
+    pub fn encode(&self, b: &mut Builder, pointer: Pointer, space: Space, targets: &Targets) -> Value {
+        let offset = pointer.offset.normalised(b, 1);
+        let valid = offset.is_valid(b);
+        let mut bits = b.select(valid, offset.index, Value::u32(STRAY));
+        for placed in self.0[&space].iter().filter(|placed| targets.objects.contains(&placed.object)) {
+            let near = placed.is_near(b, offset.index);
+            let (kept, address) = (b.and(valid, near), b.binary(Binary::Add, placed.start, offset.index));
+            let own = b.select(kept, address, Value::u32(STRAY));
+            let is_this = b.compare(Compare::Eq, pointer.object, number(placed.object));
+            bits = b.select(is_this, own, bits);
+        }
+        bits
+    }
+
+    pub fn decode(&self, b: &mut Builder, bits: Value, space: Space) -> Pointer {
+        let (mut object, mut index) = (NO_OBJECT, bits);
+        for placed in &self.0[&space] {
+            let offset = b.binary(Binary::Sub, bits, placed.start);
+            let near = placed.is_near(b, offset);
+            object = b.select(near, number(placed.object), object);
+            index = b.select(near, offset, index);
+        }
+        Pointer { object, offset: Offset::new(index, 1, Value::TRUE) }
+    }
+}
+
+impl Placed {
+    fn is_near(&self, b: &mut Builder, offset: Value) -> Value {
+        let from_margin = b.binary_with(Binary::Add, offset, self.margin);
+        b.compare(Compare::ULt, from_margin, self.reach)
+    }
+}
+
+fn place(module: &Module, b: &mut Builder, targets: &Targets) -> Vec<Placed> {
+    let mut objects: Vec<ObjectId> = targets.objects.iter().copied().collect();
+    // Buffers go last, so that all other addresses are constants.
+    objects.sort_by_key(|&id| matches!(module.objects[id].storage, Storage::Buffer { .. }));
+    let share = ALL_MARGINS / 2 / objects.len().max(1) as u32;
+    let margin = (share.min(MAX_MARGIN) / ALIGNMENT).max(1) * ALIGNMENT;
+    let mut free = Value::u32(MAX_MARGIN);
+    let each = objects.into_iter().map(|object| {
+        let size = guards::size(b, &module.objects[object]);
+        let (start, reach) =
+            (b.binary_with(Binary::Add, free, margin), b.binary_with(Binary::Add, size, 2 * margin));
+        let rounded_up = b.binary_with(Binary::Add, reach, ALIGNMENT - 1);
+        let room = b.binary_with(Binary::And, rounded_up, !(ALIGNMENT - 1));
+        free = b.binary(Binary::Add, free, room);
+        Placed { object, start, margin, reach }
+    });
+    each.collect()
+}

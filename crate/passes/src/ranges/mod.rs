@@ -1,0 +1,256 @@
+//! Value ranges: finds an interval for each integer, and removes the tests that the intervals decide,
+//! bounds guards above all.
+//!
+//! One forward walk. A branch narrows the intervals of its condition's operands for as long as the
+//! condition is known: in its blocks, and after a guard clause. A loop's parameters can be anything,
+//! unless they are counters. All arithmetic wraps, as it does at run time.
+
+mod counters;
+mod interval;
+
+use crate::MAX_GROUPS;
+use crate::loops::{Loop, MAX_CONDITIONS, is_exit};
+use crate::rewrite::Replacements;
+use cranelift_entity::SecondaryMap;
+use interval::Interval;
+use rustc_hash::FxHashMap;
+use webcl_ir::{
+    Binary, Block, Compare, Convert, Function, Input, Inst, Label, Op, Query, Reg, Type, Unary, Value,
+};
+
+/// Tells whether every loop is proved to end. What becomes constant is left for `fold`.
+pub fn run(function: &mut Function, local_size: [u32; 3]) -> bool {
+    let mut body = std::mem::take(&mut function.body);
+    let mut pass = Ranges {
+        function,
+        local_size,
+        intervals: SecondaryMap::new(),
+        narrowed: Vec::new(),
+        definitions: SecondaryMap::new(),
+        results: FxHashMap::default(),
+        replacements: Replacements::default(),
+        loops_end: true,
+    };
+    pass.block(&mut body, None);
+    let loops_end = pass.loops_end;
+    function.body = body;
+    loops_end
+}
+
+struct Ranges<'a> {
+    function: &'a mut Function,
+    local_size: [u32; 3],
+    intervals: SecondaryMap<Reg, Option<Interval>>,
+    /// The intervals that conditions have replaced, to be put back.
+    narrowed: Vec<(Reg, Option<Interval>)>,
+    definitions: SecondaryMap<Reg, Option<(Op, Value, Value)>>,
+    /// What the `Break`s so far give each construct.
+    results: FxHashMap<Label, Vec<Interval>>,
+    replacements: Replacements,
+    loops_end: bool,
+}
+
+fn is_tracked(ty: Type) -> bool {
+    ty.is_int() || ty == Type::Bool
+}
+
+impl Ranges<'_> {
+    fn of(&self, value: Value) -> Interval {
+        match value {
+            Value::Const(Type::Bool, bits) => Interval::new(bits, bits),
+            Value::Const(ty, bits) => Interval::new(ty.signed(bits), ty.signed(bits)),
+            _ => value
+                .reg()
+                .and_then(|reg| self.intervals[reg])
+                .unwrap_or(Interval::all(self.function.type_of(value))),
+        }
+    }
+
+    fn block(&mut self, block: &mut Block, condition: Option<(Value, bool)>) {
+        let mark = self.narrowed.len();
+        if let Some((condition, holds)) = condition {
+            self.assume(condition, holds);
+        }
+        block.insts.retain_mut(|inst| self.inst(inst));
+        for (reg, before) in self.narrowed.drain(mark..).rev() {
+            self.intervals[reg] = before;
+        }
+    }
+
+    /// Whether the instruction stays.
+    fn inst(&mut self, inst: &mut Inst) -> bool {
+        self.replacements.apply(&mut inst.args);
+        for arg in &mut inst.args {
+            let ty = self.function.type_of(*arg);
+            if let Some(value) = self.of(*arg).single().filter(|_| is_tracked(ty)) {
+                *arg = Value::of(ty, value as u64);
+            }
+        }
+        match inst.op {
+            op if op.is_pure() => return self.operation(inst),
+            Op::Break(label) => {
+                let given: Vec<Interval> = inst.args.iter().map(|&arg| self.of(arg)).collect();
+                let all = self.results.entry(label).or_insert_with(|| given.clone());
+                all.iter_mut().zip(given).for_each(|(all, given)| *all = all.union(given));
+            }
+            Op::If(_) => {
+                let condition = inst.args[0];
+                self.block(&mut inst.blocks[0], Some((condition, true)));
+                self.block(&mut inst.blocks[1], Some((condition, false)));
+                if is_exit(inst) {
+                    self.assume(condition, false);
+                }
+            }
+            Op::Loop(..) => {
+                self.enter_loop(inst);
+                self.block(&mut inst.blocks[0], None);
+            }
+            _ => inst.blocks.iter_mut().for_each(|block| self.block(block, None)),
+        }
+        let given = inst.op.label().and_then(|label| self.results.remove(&label)).unwrap_or_default();
+        inst.results.iter().zip(given).for_each(|(&reg, interval)| self.intervals[reg] = Some(interval));
+        true
+    }
+
+    fn enter_loop(&mut self, inst: &Inst) {
+        let mut ends = false;
+        if let Some(found) = Loop::of(inst) {
+            for counter in found.counters() {
+                let param = found.body.params[counter.index];
+                let ty = self.function.regs[param].ty;
+                let fixed = found.is_invariant(counter.bound);
+                let [first, step, bound] = [inst.args[counter.index], counter.step, counter.bound]
+                    .map(|value| self.of(self.replacements.get(value)));
+                let intervals = [first, step, if fixed { bound } else { Interval::all(ty) }];
+                if let Some(course) = counters::course(&counter, intervals, fixed, ty).filter(|_| ty.is_int())
+                {
+                    self.intervals[param] = self.of(param.into()).intersection(course.values);
+                    ends |= course.ends;
+                }
+            }
+        }
+        self.loops_end &= ends;
+    }
+
+    fn operation(&mut self, inst: &mut Inst) -> bool {
+        let (reg, operand) =
+            (inst.results[0], |at: usize| inst.args.get(at).copied().unwrap_or(Value::FALSE));
+        let (ty, from, x, y) =
+            (self.function.regs[reg].ty, self.function.type_of(operand(0)), operand(0), operand(1));
+        if !is_tracked(ty) || !is_tracked(from) {
+            return true;
+        }
+        let (a, b) = (self.of(x), self.of(y));
+        let interval = match inst.op {
+            Op::Unary(op) => interval::unary(op, a, ty),
+            Op::Binary(op) => interval::binary(op, a, b, ty),
+            Op::Convert(op) => interval::convert(op, a, from, ty),
+            Op::Compare(test) => {
+                let can_be = |holds| self.satisfy(test, holds, x, y).is_some();
+                Interval::new(!can_be(false) && can_be(true), can_be(true))
+            }
+            Op::Select => b.union(self.of(operand(2))),
+            Op::Query(query) => self.query(query),
+            Op::Input(Input::Size { .. } | Input::Offset { .. } | Input::PrintSize | Input::Image { .. }) => {
+                Interval::new(0, i32::MAX)
+            }
+            _ => Interval::all(ty),
+        };
+        if let Some(same) = self.unchanged_operand(inst.op, x, y) {
+            self.replacements.set(self.function, reg, same);
+            return false;
+        }
+        self.cheapen(inst, a, b);
+        self.intervals[reg] = Some(interval);
+        self.definitions[reg] =
+            inst.args.first().map(|&first| (inst.op, first, *inst.args.last().unwrap_or(&first)));
+        true
+    }
+
+    fn query(&self, query: Query) -> Interval {
+        let size = |dimension: u8| i128::from(self.local_size[usize::from(dimension)]);
+        let groups = i128::from(MAX_GROUPS);
+        let interval = match query {
+            Query::LocalId(d) => Interval::new(0, size(d) - 1),
+            Query::LocalIndex => Interval::new(0, size(0) * size(1) * size(2) - 1),
+            Query::GroupId(_) => Interval::new(0, groups - 1),
+            Query::GlobalId(d) => Interval::new(0, groups * size(d) - 1),
+            Query::GroupCount(_) => Interval::new(1, groups),
+            _ => Interval::all(Type::I32),
+        };
+        interval.read_as(Type::I32, true)
+    }
+
+    /// The operand that an operation gives back as it is.
+    fn unchanged_operand(&self, op: Op, x: Value, y: Value) -> Option<Value> {
+        let Op::Binary(op) = op else { return None };
+        let (a, b) = (self.of(x), self.of(y));
+        let (ordered, least) = match op {
+            Binary::And if b.single().is_some_and(|mask| mask > 0 && mask & (mask + 1) == 0) => {
+                return a.is_within(Interval::new(0, b.low)).then_some(x);
+            }
+            Binary::SRem | Binary::URem => return (a.low >= 0 && a.high < b.low).then_some(x),
+            Binary::SMin | Binary::SMax => (true, op == Binary::SMin),
+            Binary::UMin | Binary::UMax => (a.low >= 0 && b.low >= 0, op == Binary::UMin),
+            _ => return None,
+        };
+        let x_is_least = if a.high <= b.low { Some(true) } else { (b.high <= a.low).then_some(false) };
+        x_is_least.filter(|_| ordered).map(|x_is_least| if x_is_least == least { x } else { y })
+    }
+
+    /// Swaps an operation for a simpler one that agrees with it on these intervals.
+    fn cheapen(&self, inst: &mut Inst, a: Interval, b: Interval) {
+        match inst.op {
+            Op::Binary(Binary::SDiv) if a.low >= 0 && b.low > 0 => inst.op = Op::Binary(Binary::UDiv),
+            Op::Binary(Binary::SRem) if a.low >= 0 && b.low > 0 => inst.op = Op::Binary(Binary::URem),
+            Op::Convert(Convert::SExt) if a.low >= 0 && self.function.type_of(inst.args[0]) != Type::Bool => {
+                inst.op = Op::Convert(Convert::ZExt);
+            }
+            // `x + y < x` is `y < 0` unless the sum overflows, which is how pointers test for that.
+            Op::Compare(Compare::SLt) => {
+                let sum = inst.args[0].reg().and_then(|reg| self.definitions[reg]);
+                let Some((Op::Binary(Binary::Add), x, y)) = sum else { return };
+                let ty = self.function.type_of(x);
+                if x == inst.args[1] && self.of(x).plus(self.of(y)).is_within(Interval::all(ty)) {
+                    inst.args = [y, Value::zero(ty)][..].into();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The intervals of `x` and `y` if their comparison gives `holds`.
+    fn satisfy(&self, test: Compare, holds: bool, x: Value, y: Value) -> Option<[(Value, Interval); 2]> {
+        let (test, swapped) = if holds { (test, false) } else { test.negated()? };
+        let (x, y) = if swapped { (y, x) } else { (x, y) };
+        let (a, b) = interval::satisfy(test, self.of(x), self.of(y), self.function.type_of(x))?;
+        Some([(x, a), (y, b)])
+    }
+
+    fn narrow(&mut self, value: Value, interval: Interval) {
+        if let (Some(reg), Some(both)) = (value.reg(), self.of(value).intersection(interval)) {
+            self.narrowed.push((reg, self.intervals[reg].replace(both)));
+        }
+    }
+
+    fn assume(&mut self, condition: Value, holds: bool) {
+        let mut work = vec![(condition, holds)];
+        for _ in 0..MAX_CONDITIONS {
+            let Some((condition, holds)) = work.pop() else { return };
+            self.narrow(condition, Interval::new(holds, holds));
+            match (condition.reg().and_then(|reg| self.definitions[reg]), holds) {
+                (Some((Op::Unary(Unary::Not), inner, _)), _) => work.push((inner, !holds)),
+                (Some((Op::Binary(Binary::And), a, b)), true)
+                | (Some((Op::Binary(Binary::Or), a, b)), false) => {
+                    work.extend([(a, holds), (b, holds)]);
+                }
+                (Some((Op::Compare(test), x, y)), _) => {
+                    for (value, interval) in self.satisfy(test, holds, x, y).into_iter().flatten() {
+                        self.narrow(value, interval);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Unrolls loops. Drivers do little of it for WGSL, and an array indexed by a counter can become
+//! registers only afterwards.
+//!
+//! `fully` runs a loop's control on constants to count its iterations, and replaces it with that many
+//! copies. `partly` gives a small counted loop a version that does several iterations for one test.
+
+use crate::clone::Cloner;
+use crate::loops::{Counter, Loop, is_exit};
+use crate::rewrite::rewrite;
+use rustc_hash::FxHashMap;
+use webcl_ir::eval::evaluate;
+use webcl_ir::{
+    Binary, Block, Builder, Compare, Function, Inst, Label, Op, Reg, Type, Unary, Unroll, Value, Values,
+};
+
+/// The most iterations, and instructions in all, that a loop is fully unrolled to: unasked, and asked.
+const AUTOMATIC: (usize, usize) = (64, 2500);
+const REQUESTED: (usize, usize) = (1024, 30_000);
+/// A function stops growing at this many instructions.
+const MAX_FUNCTION: usize = 100_000;
+/// Partial unrolling repeats a body up to this often, to about this many instructions.
+const MAX_FACTOR: usize = 8;
+const PARTIAL_SIZE: usize = 320;
+
+/// Unrolls the innermost loops that it can, and tells whether there were any. Those around them are
+/// best judged after folding.
+pub fn fully(function: &mut Function) -> bool {
+    let (mut plans, mut room) = (FxHashMap::default(), MAX_FUNCTION.saturating_sub(function.body.size()));
+    plan(function, &function.body, &mut plans, &mut room);
+    if plans.is_empty() {
+        return false;
+    }
+    rewrite(function, |b, inst, args| {
+        let label = inst.op.label()?;
+        let iterations = *plans.get(&label)?;
+        b.open();
+        // The last copy is the one that leaves.
+        (0..=iterations).fold(Values::from(args), |values, _| iterate(b, &inst.blocks[0], &values, None));
+        let body = b.close();
+        b.push(Inst { op: Op::Scope(label), args: Values::new(), blocks: vec![body], ..shell(inst) });
+        Some(inst.results.iter().map(|&reg| reg.into()).collect())
+    });
+    true
+}
+
+/// An instruction without its blocks.
+fn shell(inst: &Inst) -> Inst {
+    Inst { results: inst.results.clone(), ..Inst::new(inst.op, &inst.args, inst.span) }
+}
+
+fn plan(function: &Function, block: &Block, plans: &mut FxHashMap<Label, usize>, room: &mut usize) {
+    for inst in &block.insts {
+        let before = plans.len();
+        inst.blocks.iter().for_each(|inner| plan(function, inner, plans, room));
+        let Op::Loop(label, hint) = inst.op else { continue };
+        let (max_iterations, max_size) = match hint {
+            _ if plans.len() > before => continue,
+            Unroll::Never | Unroll::By(0 | 1) => continue,
+            Unroll::Auto => AUTOMATIC,
+            Unroll::Full => REQUESTED,
+            Unroll::By(factor) => ((factor as usize).min(REQUESTED.0), REQUESTED.1),
+        };
+        let size = weight(&inst.blocks[0]);
+        let limit = max_iterations.min(max_size.min(*room) / size);
+        if let Some(iterations) = Loop::of(inst).and_then(|found| count(function, &found, &inst.args, limit))
+        {
+            *room -= iterations * size;
+            plans.insert(label, iterations);
+        }
+    }
+}
+
+/// Instructions, with more for those that stand for much code or gain nothing from being repeated.
+fn weight(block: &Block) -> usize {
+    let mut weight = 0;
+    block.walk(&mut |inst| {
+        weight += match inst.op {
+            Op::Loop(..) => 150,
+            Op::Call(_) => 60,
+            Op::Barrier { .. } | Op::Atomic(..) | Op::Print(_) => 20,
+            _ => 1,
+        }
+    });
+    weight
+}
+
+/// After how many whole iterations, up to `limit`, the loop is certain to be left.
+fn count(function: &Function, found: &Loop, first: &[Value], limit: usize) -> Option<usize> {
+    let mut values = Values::from(first);
+    for iteration in 0..=limit {
+        let constants =
+            found.body.params.iter().copied().zip(values).filter(|(_, value)| value.reg().is_none());
+        let mut known: FxHashMap<Reg, Value> = constants.collect();
+        if known.is_empty() {
+            return None;
+        }
+        let look_up = |known: &FxHashMap<Reg, Value>, args: &[Value]| -> Values {
+            args.iter()
+                .map(|&arg| arg.reg().and_then(|reg| known.get(&reg).copied()).unwrap_or(arg))
+                .collect()
+        };
+        for inst in found.body.insts.iter().filter(|inst| inst.op.is_pure()) {
+            let result = evaluate(inst.op, &look_up(&known, &inst.args), function.regs[inst.results[0]].ty);
+            known.extend(result.filter(|value| value.reg().is_none()).map(|value| (inst.results[0], value)));
+        }
+        if found.conditions.iter().any(|(reg, holds)| known.get(reg) == Some(&Value::bool(!holds))) {
+            return Some(iteration);
+        }
+        values = look_up(&known, &found.body.jump().args);
+    }
+    None
+}
+
+/// Emits one iteration and gives the next one's parameters. `known` is a condition and its value.
+fn iterate(b: &mut Builder, body: &Block, params: &[Value], known: Option<(Reg, bool)>) -> Values {
+    let mut cloner = Cloner::default();
+    cloner.bind(&body.params, params);
+    for inst in &body.insts[..body.insts.len() - 1] {
+        match known {
+            Some((reg, holds)) if inst.results.first() == Some(&reg) => {
+                cloner.bind(&[reg], &[Value::bool(holds)])
+            }
+            _ => {
+                let copy = cloner.inst(&mut b.function, inst);
+                b.push(copy);
+            }
+        }
+    }
+    cloner.values(&body.jump().args)
+}
+
+/// Whether any loop was unrolled.
+pub fn partly(function: &mut Function) -> bool {
+    let (mut room, mut changed) = (MAX_FUNCTION.saturating_sub(function.body.size()), false);
+    rewrite(function, |b, inst, _| {
+        let (Op::Loop(_, hint), found) = (inst.op, Loop::of(inst)?) else { return None };
+        let size = weight(found.body);
+        let is_busy =
+            found.body.any(&mut |inner| matches!(inner.op, Op::Loop(..) | Op::Barrier { .. } | Op::Call(_)));
+        let factor = match hint {
+            Unroll::By(factor) => (factor as usize).min(REQUESTED.1 / size).min(AUTOMATIC.0),
+            Unroll::Never => 1,
+            _ if is_busy => 1,
+            _ => 1 << (PARTIAL_SIZE / size).clamp(1, MAX_FACTOR).ilog2(),
+        };
+        let (counter, stride) = found.counters().into_iter().find_map(|counter| {
+            let stride = stride(b, &found, &counter)?;
+            Some((counter, stride))
+        })?;
+        room = room.checked_sub(factor * size).filter(|_| factor > 1)?;
+        changed = true;
+        Some(Partial { inst, found, counter, stride, factor }.emit(b))
+    });
+    changed
+}
+
+/// How far an `I32` counter moves towards its fixed bound in each iteration, if that is a modest constant.
+fn stride(b: &Builder, found: &Loop, counter: &Counter) -> Option<u32> {
+    let ordered = matches!(counter.test, Compare::SLt | Compare::SLe | Compare::ULt | Compare::ULe);
+    let usable =
+        ordered && counter.op == Binary::Add && !counter.tests_next && found.is_invariant(counter.bound);
+    let step = counter.step.signed().filter(|_| usable && b.type_of(counter.step) == Type::I32)?;
+    u32::try_from(if counter.below { step } else { -step })
+        .ok()
+        .filter(|stride| (1..=1 << 20).contains(stride))
+}
+
+struct Partial<'a> {
+    inst: &'a Inst,
+    found: Loop<'a>,
+    counter: Counter,
+    stride: u32,
+    factor: usize,
+}
+
+impl Partial<'_> {
+    fn emit(&self, b: &mut Builder) -> Values {
+        let (inst, body) = (self.inst, self.found.body);
+        let Op::Loop(label, _) = inst.op else { unreachable!("only loops are unrolled") };
+        let breaks = |outer: &Inst| outer.any(&mut |inner| inner.op == Op::Break(label));
+        let only_exit = self.found.conditions.len() == 1
+            && body.insts.iter().all(|inner| is_exit(inner) || !breaks(inner));
+        let mut rest = Inst { op: Op::Loop(label, Unroll::Never), ..inst.clone() };
+        b.open();
+        if only_exit {
+            // The counter is the only way out: a fast loop, and then the original for what remains.
+            let fast = b.function.label();
+            let params: Vec<Reg> =
+                body.params.iter().map(|&reg| Cloner::default().fresh(&mut b.function, reg)).collect();
+            let values: Values = params.iter().map(|&reg| reg.into()).collect();
+            let enough = self.has_enough(b, &values);
+            let done = b.unary(Unary::Not, enough);
+            b.when(done, |b| b.jump(Op::Break(fast), &values));
+            self.repeat(b, fast, &values);
+            let mut block = Block { params, ..b.close() };
+            // The copies' own exits cannot be taken, but have yet to be folded away.
+            block.walk_mut(&mut |inner| {
+                if inner.op == Op::Break(label) {
+                    *inner = Inst::new(Op::Unreachable, &[], inner.span);
+                }
+            });
+            let results =
+                body.params.iter().map(|&reg| Cloner::default().fresh(&mut b.function, reg)).collect();
+            let first =
+                Inst { op: Op::Loop(fast, Unroll::Never), results, blocks: vec![block], ..shell(inst) };
+            rest.args = first.results.iter().map(|&reg| reg.into()).collect();
+            b.push(first);
+        } else {
+            // Both versions go in one loop, so that the other ways out need no flag.
+            let values: Values = body.params.iter().map(|&reg| reg.into()).collect();
+            let enough = self.has_enough(b, &values);
+            b.when(enough, |b| self.repeat(b, label, &values));
+            let mut fast = b.close().insts;
+            fast.pop();
+            rest.blocks[0].insts.splice(0..0, fast);
+        }
+        b.push(rest);
+        inst.results.iter().map(|&reg| reg.into()).collect()
+    }
+
+    /// Whether the counter's test passes for `factor` iterations from here.
+    fn has_enough(&self, b: &mut Builder, params: &[Value]) -> Value {
+        let Counter { index, test, below, bound, .. } = self.counter;
+        let (low, high) = if below { (params[index], bound) } else { (bound, params[index]) };
+        let (passes, distance) = (b.compare(test, low, high), b.binary(Binary::Sub, high, low));
+        let far_test = if matches!(test, Compare::SLt | Compare::ULt) { Compare::ULt } else { Compare::ULe };
+        let far = b.compare(far_test, Value::u32(self.stride * (self.factor as u32 - 1)), distance);
+        b.and(passes, far)
+    }
+
+    fn repeat(&self, b: &mut Builder, label: Label, params: &[Value]) {
+        let known = Some(self.counter.condition);
+        let next = (0..self.factor)
+            .fold(Values::from(params), |values, _| iterate(b, self.found.body, &values, known));
+        b.jump(Op::Continue(label), &next);
+    }
+}

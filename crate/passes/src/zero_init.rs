@@ -1,0 +1,26 @@
+//! Everything starts as zero: a private variable each time its declaration is reached, and local
+//! memory in each work-group.
+
+use crate::rewrite::retain;
+use crate::usage;
+use webcl_ir::{Function, Inst, Module, Op, Space};
+
+/// Turns each `Declare` into a `Zero`, or without `enabled` into nothing.
+pub fn private(function: &mut Function, enabled: bool) {
+    retain(&mut function.body, &mut |inst| {
+        let Op::Declare(object) = inst.op else { return true };
+        inst.op = Op::Zero(object);
+        enabled
+    });
+}
+
+/// Clears all local memory that the entry point uses, before any work-item goes on.
+pub fn local(module: &Module, entry: &mut Function) {
+    let locals = usage::objects(entry).into_iter().filter(|&id| module.objects[id].space == Space::Local);
+    let mut prologue: Vec<Inst> =
+        locals.map(|id| Inst::new(Op::Zero(id), &[], module.objects[id].span)).collect();
+    if !prologue.is_empty() {
+        prologue.push(Inst::new(Op::Barrier { local: true, global: false }, &[], entry.span));
+        entry.body.insts.splice(0..0, prologue);
+    }
+}

@@ -1,0 +1,214 @@
+//! Decides which WGSL array holds each object, and gives each array the widest element that all its
+//! accesses allow:
+//!
+//! - Atomic words, if any access is atomic, or stores part of a word that neighbours may store to.
+//! - Vectors, if each access is at a known lane and each store covers whole elements. On Metal and
+//!   Direct3D a store to one lane may rewrite the others.
+//! - Floats only if nothing but floats is accessed, so that other data keeps its bits.
+
+use std::collections::BTreeMap;
+use webcl_ir::{
+    Access, Atomic, Diagnostic, Module, Object, ObjectId, Op, Place, Shape, Space, Storage, Type,
+};
+use webcl_passes::usage::Memory;
+
+/// A table up to this size is written out in the shader. Larger ones go into a buffer, since drivers
+/// copy a constant array for each invocation that indexes it.
+const INLINE_TABLE_BYTES: u32 = 64;
+/// Tint refuses a larger private array.
+const MAX_PRIVATE_BYTES: u32 = 65_532;
+/// What a uniform buffer is sure to hold, less room for the other inputs.
+const MAX_ARGUMENT_BYTES: u32 = 16_384;
+
+#[derive(Clone, Debug)]
+pub struct Array {
+    /// Of each lane: `F32` or `I32`.
+    pub ty: Type,
+    pub signed: bool,
+    pub lanes: u32,
+    pub atomic: bool,
+    /// The objects that are in it, each with whether it is written.
+    pub objects: BTreeMap<ObjectId, bool>,
+    /// It holds several tables and is bound as a buffer.
+    pub is_bound_table: bool,
+}
+
+impl Array {
+    pub fn element_bytes(&self) -> u32 {
+        4 * self.lanes
+    }
+
+    /// The number of elements, if the array holds an object of fixed size.
+    pub fn length(&self, object: &Object) -> u32 {
+        object.size.div_ceil(self.element_bytes()).max(1)
+    }
+}
+
+#[derive(Default)]
+pub struct Arrays {
+    /// By the object that stands for the array in accesses.
+    pub all: BTreeMap<ObjectId, Array>,
+    /// Each object's array, and its fixed position there in bytes.
+    pub homes: BTreeMap<ObjectId, (ObjectId, u32)>,
+}
+
+struct Use {
+    op: Op,
+    access: Access,
+    ty: Type,
+    bytes: u32,
+}
+
+impl Arrays {
+    pub fn plan(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Result<Arrays, Diagnostic> {
+        let (uses, fenced) = find_uses(module, warnings)?;
+        let mut groups: BTreeMap<Option<Memory>, Vec<ObjectId>> = BTreeMap::new();
+        for &id in uses.keys() {
+            let object = &module.objects[id];
+            check_size(object)?;
+            let is_bound_table =
+                matches!(object.storage, Storage::Table { .. }) && object.size > INLINE_TABLE_BYTES;
+            groups.entry((!is_bound_table).then(|| Memory::of(module, id))).or_default().push(id);
+        }
+        let mut arrays = Arrays::default();
+        for (memory, objects) in groups {
+            let array = choose(module, &objects, &uses, fenced);
+            let id = match memory {
+                Some(_) => {
+                    arrays.homes.extend(objects.iter().map(|&id| (id, (objects[0], 0))));
+                    objects[0]
+                }
+                None => arrays.join_tables(module, &objects),
+            };
+            arrays.all.insert(id, Array { is_bound_table: memory.is_none(), ..array });
+        }
+        Ok(arrays)
+    }
+
+    fn join_tables(&mut self, module: &mut Module, tables: &[ObjectId]) -> ObjectId {
+        let (joined, mut all) = (module.objects.next_key(), Vec::new());
+        for &id in tables {
+            self.homes.insert(id, (joined, all.len() as u32));
+            if let Storage::Table { bytes, .. } = &module.objects[id].storage {
+                all.extend_from_slice(bytes);
+            }
+            all.resize(all.len().next_multiple_of(16), 0);
+        }
+        let first = module.objects[tables[0]].clone();
+        let name = if tables.len() > 1 { "tables".into() } else { first.name.clone() };
+        let (size, storage) =
+            (all.len() as u32, Storage::Table { bytes: all.into(), relocations: Vec::new() });
+        module.objects.push(Object { name, size, storage, ..first })
+    }
+}
+
+/// Each object's accesses, and whether the kernel has a fence.
+fn find_uses(
+    module: &Module,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(BTreeMap<ObjectId, Vec<Use>>, bool), Diagnostic> {
+    let (mut uses, mut fence, mut wide_atomic) = (BTreeMap::<ObjectId, Vec<Use>>::new(), None, None);
+    for function in module.functions.values() {
+        function.body.walk(&mut |inst| {
+            if let Some((access, object)) =
+                inst.op.access().and_then(|access| Some((access, access.object()?)))
+            {
+                let (ty, lanes) = function.lanes(inst);
+                uses.entry(object).or_default().push(Use {
+                    op: inst.op,
+                    access,
+                    ty,
+                    bytes: lanes * ty.bytes(),
+                });
+                if matches!(inst.op, Op::Atomic(..)) && (ty != Type::I32 || access.packed) {
+                    wide_atomic = Some(inst.span);
+                }
+            } else if inst.op == Op::Fence {
+                fence.get_or_insert(inst.span);
+            }
+        });
+    }
+    if let Some(span) = wide_atomic {
+        return Err(Diagnostic::error(
+            "unsupported-atomic",
+            span,
+            "this device has atomics only for aligned 32-bit values",
+        ));
+    }
+    let message =
+        "WebGPU has no fence: accesses are made atomic, but other work-items may see them in another order";
+    warnings.extend(fence.map(|span| Diagnostic::warning("fence-ordering", span, message)));
+    Ok((uses, fence.is_some()))
+}
+
+fn check_size(object: &Object) -> Result<(), Diagnostic> {
+    let (what, limit) = match (object.space, &object.storage) {
+        (Space::Private, Storage::Variable) => ("a private array", MAX_PRIVATE_BYTES),
+        (_, Storage::Argument { .. }) => ("an argument", MAX_ARGUMENT_BYTES),
+        _ => return Ok(()),
+    };
+    if object.size <= limit {
+        return Ok(());
+    }
+    let message = format!("`{}` takes {} bytes; the limit for {what} is {limit}", object.name, object.size);
+    Err(Diagnostic::error("private-memory-limit", object.span, message))
+}
+
+fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<Use>>, fenced: bool) -> Array {
+    let first = &module.objects[objects[0]];
+    let all = || objects.iter().flat_map(|id| &uses[id]);
+    let is_write = |access: &Use| !matches!(access.op, Op::Load(_));
+    let covers = |access: &Use, element: u32| match access.access.place {
+        Place::Element { stride, offset, .. } => (stride | offset | access.bytes).is_multiple_of(element),
+        Place::Pointer => false,
+    };
+    let shared = first.space != Space::Private;
+    let needs_atomic =
+        |access: &Use| matches!(access.op, Op::Atomic(..)) || (is_write(access) && !covers(access, 4));
+    let is_watched = fenced || all().any(|access| access.access.volatile);
+    let atomic = shared && (all().any(needs_atomic) || (is_watched && all().any(is_write)));
+    let suits = |element: u32| {
+        let at_known_lane = |access: &Use| matches!(access.access.place, Place::Element { stride, .. } if stride % element == 0);
+        all().any(|access| access.bytes > element / 2)
+            && all().all(|access| {
+                at_known_lane(access) && (!is_write(access) || !shared || covers(access, element))
+            })
+    };
+    let is_words = atomic || matches!(first.storage, Storage::Argument { .. });
+    let lanes = [4, 2].into_iter().find(|lanes| !is_words && suits(4 * lanes)).unwrap_or(1);
+    let floats = !is_words
+        && all().all(|access| access.ty == Type::F32 && !access.access.packed)
+        && is_printable(first);
+    let has = |wanted: [Atomic; 2]| {
+        all().any(|access| matches!(access.op, Op::Atomic(op, _) if wanted.contains(&op)))
+    };
+    let signed = match (has([Atomic::SMin, Atomic::SMax]), has([Atomic::UMin, Atomic::UMax])) {
+        (false, false) => {
+            !matches!(first.storage, Storage::Argument { .. }) && holds_signed_words(&first.shape, all())
+        }
+        (_, unsigned) => !unsigned,
+    };
+    let objects = objects.iter().map(|&id| (id, uses[&id].iter().any(is_write))).collect();
+    Array {
+        ty: if floats { Type::F32 } else { Type::I32 },
+        signed,
+        lanes,
+        atomic,
+        objects,
+        is_bound_table: false,
+    }
+}
+
+fn holds_signed_words<'a>(shape: &Shape, mut uses: impl Iterator<Item = &'a Use>) -> bool {
+    shape.part(0).1 && uses.all(|access| access.ty == Type::I32)
+}
+
+/// Whether every word of a table, read as a float, can be written as a literal.
+fn is_printable(object: &Object) -> bool {
+    let Storage::Table { bytes, .. } = &object.storage else { return true };
+    object.size > INLINE_TABLE_BYTES || words(bytes).all(|word| word == 0 || f32::from_bits(word).is_normal())
+}
+
+pub fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.chunks(4).map(|chunk| chunk.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)))
+}

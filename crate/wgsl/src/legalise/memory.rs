@@ -1,0 +1,252 @@
+//! Turns accesses to bytes into accesses to the elements that `arrays` chose.
+//!
+//! Each lane of an access is cut into pieces that lie within one word. A load fetches those words and
+//! shifts its pieces out of them. A store gathers its pieces by word, and writes whole elements where
+//! it can, whole words where it cannot, and otherwise changes only its own bits.
+
+use super::arrays::{Array, Arrays};
+use std::collections::BTreeMap;
+use webcl_ir::{
+    Access, Atomic, Binary, Block, Builder, Compare, Function, Input, Module, ObjectId, Op, Place, Query,
+    Space, Storage, Type, Unary, Unroll, Value, Values,
+};
+use webcl_passes::rewrite::{one, rewrite};
+use webcl_passes::{Passed, Variant, View};
+
+/// Local memory is cleared without a loop if that takes no more stores than this.
+const UNROLLED_CLEARS: u32 = 8;
+
+pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &Variant, invocations: u32) {
+    rewrite(function, |b, inst, args| {
+        if let Op::Zero(id) = inst.op {
+            let Some(array) = arrays.all.get(&id) else { return Some(Values::new()) };
+            return (module.objects[id].space == Space::Local).then(|| {
+                clear(b, id, array, array.length(&module.objects[id]), invocations);
+                Values::new()
+            });
+        }
+        let access = inst.op.access()?;
+        let Place::Element { object, stride, offset } = access.place else { return None };
+        let (home, start) = arrays.homes[&object];
+        let array = &arrays.all[&home];
+        let start = match module.objects[object].storage {
+            Storage::Buffer { arg, .. } if has_offset(variant.args[arg as usize]) => {
+                b.value(Op::Input(Input::Offset { arg }), &[], Type::I32)
+            }
+            _ => Value::u32(start),
+        };
+        let first = b.binary_with(Binary::UDiv, start, array.element_bytes());
+        let site = Site { array, home, access, first, index: args[0], stride, offset, guard: args[1] };
+        let (ty, lanes) = b.function.lanes(inst);
+        match inst.op {
+            Op::Load(_) => Some(site.load(b, ty, lanes)),
+            Op::Atomic(op, _) => one(site.atomic(b, op, &args[2..])),
+            _ => {
+                site.store(b, ty, &args[2..]);
+                Some(Values::new())
+            }
+        }
+    });
+}
+
+fn has_offset(passed: Passed) -> bool {
+    matches!(
+        passed,
+        Passed::Buffer(View { offset: true, .. }) | Passed::Image { view: View { offset: true, .. }, .. }
+    )
+}
+
+/// The invocations of a group share out the elements of a local array.
+fn clear(b: &mut Builder, object: ObjectId, array: &Array, length: u32, invocations: u32) {
+    let access = Access {
+        place: Place::Element { object, stride: array.element_bytes(), offset: 0 },
+        ..Access::PLAIN
+    };
+    let invocation = b.value(Op::Query(Query::LocalIndex), &[], Type::I32);
+    let round = |b: &mut Builder, round: Value| {
+        let done = b.binary_with(Binary::Mul, round, invocations);
+        let index = b.binary(Binary::Add, invocation, done);
+        let mut args = vec![index, b.compare(Compare::ULt, index, Value::u32(length))];
+        args.extend((0..array.lanes).map(|_| Value::zero(array.ty)));
+        b.effect(Op::Store(access), &args);
+    };
+    match length.div_ceil(invocations) {
+        rounds @ ..=UNROLLED_CLEARS => (0..rounds).for_each(|at| round(b, Value::u32(at))),
+        rounds => b.repeat(Value::u32(rounds), round),
+    }
+}
+
+/// One access, and the array that it goes to.
+struct Site<'a> {
+    array: &'a Array,
+    home: ObjectId,
+    access: Access,
+    /// The element at which the object starts.
+    first: Value,
+    index: Value,
+    stride: u32,
+    offset: u32,
+    guard: Value,
+}
+
+/// An element's index and one of its lanes.
+type Word = (Value, u32);
+
+/// `bytes` bytes of a lane, from its byte `from`, which lie `shift` bits into a word.
+struct Piece {
+    lane: usize,
+    from: u32,
+    bytes: u32,
+    word: Word,
+    shift: Value,
+}
+
+impl Site<'_> {
+    fn pieces(&self, b: &mut Builder, ty: Type, lanes: u32) -> Vec<Piece> {
+        let element = self.array.element_bytes();
+        let is_fixed = self.stride.is_multiple_of(element);
+        let scaled = b.binary_with(
+            Binary::Mul,
+            self.index,
+            if is_fixed { self.stride / element } else { self.stride },
+        );
+        let mut elements = BTreeMap::new();
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        while done < lanes * ty.bytes() {
+            let (byte, from) = (self.offset + done, done % ty.bytes());
+            let (room, word, shift) = if is_fixed {
+                let index = *elements.entry(byte / element).or_insert_with(|| {
+                    let start = b.binary(Binary::Add, scaled, self.first);
+                    b.binary_with(Binary::Add, start, byte / element)
+                });
+                (4 - byte % 4, (index, byte % element / 4), Value::u32(byte % 4 * 8))
+            } else {
+                // The element is a word, and only its address's low bits tell where in it the piece is.
+                let address = b.binary_with(Binary::Add, scaled, byte);
+                let (word, within) =
+                    (b.binary_with(Binary::LShr, address, 2u32), b.binary_with(Binary::And, address, 3u32));
+                let index = b.binary(Binary::Add, word, self.first);
+                (
+                    1 << (self.stride | byte).trailing_zeros(),
+                    (index, 0),
+                    b.binary_with(Binary::Mul, within, 8u32),
+                )
+            };
+            let bytes = room.min(ty.bytes() - from);
+            pieces.push(Piece { lane: (done / ty.bytes()) as usize, from, bytes, word, shift });
+            done += bytes;
+        }
+        pieces
+    }
+
+    fn at(&self, lane: u32) -> Access {
+        let place =
+            Place::Element { object: self.home, stride: self.array.element_bytes(), offset: 4 * lane };
+        Access { place, packed: false, ..self.access }
+    }
+
+    fn load_element(&self, b: &mut Builder, index: Value) -> Values {
+        b.emit(Op::Load(self.at(0)), &[index, self.guard], &vec![self.array.ty; self.array.lanes as usize])
+    }
+
+    fn store_lanes(&self, b: &mut Builder, (index, lane): Word, values: &[Value]) {
+        b.effect(Op::Store(self.at(lane)), &[&[index, self.guard], values].concat());
+    }
+
+    fn load(&self, b: &mut Builder, ty: Type, lanes: u32) -> Values {
+        let int = Type::int_of_bytes(ty.bytes());
+        let mut elements: BTreeMap<Value, Values> = BTreeMap::new();
+        let mut values = Values::from_elem(Value::zero(int), lanes as usize);
+        for Piece { lane, from, bytes, word: (index, word_lane), shift } in self.pieces(b, ty, lanes) {
+            let word =
+                elements.entry(index).or_insert_with(|| self.load_element(b, index))[word_lane as usize];
+            let bits = b.bitcast(word, Type::I32);
+            let shifted = b.binary(Binary::LShr, bits, shift);
+            let own = b.binary_with(Binary::And, shifted, mask(bytes));
+            let sized = b.resize(own, int, false);
+            let placed = b.binary_with(Binary::Shl, sized, from * 8);
+            values[lane] = b.binary(Binary::Or, values[lane], placed);
+        }
+        values.iter().map(|&bits| b.bitcast(bits, ty)).collect()
+    }
+
+    fn store(&self, b: &mut Builder, ty: Type, values: &[Value]) {
+        // For each word, in order: the bits to write, and which bits those are.
+        let mut words: Vec<(Word, Value, Value)> = Vec::new();
+        for Piece { lane, from, bytes, word, shift } in self.pieces(b, ty, values.len() as u32) {
+            let bits = b.bitcast(values[lane], Type::int_of_bytes(ty.bytes()));
+            let shifted = b.binary_with(Binary::LShr, bits, from * 8);
+            let sized = b.resize(shifted, Type::I32, false);
+            let own = b.binary_with(Binary::And, sized, mask(bytes));
+            let (placed, covered) =
+                (b.binary(Binary::Shl, own, shift), b.binary(Binary::Shl, Value::u32(mask(bytes)), shift));
+            match words.last_mut() {
+                Some((last, all, all_covered)) if *last == word => {
+                    (*all, *all_covered) =
+                        (b.binary(Binary::Or, *all, placed), b.binary(Binary::Or, *all_covered, covered));
+                }
+                _ => words.push((word, placed, covered)),
+            }
+        }
+        let whole = Value::u32(u32::MAX);
+        for element in words.chunk_by(|x, y| x.0.0 == y.0.0) {
+            if element.len() == self.array.lanes as usize && element.iter().all(|word| word.2 == whole) {
+                let lanes: Values = element.iter().map(|word| b.bitcast(word.1, self.array.ty)).collect();
+                self.store_lanes(b, element[0].0, &lanes);
+                continue;
+            }
+            for &(word, bits, covered) in element {
+                if covered == whole {
+                    let value = b.bitcast(bits, self.array.ty);
+                    self.store_lanes(b, word, &[value]);
+                } else {
+                    self.store_bits(b, word, bits, covered);
+                }
+            }
+        }
+    }
+
+    fn store_bits(&self, b: &mut Builder, word: Word, bits: Value, covered: Value) {
+        let others = b.unary(Unary::Not, covered);
+        if self.array.atomic {
+            // Clearing only the bits that are to be zero means that work-items which store the same
+            // value never disturb each other, nor anyone reading. A load and an exclusive or would.
+            let kept = b.binary(Binary::Or, others, bits);
+            self.update(b, Atomic::And, word.0, &[kept]);
+            self.update(b, Atomic::Or, word.0, &[bits]);
+        } else {
+            let old = self.load_element(b, word.0)[word.1 as usize];
+            let kept = b.binary(Binary::And, old, others);
+            let new = b.binary(Binary::Or, kept, bits);
+            self.store_lanes(b, word, &[new]);
+        }
+    }
+
+    fn update(&self, b: &mut Builder, op: Atomic, index: Value, operands: &[Value]) -> Value {
+        b.value(Op::Atomic(op, self.at(0)), &[&[index, self.guard], operands].concat(), Type::I32)
+    }
+
+    fn atomic(&self, b: &mut Builder, op: Atomic, operands: &[Value]) -> Value {
+        let index = self.pieces(b, Type::I32, 1)[0].word.0;
+        let extreme = match op {
+            Atomic::SMin if !self.array.signed => Binary::SMin,
+            Atomic::SMax if !self.array.signed => Binary::SMax,
+            _ => return self.update(b, op, index, operands),
+        };
+        // The array also takes unsigned extremes, and WGSL gives it only one kind.
+        let (label, old, guess) =
+            (b.function.label(), b.function.reg(Type::I32), self.load_element(b, index));
+        b.open();
+        let wanted = b.binary(extreme, old.into(), operands[0]);
+        let seen = self.update(b, Atomic::CompareExchange, index, &[old.into(), wanted]);
+        let stored = b.compare(Compare::Eq, seen, old.into());
+        b.when(stored, |b| b.jump(Op::Break(label), &[seen]));
+        b.jump(Op::Continue(label), &[seen]);
+        let body = Block { params: vec![old], ..b.close() };
+        b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[Type::I32])[0]
+    }
+}
+
+fn mask(bytes: u32) -> u32 {
+    u32::MAX >> (32 - 8 * bytes)
+}

@@ -1,0 +1,83 @@
+//! Removes from the IR all that WGSL lacks, so that printing is a plain transcription. What remains:
+//!
+//! - Values are `Bool`, `I32`, `F32` and, where the target has it, `I64`.
+//! - Each access is one element of an array, or one lane of it, and has no guard operand.
+//! - Barriers stand in control flow that WGSL's analysis finds uniform.
+//! - Jumps carry no values, and leave only the innermost loop, switch or scope.
+
+mod arrays;
+mod branches;
+mod exits;
+mod floats;
+mod group;
+mod memory;
+mod narrow;
+mod pairs;
+mod predicate;
+mod uniformity;
+mod wide;
+
+use crate::Target;
+pub use arrays::{Array, Arrays, words};
+pub use group::Group;
+use webcl_ir::{Diagnostic, Function, Module};
+use webcl_passes::rewrite::each_function;
+use webcl_passes::{Observer, Variant, demote, ranges, tidy};
+
+pub struct Legal {
+    pub module: Module,
+    pub arrays: Arrays,
+    pub group: Group,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn run(
+    mut module: Module,
+    variant: &Variant,
+    group: Group,
+    target: &Target,
+    observer: Observer,
+) -> Result<Legal, Diagnostic> {
+    module.functions.values().try_for_each(floats::check)?;
+    let entry = module.kernels[0].function;
+    let mut on_entry = |module: &mut Module, name, pass: &dyn Fn(&mut Module, &mut Function)| {
+        let mut function = std::mem::take(&mut module.functions[entry]);
+        pass(module, &mut function);
+        observer(name, module, &function);
+        module.functions[entry] = function;
+    };
+    on_entry(&mut module, "flatten-group", &|_, f| group.flatten(f));
+    on_entry(&mut module, "predicate", &|module, f| predicate::run(module, f, group.copies > 1));
+    on_entry(&mut module, "fold-group", &|module, f| group.fold(module, f));
+
+    // These change the types in signatures, so functions agree again only when all have been through.
+    each_function(&mut module, |module, f| {
+        predicate::flatten_deep(module, f);
+        floats::as_bits(f);
+        floats::pin(f, module.relaxed_math);
+    });
+    let mut warnings = Vec::new();
+    let arrays = Arrays::plan(&mut module, &mut warnings)?;
+    each_function(&mut module, |module, f| {
+        memory::run(module, f, &arrays, variant, group.invocations());
+        narrow::run(f);
+    });
+    wide::run(&mut module, target.native_int64);
+    if !target.native_int64 {
+        module.functions.values_mut().for_each(pairs::run);
+    }
+
+    each_function(&mut module, |module, f| {
+        observer("types", module, f);
+        tidy(module, f);
+        ranges::run(f, group.size);
+        tidy(module, f);
+        branches::run(f);
+        tidy(module, f);
+        observer("branches", module, f);
+        demote::run(f);
+        exits::run(f);
+        observer("exits", module, f);
+    });
+    Ok(Legal { module, arrays, group, warnings })
+}

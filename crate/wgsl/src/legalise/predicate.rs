@@ -1,0 +1,280 @@
+//! Moves barriers out of control flow that is not visibly uniform, and flattens nesting that is too
+//! deep for Tint.
+//!
+//! The offending constructs are taken apart. Every work-item then runs all their code in order, and
+//! one that would not be there is idle: its `waiting` variable names the place where it wakes up. An
+//! idle work-item computes, and meets barriers, but touches no memory and enters no other construct.
+//! A loop with a barrier goes on while a vote finds any work-item awake in it.
+//!
+//! So a condition that is uniform only at run time works, and so does one that OpenCL leaves
+//! undefined, such as an early return before a barrier.
+
+use super::uniformity::{MAX_NESTING, Uniformity, is_barrier};
+use rustc_hash::FxHashMap;
+use webcl_ir::{
+    Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Slot, Space, Type, Unary, Value,
+    Values, Var,
+};
+use webcl_passes::rewrite::reopen;
+use webcl_passes::{ssa, tidy};
+
+const AWAKE: Value = Value::Const(Type::I32, 0);
+
+/// With `one_return`, the function's only `Return` is afterwards its last instruction.
+pub fn run(module: &Module, function: &mut Function, one_return: bool) {
+    if one_return || function.body.any(&mut is_barrier) || function.body.depth() > MAX_NESTING {
+        gather_returns(function);
+        flatten(module, function);
+    }
+}
+
+/// `run` for a function with no barrier.
+pub fn flatten_deep(module: &Module, function: &mut Function) {
+    if function.body.depth() > MAX_NESTING && !function.body.any(&mut is_barrier) {
+        run(module, function, false);
+    }
+}
+
+/// Turns returns into breaks from a scope. Those after the last barrier get a scope of their own,
+/// since they need not be uniform.
+fn gather_returns(function: &mut Function) {
+    let (mut b, mut insts) = reopen(function);
+    let tail_start = insts.iter().rposition(|inst| inst.any(&mut is_barrier)).map_or(0, |at| at + 1);
+    let tail = insts.split_off(tail_start);
+    let types = b.function.returns.clone();
+    let as_scope = |b: &mut Builder, insts: Vec<Inst>| {
+        let (label, mut block) = (b.function.label(), Block { insts, ..Block::default() });
+        block.walk_mut(&mut |inst| {
+            if inst.op == Op::Return {
+                inst.op = Op::Break(label);
+            }
+        });
+        let results = b.construct(Op::Scope(label), &[], vec![block], &types);
+        b.jump(Op::Return, &results);
+    };
+    b.open();
+    insts.into_iter().for_each(|inst| b.push(inst));
+    as_scope(&mut b, tail);
+    let whole = b.close().insts;
+    as_scope(&mut b, whole);
+    *function = b.finish();
+}
+
+fn flatten(module: &Module, function: &mut Function) {
+    let as_written = Uniformity::of(module, function, false);
+    if !function.body.any(&mut |inst| inst.op.label().is_some_and(|label| as_written.must_flatten(label))) {
+        return;
+    }
+    let uniformity = Uniformity::of(module, function, true);
+    let (mut b, insts) = reopen(function);
+    let waiting = b.function.vars.push(Slot::named(Type::I32, "waiting"));
+    let mut flattener = Flattener { module, b, uniformity, waiting, places: 0, jumps: FxHashMap::default() };
+    flattener.insts(insts, Awake::All);
+    *function = flattener.b.finish();
+    ssa::run(function);
+    tidy(module, function);
+    gather_returns(function);
+}
+
+/// Which work-items are known to be awake.
+#[derive(Clone, Copy, PartialEq)]
+enum Awake {
+    All,
+    Some,
+    PerhapsNone,
+}
+
+struct Flattener<'a> {
+    module: &'a Module,
+    b: Builder,
+    uniformity: Uniformity,
+    waiting: Var,
+    places: u32,
+    /// For each jump to a construct that is taken apart: where it wakes up, and where its values go.
+    jumps: FxHashMap<Op, (Value, Vec<Var>)>,
+}
+
+impl Flattener<'_> {
+    fn is_awake(&mut self) -> Value {
+        let waiting = self.b.get(self.waiting);
+        self.b.compare(Compare::Eq, waiting, AWAKE)
+    }
+
+    fn set_if(&mut self, condition: Value, var: Var, value: Value) {
+        let old = self.b.get(var);
+        let new = self.b.select(condition, value, old);
+        self.b.set(var, new);
+    }
+
+    fn place(&mut self) -> Value {
+        self.places += 1;
+        Value::u32(self.places)
+    }
+
+    fn wake(&mut self, place: Value) {
+        let waiting = self.b.get(self.waiting);
+        let is_here = self.b.compare(Compare::Eq, waiting, place);
+        self.set_if(is_here, self.waiting, AWAKE);
+    }
+
+    fn insts(&mut self, insts: Vec<Inst>, awake: Awake) {
+        for mut inst in insts {
+            self.b.span = inst.span;
+            match (inst.op, inst.op.label()) {
+                (_, Some(label)) if self.uniformity.must_flatten(label) => self.take_apart(label, inst),
+                (_, Some(label)) if !self.uniformity.divergent.contains(label) => {
+                    self.keep_uniform(inst, awake)
+                }
+                _ if awake == Awake::All => self.b.push(inst),
+                (Op::Zero(id), _) if self.module.objects[id].space == Space::Local => self.b.push(inst),
+                (_, Some(_)) | (Op::Call(_) | Op::Zero(_), _) => {
+                    let is_awake = self.is_awake();
+                    self.only_if(is_awake, inst);
+                }
+                (op, _) if self.jumps.contains_key(&op) => {
+                    let is_awake = self.is_awake();
+                    self.leave(is_awake, &inst);
+                }
+                (op, _) => {
+                    if op.access().is_some() {
+                        let is_awake = self.is_awake();
+                        inst.args[1] = self.b.and(is_awake, inst.args[1]);
+                    }
+                    self.b.push(inst);
+                }
+            }
+        }
+    }
+
+    /// Takes a jump, for the work-items that `condition` picks.
+    fn leave(&mut self, condition: Value, jump: &Inst) {
+        let (place, vars) = self.jumps[&jump.op].clone();
+        vars.into_iter().zip(&jump.args).for_each(|(var, &value)| self.set_if(condition, var, value));
+        self.set_if(condition, self.waiting, place);
+    }
+
+    /// Idle work-items go along through a uniform construct, so that its values stay uniform.
+    fn keep_uniform(&mut self, mut inst: Inst, awake: Awake) {
+        // With nobody awake, whatever keeps the loop finite may not hold.
+        let needs_vote = matches!(inst.op, Op::Loop(..)) && awake == Awake::PerhapsNone;
+        for block in &mut inst.blocks {
+            self.b.open();
+            self.insts(std::mem::take(&mut block.insts), if needs_vote { Awake::Some } else { awake });
+            block.insts = self.b.close().insts;
+        }
+        if !needs_vote {
+            return self.b.push(inst);
+        }
+        let is_awake = self.is_awake();
+        let anyone = self.b.value(Op::Vote, &[is_awake], Type::Bool);
+        self.only_if(anyone, inst);
+    }
+
+    /// Puts an instruction under a condition; its results are otherwise zero.
+    fn only_if(&mut self, condition: Value, mut inst: Inst) {
+        let (label, span) = (self.b.function.label(), inst.span);
+        let results = std::mem::take(&mut inst.results);
+        let zeros: Values = results.iter().map(|&reg| Value::zero(self.b.function.regs[reg].ty)).collect();
+        inst.results =
+            results.iter().map(|&reg| self.b.function.regs.push(self.b.function.regs[reg].clone())).collect();
+        inst.blocks.iter_mut().for_each(|block| self.redirect(block, label, &zeros));
+        let given: Values = inst.results.iter().map(|&reg| reg.into()).collect();
+        let yes = self.b.block(label, |b| {
+            b.push(inst);
+            given
+        });
+        let blocks = vec![yes, self.b.block(label, |_| zeros)];
+        self.b.push(Inst { results, blocks, ..Inst::new(Op::If(label), &[condition], span) });
+    }
+
+    /// Makes the jumps to constructs that are taken apart go to sleep, and leave `label` instead.
+    fn redirect(&mut self, block: &mut Block, label: Label, zeros: &[Value]) {
+        block
+            .insts
+            .iter_mut()
+            .flat_map(|inst| &mut inst.blocks)
+            .for_each(|inner| self.redirect(inner, label, zeros));
+        if let Some(jump) = block.insts.pop_if(|jump| self.jumps.contains_key(&jump.op)) {
+            self.b.open();
+            self.leave(Value::TRUE, &jump);
+            self.b.jump(Op::Break(label), zeros);
+            block.insts.extend(self.b.close().insts);
+        }
+    }
+
+    /// Makes a place for `jump` to wake up at, and variables for the registers that it gives values to.
+    fn expect(&mut self, jump: Op, receivers: &[Reg]) -> (Value, Vec<Var>) {
+        let vars = receivers
+            .iter()
+            .map(|&reg| self.b.function.vars.push(self.b.function.regs[reg].clone()))
+            .collect();
+        let target = (self.place(), vars);
+        self.jumps.insert(jump, target.clone());
+        target
+    }
+
+    fn receive(&mut self, receivers: &[Reg], vars: &[Var]) {
+        for (&reg, &var) in receivers.iter().zip(vars) {
+            self.b.push(Inst { results: [reg][..].into(), ..Inst::new(Op::Get(var), &[], self.b.span) });
+        }
+    }
+
+    fn inline(&mut self, mut block: Block) {
+        block.insts.pop_if(|jump| jump.op == Op::Unreachable);
+        self.insts(block.insts, Awake::PerhapsNone);
+    }
+
+    fn take_apart(&mut self, label: Label, mut inst: Inst) {
+        let (end, result_vars) = self.expect(Op::Break(label), &inst.results);
+        result_vars.iter().for_each(|&var| self.b.set(var, Value::zero(self.b.function.vars[var].ty)));
+        let blocks = std::mem::take(&mut inst.blocks);
+        if let Op::Loop(..) = inst.op {
+            blocks.into_iter().for_each(|body| self.repeat(label, &inst, body));
+        } else {
+            let places: Vec<Value> = blocks.iter().map(|_| self.place()).collect();
+            let mut chosen = places[places.len() - 1];
+            for (block, &place) in blocks.iter().zip(&places).rev().skip(1) {
+                let is_chosen = self.selects(&inst, block);
+                chosen = self.b.select(is_chosen, place, chosen);
+            }
+            let is_awake = self.is_awake();
+            self.set_if(is_awake, self.waiting, chosen);
+            for (block, place) in blocks.into_iter().zip(places) {
+                self.wake(place);
+                self.inline(block);
+            }
+        }
+        self.wake(end);
+        self.receive(&inst.results, &result_vars);
+    }
+
+    /// Whether an `If` or a `Switch` chooses this block, which is not its last.
+    fn selects(&mut self, inst: &Inst, block: &Block) -> Value {
+        if let Op::If(_) = inst.op {
+            return inst.args[0];
+        }
+        block.cases.iter().fold(Value::FALSE, |any, &case| {
+            let this = self.b.compare(Compare::Eq, inst.args[0], Value::u32(case));
+            self.b.binary(Binary::Or, any, this)
+        })
+    }
+
+    fn repeat(&mut self, label: Label, inst: &Inst, body: Block) {
+        let (again, param_vars) = self.expect(Op::Continue(label), &body.params);
+        param_vars.iter().zip(&inst.args).for_each(|(&var, &value)| self.b.set(var, value));
+        let rounds = self.b.function.label();
+        self.b.open();
+        let mut goes_on = self.is_awake();
+        if self.uniformity.synchronised.contains(label) {
+            goes_on = self.b.value(Op::Vote, &[goes_on], Type::Bool);
+        }
+        let done = self.b.unary(Unary::Not, goes_on);
+        self.b.when(done, |b| b.jump(Op::Break(rounds), &[]));
+        self.receive(&body.params, &param_vars);
+        self.inline(body);
+        self.wake(again);
+        self.b.jump(Op::Continue(rounds), &[]);
+        let block = self.b.close();
+        self.b.construct(Op::Loop(rounds, webcl_ir::Unroll::Never), &[], vec![block], &[]);
+    }
+}

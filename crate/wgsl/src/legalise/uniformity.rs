@@ -1,0 +1,165 @@
+//! Finds the constructs in which the work-items of a group may part ways, as far as the text shows. It
+//! errs on the side of WGSL's own analysis: what is uniform here is uniform to Tint.
+
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashSet;
+use webcl_ir::{Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
+use webcl_passes::usage::{self, Memory};
+
+/// Constructs nested deeper than this are taken out of those around them. Tint allows 127 levels of
+/// statements, a construct takes up to three, and later passes add a few.
+pub const MAX_NESTING: usize = 30;
+
+#[derive(Default)]
+pub struct Uniformity {
+    /// The constructs that hold a barrier.
+    pub synchronised: EntitySet<Label>,
+    /// The constructs with too many levels inside them.
+    pub deep: EntitySet<Label>,
+    /// The constructs that work-items may enter, repeat or leave in different ways.
+    pub divergent: EntitySet<Label>,
+}
+
+impl Uniformity {
+    /// With `masked`, some work-items may be idle: they skip loads, and loops that hold no barrier.
+    /// The function's only `Return` must be its last instruction.
+    pub fn of(module: &Module, function: &Function, masked: bool) -> Uniformity {
+        let mut found = Uniformity::default();
+        found.measure(&function.body);
+        let written = usage::written(module, function);
+        let mut walk = Walk {
+            module,
+            written,
+            masked,
+            found,
+            varying: EntitySet::new(),
+            enclosing: Vec::new(),
+            grew: true,
+        };
+        while std::mem::take(&mut walk.grew) {
+            walk.block(&function.body);
+        }
+        walk.found
+    }
+
+    /// Whether the construct cannot stay as it is.
+    pub fn must_flatten(&self, label: Label) -> bool {
+        self.divergent.contains(label) && (self.synchronised.contains(label) || self.deep.contains(label))
+    }
+
+    /// Whether the block holds a barrier, and how many levels.
+    fn measure(&mut self, block: &Block) -> (bool, usize) {
+        let (mut synchronised, mut height) = (false, 0);
+        for inst in &block.insts {
+            synchronised |= is_barrier(inst);
+            let Some(label) = inst.op.label() else { continue };
+            for inner in &inst.blocks {
+                let (has_barrier, levels) = self.measure(inner);
+                if has_barrier {
+                    self.synchronised.insert(label);
+                }
+                if levels >= MAX_NESTING {
+                    self.deep.insert(label);
+                }
+                (synchronised, height) = (synchronised || has_barrier, height.max(levels + 1));
+            }
+        }
+        (synchronised, height)
+    }
+}
+
+pub fn is_barrier(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Barrier { .. } | Op::Vote)
+}
+
+struct Walk<'a> {
+    module: &'a Module,
+    written: FxHashSet<Memory>,
+    masked: bool,
+    found: Uniformity,
+    varying: EntitySet<Reg>,
+    enclosing: Vec<&'a Inst>,
+    grew: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn vary(&mut self, regs: &[Reg]) {
+        regs.iter().for_each(|&reg| self.grew |= self.varying.insert(reg));
+    }
+
+    fn varies(&self, inst: &Inst, at: usize) -> bool {
+        inst.args[at].reg().is_some_and(|reg| self.varying.contains(reg))
+    }
+
+    /// Passes an instruction's operands on to the registers that receive them.
+    fn pass_on(&mut self, inst: &Inst, receivers: &[Reg]) {
+        for (at, &reg) in receivers.iter().enumerate() {
+            if self.varies(inst, at) {
+                self.vary(&[reg]);
+            }
+        }
+    }
+
+    fn is_divergent(&self, inst: &Inst) -> bool {
+        inst.op.label().is_some_and(|label| self.found.divergent.contains(label))
+    }
+
+    fn diverge(&mut self, inst: &Inst) {
+        if inst.op.label().is_some_and(|label| self.found.divergent.insert(label)) {
+            self.grew = true;
+            self.vary(&inst.results);
+            self.vary(&inst.blocks[0].params);
+        }
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        for inst in &block.insts {
+            let any_varies = (0..inst.args.len()).any(|at| self.varies(inst, at));
+            if let Some(label) = inst.op.label() {
+                let is_loop = matches!(inst.op, Op::Loop(..));
+                let is_skipped = is_loop && self.masked && !self.found.synchronised.contains(label);
+                if is_skipped || self.found.deep.contains(label) || (any_varies && !is_loop) {
+                    self.diverge(inst);
+                }
+                self.pass_on(inst, &inst.blocks[0].params);
+                self.enclosing.push(inst);
+                inst.blocks.iter().for_each(|inner| self.block(inner));
+                self.enclosing.pop();
+            } else if let Some(label) = inst.op.target() {
+                self.jump(inst, label);
+            } else if inst.op != Op::Vote && (any_varies || !self.is_same_for_all(inst.op)) {
+                self.vary(&inst.results);
+            }
+        }
+    }
+
+    /// The constructs that a jump leaves are all uniform, or all divergent.
+    fn jump(&mut self, inst: &Inst, label: Label) {
+        let at = self
+            .enclosing
+            .iter()
+            .rposition(|outer| outer.op.label() == Some(label))
+            .expect("a jump has a target");
+        let target = self.enclosing[at];
+        self.pass_on(
+            inst,
+            if inst.op == Op::Break(label) { &target.results } else { &target.blocks[0].params },
+        );
+        if self.enclosing[at..].iter().any(|left| self.is_divergent(left)) {
+            (at..self.enclosing.len()).for_each(|level| self.diverge(self.enclosing[level]));
+        }
+    }
+
+    /// Given the same operands.
+    fn is_same_for_all(&self, op: Op) -> bool {
+        match op {
+            Op::Query(query) => matches!(query, Query::GroupId(_) | Query::GroupCount(_)),
+            Op::Load(access) => access.object().is_some_and(|id| {
+                let object = &self.module.objects[id];
+                let is_fixed = object.storage != Storage::Variable || object.space == Space::Constant;
+                !self.masked && is_fixed && !self.written.contains(&Memory::of(self.module, id))
+            }),
+            op => op.is_pure(),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! Expresses the harder 64-bit operations through additions, multiplications, shifts, bit operations
+//! and comparisons: those that `pairs` can split, and that wgpu's own type has.
+
+use webcl_ir::{
+    Binary, Block, Builder, Compare, Convert, FuncId, Function, Module, Op, Span, Type, Unary, Unroll, Value,
+};
+use webcl_passes::rewrite::{each_function, name, one, rewrite};
+
+pub fn run(module: &mut Module, native: bool) {
+    let mut divide: Option<FuncId> = None;
+    each_function(module, |module, function| {
+        rewrite(function, |b, inst, args| {
+            let (from, to) = (b.type_of(*args.first()?), b.function.regs[*inst.results.first()?].ty);
+            one(match (inst.op, from, to) {
+                (Op::Binary(Binary::UMulHi), ..) if native => {
+                    let [x, y] = [args[0], args[1]].map(|value| b.resize(value, Type::I64, false));
+                    let product = b.binary(Binary::Mul, x, y);
+                    halves(b, product)[1]
+                }
+                (Op::Unary(Unary::Neg), Type::I64, _) => b.binary(Binary::Sub, Value::zero(to), args[0]),
+                (Op::Unary(op @ (Unary::Clz | Unary::Popcount)), Type::I64, _) => {
+                    let count = count_bits(b, op, args[0]);
+                    b.resize(count, to, false)
+                }
+                (Op::Convert(Convert::UToF), Type::I64, _) => to_float(b, args[0]),
+                (Op::Convert(Convert::SToF), Type::I64, _) => {
+                    let (negative, magnitude) = sign_and_magnitude(b, args[0]);
+                    let float = to_float(b, magnitude);
+                    let negated = b.unary(Unary::FNeg, float);
+                    b.select(negative, negated, float)
+                }
+                (Op::Convert(Convert::FToU), _, Type::I64) => from_float(b, args[0]),
+                (Op::Convert(Convert::FToS), _, Type::I64) => {
+                    let (negative, size) =
+                        (b.compare(Compare::FLt, args[0], Value::zero(from)), b.unary(Unary::FAbs, args[0]));
+                    let magnitude = from_float(b, size);
+                    negate_if(b, negative, magnitude)
+                }
+                (
+                    Op::Binary(op @ (Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem)),
+                    Type::I64,
+                    _,
+                ) if !native => {
+                    let divide = *divide.get_or_insert_with(|| module.functions.push(long_division()));
+                    division(b, op, args[0], args[1], divide)
+                }
+                (
+                    Op::Binary(op @ (Binary::SMin | Binary::SMax | Binary::UMin | Binary::UMax)),
+                    Type::I64,
+                    _,
+                ) => {
+                    let test =
+                        if matches!(op, Binary::SMin | Binary::SMax) { Compare::SLt } else { Compare::ULt };
+                    let (less, chosen) = (
+                        b.compare(test, args[0], args[1]),
+                        usize::from(matches!(op, Binary::SMax | Binary::UMax)),
+                    );
+                    b.select(less, args[chosen], args[1 - chosen])
+                }
+                _ => return None,
+            })
+        });
+    });
+}
+
+/// Low, then high.
+fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
+    [value, b.binary_with(Binary::LShr, value, 32u32)].map(|half| b.resize(half, Type::I32, false))
+}
+
+fn join(b: &mut Builder, low: Value, high: Value) -> Value {
+    let [low, high] = [low, high].map(|half| b.resize(half, Type::I64, false));
+    let raised = b.binary_with(Binary::Shl, high, 32u32);
+    b.binary(Binary::Or, low, raised)
+}
+
+/// As an `I32`.
+fn count_bits(b: &mut Builder, op: Unary, value: Value) -> Value {
+    let [low, high] = halves(b, value);
+    let (of_low, of_high) = (b.unary(op, low), b.unary(op, high));
+    let both = b.binary(Binary::Add, of_low, of_high);
+    let high_is_zero = b.compare(Compare::Eq, high, Value::u32(0));
+    if op == Unary::Clz { b.select(high_is_zero, both, of_high) } else { both }
+}
+
+fn negate_if(b: &mut Builder, condition: Value, value: Value) -> Value {
+    let negated = b.binary(Binary::Sub, Value::zero(Type::I64), value);
+    b.select(condition, negated, value)
+}
+
+fn sign_and_magnitude(b: &mut Builder, value: Value) -> (Value, Value) {
+    let negative = b.compare(Compare::SLt, value, Value::zero(Type::I64));
+    (negative, negate_if(b, negative, value))
+}
+
+/// Converts the top 32 significant bits, with a sticky last bit for the rest, so that it rounds once.
+fn to_float(b: &mut Builder, value: Value) -> Value {
+    let high = halves(b, value)[1];
+    let zeros = b.unary(Unary::Clz, high);
+    let wide_zeros = b.resize(zeros, Type::I64, false);
+    let raised = b.binary(Binary::Shl, value, wide_zeros);
+    let [rest, top] = halves(b, raised);
+    let sticky = b.binary_with(Binary::UMin, rest, 1u32);
+    let significand = b.binary(Binary::Or, top, sticky);
+    let exponent = b.binary(Binary::Sub, Value::u32(127 + 32), zeros);
+    let scale = b.binary_with(Binary::Shl, exponent, 23u32);
+    let (rounded, scale) = (b.convert(Convert::UToF, significand, Type::F32), b.bitcast(scale, Type::F32));
+    b.binary(Binary::FMul, rounded, scale)
+}
+
+/// Each step is exact: the parts of a float above and below 2^32 are floats too.
+fn from_float(b: &mut Builder, value: Value) -> Value {
+    let word = 2f64.powi(32);
+    let scaled = b.binary(Binary::FMul, value, Value::float(Type::F32, 1.0 / word));
+    let upper = b.unary(Unary::Trunc, scaled);
+    let upper_part = b.binary(Binary::FMul, upper, Value::float(Type::F32, word));
+    let lower = b.binary(Binary::FSub, value, upper_part);
+    let [low, high] = [lower, upper].map(|half| b.convert(Convert::FToU, half, Type::I32));
+    join(b, low, high)
+}
+
+fn division(b: &mut Builder, op: Binary, x: Value, y: Value, divide: FuncId) -> Value {
+    let signed = matches!(op, Binary::SDiv | Binary::SRem);
+    let [(x_negative, x), (y_negative, y)] =
+        [x, y].map(|value| if signed { sign_and_magnitude(b, value) } else { (Value::FALSE, value) });
+    let both = b.emit(Op::Call(divide), &[x, y], &[Type::I64; 2]);
+    if matches!(op, Binary::SRem | Binary::URem) {
+        return negate_if(b, x_negative, both[1]);
+    }
+    let signs_differ = b.binary(Binary::Xor, x_negative, y_negative);
+    negate_if(b, signs_differ, both[0])
+}
+
+/// The unsigned quotient and remainder, a bit at a time from the highest that the quotient can have.
+fn long_division() -> Function {
+    let mut b = Builder::new(Function::new("divide_long", Span::default()));
+    b.function.returns = vec![Type::I64; 2];
+    let [x, y] = ["dividend", "divisor"].map(|text| {
+        let param = b.parameter(Type::I64);
+        name(&mut b.function, param, text)
+    });
+    let ([x_low, x_high], [y_low, y_high]) = (halves(&mut b, x), halves(&mut b, y));
+    let (zero, highs) = (Value::zero(Type::I64), b.binary(Binary::Or, x_high, y_high));
+    let [by_zero, short] =
+        [(y, zero), (highs, Value::u32(0))].map(|(value, zero)| b.compare(Compare::Eq, value, zero));
+    b.when(by_zero, |b| b.jump(Op::Return, &[x, zero]));
+    b.when(short, |b| {
+        let both = [Binary::UDiv, Binary::URem].map(|op| {
+            let result = b.binary(op, x_low, y_low);
+            b.resize(result, Type::I64, false)
+        });
+        b.jump(Op::Return, &both);
+    });
+    let [x_zeros, y_zeros] = [x, y].map(|value| count_bits(&mut b, Unary::Clz, value));
+    let first_bit = b.binary(Binary::Sub, y_zeros, x_zeros);
+    let label = b.function.label();
+    let params = [(Type::I32, "bit"), (Type::I64, "quotient"), (Type::I64, "rest")];
+    let params = params.map(|(ty, text)| b.function.regs.push(webcl_ir::Slot::named(ty, text)));
+    let [bit, quotient, rest] = params.map(Value::from);
+    b.open();
+    let done = b.compare(Compare::SLt, bit, Value::u32(0));
+    b.when(done, |b| b.jump(Op::Return, &[quotient, rest]));
+    let wide_bit = b.resize(bit, Type::I64, false);
+    let part = b.binary(Binary::Shl, y, wide_bit);
+    let (fits, less) = (b.compare(Compare::ULe, part, rest), b.binary(Binary::Sub, rest, part));
+    let (doubled, digit) = (b.binary_with(Binary::Shl, quotient, 1u32), b.resize(fits, Type::I64, false));
+    let next = [
+        b.binary_with(Binary::Sub, bit, 1u32),
+        b.binary(Binary::Or, doubled, digit),
+        b.select(fits, less, rest),
+    ];
+    b.jump(Op::Continue(label), &next);
+    let body = Block { params: params.to_vec(), ..b.close() };
+    b.construct(Op::Loop(label, Unroll::Never), &[first_bit, zero, x], vec![body], &[]);
+    b.finish()
+}

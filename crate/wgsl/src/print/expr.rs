@@ -1,0 +1,282 @@
+//! WGSL expressions. The IR's integers have no sign and WGSL's do: an expression has whichever type
+//! comes naturally, and is converted where an operation needs the other.
+
+use std::fmt::{self, Display, Formatter};
+use webcl_ir::{Binary, Compare, Convert, Slot, Type, Unary, Value};
+
+/// A WGSL scalar type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scalar {
+    pub ty: Type,
+    pub signed: bool,
+}
+
+impl Scalar {
+    pub const BOOL: Scalar = Scalar { ty: Type::Bool, signed: false };
+    pub const U32: Scalar = Scalar { ty: Type::I32, signed: false };
+    pub const F32: Scalar = Scalar { ty: Type::F32, signed: false };
+
+    pub fn new(ty: Type, signed: bool) -> Scalar {
+        Scalar { ty, signed: signed && ty.is_int() }
+    }
+
+    pub fn of(slot: &Slot) -> Scalar {
+        Scalar::new(slot.ty, slot.signed)
+    }
+
+    /// This type, or a vector of it.
+    pub fn times(self, lanes: u32) -> String {
+        if lanes == 1 { self.to_string() } else { format!("vec{lanes}<{self}>") }
+    }
+}
+
+impl Display for Scalar {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self.ty {
+            Type::Bool => f.write_str("bool"),
+            Type::F32 => f.write_str("f32"),
+            ty => write!(f, "{}{}", if self.signed { 'i' } else { 'u' }, ty.bits()),
+        }
+    }
+}
+
+/// How tightly an expression binds. WGSL lets few operators mix without parentheses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Binding {
+    Atom,
+    Prefix,
+    Product,
+    Sum,
+    Comparison,
+    Bits(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub text: String,
+    pub scalar: Scalar,
+    binding: Binding,
+    /// The bits of a literal, which can be written in either signedness.
+    pub literal: Option<u64>,
+}
+
+/// The helper functions that expressions may call.
+pub const FROM_BITS: &str = "float_from_bits";
+pub const MUL_HIGH: &str = "mul_high";
+
+impl Display for Expr {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Expr {
+    pub fn atom(text: impl Into<String>, scalar: Scalar) -> Expr {
+        Expr { text: text.into(), scalar, binding: Binding::Atom, literal: None }
+    }
+
+    pub fn literal(bits: u64, scalar: Scalar) -> Expr {
+        let text = match (scalar.ty, scalar.signed, scalar.ty.signed(bits)) {
+            (Type::Bool, ..) => (bits != 0).to_string(),
+            (Type::F32, ..) => float_literal(bits as u32),
+            (Type::I32, true, value) if value == i32::MIN.into() => format!("i32({value})"),
+            (Type::I32, true, value) => value.to_string(),
+            (_, true, ..0) => format!("i64({bits:#x}lu)"),
+            (ty, signed, _) => {
+                let suffix = if ty == Type::I32 { "u" } else { ["lu", "li"][usize::from(signed)] };
+                let is_pattern = bits > 0xffff || (bits >= 0xff && (bits + 1).is_power_of_two());
+                if is_pattern { format!("{bits:#x}{suffix}") } else { format!("{bits}{suffix}") }
+            }
+        };
+        let binding = if text.starts_with('-') { Binding::Prefix } else { Binding::Atom };
+        Expr { text, scalar, binding, literal: Some(bits) }
+    }
+
+    pub fn constant(value: Value) -> Option<Expr> {
+        let Value::Const(ty, bits) = value else { return None };
+        Some(Expr::literal(bits, Scalar::new(ty, ty == Type::I32)))
+    }
+
+    pub fn call(function: &str, args: &[Expr], scalar: Scalar) -> Expr {
+        // `a < b, c > d` would be read as a template list.
+        let each = args.iter().enumerate().map(|(at, arg)| match arg.binding {
+            Binding::Comparison if at + 1 < args.len() => format!("({arg})"),
+            _ => arg.text.clone(),
+        });
+        Expr::atom(format!("{function}({})", each.collect::<Vec<_>>().join(", ")), scalar)
+    }
+
+    /// The same bits as an integer of the given signedness. Other types are as they were.
+    pub fn signed(self, signed: bool) -> Expr {
+        let scalar = Scalar::new(self.scalar.ty, signed);
+        match self.literal {
+            _ if scalar == self.scalar => self,
+            Some(bits) => Expr::literal(bits, scalar),
+            None => self.cast(scalar),
+        }
+    }
+
+    fn cast(self, scalar: Scalar) -> Expr {
+        Expr::call(&scalar.to_string(), &[self], scalar)
+    }
+
+    fn within(&self, loosest: Binding) -> String {
+        if self.binding <= loosest { self.text.clone() } else { format!("({self})") }
+    }
+
+    fn prefix(operator: &str, a: &Expr) -> Expr {
+        Expr {
+            binding: Binding::Prefix,
+            ..Expr::atom(format!("{operator}{}", a.within(Binding::Atom)), a.scalar)
+        }
+    }
+
+    fn infix(a: &Expr, operator: &'static str, b: &Expr) -> Expr {
+        let (binding, left, right) = match operator {
+            "*" | "/" | "%" => (Binding::Product, Binding::Product, Binding::Prefix),
+            "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
+            "&" | "|" | "^" | "<<" | ">>" => (Binding::Bits(operator), Binding::Prefix, Binding::Prefix),
+            _ => (Binding::Comparison, Binding::Sum, Binding::Sum),
+        };
+        let chains = a.binding == binding && matches!(operator, "&" | "|" | "^");
+        let text = format!(
+            "{} {operator} {}",
+            if chains { a.text.clone() } else { a.within(left) },
+            b.within(right)
+        );
+        Expr {
+            binding,
+            ..Expr::atom(text, if binding == Binding::Comparison { Scalar::BOOL } else { a.scalar })
+        }
+    }
+
+    /// The opposite of a condition.
+    pub fn negated(&self) -> Expr {
+        match self.text.strip_prefix('!') {
+            Some(inner) if self.binding == Binding::Prefix => Expr::atom(inner, Scalar::BOOL),
+            _ => Expr::prefix("!", self),
+        }
+    }
+}
+
+/// A literal if every WGSL parser will read it as these bits, and otherwise a call that hides them
+/// from constant evaluation, where infinity and NaN are errors.
+fn float_literal(bits: u32) -> String {
+    let value = f32::from_bits(bits);
+    if bits != 0 && !value.is_normal() {
+        return format!("{FROM_BITS}({bits:#010x}u)");
+    }
+    let shortest = format!("{value:?}");
+    let survives =
+        shortest.parse().is_ok_and(|wide: f64| wide as f32 == value && wide.abs() <= f32::MAX.into());
+    if survives { shortest + "f" } else { format!("{:?}f", f64::from(value)) }
+}
+
+/// Brings two operands to one signedness: the one that is needed, or else the first's that has one.
+fn agree(a: Expr, b: Expr, needed: Option<bool>) -> (Expr, Expr) {
+    let signed = needed.unwrap_or(if a.literal.is_some() { b.scalar.signed } else { a.scalar.signed });
+    (a.signed(signed), b.signed(signed))
+}
+
+pub fn unary(op: Unary, a: Expr) -> Expr {
+    let function = match op {
+        Unary::Not if a.scalar == Scalar::BOOL => return a.negated(),
+        Unary::Not => return Expr::prefix("~", &a),
+        Unary::Neg | Unary::FNeg => return Expr::prefix("-", &a.signed(true)),
+        Unary::Pin => return a,
+        Unary::Clz => "countLeadingZeros",
+        Unary::Popcount => "countOneBits",
+        Unary::FAbs => "abs",
+        Unary::Floor => "floor",
+        Unary::Ceil => "ceil",
+        Unary::Trunc => "trunc",
+        Unary::Rint => "round",
+        Unary::Sqrt => "sqrt",
+        Unary::Rsqrt => "inverseSqrt",
+        Unary::Sin => "sin",
+        Unary::Cos => "cos",
+        Unary::Tan => "tan",
+        Unary::Exp2 => "exp2",
+        Unary::Log2 => "log2",
+    };
+    let a = a.signed(false);
+    Expr::call(function, std::slice::from_ref(&a), a.scalar)
+}
+
+pub fn binary(op: Binary, a: Expr, b: Expr) -> Expr {
+    use Binary::*;
+    let needed = match op {
+        SDiv | SRem | SMin | SMax | AShr => Some(true),
+        UDiv | URem | UMin | UMax | UMulHi | LShr => Some(false),
+        _ => None,
+    };
+    if let Shl | LShr | AShr = op {
+        let count = match b.literal {
+            Some(bits) => Expr::literal(bits, Scalar::U32),
+            None if b.scalar == Scalar::U32 => b,
+            None => b.cast(Scalar::U32),
+        };
+        // A bare literal on the left would stay abstract.
+        let value = match (needed, a.literal) {
+            (Some(true), Some(_)) => a.clone().signed(true).cast(Scalar::new(a.scalar.ty, true)),
+            (None, None) => a,
+            _ => a.signed(needed == Some(true)),
+        };
+        return Expr::infix(&value, if op == Shl { "<<" } else { ">>" }, &count);
+    }
+    let (a, b) = agree(a, b, needed);
+    let operator = match op {
+        SMin | UMin | FMin => return Expr::call("min", &[a.clone(), b], a.scalar),
+        SMax | UMax | FMax => return Expr::call("max", &[a.clone(), b], a.scalar),
+        UMulHi => return Expr::call(MUL_HIGH, &[a, b], Scalar::U32),
+        Add => match b.literal.map(|bits| b.scalar.ty.signed(bits)) {
+            Some(step @ -0xffff..0) => {
+                return Expr::infix(&a, "-", &Expr::literal(step.unsigned_abs(), b.scalar));
+            }
+            _ => "+",
+        },
+        FAdd => "+",
+        Sub | FSub => "-",
+        Mul | FMul => "*",
+        SDiv | UDiv | FDiv => "/",
+        SRem | URem => "%",
+        And => "&",
+        Or => "|",
+        _ if a.scalar == Scalar::BOOL => "!=",
+        _ => "^",
+    };
+    Expr::infix(&a, operator, &b)
+}
+
+/// With `mirrored`, the operands are written in the other order.
+pub fn compare(test: Compare, a: Expr, b: Expr, mirrored: bool) -> Expr {
+    use Compare::*;
+    let needed = matches!(test, SLt | SLe | ULt | ULe).then_some(matches!(test, SLt | SLe));
+    let (a, b) = agree(a, b, needed);
+    let (forward, backward) = match test {
+        // WGSL's `!=` may be false for a NaN.
+        FNe => return compare(FEq, a, b, mirrored).negated(),
+        Eq | FEq => ("==", "=="),
+        Ne => ("!=", "!="),
+        SLt | ULt | FLt => ("<", ">"),
+        SLe | ULe | FLe => ("<=", ">="),
+    };
+    if mirrored { Expr::infix(&b, backward, &a) } else { Expr::infix(&a, forward, &b) }
+}
+
+pub fn select(condition: Expr, yes: Expr, no: Expr) -> Expr {
+    let (yes, no) = agree(yes, no, None);
+    let scalar = yes.scalar;
+    Expr::call("select", &[no, yes, condition], scalar)
+}
+
+pub fn convert(op: Convert, a: Expr, to: Scalar) -> Expr {
+    let (signed, unsigned) = (Scalar::new(to.ty, true), Scalar::new(to.ty, false));
+    match op {
+        Convert::SExt if a.scalar == Scalar::BOOL => Expr::prefix("-", &a.cast(signed)),
+        Convert::ZExt if a.scalar == Scalar::BOOL => a.cast(to),
+        Convert::SExt | Convert::SToF | Convert::FToS => a.signed(true).cast(signed),
+        Convert::Bitcast => Expr::call(&format!("bitcast<{to}>"), &[a], to),
+        _ => a.signed(false).cast(unsigned),
+    }
+}

@@ -1,0 +1,371 @@
+//! Prints one function.
+
+use super::expr::{self, Expr, Scalar};
+use super::globals::{self, GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LOCAL_ID, LOCAL_INDEX, VOTE};
+use super::inputs::LANES;
+use super::statement::Statement;
+use super::survey::Survey;
+use super::values::Values;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeMap, BTreeSet};
+use webcl_ir::{
+    Atomic, Block, FuncId, Function, Inst, ObjectId, Op, Place, Query, Space, Storage, Type, Value, Var,
+};
+use webcl_passes::usage;
+
+/// The declaration of a function, after that of its result type if it needs one.
+pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
+    let (module, (_, name, result_type)) = (&globals.legal.module, globals.function(id));
+    let function = &module.functions[id];
+    let survey = Survey::of(function);
+    let mut printer = Printer {
+        globals,
+        function,
+        values: Values::new(function, globals.names.clone(), survey.uses.clone()),
+        survey,
+        position: 0,
+        vars: SecondaryMap::new(),
+        privates: BTreeMap::new(),
+        builtins: BTreeSet::new(),
+        result_type,
+    };
+    let params = printer.declare_parameters_and_arrays();
+    let body = printer.statements(&function.body, Op::Return);
+    let returns: Vec<Scalar> = function.returns.iter().map(|&ty| Scalar::new(ty, false)).collect();
+    let heading = match &returns[..] {
+        _ if id == module.kernels[0].function => {
+            let builtin = |&(builtin, name): &(&str, &str)| {
+                format!(
+                    "\n    @builtin({builtin}) {name}: {},",
+                    if name == LOCAL_INDEX.1 { "u32" } else { "vec3u" }
+                )
+            };
+            let ([x, y, z], params) =
+                (globals.legal.group.size, printer.builtins.iter().map(builtin).collect::<String>());
+            let end = if params.is_empty() { "" } else { "\n" };
+            format!("@compute @workgroup_size({x}, {y}, {z})\nfn {name}({params}{end})")
+        }
+        [] => format!("fn {name}({params})"),
+        [only] => format!("fn {name}({params}) -> {only}"),
+        _ => format!("fn {name}({params}) -> {result_type}"),
+    };
+    let members = returns.iter().enumerate().map(|(at, scalar)| Statement::Line(format!("r{at}: {scalar},")));
+    let result =
+        (returns.len() > 1).then(|| Statement::block(format!("struct {result_type}"), members.collect()));
+    result.into_iter().chain([Statement::block(heading, body)]).collect()
+}
+
+struct Printer<'a> {
+    globals: &'a Globals<'a>,
+    function: &'a Function,
+    survey: Survey,
+    values: Values<'a>,
+    position: usize,
+    vars: SecondaryMap<Var, Option<Expr>>,
+    privates: BTreeMap<ObjectId, String>,
+    builtins: BTreeSet<(&'static str, &'static str)>,
+    result_type: &'a str,
+}
+
+impl Printer<'_> {
+    /// Gives the parameter list.
+    fn declare_parameters_and_arrays(&mut self) -> String {
+        let mut params = Vec::new();
+        for &reg in &self.function.body.params {
+            let slot = &self.function.regs[reg];
+            let name = self.values.names.claim(slot.name.as_deref().unwrap_or("p"));
+            params.push(format!("{name}: {}", Scalar::of(slot)));
+            self.values.fixed(reg, Expr::atom(name, Scalar::of(slot)));
+        }
+        for id in usage::objects(self.function) {
+            let object = &self.globals.legal.module.objects[id];
+            if object.space == Space::Private && object.storage == Storage::Variable {
+                let name = self.values.names.claim(&object.name);
+                self.values.line(format!("var {name}: {};", self.globals.array_type(id)));
+                self.privates.insert(id, name);
+            }
+        }
+        params.join(", ")
+    }
+
+    /// The statements of a block, at whose end the jump `implied` needs no writing.
+    fn statements(&mut self, block: &Block, implied: Op) -> Vec<Statement> {
+        for inst in &block.insts {
+            self.position += 1;
+            self.values.begin();
+            for var in self.survey.declarations.remove(&self.position).unwrap_or_default() {
+                if inst.op != Op::Set(var) {
+                    let declared = self.declare(var);
+                    self.values.line(format!("var {declared}: {};", declared.scalar));
+                }
+            }
+            match inst.op {
+                op if op == implied && inst.args.is_empty() => {}
+                Op::Unreachable if implied != Op::Return => {}
+                op if op.is_jump() => self.jump(inst),
+                op if op.is_pure() => self.operation(inst),
+                op if op.label().is_some() => self.construct(inst),
+                op if op.access().is_some() => self.access(inst),
+                _ => self.other(inst),
+            }
+        }
+        std::mem::take(&mut self.values.statements)
+    }
+
+    fn declare(&mut self, var: Var) -> Expr {
+        let slot = &self.function.vars[var];
+        let declared =
+            Expr::atom(self.values.names.claim(slot.name.as_deref().unwrap_or("v")), Scalar::of(slot));
+        self.vars[var].insert(declared).clone()
+    }
+
+    fn take_as(&mut self, value: Value, scalar: Scalar) -> Expr {
+        self.values.take(value).signed(scalar.signed)
+    }
+
+    fn jump(&mut self, inst: &Inst) {
+        let results: Vec<Expr> = match inst.op {
+            Op::Break(_) => return self.values.line("break;".into()),
+            Op::Continue(_) => return self.values.line("continue;".into()),
+            Op::Return => inst.args.iter().map(|&arg| self.take_as(arg, Scalar::U32)).collect(),
+            // WGSL cannot tell that the end of the function is never reached.
+            _ => self.function.returns.iter().map(|&ty| Expr::literal(0, Scalar::new(ty, false))).collect(),
+        };
+        self.values.line(match &results[..] {
+            [] => "return;".into(),
+            [only] => format!("return {only};"),
+            _ => format!("return {};", Expr::call(self.result_type, &results, Scalar::U32)),
+        });
+    }
+
+    fn operation(&mut self, inst: &Inst) {
+        let reg = inst.results[0];
+        let slot = &self.function.regs[reg];
+        // The operand that varies reads best on the left.
+        let rank = |value: Value| u8::from(value.reg().is_some()) + u8::from(self.values.is_alias(value));
+        let mirrored = matches!(inst.args[..], [a, b] if rank(a) < rank(b));
+        let mut operands = inst.args.iter().map(|&arg| self.values.take(arg)).collect::<Vec<_>>().into_iter();
+        let mut next = || operands.next().expect("the verifier has counted the operands");
+        let result = match inst.op {
+            Op::Unary(op) => expr::unary(op, next()),
+            Op::Binary(op) => expr::binary(op, next(), next()),
+            Op::Compare(test) => expr::compare(test, next(), next(), mirrored),
+            Op::Convert(op) => expr::convert(op, next(), Scalar::of(slot)),
+            Op::Select => expr::select(next(), next(), next()),
+            Op::Mad => Expr::call("fma", &[next(), next(), next()], Scalar::F32),
+            Op::Input(input) => return self.values.fixed(reg, self.globals.inputs.read(input)),
+            Op::Query(query) if slot.name.is_some() => self.query(query),
+            Op::Query(query) => {
+                let builtin = self.query(query);
+                return self.values.fixed(reg, builtin);
+            }
+            op => unreachable!("{op:?} is legalised away"),
+        };
+        self.values.define(reg, result, false, self.survey.is_assigned[reg]);
+    }
+
+    fn query(&mut self, query: Query) -> Expr {
+        let (builtin, dimension) = match query {
+            Query::GlobalId(dimension) => (GLOBAL_ID, Some(dimension)),
+            Query::LocalId(dimension) => (LOCAL_ID, Some(dimension)),
+            Query::GroupId(dimension) => (GROUP_ID, Some(dimension)),
+            Query::GroupCount(dimension) => (GROUP_COUNT, Some(dimension)),
+            _ => (LOCAL_INDEX, None),
+        };
+        self.builtins.insert(builtin);
+        let lane = dimension.map(|dimension| format!(".{}", LANES[usize::from(dimension)]));
+        Expr::atom(builtin.1.to_owned() + &lane.unwrap_or_default(), Scalar::U32)
+    }
+
+    fn construct(&mut self, inst: &Inst) {
+        let selector = inst.args.first().map(|&arg| self.values.take(arg));
+        let mut changed = FxHashSet::default();
+        inst.walk(&mut |inner| {
+            if let Op::Set(var) = inner.op {
+                changed.insert(var);
+            }
+        });
+        self.values.release(|held| !held.is_alias || changed.contains(&held.reads.vars[0]));
+        let before = std::mem::take(&mut self.values.statements);
+        let implied = match inst.op {
+            Op::Loop(label, _) => Op::Continue(label),
+            op => Op::Break(op.label().expect("this is a construct")),
+        };
+        let mut bodies: Vec<_> = inst.blocks.iter().map(|block| self.statements(block, implied)).collect();
+        let last = bodies.pop().unwrap_or_default();
+        let statement = match (inst.op, selector) {
+            (Op::If(_), Some(condition)) if bodies[0].is_empty() => {
+                Statement::conditional(&condition.negated().text, last, Vec::new())
+            }
+            (Op::If(_), Some(condition)) => Statement::conditional(&condition.text, bodies.remove(0), last),
+            (Op::Loop(label, _), _) => {
+                let has_exit = inst.any(&mut |inner| inner.op == Op::Break(label) || inner.op == Op::Return);
+                // WGSL refuses a loop that visibly never ends.
+                let exit = (!has_exit).then(|| Statement::Line("if false { break; }".into()));
+                Statement::block("loop", exit.into_iter().chain(last).collect())
+            }
+            (_, selector) => {
+                let selector = selector.unwrap_or(Expr::literal(0, Scalar::U32));
+                let case = |(block, body): (&Block, Vec<Statement>)| {
+                    let each =
+                        block.cases.iter().map(|&case| Expr::literal(case.into(), selector.scalar).text);
+                    let cases = each.collect::<Vec<_>>().join(", ");
+                    (!cases.is_empty()).then(|| Statement::block(format!("case {cases}"), body))
+                };
+                let cases = inst
+                    .blocks
+                    .iter()
+                    .zip(bodies)
+                    .filter_map(case)
+                    .chain([Statement::block("default", last)]);
+                Statement::block(format!("switch {selector}"), cases.collect())
+            }
+        };
+        self.values.statements = before;
+        self.values.statements.push(statement);
+    }
+
+    /// The element that an access names, without any lane.
+    fn element(&mut self, id: ObjectId, index: Value) -> (String, Expr) {
+        let (object, array) = (&self.globals.legal.module.objects[id], &self.globals.legal.arrays.all[&id]);
+        let mut index = self.values.take(index);
+        if let Some(bits) = index.literal {
+            // An access that is never reached may have any index, but WGSL checks those it can.
+            let last = if self.globals.is_bound(id) { i32::MAX as u32 } else { array.length(object) - 1 };
+            index = Expr::literal(bits.min(last.into()), index.scalar);
+        }
+        let text = match (&object.storage, index.literal) {
+            (&Storage::Argument { arg }, Some(word)) => {
+                format!("{}[{}].{}", self.globals.inputs.record(arg), word / 4, LANES[word as usize % 4])
+            }
+            (&Storage::Argument { arg }, None) => {
+                let word = self.values.name("word", &index.clone().signed(false).text);
+                format!("{}[{word} / 4u][{word} % 4u]", self.globals.inputs.record(arg))
+            }
+            _ => format!("{}[{index}]", self.privates.get(&id).unwrap_or_else(|| &self.globals.arrays[&id])),
+        };
+        (text, index)
+    }
+
+    fn access(&mut self, inst: &Inst) {
+        let Some(Place::Element { object, offset, .. }) = inst.op.access().map(|access| access.place) else {
+            unreachable!("pointers are resolved");
+        };
+        let array = &self.globals.legal.arrays.all[&object];
+        let (scalar, (element, index)) = (globals::scalar(array), self.element(object, inst.args[0]));
+        let operands: Vec<Expr> = inst.args[2..].iter().map(|&arg| self.take_as(arg, scalar)).collect();
+        let atomic = |function: &str| {
+            Expr::call(
+                function,
+                &[&[Expr::atom(format!("&{element}"), scalar)], &operands[..]].concat(),
+                scalar,
+            )
+        };
+        if !matches!(inst.op, Op::Load(_)) {
+            self.values.release(|held| held.reads.memory);
+        }
+        match (inst.op, &inst.results[..]) {
+            (Op::Load(_), &[reg]) if array.atomic => self.values.bind(reg, atomic("atomicLoad")),
+            (Op::Load(_), &[reg]) => {
+                self.values.define(reg, Expr::atom(element, scalar), true, self.survey.is_assigned[reg])
+            }
+            (Op::Load(_), lanes) => {
+                let first = self.function.regs[lanes[0]].name.as_deref();
+                let whole =
+                    self.values.name(first.and_then(|name| name.strip_suffix("_x")).unwrap_or(""), &element);
+                lanes.iter().zip(LANES).for_each(|(&reg, lane)| {
+                    self.values.fixed(reg, Expr::atom(format!("{whole}.{lane}"), scalar))
+                });
+            }
+            (Op::Atomic(op, _), &[reg]) => {
+                let call = match atomic_function(op) {
+                    Some(function) => atomic(function),
+                    None => Expr::call(
+                        &self.globals.exchanges[&object],
+                        &[&[index.signed(false)], &operands[..]].concat(),
+                        scalar,
+                    ),
+                };
+                if self.values.is_used(reg) {
+                    self.values.bind(reg, call)
+                } else {
+                    self.values.line(format!("{call};"))
+                }
+            }
+            _ if array.atomic => self.values.line(format!("{};", atomic("atomicStore"))),
+            _ => self.values.line(match &operands[..] {
+                [only] if array.lanes == 1 => format!("{element} = {only};"),
+                [only] => format!("{element}.{} = {only};", LANES[offset as usize / 4]),
+                lanes => format!("{element} = {};", Expr::call(&scalar.times(array.lanes), lanes, scalar)),
+            }),
+        }
+    }
+
+    fn other(&mut self, inst: &Inst) {
+        match inst.op {
+            Op::Get(var) => {
+                let declared = self.vars[var].clone().expect("a variable is declared before it is read");
+                self.values.alias(inst.results[0], var, declared);
+            }
+            Op::Set(var) => {
+                let value = self.take_as(inst.args[0], Scalar::of(&self.function.vars[var]));
+                self.values.release(|held| held.reads.vars.contains(&var));
+                let line = match self.vars[var].clone() {
+                    Some(declared) => format!("{declared} = {value};"),
+                    None => format!("var {} = {value};", self.declare(var)),
+                };
+                self.values.line(line);
+            }
+            Op::Call(callee) => self.call(inst, callee),
+            _ => self.effect(inst),
+        }
+    }
+
+    fn effect(&mut self, inst: &Inst) {
+        let operands: Vec<Expr> = inst.args.iter().map(|&arg| self.values.take(arg)).collect();
+        self.values.release(|held| held.reads.memory);
+        match inst.op {
+            Op::Zero(id) => {
+                self.values.line(format!("{} = {}();", self.privates[&id], self.globals.array_type(id)))
+            }
+            Op::Vote => self.values.bind(inst.results[0], Expr::call(VOTE, &operands, Scalar::BOOL)),
+            // Local memory is ordered whatever the flags say, as it is by vendors' barriers.
+            Op::Barrier { global, .. } => {
+                self.values.statements.extend(global.then(|| Statement::Line("storageBarrier();".into())));
+                self.values.line("workgroupBarrier();".into());
+            }
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, inst: &Inst, id: FuncId) {
+        let callee = &self.globals.legal.module.functions[id];
+        let params = callee.body.params.iter().map(|&reg| Scalar::of(&callee.regs[reg]));
+        let args: Vec<Expr> =
+            inst.args.iter().zip(params).map(|(&arg, scalar)| self.take_as(arg, scalar)).collect();
+        let scalar = |at: usize| Scalar::new(callee.returns.get(at).copied().unwrap_or(Type::Bool), false);
+        let call = Expr::call(&self.globals.function(id).1, &args, scalar(0));
+        if let &[reg] = &inst.results[..] {
+            return self.values.define(reg, call, false, self.survey.is_assigned[reg]);
+        }
+        let whole = self.values.name("", &call.text);
+        for (at, &reg) in inst.results.iter().enumerate() {
+            self.values.fixed(reg, Expr::atom(format!("{whole}.r{at}"), scalar(at)));
+        }
+    }
+}
+
+fn atomic_function(op: Atomic) -> Option<&'static str> {
+    Some(match op {
+        Atomic::Add => "atomicAdd",
+        Atomic::Sub => "atomicSub",
+        Atomic::And => "atomicAnd",
+        Atomic::Or => "atomicOr",
+        Atomic::Xor => "atomicXor",
+        Atomic::SMin | Atomic::UMin => "atomicMin",
+        Atomic::SMax | Atomic::UMax => "atomicMax",
+        Atomic::Exchange => "atomicExchange",
+        Atomic::CompareExchange => return None,
+    })
+}

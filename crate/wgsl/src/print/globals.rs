@@ -1,0 +1,249 @@
+//! Everything at a shader's top level but its functions: bindings, local memory, tables and helpers.
+
+use super::expr::{Expr, FROM_BITS, MUL_HIGH, Scalar};
+use super::inputs::{self, Inputs};
+use super::names::Names;
+use crate::legalise::{Array, Legal, words};
+use crate::{Binding, BindingType, Content};
+use std::collections::{BTreeMap, BTreeSet};
+use webcl_ir::{Atomic, FuncId, ObjectId, Op, Space, Storage};
+use webcl_passes::usage;
+
+pub const VOTE: &str = "any_in_group";
+const BALLOT: &str = "ballot";
+
+/// WGSL's name for each built-in value, and ours.
+pub const GLOBAL_ID: (&str, &str) = ("global_invocation_id", "global_id");
+pub const LOCAL_ID: (&str, &str) = ("local_invocation_id", "local_id");
+pub const LOCAL_INDEX: (&str, &str) = ("local_invocation_index", "local_index");
+pub const GROUP_ID: (&str, &str) = ("workgroup_id", "group_id");
+pub const GROUP_COUNT: (&str, &str) = ("num_workgroups", "group_count");
+
+pub struct Globals<'a> {
+    pub legal: &'a Legal,
+    pub names: Names,
+    pub inputs: Inputs,
+    /// The functions to print, callees first, each with its name and the name of its result type.
+    pub functions: Vec<(FuncId, String, String)>,
+    /// The names of all arrays but the private ones.
+    pub arrays: BTreeMap<ObjectId, String>,
+    /// The name of the compare-and-swap function of each array that needs one.
+    pub exchanges: BTreeMap<ObjectId, String>,
+    votes: bool,
+}
+
+pub fn scalar(array: &Array) -> Scalar {
+    Scalar::new(array.ty, array.signed)
+}
+
+impl<'a> Globals<'a> {
+    pub fn new(legal: &'a Legal) -> Globals<'a> {
+        let (module, mut names) = (&legal.module, Names::default());
+        let order = usage::callees_first(module, module.kernels[0].function);
+        let (mut used, mut objects, mut exchanged, mut votes) =
+            (Vec::new(), BTreeSet::new(), BTreeSet::new(), false);
+        for function in order.iter().map(|&id| &module.functions[id]) {
+            objects.extend(usage::objects(function));
+            function.body.walk(&mut |inst| match inst.op {
+                Op::Input(input) => used.push(input),
+                Op::Atomic(Atomic::CompareExchange, access) => exchanged.extend(access.object()),
+                op => votes |= op == Op::Vote,
+            });
+        }
+        let builtins = [GLOBAL_ID, LOCAL_ID, LOCAL_INDEX, GROUP_ID, GROUP_COUNT].map(|builtin| builtin.1);
+        let own = [inputs::VARIABLE, inputs::STRUCT, FROM_BITS, MUL_HIGH, VOTE, BALLOT];
+        builtins.iter().chain(&own).for_each(|name| _ = names.claim(name));
+        // The entry point has first pick of a name.
+        let mut functions: Vec<_> = order
+            .iter()
+            .rev()
+            .map(|&id| (id, names.claim(&module.functions[id].name), String::new()))
+            .collect();
+        functions.reverse();
+        let mut arrays = BTreeMap::new();
+        for id in objects {
+            match (module.objects[id].space, &module.objects[id].storage) {
+                (_, &Storage::Argument { arg }) => used.push(inputs::whole(arg)),
+                (Space::Private, Storage::Variable) => {}
+                _ => _ = arrays.insert(id, names.claim(&module.objects[id].name)),
+            }
+        }
+        for (id, name, result) in &mut functions {
+            if module.functions[*id].returns.len() > 1 {
+                *result = names.claim(&format!("{name}_result"));
+            }
+        }
+        let exchanges =
+            exchanged.iter().map(|id| (*id, names.claim(&format!("exchange_{}", arrays[id])))).collect();
+        Globals {
+            legal,
+            names,
+            inputs: Inputs::new(&module.kernels[0], used),
+            functions,
+            arrays,
+            exchanges,
+            votes,
+        }
+    }
+
+    pub fn function(&self, id: FuncId) -> &(FuncId, String, String) {
+        self.functions.iter().find(|function| function.0 == id).expect("every callee is listed")
+    }
+
+    /// The type of an array that holds an object of fixed size, or else of one sized at run time.
+    pub fn array_type(&self, id: ObjectId) -> String {
+        let (array, object) = (&self.legal.arrays.all[&id], &self.legal.module.objects[id]);
+        let element = if array.atomic {
+            format!("atomic<{}>", scalar(array))
+        } else {
+            scalar(array).times(array.lanes)
+        };
+        if self.is_bound(id) {
+            format!("array<{element}>")
+        } else {
+            format!("array<{element}, {}>", array.length(object))
+        }
+    }
+
+    pub fn is_bound(&self, id: ObjectId) -> bool {
+        matches!(self.legal.module.objects[id].storage, Storage::Buffer { .. } | Storage::Print)
+            || self.legal.arrays.all[&id].is_bound_table
+    }
+
+    /// Workgroup memory, counted as WebGPU does.
+    pub fn local_bytes(&self) -> u64 {
+        let objects = self.arrays.keys().map(|&id| &self.legal.module.objects[id]);
+        let sizes =
+            objects.filter(|object| object.space == Space::Local).map(|object| u64::from(object.size.max(1)));
+        sizes.chain(self.votes.then_some(4)).map(|size| size.next_multiple_of(16)).sum()
+    }
+
+    /// The declarations of all variables, and the bindings among them.
+    pub fn declare(&self) -> (String, Vec<Binding>) {
+        let (mut text, mut others, mut bindings) = (String::new(), String::new(), Vec::new());
+        let mut bind = |text: &mut String, ty, content, declaration: String| {
+            let binding = bindings.len() as u32;
+            let space = match ty {
+                BindingType::Uniform => "uniform",
+                BindingType::Storage => "storage, read_write",
+                BindingType::ReadOnlyStorage => "storage, read",
+            };
+            *text += &format!("@group(0) @binding({binding}) var<{space}> {declaration};\n");
+            bindings.push(Binding { binding, ty, content });
+        };
+        if let Some((declaration, content)) = self.inputs.declare() {
+            text += &(declaration + "\n");
+            bind(
+                &mut text,
+                BindingType::Uniform,
+                content,
+                format!("{}: {}", inputs::VARIABLE, inputs::STRUCT),
+            );
+        }
+        for (&id, name) in &self.arrays {
+            let (array, ty) = (&self.legal.arrays.all[&id], self.array_type(id));
+            let content = match &self.legal.module.objects[id].storage {
+                Storage::Buffer { .. } => self.buffer(array),
+                Storage::Print => Content::Printf,
+                Storage::Table { bytes, .. } if array.is_bound_table => {
+                    Content::Tables { words: words(bytes).collect() }
+                }
+                Storage::Table { bytes, .. } => {
+                    others += &format!("const {name} = {ty}({});\n", elements(array, bytes));
+                    continue;
+                }
+                _ => {
+                    others += &format!("var<workgroup> {name}: {ty};\n");
+                    continue;
+                }
+            };
+            let is_written = array.objects.values().any(|&written| written);
+            let access = if is_written { BindingType::Storage } else { BindingType::ReadOnlyStorage };
+            bind(&mut text, access, content, format!("{name}: {ty}"));
+        }
+        (text + &others, bindings)
+    }
+
+    fn buffer(&self, array: &Array) -> Content {
+        let args = |only_written: bool| {
+            let objects = array.objects.iter().filter(|&(_, &written)| written || !only_written);
+            let each = objects.filter_map(|(&id, _)| match self.legal.module.objects[id].storage {
+                Storage::Buffer { arg, .. } => Some(arg),
+                _ => None,
+            });
+            each.collect()
+        };
+        Content::Buffer { args: args(false), written: args(true) }
+    }
+
+    /// The helper functions that `code` calls.
+    pub fn helpers(&self, code: &str) -> String {
+        let mut text = String::new();
+        for (name, definition) in
+            [(FROM_BITS, FROM_BITS_DEFINITION), (MUL_HIGH, MUL_HIGH_DEFINITION), (VOTE, VOTE_DEFINITION)]
+        {
+            if code.contains(&format!("{name}(")) {
+                text += definition;
+            }
+        }
+        for (id, name) in &self.exchanges {
+            let (array, ty) = (&self.arrays[id], scalar(&self.legal.arrays.all[id]));
+            // The parameters must not hide the array.
+            let mut names = self.names.clone();
+            let [index, expected, value, outcome] =
+                ["index", "expected", "value", "outcome"].map(|wish| names.claim(wish));
+            text += &format!(
+                "
+// WGSL's compare-and-swap may fail for no reason; OpenCL's may not.
+fn {name}({index}: u32, {expected}: {ty}, {value}: {ty}) -> {ty} {{
+    var {outcome} = atomicCompareExchangeWeak(&{array}[{index}], {expected}, {value});
+    while !{outcome}.exchanged && {outcome}.old_value == {expected} {{
+        {outcome} = atomicCompareExchangeWeak(&{array}[{index}], {expected}, {value});
+    }}
+    return {outcome}.old_value;
+}}
+"
+            );
+        }
+        text
+    }
+}
+
+fn elements(array: &Array, bytes: &[u8]) -> String {
+    let mut all: Vec<u32> = words(bytes).collect();
+    all.resize(all.len().max(1).next_multiple_of(array.lanes as usize), 0);
+    let element = |lanes: &[u32]| {
+        let each: Vec<Expr> = lanes.iter().map(|&word| Expr::literal(word.into(), scalar(array))).collect();
+        if let [only] = &each[..] {
+            only.text.clone()
+        } else {
+            Expr::call(&scalar(array).times(array.lanes), &each, scalar(array)).text
+        }
+    };
+    all.chunks(array.lanes as usize).map(element).collect::<Vec<_>>().join(", ")
+}
+
+const FROM_BITS_DEFINITION: &str = "
+fn float_from_bits(bits: u32) -> f32 {
+    return bitcast<f32>(bits);
+}
+";
+
+const MUL_HIGH_DEFINITION: &str = "
+fn mul_high(a: u32, b: u32) -> u32 {
+    let first = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
+    let second = (a & 0xffffu) * (b >> 16u) + (first & 0xffffu);
+    return (a >> 16u) * (b >> 16u) + (first >> 16u) + (second >> 16u);
+}
+";
+
+const VOTE_DEFINITION: &str = "
+var<workgroup> ballot: u32;
+
+fn any_in_group(condition: bool) -> bool {
+    ballot = 0u;
+    workgroupBarrier();
+    if condition { ballot = 1u; }
+    return workgroupUniformLoad(&ballot) != 0u;
+}
+";

@@ -1,0 +1,59 @@
+//! Writes legalised IR as WGSL that a person can read.
+
+mod expr;
+mod function;
+mod globals;
+mod inputs;
+mod names;
+mod statement;
+mod survey;
+mod values;
+
+use crate::legalise::Legal;
+use crate::{LAYOUT_VERSION, Layout, LocalArg, Target};
+use globals::Globals;
+use webcl_ir::Diagnostic;
+use webcl_passes::{Passed, Variant};
+
+/// Tint's limit on nested statements.
+const MAX_STATEMENT_DEPTH: usize = 127;
+
+pub fn shader(legal: &Legal, variant: &Variant, target: &Target) -> Result<(String, Layout), Diagnostic> {
+    let (globals, kernel) = (Globals::new(legal), &legal.module.kernels[0]);
+    let local_bytes = globals.local_bytes();
+    if local_bytes > target.max_workgroup_bytes.into() {
+        let limit = target.max_workgroup_bytes;
+        let message =
+            format!("`{}` needs {local_bytes} bytes of local memory; this device has {limit}", kernel.name);
+        return Err(Diagnostic::error("local-memory-limit", kernel.span, message));
+    }
+    let mut code = String::new();
+    for &(id, ..) in &globals.functions {
+        for declaration in function::print(&globals, id) {
+            if declaration.depth() > MAX_STATEMENT_DEPTH {
+                let span = legal.module.functions[id].span;
+                return Err(Diagnostic::error(
+                    "nesting-limit",
+                    span,
+                    "loops are nested too deeply for WebGPU",
+                ));
+            }
+            code.push('\n');
+            declaration.write(&mut code, 0);
+        }
+    }
+    let (declarations, bindings) = globals.declare();
+    let local_args = variant.args.iter().zip(0..).filter_map(|(passed, arg)| match *passed {
+        Passed::Local { bytes } => Some(LocalArg { arg, bytes }),
+        _ => None,
+    });
+    let layout = Layout {
+        version: LAYOUT_VERSION,
+        entry_point: globals.function(kernel.function).1.clone(),
+        local_size: variant.local_size,
+        local_args: local_args.collect(),
+        local_bytes: local_bytes as u32,
+        bindings,
+    };
+    Ok(((declarations + &globals.helpers(&code) + &code).trim_start().to_owned(), layout))
+}
