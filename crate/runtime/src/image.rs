@@ -42,9 +42,14 @@ macro_rules! constants {
 
 constants!(ChannelOrder {
     R "R" 0x10B0,
+    A "A" 0x10B1,
     Rg "RG" 0x10B2,
+    Ra "RA" 0x10B3,
     Rgba "RGBA" 0x10B5,
     Bgra "BGRA" 0x10B6,
+    Argb "ARGB" 0x10B7,
+    Intensity "INTENSITY" 0x10B8,
+    Luminance "LUMINANCE" 0x10B9,
 });
 
 constants!(ChannelType {
@@ -77,10 +82,11 @@ constants!(Filter {
 
 impl ChannelOrder {
     pub fn channels(self) -> u32 {
+        use ChannelOrder::*;
         match self {
-            ChannelOrder::R => 1,
-            ChannelOrder::Rg => 2,
-            ChannelOrder::Rgba | ChannelOrder::Bgra => 4,
+            R | A | Intensity | Luminance => 1,
+            Rg | Ra => 2,
+            Rgba | Bgra | Argb => 4,
         }
     }
 }
@@ -114,7 +120,12 @@ impl ImageFormat {
     }
 
     fn is_supported(self) -> bool {
-        self.order != ChannelOrder::Bgra || self.channel.bytes() == 1
+        let integers = ChannelType::SignedInt8 as u32..=ChannelType::UnsignedInt32 as u32;
+        match self.order {
+            ChannelOrder::Bgra | ChannelOrder::Argb => self.channel.bytes() == 1,
+            ChannelOrder::Intensity | ChannelOrder::Luminance => !integers.contains(&(self.channel as u32)),
+            _ => true,
+        }
     }
 }
 

@@ -1,0 +1,56 @@
+//! The `webcl` command. `docs/cli.md` is its manual.
+
+mod check;
+mod console;
+mod devices;
+mod number;
+mod run;
+mod source;
+mod test;
+mod translate;
+
+use clap::{Parser, Subcommand};
+use console::Failure;
+use std::process::ExitCode;
+
+/// Check, translate and run OpenCL C kernels, safely, on any GPU that wgpu supports.
+#[derive(Parser)]
+#[command(name = "webcl", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Validate OpenCL C files
+    Check(check::Check),
+    /// Print a file's kernels as WGSL
+    Translate(translate::Translate),
+    /// Launch a kernel on values, .npy, PNG or raw files
+    Run(run::Run),
+    /// Run self-checking kernels in piglit's format
+    Test(test::Test),
+    /// List the devices that can run kernels
+    Devices(devices::Devices),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(command) => command.execute(),
+        Command::Translate(command) => command.execute(),
+        Command::Run(command) => command.execute(),
+        Command::Test(command) => command.execute(),
+        Command::Devices(command) => command.execute(),
+    };
+    let (status, message) = match outcome {
+        Ok(()) => (0, None),
+        Err(Failure::Reported) => (1, None),
+        Err(Failure::Failed(message)) => (1, Some(message)),
+        Err(Failure::WrongCall(message)) => (2, Some(message)),
+    };
+    if let Some(message) = message {
+        console::note(format_args!("error: {message}"));
+    }
+    ExitCode::from(status)
+}

@@ -1,0 +1,69 @@
+//! Reading and building the programs named on the command line.
+
+use crate::console::{Failure, Outcome};
+use std::io::Read;
+use std::path::Path;
+use webcl_runtime::{BuildFailure, Options, Program};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Build options")]
+pub struct BuildArgs {
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look here for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<String>,
+    /// Accept only WebCL 1.0, rather than all of OpenCL C 1.2
+    #[arg(long)]
+    strict: bool,
+    /// Options as clBuildProgram takes them, such as "-Werror -cl-fast-relaxed-math"
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    options: Vec<String>,
+    /// Enable an extension, as a host would
+    #[arg(long = "extension", value_name = "NAME", value_parser = ["cl_khr_fp16", "cl_khr_fp64"])]
+    extensions: Vec<String>,
+}
+
+impl BuildArgs {
+    pub fn options(&self) -> Outcome<Options> {
+        let mut options = Options {
+            strict: self.strict,
+            include_dirs: self.include_dirs.clone(),
+            extensions: self.extensions.clone(),
+            ..Options::default()
+        };
+        let defines = self.defines.iter().map(|text| format!(r#"-D "{}""#, text.replace('"', r#"\""#)));
+        for text in defines.chain(self.options.clone()) {
+            options.parse(&text).map_err(Failure::WrongCall)?;
+        }
+        Ok(options)
+    }
+}
+
+pub struct Source {
+    pub name: String,
+    pub text: Vec<u8>,
+}
+
+impl Source {
+    /// `-` is standard input.
+    pub fn read(path: &Path) -> Outcome<Source> {
+        let (name, text) = if path == "-" {
+            let mut text = vec![];
+            ("<stdin>".into(), std::io::stdin().read_to_end(&mut text).map(|_| text))
+        } else {
+            (path.display().to_string(), std::fs::read(path))
+        };
+        Ok(Source { name, text: text.map_err(|error| Failure::unreadable(path, error))? })
+    }
+
+    pub fn build(&self, options: &Options) -> Result<Program, BuildFailure> {
+        Program::build(&self.name, &self.text, options, &include)
+    }
+}
+
+/// Only plain files: a device or a pipe might never end.
+pub fn include(path: &str) -> Option<Vec<u8>> {
+    Path::new(path).is_file().then(|| std::fs::read(path).ok())?
+}

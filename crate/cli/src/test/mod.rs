@@ -1,0 +1,204 @@
+//! `webcl test`. Each worker thread has a device of its own and takes the next file; results are
+//! printed in the order of the files.
+
+mod compare;
+mod data;
+mod exceptions;
+mod execute;
+mod parse;
+mod plan;
+
+use crate::console::{self, Failure, Outcome};
+use crate::devices::DeviceArgs;
+use exceptions::Exceptions;
+use execute::{Status, Verdict};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use webcl_runtime::{Device, GpuOptions, Safety};
+
+/// As much as a main thread has. Drivers' shader compilers recurse deeply.
+const WORKER_STACK_BYTES: usize = 8 << 20;
+
+#[derive(clap::Args)]
+pub struct Test {
+    /// Test files, or folders to search for .cl and .program_test files
+    #[arg(required = true, value_name = "FILE|DIR")]
+    paths: Vec<PathBuf>,
+    /// How many files to run at once [default: one for each core, up to 8]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run only every Nth file, starting with the Kth
+    #[arg(long, value_name = "K/N", value_parser = share, default_value = "1/1")]
+    share: (usize, usize),
+    /// Skip the files and tests listed in this file
+    #[arg(long, value_name = "FILE")]
+    except: Option<PathBuf>,
+    /// Save every shader that is compiled in this folder
+    #[arg(long, value_name = "DIR")]
+    emit: Option<PathBuf>,
+    /// Keep wgpu's own bounds checks and zeroing, which the guards make redundant
+    #[arg(long)]
+    wgpu_checks: bool,
+    /// Leave out the guards, to show that a test depends on them
+    #[arg(long, hide = true)]
+    no_guards: bool,
+    /// Leave out the zeroing of local and private memory, likewise
+    #[arg(long, hide = true)]
+    no_zero_init: bool,
+    /// Print the parsed files as JSON, and run nothing
+    #[arg(long, hide = true)]
+    json_plan: bool,
+    #[command(flatten)]
+    device: DeviceArgs,
+}
+
+fn share(text: &str) -> Result<(usize, usize), String> {
+    let parsed = text.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
+    parsed.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("expected K/N with K from 1 to N, such as 1/4".into())
+}
+
+/// What the workers share.
+struct Work {
+    files: Vec<PathBuf>,
+    next: AtomicUsize,
+    exceptions: Exceptions,
+}
+
+impl Test {
+    pub fn execute(self) -> Outcome {
+        let files = self.files()?;
+        if self.json_plan {
+            let plan = |file: &PathBuf| parse::read(file).map_err(|cause| Failure::unreadable(file, cause));
+            return console::json(&files.iter().map(plan).collect::<Outcome<Vec<_>>>()?);
+        }
+        if let Some(dir) = &self.emit {
+            std::fs::create_dir_all(dir).map_err(|error| Failure::unwritable(dir, error))?;
+        }
+        let exceptions = self.except.as_deref().map(Exceptions::read).transpose()?.unwrap_or_default();
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let jobs = self.jobs.map_or(cores.min(8), NonZeroUsize::get).min(files.len()).max(1);
+        let work = Work { files, next: AtomicUsize::new(0), exceptions };
+        let (sender, receiver) = channel();
+        let statuses = std::thread::scope(|scope| {
+            for sender in std::iter::repeat_n(sender, jobs) {
+                let (test, work) = (&self, &work);
+                let worker = move || test.work(work, &sender).or_else(|failure| sender.send(Err(failure)));
+                let thread = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES);
+                thread
+                    .spawn_scoped(scope, worker)
+                    .map_err(|error| Failure::Failed(format!("cannot start a job: {error}")))?;
+            }
+            report(&work.files, receiver)
+        })?;
+        let count = |status| statuses.iter().filter(|&&other| other == status).count();
+        let [passed, failed, skipped] = [Status::Passed, Status::Failed, Status::Skipped].map(count);
+        console::line(format_args!("{passed} passed, {failed} failed, {skipped} skipped"))?;
+        if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    fn files(&self) -> Outcome<Vec<PathBuf>> {
+        let mut files = vec![];
+        for path in &self.paths {
+            let before = files.len();
+            if path.metadata().map_err(|error| Failure::unreadable(path, error))?.is_dir() {
+                find_tests(path, &mut files).map_err(|error| Failure::unreadable(path, error))?;
+            } else {
+                files.push(path.clone());
+            }
+            if files.len() == before {
+                return Err(Failure::WrongCall(format!(
+                    "{} has no .cl or .program_test files",
+                    path.display()
+                )));
+            }
+        }
+        Ok(files.into_iter().skip(self.share.0 - 1).step_by(self.share.1).collect())
+    }
+
+    /// Runs files until none is left, or nobody listens.
+    fn work(&self, work: &Work, results: &Sender<Outcome<(usize, Verdict)>>) -> Outcome {
+        let shaders = Rc::new(RefCell::new(vec![]));
+        let seen = shaders.clone();
+        let options = GpuOptions {
+            safety: Safety { guards: !self.no_guards, zero_init: !self.no_zero_init },
+            wgpu_checks: Some(self.wgpu_checks),
+            on_shader: Some(Rc::new(move |shader| seen.borrow_mut().push(shader.wgsl.clone()))),
+            ..self.device.options()?
+        };
+        let open = || pollster::block_on(Device::open(options.clone()));
+        let mut device = open()?;
+        loop {
+            let index = work.next.fetch_add(1, Ordering::Relaxed);
+            let Some(file) = work.files.get(index) else { return Ok(()) };
+            let run = || parse::read(file).map(|plan| execute::run(&plan, &device, &work.exceptions));
+            let outcome = catch_unwind(AssertUnwindSafe(run));
+            // A crash or a lost device fails one file, not all that follow.
+            if outcome.is_err() || device.flush().is_err() {
+                device = open()?;
+            }
+            let verdict = outcome
+                .unwrap_or_else(|_| Err("webcl crashed".into()))
+                .unwrap_or_else(|cause| Verdict::new(Status::Failed, [cause]));
+            self.emit(file, shaders.take())?;
+            if results.send(Ok((index, verdict))).is_err() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Names each shader after its test file and its text.
+    fn emit(&self, file: &Path, shaders: Vec<String>) -> Outcome {
+        let Some(dir) = &self.emit else { return Ok(()) };
+        for wgsl in shaders {
+            let mut hasher = DefaultHasher::new();
+            wgsl.hash(&mut hasher);
+            let stem = file.file_stem().unwrap_or_default().display();
+            let path = dir.join(format!("{stem}.{:016x}.wgsl", hasher.finish()));
+            std::fs::write(&path, wgsl).map_err(|error| Failure::unwritable(&path, error))?;
+        }
+        Ok(())
+    }
+}
+
+/// In order of name. Links to folders are not followed, so the search ends.
+fn find_tests(dir: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    let mut entries = dir.read_dir()?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    for entry in entries {
+        if entry.file_type()?.is_dir() {
+            find_tests(&entry.path(), files)?;
+        } else if entry.path().extension().is_some_and(|end| end == "cl" || end == "program_test") {
+            files.push(entry.path());
+        }
+    }
+    Ok(())
+}
+
+fn report(files: &[PathBuf], results: Receiver<Outcome<(usize, Verdict)>>) -> Outcome<Vec<Status>> {
+    let (mut early, mut statuses) = (BTreeMap::new(), vec![]);
+    for result in results {
+        let (index, verdict) = result?;
+        early.insert(index, verdict);
+        while let Some(Verdict { status, notes }) = early.remove(&statuses.len()) {
+            let label = match status {
+                Status::Passed => "pass",
+                Status::Failed => "FAIL",
+                Status::Skipped => "skip",
+            };
+            console::line(format_args!("{label} {}", files[statuses.len()].display()))?;
+            notes
+                .iter()
+                .flat_map(|note| note.lines())
+                .try_for_each(|line| console::line(format_args!("    {line}")))?;
+            statuses.push(status);
+        }
+    }
+    Ok(statuses)
+}

@@ -1,0 +1,57 @@
+//! `webcl translate`.
+
+use crate::console::{self, Failure, Outcome};
+use crate::number::Sizes;
+use crate::source::{self, BuildArgs, Source};
+use std::path::PathBuf;
+use webcl_ir::Severity;
+use webcl_runtime::Selection;
+
+#[derive(clap::Args)]
+pub struct Translate {
+    /// An OpenCL C file, or - for standard input
+    file: PathBuf,
+    /// Translate only this kernel
+    #[arg(long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// The work-group size [default: the kernel's reqd_work_group_size, or 64]
+    #[arg(long, value_name = "X[,Y[,Z]]")]
+    local: Option<Sizes>,
+    /// The size of a __local argument [default: one element for each work-item]
+    #[arg(long = "local-arg", value_name = "NAME=BYTES", value_parser = local_arg)]
+    local_args: Vec<(String, u32)>,
+    /// Print each kernel's arguments, WGSL and layout, and the diagnostics, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    build: BuildArgs,
+}
+
+fn local_arg(text: &str) -> Result<(String, u32), String> {
+    let parsed = text.split_once('=').and_then(|(name, bytes)| Some((name.into(), bytes.parse().ok()?)));
+    parsed.ok_or("expected a name and a number of bytes, such as tile=1024".into())
+}
+
+impl Translate {
+    pub fn execute(self) -> Outcome {
+        let (options, Source { name, text }) = (self.build.options()?, Source::read(&self.file)?);
+        let selection = Selection {
+            kernel: self.kernel,
+            local_size: self.local.map(|sizes| sizes.0),
+            local_args: self.local_args.into_iter().collect(),
+        };
+        let translation = webcl_runtime::translate(&name, &text, &options, &source::include, &selection)?;
+        let failed = translation.diagnostics.iter().any(|report| report.severity == Severity::Error);
+        if self.json {
+            console::json(&translation)?;
+        } else {
+            console::diagnostics(&translation.diagnostics);
+            let shaders: Vec<_> = translation.kernels.iter().map(|kernel| &*kernel.wgsl).collect();
+            console::write(shaders.join("\n").as_bytes())?;
+            if shaders.is_empty() && !failed {
+                console::note(format_args!("warning: {name} has no kernels"));
+            }
+        }
+        if failed { Err(Failure::Reported) } else { Ok(()) }
+    }
+}
