@@ -1,0 +1,98 @@
+//! Every built-in of OpenCL 1.2 outside the maths functions exists, and each of its overloads compiles
+//! to valid IR. `tests/cases/builtins` and piglit check what they compute.
+
+use webcl_front::{Options, compile, library};
+use webcl_ir::Span;
+
+/// Every way to choose one of the `|`-separated parts from each of `parts`, joined.
+fn names(parts: &[&str]) -> Vec<String> {
+    parts.iter().fold(vec![String::new()], |names, part| {
+        names.iter().flat_map(|name| part.split('|').map(move |choice| format!("{name}{choice}"))).collect()
+    })
+}
+
+/// A function that passes its own parameters to this overload of `name`.
+fn caller(name: &str, index: usize, definition: &library::Definition) -> String {
+    let signature = definition.signature(Span::default());
+    let texts: Vec<&str> = signature.iter().map(|token| &*token.text).collect();
+    let text = texts.join(" ");
+    let (_, list) = text.trim_end_matches(" )").split_once("( ").unwrap();
+    let lanes = definition.lanes.filter(|&lanes| lanes > 1).map_or(String::new(), |lanes| lanes.to_string());
+    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    for (ty, parameter) in list.split(" , ").filter_map(|parameter| parameter.rsplit_once(' ')) {
+        parameters.push(format!("{ty}{lanes} {parameter}"));
+        arguments.push(parameter);
+    }
+    format!("void call{index}({}) {{ {name}({}); }}\n", parameters.join(", "), arguments.join(", "))
+}
+
+fn check(parts: &[&str]) {
+    let options =
+        Options { extensions: vec!["cl_khr_fp64".into(), "cl_khr_fp16".into()], ..Options::default() };
+    for name in names(parts) {
+        let definitions = library::lookup(&name);
+        assert!(definitions.iter().any(|definition| definition.has_body()), "`{name}` is missing");
+        let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
+        for (index, definition) in definitions.iter().enumerate().filter(|(_, it)| it.has_body()) {
+            source += &caller(&name, index, definition);
+        }
+        let compiled = compile("calls.cl", source.as_bytes(), &options, &|_| None);
+        if let Some(diagnostic) = compiled.diagnostics.first() {
+            panic!("{}", compiled.sources.report(diagnostic).rendered);
+        }
+        let module = compiled.module.unwrap();
+        assert!(module.functions.len() >= source.lines().count(), "`{name}` was not lowered");
+        webcl_ir::verify(&module).unwrap();
+    }
+}
+
+const ROUNDINGS: &str = "|_rte|_rtz|_rtp|_rtn";
+
+#[test]
+fn work_items_and_synchronisation() {
+    check(&["get_", "work_dim|global_size|global_id|local_size|local_id|num_groups|group_id|global_offset"]);
+    check(&["barrier|mem_fence|read_mem_fence|write_mem_fence|wait_group_events|prefetch"]);
+    check(&["async_work_group_", "copy|strided_copy"]);
+    check(&["atomic_|atom_", "add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor"]);
+}
+
+#[test]
+fn arithmetic() {
+    check(&["abs|abs_diff|add_sat|hadd|rhadd|clamp|clz|mad_hi|mad_sat|max|min|mul_hi|rotate|sub_sat"]);
+    check(&["upsample|popcount|mad24|mul24|degrees|mix|radians|step|smoothstep|sign|cross|dot"]);
+    check(&["|fast_", "distance|length|normalize"]);
+}
+
+#[test]
+fn relations() {
+    check(&["is", "equal|notequal|greater|greaterequal|less|lessequal|lessgreater"]);
+    check(&["is", "finite|inf|nan|normal|ordered|unordered"]);
+    check(&["signbit|any|all|bitselect|select|shuffle|shuffle2"]);
+}
+
+#[test]
+fn conversions() {
+    check(&["convert_", "char|uchar|short|ushort|int|uint|long|ulong", "|3", "|_sat", ROUNDINGS]);
+    check(&["convert_", "float|double|half", "|2|4|8|16", ROUNDINGS]);
+}
+
+#[test]
+fn loads_and_stores() {
+    check(&["vload|vstore", "2|3|4|8|16"]);
+    check(&["vload|vloada", "_half", "|2|3|4|8|16"]);
+    check(&["vstore|vstorea", "_half", "|2|3|4|8|16", ROUNDINGS]);
+}
+
+#[test]
+fn images() {
+    check(&["read_image|write_image", "f|i|ui"]);
+    check(&["get_image_", "width|height|depth|channel_data_type|channel_order|dim|array_size"]);
+}
+
+#[test]
+fn names_that_only_look_like_built_ins_are_free() {
+    for name in ["vload", "vload1", "vload5", "convert_float_sat", "convert_int_rte_sat", "atomic_", "get_id"]
+    {
+        assert!(library::lookup(name).is_empty(), "{name}");
+    }
+}
