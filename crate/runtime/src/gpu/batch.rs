@@ -11,7 +11,7 @@ use super::pipeline::Pipeline;
 use crate::Result;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use std::cell::{RefCell, RefMut};
+use std::cell::RefMut;
 use std::num::NonZeroU64;
 use std::ops::Range;
 use std::rc::Rc;
@@ -55,7 +55,7 @@ pub struct Batch {
     input_buffer: wgpu::Buffer,
     bind_groups: FxHashMap<BindKey, (wgpu::BindGroup, Health)>,
     /// Fails with any command, and is replaced by `finish`.
-    pub since_finish: RefCell<Health>,
+    pub since_finish: Health,
     pub last_submission: Option<wgpu::SubmissionIndex>,
 }
 
@@ -72,7 +72,7 @@ impl Batch {
             inputs: vec![],
             input_buffer: create_buffer(device, INPUT_BUFFER_BYTES, Purpose::Storage),
             bind_groups: FxHashMap::default(),
-            since_finish: RefCell::default(),
+            since_finish: Health::default(),
             last_submission: None,
         }
     }
@@ -119,7 +119,7 @@ impl Gpu {
         let mut batch = self.next_command()?;
         batch.upload_bytes += data.len();
         let mut call = Call::affecting("write to a buffer", &to.health());
-        call.affects.push(batch.since_finish.borrow().clone());
+        call.affects.push(batch.since_finish.clone());
         self.faults.watch(call, || self.queue.write_buffer(&to.buffer, offset.into(), data));
         to.check()
     }
@@ -242,7 +242,7 @@ impl Gpu {
         }
         let health = Health::default();
         let mut call = Call::affecting("run the queued commands", &health);
-        call.affects.push(batch.since_finish.borrow().clone());
+        call.affects.push(batch.since_finish.clone());
         for memory in &batch.used {
             call.needs.push(memory.health());
             call.affects.extend((memory.written_in.get() == batch.number).then(|| memory.health()));

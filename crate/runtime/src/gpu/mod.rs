@@ -91,7 +91,7 @@ impl Backend for Gpu {
 
     fn finish(self: Rc<Self>) -> Result<Pending<()>> {
         let started = self.collect_printing().and_then(|()| self.start_readback(None));
-        let commands = self.batch.borrow_mut().since_finish.take();
+        let commands = std::mem::take(&mut self.batch.borrow_mut().since_finish);
         let readback = started?;
         Ok(Box::pin(async move {
             let arrived = self.complete(readback).await;

@@ -1,0 +1,132 @@
+//! `test`, and with it the project's self-checking kernels.
+
+use crate::{Folder, Ran};
+use serde_json::json;
+use std::path::Path;
+
+fn run_cases(line: &str) -> Ran {
+    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases");
+    Ran::from(Folder::with(&[]).command(line).current_dir(cases))
+}
+
+fn all_cases_pass(flags: &str) {
+    let output = run_cases(&format!("test . {flags}")).exits(0);
+    assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
+}
+
+#[test]
+fn cases_pass() {
+    all_cases_pass("");
+}
+
+#[test]
+fn cases_pass_with_wgpus_checks() {
+    all_cases_pass("--wgpu-checks");
+}
+
+#[test]
+fn cases_pass_within_webgpus_defaults() {
+    all_cases_pass("--portable");
+}
+
+/// Without its pass a case reads or writes wild memory, which on a software driver may end the process.
+#[test]
+fn cases_fail_without_the_pass_that_they_test() {
+    for (flag, case) in [
+        ("--no-guards", "global-read-is-zero"),
+        ("--no-guards", "global-write-is-dropped"),
+        ("--no-guards", "local-arrays-are-separate"),
+        ("--no-guards", "private-arrays-are-separate"),
+        ("--no-zero-init", "local-memory-starts-zero"),
+        ("--no-zero-init", "private-memory-starts-zero"),
+    ] {
+        let ran = run_cases(&format!("test {flag} guards/{case}.cl"));
+        assert!(ran.status.is_none() || ran.stdout.contains(", not "), "{case}: {ran:?}");
+    }
+}
+
+const HALVE: &str = "kernel void k(global float3 *out, global const int *in) {
+    out[get_global_id(0)] = (float3)(in[get_global_id(0)] / 2.f, INFINITY, NAN);
+}";
+
+fn halving(config: &str, expected: &str) -> String {
+    format!(
+        "/*!\n[config]\nkernel_name: k # default\nglobal_size: 2 0 0\n{config}\n[test]\nname: halves\n\
+        arg_in: 1 buffer int[2] repeat 0x3\narg_out: 0 buffer float3[2] \\\n {expected}\n!*/\n{HALVE}"
+    )
+}
+
+const RIGHT: &str = "repeat 1.5 inf nan";
+
+#[test]
+fn a_wrong_expected_value_fails() {
+    let folder = Folder::with(&[]);
+    for (expected, complaint) in [
+        ("1.5 inf nan 1.25 inf nan", "halves: argument 0: [1].s0 is 1.5, not 1.25"),
+        ("repeat 1 inf nan tolerance 0.001", "is 1.5, not 1.0"),
+        ("repeat 1.5 -inf nan", "is inf, not -inf"),
+        ("repeat nan inf nan", "is 1.5, not nan"),
+        ("1.5 inf nan", "line 9: arg_out: expected 6 values, but found 3"),
+    ] {
+        folder.write("case.cl", halving("", expected));
+        let output = folder.webcl("test case.cl").exits(1);
+        assert!(
+            output.contains(complaint) && output.ends_with("0 passed, 1 failed, 0 skipped\n"),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn files_pass_fail_and_skip_as_configured() {
+    let test = "[test]\nkernel_name: k\narg_in: 1 buffer int[1] 4\narg_out: 0 buffer float3[1] 2 inf nan\n";
+    let folder = Folder::with(&[
+        ("pass/plain.cl", &halving("", RIGHT)),
+        ("pass/saved-on-windows.cl", &format!("\u{feff}{}", halving("", RIGHT).replace('\n', "\r\n"))),
+        ("pass/tolerant.cl", &halving("", "repeat 0x1.800004p0 inf nan tolerance 2 ulp")),
+        ("pass/meant-to-differ.cl", &halving("expect_test_fail: true", "repeat 0")),
+        ("pass/meant-not-to-build.cl", &halving("expect_build_fail: true\nbuild_options: -D in=1", RIGHT)),
+        ("pass/inline.program_test", &format!("{test}[program source]\n{HALVE}")),
+        ("pass/apart.program_test", &format!("[config]\nprogram_source_file: halve.inc\n{test}")),
+        ("pass/halve.inc", HALVE),
+        ("fail/builds.cl", &halving("expect_build_fail: true", RIGHT)),
+        ("fail/agrees.cl", &halving("expect_test_fail: true", RIGHT)),
+        ("fail/misspelt.cl", &halving("globl_size: 1", RIGHT)),
+        ("skip/double.cl", &halving("require_device_extensions: cl_khr_fp64", RIGHT)),
+        ("skip/later.cl", &halving("clc_version_min: 20", RIGHT)),
+        ("skip/vendor.cl", &halving("device_regex: ^no such device$", RIGHT)),
+        ("list.txt", "# Known to be wrong.\nfail/builds.cl\nagrees.cl: halves\n"),
+    ]);
+    assert!(folder.webcl("test pass --emit shaders").exits(0).ends_with("7 passed, 0 failed, 0 skipped\n"));
+    assert_eq!(folder.path("shaders").read_dir().unwrap().count(), 6);
+    assert!(folder.webcl("test pass --share 2/3").exits(0).ends_with("2 passed, 0 failed, 0 skipped\n"));
+    assert!(folder.webcl("test fail").exits(1).ends_with("0 passed, 3 failed, 0 skipped\n"));
+    assert!(
+        folder.webcl("test fail --except list.txt").exits(1).ends_with("0 passed, 1 failed, 2 skipped\n")
+    );
+    let skipped = folder.webcl("test skip").exits(0);
+    for line in [
+        "needs cl_khr_fp64",
+        "needs OpenCL C 2.0 or later",
+        "needs a device",
+        "0 passed, 0 failed, 3 skipped",
+    ] {
+        assert!(skipped.contains(line), "{skipped}");
+    }
+    folder.webcl("test shaders").fails(2, "has no .cl or .program_test files");
+    folder.webcl("test nowhere").fails(2, "cannot read nowhere");
+}
+
+#[test]
+fn the_plan_has_bytes_in_the_kernels_layout() {
+    let folder = Folder::with(&[("case.cl", &halving("", "repeat 0 0 2"))]);
+    let args = &folder.webcl("test --json-plan case.cl").json(0)[0]["launches"][0]["args"];
+    assert_eq!(
+        args[0],
+        json!({ "index": 1, "kind": "buffer", "bytes": [3, 0, 0, 0, 3, 0, 0, 0], "expected": null })
+    );
+    assert_eq!(
+        args[1]["expected"]["bytes"],
+        json!([0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 64, 0, 0, 0, 0].repeat(2))
+    );
+}
