@@ -59,8 +59,8 @@ pub fn add_argument(args: &mut Vec<Declared>, text: &str, is_output: bool) -> Re
     if if is_output { argument.expected.is_some() } else { *has_input } {
         return Err(format!("argument {index} is given twice"));
     }
-    if memory_size(&input) != memory_size(&argument.input) {
-        return Err(format!("the input and output of argument {index} differ in kind or size"));
+    if input.memory().map(<[u8]>::len) != argument.input.memory().map(<[u8]>::len) {
+        return Err(format!("the input and output of argument {index} differ in size"));
     }
     if is_output {
         argument.expected = expected;
@@ -68,14 +68,6 @@ pub fn add_argument(args: &mut Vec<Declared>, text: &str, is_output: bool) -> Re
         (argument.input, *has_input) = (input, true);
     }
     Ok(())
-}
-
-fn memory_size(input: &Input) -> Option<(usize, Option<ImageDescriptor>)> {
-    match input {
-        Input::Buffer { bytes } => Some((bytes.len(), None)),
-        Input::Image { bytes, descriptor } => Some((bytes.len(), Some(*descriptor))),
-        _ => None,
-    }
 }
 
 /// A kind, type and values, then properties such as `tolerance 2 ulp` or `image_width 4`.

@@ -2,10 +2,12 @@
 
 use super::compare::differences;
 use super::exceptions::Exceptions;
-use super::plan::{Input, Launch, Plan};
+use super::fence::{Contents, Fenced};
+use super::plan::{Argument, Input, Launch, Plan};
 use crate::source::Source;
 use pollster::block_on;
 use regex_lite::Regex;
+use std::collections::BTreeMap;
 use std::path::Path;
 use webcl_runtime::{
     Arg, ArgKind, Buffer, Device, Image, Kernel, MAX_LOCAL_ITEMS, Options, Program, Range, Result, Sampler,
@@ -30,33 +32,90 @@ impl Verdict {
     }
 }
 
-pub fn run(plan: &Plan, device: &Device, exceptions: &Exceptions) -> Verdict {
-    let other_device = plan
-        .device_regex
-        .as_ref()
-        .filter(|pattern| !Regex::new(pattern).is_ok_and(|regex| regex.is_match(&device.info().name)))
-        .map(|pattern| format!("needs a device that matches {pattern}"));
-    if let Some(reason) = plan.skip.clone().or(other_device).or(exceptions.reason(&plan.path, None)) {
-        return Verdict::new(Status::Skipped, [reason]);
-    }
-    let program = match (build(plan), plan.expect_build_fail) {
-        (Ok(program), false) if !plan.launches.is_empty() => program,
-        (Ok(_), false) | (Err(_), true) => return Verdict::new(Status::Passed, []),
-        (Ok(_), true) => return Verdict::new(Status::Failed, ["the build should have failed".into()]),
-        (Err(log), false) => return Verdict::new(Status::Failed, [log]),
-    };
-    let mut verdict = Verdict::new(Status::Skipped, []);
-    for launch in &plan.launches {
-        let Verdict { status, mut notes } = match exceptions.reason(&plan.path, Some(&launch.name)) {
-            Some(reason) => Verdict::new(Status::Skipped, [format!("skipped: {reason}")]),
-            None => judge(launch, &program, device),
+pub struct Runner<'a> {
+    pub device: &'a Device,
+    pub exceptions: &'a Exceptions,
+    /// All of a launch's buffers share one allocation, so the driver's own bounds checks separate none.
+    pub adjacent: bool,
+}
+
+impl Runner<'_> {
+    pub fn run(&self, plan: &Plan) -> Verdict {
+        let Runner { device, exceptions, .. } = self;
+        let other_device = plan
+            .device_regex
+            .as_ref()
+            .filter(|pattern| !Regex::new(pattern).is_ok_and(|regex| regex.is_match(&device.info().name)))
+            .map(|pattern| format!("needs a device that matches {pattern}"));
+        if let Some(reason) = plan.skip.clone().or(other_device).or(exceptions.reason(&plan.path, None)) {
+            return Verdict::new(Status::Skipped, [reason]);
+        }
+        let program = match (build(plan), plan.expect_build_fail) {
+            (Ok(program), false) if !plan.launches.is_empty() => program,
+            (Ok(_), false) | (Err(_), true) => return Verdict::new(Status::Passed, []),
+            (Ok(_), true) => return Verdict::new(Status::Failed, ["the build should have failed".into()]),
+            (Err(log), false) => return Verdict::new(Status::Failed, [log]),
         };
-        let printed = String::from_utf8_lossy(&device.take_output()).into_owned();
-        notes.extend((!printed.is_empty()).then(|| format!("printed: {printed}")));
-        verdict.status = verdict.status.max(status);
-        verdict.notes.extend(notes.iter().map(|note| format!("{}: {note}", launch.name)));
+        let mut verdict = Verdict::new(Status::Skipped, []);
+        for launch in &plan.launches {
+            let Verdict { status, mut notes } = match exceptions.reason(&plan.path, Some(&launch.name)) {
+                Some(reason) => Verdict::new(Status::Skipped, [format!("skipped: {reason}")]),
+                None => self.judge(launch, &program),
+            };
+            let printed = String::from_utf8_lossy(&device.take_output()).into_owned();
+            notes.extend((!printed.is_empty()).then(|| format!("printed: {printed}")));
+            verdict.status = verdict.status.max(status);
+            verdict.notes.extend(notes.iter().map(|note| format!("{}: {note}", launch.name)));
+        }
+        verdict
     }
-    verdict
+
+    fn judge(&self, launch: &Launch, program: &Program) -> Verdict {
+        let items = launch.local.iter().flatten().fold(1u64, |items, &size| items.saturating_mul(size));
+        if items > MAX_LOCAL_ITEMS.into() {
+            return Verdict::new(
+                Status::Skipped,
+                [format!("needs groups of over {MAX_LOCAL_ITEMS} work-items")],
+            );
+        }
+        match self.wrong_outputs(launch, program) {
+            Err(error) => Verdict::new(Status::Failed, [error.to_string()]),
+            Ok(wrong) if wrong.is_empty() != launch.expect_fail => Verdict::new(Status::Passed, []),
+            Ok(_) if launch.expect_fail => {
+                Verdict::new(Status::Failed, ["the test should have failed".into()])
+            }
+            Ok(wrong) => Verdict::new(Status::Failed, wrong),
+        }
+    }
+
+    fn wrong_outputs(&self, launch: &Launch, program: &Program) -> Result<Vec<String>> {
+        let mut kernel = program.kernel(&launch.kernel)?;
+        let memory: Vec<_> =
+            launch.args.iter().filter_map(|arg| Some((arg.index, arg.input.memory()?))).collect();
+        let allocations = memory.chunks(if self.adjacent { usize::MAX } else { 1 });
+        let fenced = allocations.map(|args| Fenced::new(self.device, args)).collect::<Result<Vec<_>>>()?;
+        let buffers = fenced.iter().flat_map(Fenced::buffers).collect::<Result<_>>()?;
+        launch.args.iter().try_for_each(|arg| set_argument(&mut kernel, arg, &buffers))?;
+        let range = Range {
+            global: &launch.global,
+            local: launch.local.as_deref(),
+            offset: launch.offset.as_deref(),
+        };
+        self.device.launch(&kernel, &range)?;
+        block_on(self.device.finish())?;
+
+        let mut wrong = vec![];
+        for allocation in fenced {
+            for Contents { index, bytes, overrun } in allocation.read(self.device)? {
+                let expected =
+                    launch.args.iter().find(|arg| arg.index == index).and_then(|arg| arg.expected.as_ref());
+                let values = expected.and_then(|expected| differences(expected, bytes));
+                let faults = values.into_iter().chain(overrun.then(|| "bytes after its end changed".into()));
+                wrong.extend(faults.map(|fault| format!("argument {index}: {fault}")));
+            }
+        }
+        Ok(wrong)
+    }
 }
 
 /// A relative `-I` counts from the working directory, as in piglit, and then from the test's own.
@@ -69,56 +128,17 @@ fn build(plan: &Plan) -> Result<Program, String> {
     source.build(&options).map_err(|failure| failure.to_string())
 }
 
-fn judge(launch: &Launch, program: &Program, device: &Device) -> Verdict {
-    let items = launch.local.iter().flatten().fold(1u64, |items, &size| items.saturating_mul(size));
-    if items > MAX_LOCAL_ITEMS.into() {
-        return Verdict::new(Status::Skipped, [format!("needs groups of over {MAX_LOCAL_ITEMS} work-items")]);
-    }
-    match wrong_outputs(launch, program, device) {
-        Err(error) => Verdict::new(Status::Failed, [error.to_string()]),
-        Ok(wrong) if wrong.is_empty() != launch.expect_fail => Verdict::new(Status::Passed, []),
-        Ok(_) if launch.expect_fail => Verdict::new(Status::Failed, ["the test should have failed".into()]),
-        Ok(wrong) => Verdict::new(Status::Failed, wrong),
-    }
-}
-
-fn wrong_outputs(launch: &Launch, program: &Program, device: &Device) -> Result<Vec<String>> {
-    let mut kernel = program.kernel(&launch.kernel)?;
-    let mut outputs = vec![];
-    for arg in &launch.args {
-        let buffer = set_argument(device, &mut kernel, arg.index, &arg.input)?;
-        outputs.extend(
-            buffer.zip(arg.expected.as_ref()).map(|(buffer, expected)| (arg.index, buffer, expected)),
-        );
-    }
-    let range =
-        Range { global: &launch.global, local: launch.local.as_deref(), offset: launch.offset.as_deref() };
-    device.launch(&kernel, &range)?;
-    block_on(device.finish())?;
-    let mut wrong = vec![];
-    for (index, buffer, expected) in outputs {
-        let memory = block_on(device.read(&buffer, 0, buffer.size()))?;
-        wrong.extend(differences(expected, memory).map(|values| format!("argument {index}: {values}")));
-    }
-    Ok(wrong)
-}
-
-/// Gives the argument's memory, if it has any.
-fn set_argument(device: &Device, kernel: &mut Kernel, index: usize, input: &Input) -> Result<Option<Buffer>> {
-    let is_local = kernel.arg_info().get(index).is_some_and(|info| info.kind == ArgKind::Local);
-    let (mut memory, image) = (None, &mut None);
-    let arg = match *input {
+fn set_argument(kernel: &mut Kernel, arg: &Argument, buffers: &BTreeMap<usize, Buffer>) -> Result<()> {
+    let is_local = kernel.arg_info().get(arg.index).is_some_and(|info| info.kind == ArgKind::Local);
+    let given = match arg.input {
         Input::Value { ref bytes, .. } => Arg::Value(bytes),
         Input::Null { size } if is_local => Arg::Local(size as u64),
         Input::Null { .. } => Arg::Null,
         Input::Sampler { normalized, addressing, filter } => {
             Arg::Sampler(Sampler::new(normalized, addressing, filter)?)
         }
-        Input::Buffer { ref bytes } => Arg::Buffer(memory.insert(device.create_buffer_from(bytes)?)),
-        Input::Image { descriptor, ref bytes } => Arg::Image(
-            image.insert(Image::over(memory.insert(device.create_buffer_from(bytes)?), descriptor)?),
-        ),
+        Input::Buffer { .. } => Arg::Buffer(&buffers[&arg.index]),
+        Input::Image { descriptor, .. } => Arg::Image(&Image::over(&buffers[&arg.index], descriptor)?),
     };
-    kernel.set_arg(index, arg)?;
-    Ok(memory)
+    kernel.set_arg(arg.index, given)
 }

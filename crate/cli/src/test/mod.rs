@@ -5,13 +5,14 @@ mod compare;
 mod data;
 mod exceptions;
 mod execute;
+mod fence;
 mod parse;
 mod plan;
 
 use crate::console::{self, Failure, Outcome};
 use crate::devices::DeviceArgs;
 use exceptions::Exceptions;
-use execute::{Status, Verdict};
+use execute::{Runner, Status, Verdict};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -46,6 +47,9 @@ pub struct Test {
     /// Keep wgpu's own bounds checks and zeroing, which the guards make redundant
     #[arg(long)]
     wgpu_checks: bool,
+    /// Put each launch's buffers in one allocation, so that only the guards keep them apart
+    #[arg(long)]
+    adjacent: bool,
     /// Leave out the guards, to show that a test depends on them
     #[arg(long, hide = true)]
     no_guards: bool,
@@ -137,7 +141,8 @@ impl Test {
         loop {
             let index = work.next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = work.files.get(index) else { return Ok(()) };
-            let run = || parse::read(file).map(|plan| execute::run(&plan, &device, &work.exceptions));
+            let runner = Runner { device: &device, exceptions: &work.exceptions, adjacent: self.adjacent };
+            let run = || parse::read(file).map(|plan| runner.run(&plan));
             let outcome = catch_unwind(AssertUnwindSafe(run));
             // A crash or a lost device fails one file, not all that follow.
             if outcome.is_err() || device.flush().is_err() {

@@ -69,6 +69,16 @@ pub enum Input {
     },
 }
 
+impl Input {
+    /// What a buffer or image starts with.
+    pub fn memory(&self) -> Option<&[u8]> {
+        match self {
+            Input::Buffer { bytes } | Input::Image { bytes, .. } => Some(bytes),
+            _ => None,
+        }
+    }
+}
+
 /// What a buffer or image must hold afterwards. The padding of three-lane vectors does not count.
 #[derive(Serialize)]
 pub struct Expected {

@@ -25,6 +25,11 @@ fn cases_pass_with_wgpus_checks() {
 }
 
 #[test]
+fn cases_pass_with_adjacent_buffers() {
+    all_cases_pass("--adjacent");
+}
+
+#[test]
 fn cases_pass_within_webgpus_defaults() {
     all_cases_pass("--portable");
 }
@@ -36,12 +41,12 @@ fn cases_fail_without_the_pass_that_they_test() {
         ("--no-guards", "global-read-is-zero"),
         ("--no-guards", "global-write-is-dropped"),
         ("--no-guards", "local-arrays-are-separate"),
-        ("--no-guards", "private-arrays-are-separate"),
+        ("--no-guards", "private-array-ends-at-its-byte"),
         ("--no-zero-init", "local-memory-starts-zero"),
         ("--no-zero-init", "private-memory-starts-zero"),
     ] {
-        let ran = run_cases(&format!("test {flag} guards/{case}.cl"));
-        assert!(ran.status.is_none() || ran.stdout.contains(", not "), "{case}: {ran:?}");
+        let ran = run_cases(&format!("test --adjacent {flag} guards/{case}.cl"));
+        assert!(ran.status.is_none() || ran.stdout.contains(": argument "), "{case}: {ran:?}");
     }
 }
 

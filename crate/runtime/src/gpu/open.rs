@@ -22,7 +22,8 @@ pub struct GpuOptions {
     /// Native wgpu's own bounds checks and zeroing of workgroup memory. By default they are on only if
     /// `safety` is not full.
     pub wgpu_checks: Option<bool>,
-    /// Keep to standard WGSL and WebGPU's default limits, as [`Target::WEBGPU`] does.
+    /// Keep to standard WGSL and WebGPU's default limits, as [`Target::WEBGPU`] does. Buffers may
+    /// still be as large as the adapter allows, which browsers grant on request.
     pub portable: bool,
     /// Sees each kernel's shader before the driver does.
     pub on_shader: Option<ShaderObserver>,
@@ -121,9 +122,13 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     let extended = NATIVE && !options.portable;
     let mut limits = adapter.limits();
     if options.portable {
-        let max_compute_workgroup_storage_size = Target::WEBGPU.max_workgroup_bytes;
-        limits = wgpu::Limits { max_compute_workgroup_storage_size, ..Default::default() }
-            .or_worse_values_from(&limits);
+        let defaults = wgpu::Limits {
+            max_compute_workgroup_storage_size: Target::WEBGPU.max_workgroup_bytes,
+            max_buffer_size: limits.max_buffer_size,
+            max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
+            ..Default::default()
+        };
+        limits = defaults.or_worse_values_from(&limits);
     }
     let wanted = if extended { wgpu::Features::SHADER_INT64 } else { wgpu::Features::empty() };
     let descriptor = wgpu::DeviceDescriptor {

@@ -1,0 +1,54 @@
+//! Puts a test's buffers in front of canary bytes, so that a stray access shows.
+
+use pollster::block_on;
+use std::ops::Range;
+use webcl_runtime::{Buffer, Device, Result, SUB_BUFFER_ALIGNMENT};
+
+const CANARY: u8 = 0xca;
+const MIN_CANARY_BYTES: usize = 64;
+
+/// One allocation that holds some arguments as sub-buffers.
+pub struct Fenced {
+    parent: Buffer,
+    /// Each argument's index and bytes.
+    parts: Vec<(usize, Range<usize>)>,
+}
+
+/// What an argument held after the launch.
+pub struct Contents {
+    pub index: usize,
+    pub bytes: Vec<u8>,
+    /// The canary after it has changed.
+    pub overrun: bool,
+}
+
+impl Fenced {
+    pub fn new(device: &Device, args: &[(usize, &[u8])]) -> Result<Fenced> {
+        let (mut all, mut parts) = (vec![], vec![]);
+        for &(index, bytes) in args {
+            parts.push((index, all.len()..all.len() + bytes.len()));
+            all.extend(bytes);
+            all.resize(canary_end(all.len()), CANARY);
+        }
+        Ok(Fenced { parent: device.create_buffer_from(&all)?, parts })
+    }
+
+    pub fn buffers(&self) -> impl Iterator<Item = Result<(usize, Buffer)>> {
+        let buffer = |bytes: &Range<usize>| self.parent.sub_buffer(bytes.start as u64, bytes.len() as u64);
+        self.parts.iter().map(move |(index, bytes)| Ok((*index, buffer(bytes)?)))
+    }
+
+    pub fn read(&self, device: &Device) -> Result<Vec<Contents>> {
+        let all = block_on(device.read(&self.parent, 0, self.parent.size()))?;
+        let contents = |(index, bytes): &(usize, Range<usize>)| Contents {
+            index: *index,
+            bytes: all[bytes.clone()].into(),
+            overrun: all[bytes.end..canary_end(bytes.end)].iter().any(|&byte| byte != CANARY),
+        };
+        Ok(self.parts.iter().map(contents).collect())
+    }
+}
+
+fn canary_end(start: usize) -> usize {
+    (start + MIN_CANARY_BYTES).next_multiple_of(SUB_BUFFER_ALIGNMENT as usize)
+}
