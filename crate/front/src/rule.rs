@@ -79,6 +79,6 @@ rules! {
     BARRIER "divergent-barrier" "OpenCL 1.2, 6.12.8"
     PRINTF "invalid-format" "OpenCL 1.2, 6.12.13"
     EXTENSION "extension" "OpenCL 1.2, 9.1"
-    OUT_OF_RANGE "index-out-of-range" "WebCL 1.0, 4.1"
-    NOT_IN_WEBCL "not-in-webcl" "WebCL 1.0, 5"
+    OUT_OF_RANGE "index-out-of-range" "WebCL 1.0, 5.1"
+    NOT_IN_WEBCL "not-in-webcl" "WebCL 1.0, 7"
 }

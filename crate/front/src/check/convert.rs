@@ -122,9 +122,7 @@ impl Checker<'_> {
         let span = self[flags].span;
         match self.integer_value(flags) {
             Some(bits) if bits & ADDRESSING == 0 => self.not_in_webcl(span, "`CLK_ADDRESS_NONE`"),
-            None if !self.dialect.is_library => {
-                return self.fail(rule::SAMPLER, span, "a sampler's flags must be constant");
-            }
+            None => self.not_in_webcl(span, "a sampler whose flags are not constant"),
             _ => {}
         }
         let bits = self.convert(flags, Scalar::UInt, 1);

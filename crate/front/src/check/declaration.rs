@@ -4,13 +4,21 @@ use super::{CalleeId, Checker};
 use crate::rule::{self, Rule};
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type, space_name};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use webcl_ir::{
-    Argument, ArgumentKind, ImageAccess, Kernel, ObjectId, Op, Relocation, Space, Span, Storage, Value,
+    Argument, ArgumentKind, ImageAccess, Kernel, Object, ObjectId, Op, Relocation, Space, Span, Storage,
+    Value,
 };
 
-/// The most bytes of all `__constant` variables together, which the compiler has to hold.
-const MAX_TABLE_BYTES: u32 = 64 << 20;
+/// The most bytes of all strings and `__constant` variables together, which the compiler has to hold.
+const MAX_TABLE_BYTES: usize = 64 << 20;
+
+/// A `__constant` object being filled: its bytes, and what the pointers in them lead to.
+struct Table {
+    bytes: Vec<u8>,
+    pointers: FxHashMap<u32, (ObjectId, i32)>,
+}
 
 /// One value of an initialiser, already converted, and where in the object it goes.
 #[derive(Clone, Copy)]
@@ -117,62 +125,76 @@ impl Checker<'_> {
         if let ([leaf], true) = (leaves, is_fixed)
             && let Some(values) = self.values(leaf.value)
         {
-            self.constants.insert(object, values.into());
+            self.constants.insert(object, (self.types.lane(ty), values.into()));
         }
+    }
+
+    /// Counts bytes of constant data. False, with an error, once there are too many.
+    pub fn reserve(&mut self, bytes: usize, span: Span) -> bool {
+        self.table_bytes = self.table_bytes.saturating_add(bytes);
+        if self.table_bytes > MAX_TABLE_BYTES {
+            let message =
+                format!("strings and `__constant` variables take more than {} MiB", MAX_TABLE_BYTES >> 20);
+            self.error(rule::LIMIT, span, message);
+            self.give_up();
+        }
+        self.table_bytes <= MAX_TABLE_BYTES
     }
 
     /// Gives a `__constant` object its bytes.
     pub fn fill_table(&mut self, object: ObjectId, ty: Type, leaves: &[Leaf]) {
-        let size = self.module.objects[object].size;
-        self.table_bytes = self.table_bytes.saturating_add(size);
-        if self.table_bytes > MAX_TABLE_BYTES {
-            let message = format!("`__constant` variables take more than {} MiB", MAX_TABLE_BYTES >> 20);
-            return self.error(rule::LIMIT, self.module.objects[object].span, message);
+        let Object { size, span, .. } = self.module.objects[object];
+        let written =
+            leaves.iter().fold(0usize, |sum, leaf| sum.saturating_add(self.types.size(leaf.ty) as usize));
+        if !self.reserve(written.max(size as usize), span) {
+            return;
         }
         self.remember(object, ty, leaves);
-        let (mut bytes, mut relocations) = (vec![0; size as usize], Vec::new());
+        let mut table = Table { bytes: vec![0; size as usize], pointers: FxHashMap::default() };
         for leaf in leaves {
-            if self.write_leaf(leaf, &mut bytes, &mut relocations).is_none()
-                && !self[leaf.value].ty.is_error()
-            {
+            if self.write_leaf(leaf, &mut table).is_none() && !self[leaf.value].ty.is_error() {
                 let message = "a `__constant` variable needs a constant value";
                 self.error(rule::NOT_CONSTANT, self[leaf.value].span, message);
             }
         }
-        self.module.objects[object].storage = Storage::Table { bytes: bytes.into(), relocations };
+        let pointer_at =
+            |at| table.pointers.get(&at).map(|&(object, offset)| Relocation { at, object, offset });
+        let relocations =
+            (0..if table.pointers.is_empty() { 0 } else { size }).filter_map(pointer_at).collect();
+        self.module.objects[object].storage = Storage::Table { bytes: table.bytes.into(), relocations };
     }
 
-    fn write_leaf(&self, leaf: &Leaf, bytes: &mut [u8], relocations: &mut Vec<Relocation>) -> Option<()> {
-        let span = leaf.offset..leaf.offset + self.types.size(leaf.ty);
-        let room = bytes.get_mut(span.start as usize..span.end as usize)?;
-        if relocations.last().is_some_and(|last| last.at >= span.start) {
-            relocations.retain(|old| !span.contains(&old.at));
+    /// Nothing if the leaf's value is not constant.
+    fn write_leaf(&self, leaf: &Leaf, table: &mut Table) -> Option<()> {
+        let size = self.types.size(leaf.ty);
+        let room = table.bytes.get_mut(leaf.offset as usize..)?.get_mut(..size as usize)?;
+        if !table.pointers.is_empty() {
+            (leaf.offset..leaf.offset + size).for_each(|at| _ = table.pointers.remove(&at));
         }
         if leaf.ty.is_aggregate() {
             let (source, from) =
                 self.location(leaf.value).filter(|found| !self.externs.contains_key(&found.0))?;
-            let Storage::Table { bytes, relocations: own } = &self.module.objects[source].storage else {
+            let Storage::Table { bytes, relocations } = &self.module.objects[source].storage else {
                 return None;
             };
             let from = u32::try_from(from).ok()?;
             room.copy_from_slice(bytes.get(from as usize..)?.get(..room.len())?);
-            let copied = own.iter().filter(|old| old.at.wrapping_sub(from) < span.end - span.start);
-            relocations.extend(copied.map(|old| Relocation { at: old.at - from + span.start, ..*old }));
-        } else {
-            let width = self.types.lane(leaf.ty).bytes() as usize;
-            for (&value, lane) in self.values(leaf.value)?.iter().zip(room.chunks_mut(width)) {
-                lane.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
-                match value {
-                    Value::Address { object, space: Space::Constant, offset } => {
-                        relocations.push(Relocation { at: leaf.offset, object, offset });
-                    }
-                    Value::Const(..) => {}
-                    _ => return None,
-                }
+            let later = relocations[relocations.partition_point(|each| each.at < from)..].iter();
+            for each in later.take_while(|each| each.at - from < size) {
+                table.pointers.insert(each.at - from + leaf.offset, (each.object, each.offset));
             }
+            return Some(());
         }
-        if !relocations[relocations.len().saturating_sub(2)..].is_sorted_by_key(|each| each.at) {
-            relocations.sort_by_key(|each| each.at);
+        let width = self.types.lane(leaf.ty).bytes() as usize;
+        for (&value, lane) in self.values(leaf.value)?.iter().zip(room.chunks_mut(width)) {
+            lane.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
+            match value {
+                Value::Address { object, space: Space::Constant, offset } => {
+                    table.pointers.insert(leaf.offset, (object, offset));
+                }
+                Value::Const(..) => {}
+                _ => return None,
+            }
         }
         Some(())
     }

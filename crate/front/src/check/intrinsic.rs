@@ -4,7 +4,9 @@ use super::Checker;
 use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
-use webcl_ir::{Access, Atomic, Binary, ImageField, Op, Query, Space, Span, Unary};
+use webcl_ir::{Access, Atomic, Binary, ImageField, Op, Query, Space, Span, Unary, Value};
+
+const QUIET_NAN: Value = Value::Const(webcl_ir::Type::F32, 0x7fc0_0000);
 
 impl Checker<'_> {
     /// A call of one of clang's built-ins or, in the library, of an intrinsic. None if there is no such name.
@@ -44,11 +46,7 @@ impl Checker<'_> {
         Some(match (name, args) {
             ("inff" | "huge_valf", []) => self.float(f64::INFINITY, Scalar::Float, span),
             ("inf" | "huge_val", []) => self.float(f64::INFINITY, double, span),
-            ("nanf", [_]) => self.constant(
-                webcl_ir::Value::of(Scalar::Float.ir(), 0x7fc0_0000),
-                Type::number(Scalar::Float, 1),
-                span,
-            ),
+            ("nanf", [_]) => self.constant(QUIET_NAN, Type::number(Scalar::Float, 1), span),
             ("expect", &[value, expected]) => self.sequence(&[expected, value], span),
             ("constant_p", &[value]) => self.integer(self.values(value).is_some().into(), Scalar::Int, span),
             ("assume", [_]) | ("unreachable", []) => self.sequence(&[], span),

@@ -84,11 +84,11 @@ pub struct Checker<'a> {
     pub pending: Vec<(Overload, Span)>,
     /// Variables declared `extern` and not yet defined, each with its first use.
     pub externs: FxHashMap<ObjectId, Option<Span>>,
-    /// The values of `const` variables with constant initialisers.
-    constants: FxHashMap<ObjectId, Values>,
+    /// The lanes of `const` variables with constant initialisers, and their type.
+    constants: FxHashMap<ObjectId, (webcl_ir::Type, Values)>,
     pub diagnostics: Vec<Diagnostic>,
     errors: usize,
-    table_bytes: u32,
+    table_bytes: usize,
 }
 
 impl Index<ExprId> for Checker<'_> {

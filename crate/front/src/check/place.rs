@@ -2,10 +2,10 @@
 
 use super::Checker;
 use crate::rule;
-use crate::tree::{ExprId, ExprKind, Place};
+use crate::tree::{ExprId, ExprKind, NO_LANE, Place, pick};
 use crate::types::{Kind, Scalar, Type};
 use std::sync::Arc;
-use webcl_ir::{ObjectId, Op, Space, Span, Storage, Value};
+use webcl_ir::{ObjectId, Op, Space, Span, Storage, Value, Values};
 
 impl Checker<'_> {
     pub fn place(&self, id: ExprId) -> Option<Place> {
@@ -20,7 +20,7 @@ impl Checker<'_> {
     }
 
     pub fn variable(&mut self, object: ObjectId, ty: Type, span: Span) -> ExprId {
-        if let Some(used) = self.externs.get_mut(&object) {
+        if let Some(used) = self.externs.get_mut(&object).filter(|_| !self.context.is_dead) {
             used.get_or_insert(span);
         }
         let pointer = self.types.pointer_to(ty);
@@ -106,25 +106,29 @@ impl Checker<'_> {
             return if place.is_result { id } else { self.at(self[id].operands[0], Place::RESULT, ty, span) };
         }
         self.require_extension(ty, span);
-        if let Some(value) = self.known_value(id, place) {
-            return value;
+        if let Some(values) = self.known_value(id, place) {
+            return self.node(ExprKind::Const(values), &[], ty.unqualified(), span);
         }
         let varies = self.private_variable(id).is_some_and(|object| self.context.varying.contains(&object));
         let load = self.node(ExprKind::Load, &[id], ty.unqualified(), span);
         self.varying(load, varies)
     }
 
-    /// What a `const` variable with a constant initialiser holds at this place.
-    fn known_value(&mut self, id: ExprId, place: Place) -> Option<ExprId> {
-        let (ty, (object, offset)) = (self[id].ty.unqualified(), self.location(id)?);
-        let (values, lane) = (self.constants.get(&object)?, self.types.lane(ty));
-        let stored = match values[0] {
-            Value::Address { space, .. } => webcl_ir::Type::Ptr(space),
-            Value::Const(stored, _) => stored,
-            Value::Reg(_) => return None,
+    /// What a `__constant` variable, or a `const` one with a constant initialiser, holds at this place.
+    fn known_value(&self, id: ExprId, place: Place) -> Option<Values> {
+        let (ty, (object, offset)) = (self[id].ty, self.location(id)?);
+        let (lane, lanes) = (self.types.lane(ty), &place.lanes[..ty.lanes().into()]);
+        if let Some((own, values)) = self.constants.get(&object) {
+            return (offset == 0 && *own == lane).then(|| pick(values, lanes, lane));
+        }
+        let Storage::Table { bytes, relocations } = &self.module.objects[object].storage else { return None };
+        let (start, width) = (usize::try_from(offset).ok()?, lane.bytes() as usize);
+        let is_number = ty.as_number().is_some() && relocations.is_empty() && start % width == 0;
+        let read = |&at: &u8| {
+            let bytes = bytes.get(start..)?.chunks_exact(width).nth(at.into()).filter(|_| at != NO_LANE)?;
+            Some(Value::of(lane, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
         };
-        let values = crate::tree::pick(values, &place.lanes[..ty.lanes().into()], lane);
-        (offset == 0 && stored == lane).then(|| self.node(ExprKind::Const(values), &[], ty, self[id].span))
+        (is_number && !self.externs.contains_key(&object)).then(|| lanes.iter().map(read).collect())?
     }
 
     /// Reports an access that a constant index puts outside its array or object.

@@ -28,13 +28,11 @@ impl Checker<'_> {
         };
         if conversions.len() != rest.len() {
             let message = format!("the format takes {} values, not {}", conversions.len(), rest.len());
-            if conversions.len() > rest.len() {
-                return self.fail(rule::PRINTF, span, message);
-            }
             self.warn(rule::PRINTF, span, message);
         }
         let (mut operands, mut arguments) = (Vec::new(), Vec::new());
-        for (conversion, &arg) in conversions.iter().zip(rest) {
+        for (at, conversion) in conversions.iter().enumerate() {
+            let arg = rest.get(at).copied().unwrap_or_else(|| self.missing_argument(conversion, span));
             let value = match *conversion {
                 Conversion::Text => {
                     let text = self.constant_text(arg, "the argument for `%s`");
@@ -51,6 +49,15 @@ impl Checker<'_> {
         let print = ExprKind::Apply(Op::Print(self.module.formats.len() as u32 - 1));
         let print = self.node(print, &operands, Type::INT, span);
         self.sequence(&[rest, &[print]].concat(), span)
+    }
+
+    /// Zero, or the empty string.
+    fn missing_argument(&mut self, conversion: &Conversion, span: Span) -> ExprId {
+        match *conversion {
+            Conversion::Text => self.string(Vec::new(), span),
+            Conversion::Pointer => self.zero(Type::UINT, span),
+            Conversion::Number(scalar, lanes) => self.zero(Type::number(scalar, lanes), span),
+        }
     }
 
     fn printed_number(&mut self, arg: ExprId, wanted: Scalar, lanes: u8) -> ExprId {

@@ -26,6 +26,7 @@ impl Checker<'_> {
                 }
             }
         }
+        self.externs.keys().for_each(|&object| self.module.objects[object].size = 1);
         let mut missing: Vec<_> = self.externs.iter().filter_map(|(&id, &used)| Some((id, used?))).collect();
         missing.sort_by_key(|found| found.0);
         for (object, span) in missing {

@@ -4,7 +4,7 @@
 //! that its parts can live in registers. A large array is copied by a loop over its elements. A
 //! union has no one type, and goes as integers.
 
-use crate::types::{Kind, Type, Types};
+use crate::types::{Kind, Scalar, Type, Types};
 use webcl_ir::{self as ir, Access, Builder, Value};
 
 /// The most loads that a copy makes without a loop.
@@ -21,6 +21,7 @@ pub fn access(types: &Types, ty: Type) -> (ir::Type, Access) {
     (stored, Access { packed: types.align(ty) < stored.bytes(), volatile: ty.is_volatile, ..Access::PLAIN })
 }
 
+/// Fills `to`. The source is at least as long; only a string may be longer.
 pub fn copy(builder: &mut Builder, types: &Types, from: Side, to: Side) {
     if types.size(to.1) == 0 {
         return;
@@ -60,7 +61,7 @@ fn units(types: &Types, ty: Type) -> Option<(Type, u32)> {
     }
     let record = types.record(ty).filter(|record| record.is_union || record.weight > TYPED_MEMBERS)?;
     let bytes = record.align.min(4);
-    Some((Type::number(crate::types::Scalar::integer(bytes, false), 1), record.size / bytes))
+    Some((Type::number(Scalar::integer(bytes, false), 1), record.size / bytes))
 }
 
 /// The type and offset of each part of an aggregate that has any bytes.
@@ -87,10 +88,10 @@ fn descend(builder: &mut Builder, types: &Types, (address, whole): Side, part: T
 }
 
 fn leaves(builder: &mut Builder, types: &Types, sides: [Side; 2], out: &mut Vec<[Side; 2]>) {
-    if !sides[0].1.is_aggregate() {
+    if !sides[1].1.is_aggregate() {
         return out.push(sides);
     }
-    for (part, offset) in parts(types, sides[0].1) {
+    for (part, offset) in parts(types, sides[1].1) {
         let sides = sides.map(|side| descend(builder, types, side, part, offset));
         leaves(builder, types, sides, out);
     }

@@ -6,7 +6,7 @@ mod goto;
 mod statement;
 
 use crate::tree::{Body, Expr, Jumps};
-use crate::types::{Type, Types};
+use crate::types::{Kind, Type, Types};
 use webcl_ir::{self as ir, Block, Builder, Function, Label, Op, Slot, Value, Values, Var};
 
 /// A chain of more conditions than this is laid out flat, so that the IR stays shallow.
@@ -68,7 +68,7 @@ impl<'a> Lowerer<'a> {
         let (lane, function) = (self.types.lane(ty), &mut self.builder.function);
         let regs = (0..u32::from(ty.lanes())).map(|at| {
             let (suffix, signed) = match ty.kind {
-                crate::types::Kind::Number(..) => self.types.shape(ty).part(at * lane.bytes()),
+                Kind::Number(..) => self.types.shape(ty).part(at * lane.bytes()),
                 _ => Default::default(),
             };
             let reg = function.regs.push(Slot { signed, ..Slot::named(lane, &format!("{name}{suffix}")) });

@@ -100,7 +100,8 @@ impl Parser<'_, '_> {
             _ if ty.is_error() => {}
             (Space::Constant, Some(leaves)) => self.check.fill_table(object, ty, &leaves),
             (Space::Constant, None)
-                if declarator.ty.space == Some(Space::Constant) || ty.kind == Kind::Sampler =>
+                if declarator.ty.space == Some(Space::Constant)
+                    || declarator.ty.is_const && ty.kind == Kind::Sampler =>
             {
                 self.check.error(rule::INITIALIZER, span, "a `__constant` variable needs a value");
             }

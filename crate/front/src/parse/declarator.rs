@@ -10,7 +10,7 @@ use std::rc::Rc;
 use webcl_ir::{ImageAccess, Space, Span};
 
 /// How many pointers, arrays and structs may lie inside each other.
-pub const MAX_TYPE_DEPTH: u32 = 64;
+const MAX_TYPE_DEPTH: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
@@ -159,14 +159,7 @@ impl Parser<'_, '_> {
                 inner
             }
             _ if inner.is_error() => inner,
-            _ if self.check.types.depth(inner) >= MAX_TYPE_DEPTH => {
-                self.check.error(
-                    rule::LIMIT,
-                    span,
-                    format!("this type nests more than {MAX_TYPE_DEPTH} deep"),
-                );
-                Type::ERROR
-            }
+            _ if !self.may_contain(inner, span) => Type::ERROR,
             Step::Pointer(qualifiers) if self.check.allow_opaque(inner, "pointed to", true, span) => {
                 self.check.types.pointer_to(inner).within(qualifiers)
             }
@@ -175,6 +168,15 @@ impl Parser<'_, '_> {
             }
             _ => Type::ERROR,
         };
+    }
+
+    /// Whether another type may be built on this one. If not, that is reported.
+    pub(super) fn may_contain(&mut self, ty: Type, span: Span) -> bool {
+        let is_shallow = self.check.types.depth(ty) < MAX_TYPE_DEPTH;
+        if !is_shallow {
+            self.check.error(rule::LIMIT, span, format!("this type nests more than {MAX_TYPE_DEPTH} deep"));
+        }
+        is_shallow
     }
 
     fn array(&mut self, element: Type, length: Option<u32>, span: Span) -> Type {

@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::check::Operator;
 use crate::rule;
-use crate::tree::ExprId;
+use crate::tree::{ExprId, Place};
 use crate::types::{Scalar, Type};
 use webcl_ir::{Space, Span};
 
@@ -195,7 +195,7 @@ impl Parser<'_, '_> {
             Space::Private => {
                 let effects = self.check.initialize(object, ty, Some(&leaves), span);
                 let address = self.check.sequence(&[effects, place], span);
-                self.check.at(address, crate::tree::Place::WHOLE, ty, span)
+                self.check.at(address, Place::WHOLE, ty, span)
             }
             _ => {
                 self.check.fail(rule::ADDRESS_SPACE, span, "a compound literal in a function must be private")

@@ -11,8 +11,9 @@ use crate::tree::ExprId;
 use crate::types::{Kind, Type};
 use webcl_ir::Span;
 
-/// The most values that ranges such as `[0 ... 9]` may bring an initialiser to.
-const MAX_LEAVES: usize = 1 << 20;
+/// The most values that ranges such as `[0 ... 9]` may add in one program. A designator that goes
+/// back counts too, by the number of values that it has to search.
+const MAX_EFFORT: usize = 1 << 20;
 
 /// An aggregate that is being filled, and its part that comes next.
 #[derive(Clone, Copy)]
@@ -143,7 +144,7 @@ impl Parser<'_, '_> {
             if part.is_error() {
                 self.initializer(&mut { Type::ERROR })?;
             } else if self.is("{") {
-                if start < filled {
+                if start < filled && self.spend(leaves.len() / 256, span) {
                     leaves.retain(|leaf| !(start..end).contains(&leaf.offset));
                 }
                 let first = leaves.len();
@@ -182,16 +183,22 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Counts work that the length of the source does not bound. False, with an error, once it is too much.
+    fn spend(&mut self, effort: usize, span: Span) -> bool {
+        self.effort = self.effort.saturating_add(effort);
+        if self.effort > MAX_EFFORT {
+            self.check.error(rule::LIMIT, span, "designators repeat or replace too many values");
+            self.check.give_up();
+        }
+        self.effort <= MAX_EFFORT
+    }
+
     /// Copies the leaves from `first` on, which belong to the last element of each range, to the others.
     fn repeat(&mut self, repeats: &[Repeat], first: usize, leaves: &mut Vec<Leaf>, span: Span) {
         for &(count, stride) in repeats.iter().filter(|repeat| repeat.0 > 0) {
             let own = first..leaves.len();
-            if own.len().saturating_mul(count as usize).saturating_add(leaves.len()) > MAX_LEAVES {
-                return self.check.error(
-                    rule::LIMIT,
-                    span,
-                    format!("a range gives more than {MAX_LEAVES} values"),
-                );
+            if !self.spend(own.len().saturating_mul(count as usize), span) {
+                return;
             }
             for at in own {
                 let leaf = leaves[at];

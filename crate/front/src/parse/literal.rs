@@ -1,6 +1,6 @@
 //! Numbers, characters and strings.
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Stop};
 use crate::rule;
 use crate::token::TokenKind;
 use crate::tree::ExprId;
@@ -47,6 +47,9 @@ impl Parser<'_, '_> {
         }
         let mut bytes = Vec::new();
         while self.peek(0).kind == TokenKind::String {
+            if !self.check.reserve(self.text().len(), self.span()) {
+                return Err(Stop);
+            }
             bytes.append(&mut self.unquote());
         }
         Ok(bytes)

@@ -38,6 +38,8 @@ struct Parser<'a, 'o> {
     tokens: Vec<Token>,
     at: usize,
     nesting: usize,
+    /// What designators have cost so far.
+    effort: usize,
     pragmas: pragma::Pragmas,
     /// The program's scope, then those nested in it.
     scopes: Vec<scope::Scope>,
@@ -81,7 +83,16 @@ fn terminated(mut tokens: Vec<Token>) -> Vec<Token> {
 impl<'a, 'o> Parser<'a, 'o> {
     fn new(check: &'a mut Checker<'o>, tokens: Vec<Token>) -> Self {
         let (pragmas, scope, flow) = Default::default();
-        Parser { check, tokens: terminated(tokens), at: 0, nesting: 0, pragmas, scopes: vec![scope], flow }
+        Parser {
+            check,
+            tokens: terminated(tokens),
+            at: 0,
+            nesting: 0,
+            effort: 0,
+            pragmas,
+            scopes: vec![scope],
+            flow,
+        }
     }
 
     fn is_done(&self) -> bool {

@@ -73,9 +73,6 @@ impl Parser<'_, '_> {
     }
 
     fn call(&mut self, name: &Rc<str>, start: Span) -> Parsed<ExprId> {
-        if matches!(&**name, "asm" | "__asm" | "__asm__") && self.lookup(name).is_none() {
-            return Err(self.stop(rule::UNSUPPORTED, start, "inline assembly is not supported"));
-        }
         let args = self.arguments()?;
         Ok(self.resolve_call(name, &args, start))
     }

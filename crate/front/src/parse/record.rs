@@ -1,7 +1,7 @@
 //! Structs, unions and enums.
 
 use super::attribute::Attributes;
-use super::declarator::{MAX_TYPE_DEPTH, Naming};
+use super::declarator::Naming;
 use super::scope::{Symbol, Tag};
 use super::{Parsed, Parser};
 use crate::rule;
@@ -45,11 +45,13 @@ impl Parser<'_, '_> {
         Some(tag)
     }
 
+    /// A tag of another kind keeps the name; `find_tag` has reported the clash.
     fn add_tag(&mut self, head: &Head, ty: Type) {
-        if let Some(name) = &head.name {
-            self.innermost()
-                .tags
-                .insert(name.clone(), Tag { keyword: head.keyword.clone(), ty, span: head.span });
+        let tags = &mut self.innermost().tags;
+        if let Some(name) = &head.name
+            && tags.get(name).is_none_or(|old| old.keyword == head.keyword)
+        {
+            tags.insert(name.clone(), Tag { keyword: head.keyword.clone(), ty, span: head.span });
         }
     }
 
@@ -137,6 +139,7 @@ impl Parser<'_, '_> {
         }
         if !is_flexible && !self.require_complete(ty, span)
             || !self.check.allow_opaque(ty, "a member", false, span)
+            || !self.may_contain(ty, span)
         {
             ty = Type::ERROR;
         }
@@ -162,15 +165,11 @@ impl Parser<'_, '_> {
             Member { ty: Type { align, ..member.ty }, ..member }
         });
         let members: Vec<_> = aligned.collect();
-        let fault = if members.iter().any(|member| types.depth(member.ty) >= MAX_TYPE_DEPTH) {
-            format!("this type nests more than {MAX_TYPE_DEPTH} deep")
-        } else if !types.define_record(id, members, head.attributes.align.unwrap_or(1).into()) {
-            "this type takes 2 GiB or more".into()
-        } else {
-            return true;
-        };
-        self.check.error(rule::LIMIT, head.span, fault);
-        false
+        let fits = types.define_record(id, members, head.attributes.align.unwrap_or(1).into());
+        if !fits {
+            self.check.error(rule::LIMIT, head.span, "this type takes 2 GiB or more");
+        }
+        fits
     }
 
     /// enum = "enum" attributes name? ("{" enumerator ("," enumerator)* ","? "}" attributes)?

@@ -21,6 +21,7 @@ enum Word {
     Storage(Storage),
     /// `auto` and `register`.
     Forbidden,
+    Generic,
     Kernel,
     Inline,
     Const,
@@ -48,6 +49,7 @@ fn word(text: &str) -> Option<Word> {
         "static" => Word::Storage(Storage::Static),
         "extern" => Word::Storage(Storage::Extern),
         "auto" | "register" => Word::Forbidden,
+        "__generic" => Word::Generic,
         "kernel" | "__kernel" => Word::Kernel,
         "inline" | "__inline" | "__inline__" | "_Noreturn" => Word::Inline,
         "const" | "__const" | "__const__" => Word::Const,
@@ -142,6 +144,9 @@ impl Parser<'_, '_> {
             "typeof" if self.lookup("typeof").is_none() && self.is_ahead(ahead + 1, "(") => {
                 Some(Word::TypeOf)
             }
+            "generic" if self.lookup("generic").is_none() && self.peek(ahead + 1).kind == TokenKind::Name => {
+                Some(Word::Generic)
+            }
             text => word(text),
         }
     }
@@ -227,6 +232,9 @@ impl Parser<'_, '_> {
             Word::Forbidden => {
                 self.check.error(rule::STORAGE_CLASS, span, format!("OpenCL C has no `{}`", self.text()));
             }
+            Word::Generic => {
+                self.check.error(rule::ADDRESS_SPACE, span, "the generic address space came with OpenCL 2.0");
+            }
             Word::Kernel => found.is_kernel = true,
             Word::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
             Word::Access(access) => {
@@ -292,10 +300,11 @@ impl Parser<'_, '_> {
 
     /// typeof = "__typeof__" "(" (type-name | expression) ")"
     fn type_of(&mut self) -> Parsed<Type> {
-        self.take();
-        self.parenthesized(|this| match this.starts_type(0) {
+        let (start, _) = (self.span(), self.take());
+        let ty = self.parenthesized(|this| match this.starts_type(0) {
             true => this.type_name(),
             false => this.unevaluated(Self::expression),
-        })
+        })?;
+        Ok(if self.may_contain(ty, self.since(start)) { ty } else { Type::ERROR })
     }
 }

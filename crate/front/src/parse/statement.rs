@@ -20,7 +20,7 @@ pub struct Flow {
     pub defined: usize,
     /// The marks in each statement expression, which no jump may enter.
     sealed: Vec<(Body, Span)>,
-    loops: usize,
+    pub loops: usize,
     /// The enclosing `switch` statements; nothing for one that a statement expression hides.
     pub switches: Vec<Option<Switch>>,
 }
@@ -75,6 +75,9 @@ impl Parser<'_, '_> {
             "while" | "do" => self.while_loop(unroll)?,
             "switch" => self.switch()?,
             "goto" | "break" | "continue" | "return" => self.jump(out)?,
+            "asm" | "__asm" | "__asm__" if self.lookup(self.text()).is_none() => {
+                return Err(self.stop(rule::UNSUPPORTED, span, "inline assembly is not supported"));
+            }
             "else" => return Err(self.stop(rule::SYNTAX, span, "this `else` has no `if`")),
             _ => return self.simple_statement(out),
         };

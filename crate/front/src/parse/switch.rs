@@ -4,7 +4,7 @@
 //! statement (Duff's device), a named label, a range of cases or a 64-bit selector becomes a chain of
 //! tests and `goto`s.
 
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Stop};
 use crate::check::Operator;
 use crate::rule;
 use crate::tree::{Body, ExprId, LabelId, Section, Stmt, StmtKind};
@@ -39,7 +39,7 @@ impl Parser<'_, '_> {
             default: None,
         }));
         let body = self.inner(Some(selector), false);
-        let switch = self.flow.switches.pop().flatten().ok_or(super::Stop)?;
+        let switch = self.flow.switches.pop().flatten().ok_or(Stop)?;
         let body = body?;
         let labels = body.statements.iter().filter(|each| matches!(each.kind, StmtKind::Label(_))).count();
         let is_plain = self.flow.defined == defined
@@ -54,7 +54,11 @@ impl Parser<'_, '_> {
 
     fn selector(&mut self) -> Parsed<ExprId> {
         self.take();
-        let value = self.parenthesized(|this| this.value(Self::expression))?;
+        // The selector may end up inside the construct that `break` leaves, so it must hold none.
+        let outer = (std::mem::take(&mut self.flow.loops), std::mem::take(&mut self.flow.switches));
+        let value = self.parenthesized(|this| this.value(Self::expression));
+        (self.flow.loops, self.flow.switches) = outer;
+        let value = value?;
         let (ty, span) = (self.check[value].ty, self.check[value].span);
         Ok(match ty.is_integer() {
             true => self.check.promote(value),
