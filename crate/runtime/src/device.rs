@@ -9,7 +9,7 @@ use serde::Serialize;
 use std::any::Any;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use webcl_wgsl::Target;
+use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Target};
 
 /// The OpenCL extensions that kernels can use on every device.
 pub const EXTENSIONS: &[&str] = &[
@@ -31,7 +31,7 @@ pub struct DeviceInfo {
     pub api: &'static str,
     pub kind: DeviceKind,
     pub max_buffer_bytes: u64,
-    /// What a work-group's `__local` variables and arguments may add up to.
+    /// What a work-group's `__local` variables and arguments can always add up to.
     pub max_local_bytes: u32,
     /// A launch with more buffers than this pays for temporary copies of the smallest.
     pub max_bound_buffers: u32,
@@ -145,7 +145,8 @@ impl Device {
         }
         let grid = range.check(kernel.signature(), kernel.program().is_strict())?;
         let most = self.info.max_local_bytes;
-        if local_bytes > most.into() {
+        // A kernel for which the compiler needs no scratch may use that too.
+        if local_bytes > u64::from(most + LOCAL_SCRATCH_BYTES) {
             fail!(OutOfResources, "the __local arguments need {local_bytes} bytes; the device has {most}");
         }
         self.backend.launch(kernel, &grid)

@@ -66,9 +66,14 @@ fn split(text: &str, is_program_test: bool) -> Result<(String, String), String> 
         let (configuration, source) = text.split_once("\n[program source]").unwrap_or((text, ""));
         return Ok((configuration.into(), moved_down(configuration, &format!("\n{source}"))));
     }
-    let Some((before, rest)) = text.split_once("/*!") else { return Ok((String::new(), text.into())) };
-    let (configuration, _) = rest.split_once("!*/").ok_or("the `/*!` comment lacks its `!*/`")?;
-    Ok((moved_down(before, configuration), text.into()))
+    // Documentation comments may also start with `/*!`.
+    match text.split_once("!*/").and_then(|(head, _)| head.rsplit_once("/*!")) {
+        Some((before, configuration)) => Ok((moved_down(before, configuration), text.into())),
+        None if text.lines().any(|line| ["[config]", "[test]"].contains(&line.trim())) => {
+            Err("the tests must be in a comment from `/*!` to `!*/`".into())
+        }
+        None => Ok((String::new(), text.into())),
+    }
 }
 
 fn sections(configuration: &str) -> Result<Vec<Section>, String> {

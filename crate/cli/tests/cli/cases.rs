@@ -86,7 +86,7 @@ fn a_wrong_expected_value_fails() {
 fn files_pass_fail_and_skip_as_configured() {
     let test = "[test]\nkernel_name: k\narg_in: 1 buffer int[1] 4\narg_out: 0 buffer float3[1] 2 inf nan\n";
     let folder = Folder::with(&[
-        ("pass/plain.cl", &halving("", RIGHT)),
+        ("pass/plain.cl", &format!("/*! A documentation comment. */\n{}", halving("", RIGHT))),
         ("pass/saved-on-windows.cl", &format!("\u{feff}{}", halving("", RIGHT).replace('\n', "\r\n"))),
         ("pass/tolerant.cl", &halving("", "repeat 0x1.800004p0 inf nan tolerance 2 ulp")),
         ("pass/meant-to-differ.cl", &halving("expect_test_fail: true", "repeat 0")),
@@ -97,6 +97,7 @@ fn files_pass_fail_and_skip_as_configured() {
         ("fail/builds.cl", &halving("expect_build_fail: true", RIGHT)),
         ("fail/agrees.cl", &halving("expect_test_fail: true", RIGHT)),
         ("fail/misspelt.cl", &halving("globl_size: 1", RIGHT)),
+        ("fail/unclosed.cl", &halving("", RIGHT).replace("!*/", "*/")),
         ("skip/double.cl", &halving("require_device_extensions: cl_khr_fp64", RIGHT)),
         ("skip/later.cl", &halving("clc_version_min: 20", RIGHT)),
         ("skip/vendor.cl", &halving("device_regex: ^no such device$", RIGHT)),
@@ -105,9 +106,9 @@ fn files_pass_fail_and_skip_as_configured() {
     assert!(folder.webcl("test pass --emit shaders").exits(0).ends_with("7 passed, 0 failed, 0 skipped\n"));
     assert_eq!(folder.path("shaders").read_dir().unwrap().count(), 6);
     assert!(folder.webcl("test pass --share 2/3").exits(0).ends_with("2 passed, 0 failed, 0 skipped\n"));
-    assert!(folder.webcl("test fail").exits(1).ends_with("0 passed, 3 failed, 0 skipped\n"));
+    assert!(folder.webcl("test fail").exits(1).ends_with("0 passed, 4 failed, 0 skipped\n"));
     assert!(
-        folder.webcl("test fail --except list.txt").exits(1).ends_with("0 passed, 1 failed, 2 skipped\n")
+        folder.webcl("test fail --except list.txt").exits(1).ends_with("0 passed, 2 failed, 2 skipped\n")
     );
     let skipped = folder.webcl("test skip").exits(0);
     for line in [

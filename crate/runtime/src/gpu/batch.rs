@@ -119,6 +119,7 @@ impl Gpu {
         let mut batch = self.next_command()?;
         batch.upload_bytes += data.len();
         let mut call = Call::affecting("write to a buffer", &to.health());
+        call.needs.push(to.allocated.clone());
         call.affects.push(batch.since_finish.clone());
         self.faults.watch(call, || self.queue.write_buffer(&to.buffer, offset.into(), data));
         to.check()

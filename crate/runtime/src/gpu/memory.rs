@@ -25,7 +25,9 @@ pub struct Memory {
     /// Without the padding.
     pub size: u32,
     purpose: Purpose,
-    /// Replaced when the host overwrites every byte.
+    /// Whether the device found room for it.
+    pub allocated: Health,
+    /// Of its contents. Replaced when the host overwrites every byte.
     pub health: RefCell<Health>,
     /// The numbers of the last batches that used it and that wrote to it.
     pub used_in: Cell<u64>,
@@ -76,8 +78,17 @@ impl Gpu {
         let call = Call::affecting("allocate a buffer", &health);
         let buffer = self.faults.watch(call, || create_buffer(&self.device, size, purpose));
         self.faults.check().and(health.check())?;
-        let (id, health) = (self.new_id(), health.into());
-        Ok(Rc::new(Memory { id, buffer, size, purpose, health, used_in: 0.into(), written_in: 0.into() }))
+        let (id, allocated, health) = (self.new_id(), health.clone(), health.into());
+        Ok(Rc::new(Memory {
+            id,
+            buffer,
+            size,
+            purpose,
+            allocated,
+            health,
+            used_in: 0.into(),
+            written_in: 0.into(),
+        }))
     }
 
     /// At least `size` bytes, which hold whatever they last held.

@@ -152,6 +152,21 @@ fn groups_of_1024_run_where_the_adapter_allows_256() {
 }
 
 #[test]
+fn a_local_argument_may_have_all_of_32_kb() {
+    let host = Host::new();
+    let k = kernel(
+        "kernel void k(global uint *out, local uint *tile) {
+            tile[8191 - get_local_id(0)] = 7;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[get_local_id(0)] = tile[8189 + get_local_id(0)];
+        }",
+    );
+    let out = host.zeros(2);
+    host.launch(&k, &[Arg::Buffer(&out), Arg::Local(32_768)], Range::new(&[2]).local(&[2]));
+    assert_eq!(host.words(&out), [0, 7]);
+}
+
+#[test]
 fn a_required_local_size_is_the_default() {
     let host = Host::new();
     let k = kernel(

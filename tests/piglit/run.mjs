@@ -1,0 +1,32 @@
+// Runs piglit's OpenCL programs through `webcl test`, which gets any arguments, such as `--share 1/8`.
+// With `--portable`, Tint then checks every shader that they compiled.
+
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { findDriver, NO_DRIVER } from "../../scripts/system.mjs";
+import { built, fail, installPackages, program, root, run } from "../../scripts/tools.mjs";
+
+const FOLDERS = ["tests/cl/program", "generated_tests/cl"];
+
+const libraries = existsSync("/usr/lib") ? ["", ...readdirSync("/usr/lib")] : [];
+const places = process.env.PIGLIT ? [process.env.PIGLIT] : libraries.map((name) => join("/usr/lib", name, "piglit"));
+const piglit = places.find((place) => FOLDERS.every((folder) => existsSync(join(place, folder))));
+if (!piglit) fail(`install the package piglit, or set PIGLIT to a folder that has ${FOLDERS.join(" and ")}`);
+
+installPackages();
+Object.assign(process.env, findDriver() ?? fail(`the tests need ${NO_DRIVER}`));
+// The same selection as in `npm test`, so that nothing is built twice.
+run("cargo", ["build", "--workspace", "--exclude=webcl-bindgen", "--all-targets"]);
+
+const options = process.argv.slice(2);
+const shaders = built("piglit-shaders");
+rmSync(shaders, { recursive: true, force: true });
+run(program("webcl"), [
+  "test",
+  `--except=${join(root, "tests/piglit/exceptions.txt")}`,
+  `--emit=${shaders}`,
+  ...options,
+  ...FOLDERS.map((folder) => join(piglit, folder)),
+]);
+// Otherwise the shaders use wgpu's 64-bit integers, which are not WGSL.
+if (options.includes("--portable")) run(process.execPath, ["scripts/tint.mjs", shaders]);
