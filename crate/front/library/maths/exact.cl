@@ -54,14 +54,14 @@ float maxmag(float x, float y) {
 #builtin lanewise
 float fdim(float x, float y) {
     if (isnan(x) || isnan(y)) return NAN;
-    return __pin(x) > y ? x - y : 0.0f;
+    return x > y ? __pin(x) - __pin(y) : 0.0f;
 }
 
 #builtin lanewise S=private,local,global
 float fract(float x, S float *whole) {
     float below = __floor(x);
     *whole = below;
-    float part = __min(x - below, 0x1.fffffep-1f);
+    float part = __min(__pin(x) - below, 0x1.fffffep-1f);
     if (__fast_math() || __is_ordinary(x)) return part;
     return isnan(x) ? x : copysign(0.0f, x);
 }
@@ -70,7 +70,7 @@ float fract(float x, S float *whole) {
 float modf(float x, S float *whole) {
     float inner = __trunc(x);
     *whole = inner;
-    return copysign(isinf(x) ? 0.0f : x - inner, x);
+    return copysign(isinf(x) ? 0.0f : __pin(x) - inner, x);
 }
 
 #builtin lanewise S=private,local,global

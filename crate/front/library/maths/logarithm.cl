@@ -59,11 +59,12 @@ float log10(float x) {
 #builtin lanewise
 float log1p(float x) {
     if (__is_below(x, 0x1p-25f)) return x;
+    x = __pin(x);
     float sum = 1.0f + x;
     if (!__is_positive_normal(sum)) return __log2_rare(sum);
     float2 parts = __log_parts(as_int(sum));
     float scale = __two_to(-(int)parts.y);
-    float f = parts.y > 24.0f ? parts.x : __pin(__mad(__pin(x), scale, __pin(scale - 1.0f)));
+    float f = parts.y > 24.0f ? parts.x : __pin(__mad(x, scale, __pin(scale - 1.0f)));
     return __log_sum(f, parts.y, __ln2(), 1.0f);
 }
 

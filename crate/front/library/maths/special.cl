@@ -28,7 +28,7 @@ float erfc(float x) {
 // Every factor of p is exact, but for x + 1 when |x| is below 1/2.
 #builtin
 float2 __gamma_parts(float x) {
-    float whole = __rint(x), rest = __pin(x - whole);
+    float whole = __rint(x), rest = __pin(__pin(x) - whole);
     bool down = whole >= 2.0f;
     float first = down ? 2.0f : whole, end = down ? whole : 2.0f;
     float product = 1.0f;

@@ -1,7 +1,8 @@
 // What the maths functions share. Three habits run through all of them:
 //
 // - Infinities and NaNs are recognised on their bits, since drivers may assume that there are none.
-// - A value whose rounding matters is pinned before it meets the terms that cancel it.
+// - A value whose rounding matters is pinned before it meets the terms that cancel it. So is an
+//   argument, if fusing it with the caller's product could put the result out of range.
 // - No step needs a subnormal, since devices may flush them.
 //
 // A "wide" number is a float2 that stands for the sum of its lanes, the second much the smaller.
