@@ -62,7 +62,6 @@ rules! {
     SPACE_MISMATCH "address-space-mismatch" "OpenCL 1.2, 6.5"
     WRITE_TO_CONSTANT "write-to-constant" "OpenCL 1.2, 6.5.3"
     ACCESS "invalid-access-qualifier" "OpenCL 1.2, 6.6"
-    KERNEL "invalid-kernel" "OpenCL 1.2, 6.7.1"
     FUNCTION_POINTER "function-pointer" "OpenCL 1.2, 6.9.a"
     KERNEL_POINTER "invalid-kernel-pointer" "OpenCL 1.2, 6.9.a"
     IMAGE "invalid-image-use" "OpenCL 1.2, 6.9.b"

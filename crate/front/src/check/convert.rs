@@ -230,7 +230,9 @@ impl Checker<'_> {
     /// Reports a value of a float type whose extension is off, and then lets the rest pass.
     pub fn require_extension(&mut self, ty: Type, span: Span) {
         match self.types.innermost(ty).kind {
-            Kind::Number(Scalar::Half, _) if !self.dialect.has_half => {
+            Kind::Number(Scalar::Half, lanes)
+                if !self.dialect.has_half && (lanes == 1 || self.dialect.is_strict) =>
+            {
                 self.dialect.has_half = true;
                 let message = "`half` values need `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`; \
                                without it, use `vload_half` and `vstore_half`";

@@ -335,7 +335,7 @@ impl Checker<'_> {
         } else if left.is_record() && left.kind == right.kind {
             return self.choose_record(test, yes, no, span);
         } else {
-            (left.kind == right.kind).then_some((yes, no))
+            (left.kind == right.kind && !matches!(left.kind, Kind::Image(..))).then_some((yes, no))
         };
         match arms {
             Some((yes, no)) => self.choose(test, yes, no, span),

@@ -16,6 +16,8 @@ use webcl_ir::{Op, Span};
 const WIDEN: u32 = 100;
 const LOSE_QUALIFIER: u32 = 200;
 const CHANGE_SIGN: u32 = 400;
+/// C allows this with a warning. It is taken only where the other arguments leave one choice.
+const OTHER_POINTEE: u32 = 10_000;
 
 /// Built-ins of OpenCL 1.2 that WebCL leaves out.
 const NOT_IN_WEBCL: [&str; 5] = [
@@ -43,7 +45,11 @@ impl Checker<'_> {
     ) -> ExprId {
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
         let ranked = overloads.iter().filter_map(|overload| Some((self.rank(overload, &args)?, overload)));
-        let Some(((_, lanes), overload)) = ranked.min_by_key(|found| found.0.0) else {
+        let ranked: Vec<_> = ranked.collect();
+        let is_clear =
+            |cost| cost < OTHER_POINTEE || ranked.iter().filter(|each| each.0.0 == cost).count() == 1;
+        let best = ranked.iter().min_by_key(|each| each.0.0).filter(|best| is_clear(best.0.0));
+        let Some(&((_, lanes), overload)) = best else {
             return self.no_overload(name, overloads, &args, span);
         };
         let Some(definition) = &overload.definition else { return self.call(overload.callee, &args, span) };
@@ -104,8 +110,7 @@ impl Checker<'_> {
 
     /// The cost of passing `arg` for a parameter that is lifted to `lanes` lanes.
     fn cost(&self, arg: ExprId, parameter: Type, lanes: u8) -> Option<u32> {
-        let lifted = |ty: Type| ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, lanes).within(ty));
-        let (from, to) = (self[arg].ty, lifted(parameter));
+        let (from, to) = (self[arg].ty, lifted(parameter, lanes));
         match (from.kind, to.kind) {
             (Kind::Error, _) => None,
             (Kind::Number(x, 1), Kind::Number(y, lanes)) => {
@@ -113,7 +118,7 @@ impl Checker<'_> {
             }
             (_, Kind::Pointer(_)) if self.is_null(arg) => Some(1),
             (Kind::Pointer(_), Kind::Pointer(_)) => {
-                self.pointer_cost(self.types.pointee(from)?, lifted(self.types.pointee(to)?))
+                self.pointer_cost(self.types.pointee(from)?, lifted(self.types.pointee(to)?, lanes))
             }
             (_, Kind::Sampler | Kind::Event) if from.is_integer() => Some(1),
             _ => self.types.same(from, to).then_some(0),
@@ -126,7 +131,7 @@ impl Checker<'_> {
             _ if self.types.same(from, to) => 0,
             (_, Kind::Void) => 2,
             (Kind::Number(x, m), Kind::Number(y, n)) if x.ir() == y.ir() && m == n => CHANGE_SIGN,
-            _ => return None,
+            _ => OTHER_POINTEE,
         };
         let qualifier = |had, has| {
             if had == has {
@@ -146,7 +151,8 @@ impl Checker<'_> {
         let operand = |(&arg, &ty): (&ExprId, &Type)| match (ty.as_scalar(), self.types.pointee(ty)) {
             (Some(scalar), _) => self.convert(arg, scalar, self[arg].ty.lanes()),
             (_, Some(target)) => {
-                let first = if self.is_null(arg) { self.zero(ty, span) } else { arg };
+                let whole = self.types.pointer_to(lifted(target, lanes));
+                let first = self.coerce(arg, whole);
                 let step = Op::PtrAdd { scale: self.types.size(target) as i32 };
                 let pointers = (0..lanes).map(|lane| {
                     let lane = self.integer(lane.into(), Scalar::Int, span);
@@ -162,8 +168,7 @@ impl Checker<'_> {
             operands[0] = self.convert(operands[0], scalar, lanes);
         }
         let op = self.note_call(id, span);
-        let ty = result.as_scalar().map_or(result, |scalar| Type::number(scalar, lanes));
-        let results = self.lanewise(op, &operands, ty, span);
+        let results = self.lanewise(op, &operands, lifted(result, lanes), span);
         match parameters.first().and_then(|first| first.as_scalar()) {
             Some(scalar) if mask => {
                 let flags = self.is_nonzero(results);
@@ -172,6 +177,11 @@ impl Checker<'_> {
             _ => results,
         }
     }
+}
+
+/// A scalar type as a vector; any other type as it is.
+fn lifted(ty: Type, lanes: u8) -> Type {
+    ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, lanes).within(ty))
 }
 
 /// The cost of converting one scalar to another.

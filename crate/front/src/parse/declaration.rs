@@ -134,8 +134,12 @@ impl Parser<'_, '_> {
         self.check.context.function = self.check.context.function.or(function);
         ty.align =
             declarator.attributes.align.filter(|&a| u32::from(a) > self.check.types.align(ty)).or(ty.align);
-        if specifiers.is_kernel {
-            self.check.error(rule::KERNEL, specifiers.span, "only a function can be a kernel");
+        if specifiers.is_kernel || specifiers.is_inline {
+            self.check.error(
+                rule::SPECIFIERS,
+                specifiers.span,
+                "only a function can be `kernel` or `inline`",
+            );
         }
         if depth > 1 && specifiers.storage.is_some() && !is_extern && ty.space() != Space::Constant {
             self.check.error(

@@ -23,7 +23,11 @@ impl Parser<'_, '_> {
                 let name = self.parenthesized(Self::identifier)?;
                 self.call(&name, start)
             }
-            (_, "(") => self.parenthesized(Self::expression),
+            (_, "(") => {
+                let inner = self.parenthesized(Self::expression)?;
+                self.check.exprs[inner.0 as usize].span = self.since(start);
+                Ok(inner)
+            }
             (_, "_Generic") => self.generic(),
             (_, "__builtin_offsetof") => self.offset_of(),
             (_, "__builtin_astype") => self.as_type(),
@@ -111,7 +115,12 @@ impl Parser<'_, '_> {
         }
         match self.builtin(name, start) {
             Some(overloads) => Some(self.check.call_overloaded(name, &overloads, args, span)),
-            None => self.check.intrinsic(name, args, span),
+            None => self.check.intrinsic(name, args, span).or_else(|| {
+                // clang's names for C's float functions, such as `__builtin_fabsf`.
+                let name = name.strip_prefix("__builtin_")?.strip_suffix('f')?.into();
+                let overloads = self.builtin(&name, start)?;
+                Some(self.check.call_overloaded(&name, &overloads, args, span))
+            }),
         }
     }
 

@@ -86,6 +86,7 @@ pub struct Specifiers {
     pub ty: Type,
     pub storage: Option<Storage>,
     pub is_kernel: bool,
+    pub is_inline: bool,
     pub attributes: Attributes,
     /// The `typedef` name that gave the type, if one did.
     pub type_name: Option<Rc<str>>,
@@ -100,6 +101,7 @@ struct TypeWords {
     shorts: usize,
     longs: usize,
     access: Option<ImageAccess>,
+    restrict: bool,
     clash: bool,
 }
 
@@ -190,8 +192,15 @@ impl Parser<'_, '_> {
     pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
         let (first, span, mut words) = (self.at, self.span(), TypeWords::default());
         let attributes = Attributes::default();
-        let mut found =
-            Specifiers { ty: Type::VOID, storage: None, is_kernel: false, attributes, type_name: None, span };
+        let mut found = Specifiers {
+            ty: Type::VOID,
+            storage: None,
+            is_kernel: false,
+            is_inline: false,
+            attributes,
+            type_name: None,
+            span,
+        };
         loop {
             match self.word(0) {
                 Some(Word::Attribute) => self.attributes(&mut found.attributes)?,
@@ -236,6 +245,8 @@ impl Parser<'_, '_> {
                 self.check.error(rule::ADDRESS_SPACE, span, "the generic address space came with OpenCL 2.0");
             }
             Word::Kernel => found.is_kernel = true,
+            Word::Inline => found.is_inline = true,
+            Word::Restrict => words.restrict = true,
             Word::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
             Word::Access(access) => {
                 if std::mem::replace(&mut words.access, access).is_some_and(|old| Some(old) != access) {
@@ -291,6 +302,14 @@ impl Parser<'_, '_> {
             (_, None) | (Kind::Error, _) => {}
             (Kind::Image(_, access), given) => *access = given,
             _ => self.check.error(rule::ACCESS, span, "only an image takes an access qualifier"),
+        }
+        if words.restrict && !ty.is_pointer() {
+            self.check.mistyped(
+                rule::SPECIFIERS,
+                span,
+                "`restrict` is for pointers, not {}; it goes after the `*`",
+                &[ty],
+            );
         }
         if let Some(space) = qualifiers.space {
             self.qualify(&mut ty, Word::Space(space));

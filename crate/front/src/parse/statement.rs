@@ -53,7 +53,10 @@ impl Parser<'_, '_> {
     }
 
     /// The statement that an `if`, a loop or a `switch` controls, by this condition.
-    pub(super) fn controlled(&mut self, condition: Option<ExprId>, is_dead: bool) -> Parsed<Body> {
+    fn controlled(&mut self, condition: Option<ExprId>, is_dead: bool) -> Parsed<Body> {
+        if self.starts_type(0) && !self.is_attribute(0) && !self.is_ahead(1, ":") {
+            self.check.error(rule::SYNTAX, self.span(), "a declaration here needs braces around it");
+        }
         let outer = self.check.context.divergence;
         let cause = condition.filter(|&id| self.check[id].varies).map(|id| self.check[id].span);
         self.check.context.divergence = outer.or(cause);

@@ -28,6 +28,9 @@ kernel void statements(int n, float x)
 {
     int n; // error: redefinition
     void nothing; // error: incomplete-type
+    inline int fast; // error: invalid-specifiers
+    restrict int *alone; // error: invalid-specifiers
+    if (n) int unbraced; // error: syntax
     int open[]; // error: incomplete-type
     break; // error: invalid-jump
     goto nowhere; // error: invalid-jump

@@ -17,6 +17,7 @@ kernel void uses(image2d_t in, write_only image2d_t out, sampler_t sampler, int 
 {
     image2d_t copy = in; // error: invalid-image-use
     in = in; // error: invalid-image-use
+    flags ? in : in; // error: invalid-operands
     &in; // error: invalid-image-use
     sampler = sampler; // error: invalid-sampler-use
     &sampler; // error: invalid-sampler-use

@@ -12,6 +12,10 @@ kernel void calls(global uint *words, global float *floats, char c, int i, uint 
     IS(isnan(f), int); IS(isnan(0.5), int); IS(isnan((double2)(1)), long2); IS(select(v, v, v > f), float4);
     IS(convert_uchar4_sat(v), uchar4); IS(convert_float(f > 0), float); IS(vload3(0, floats), float3);
     IS(atomic_add(words, i), uint); IS(fract(v, &v), float4); IS(upsample(c, (uchar)c), short);
+    IS(__builtin_fabsf(f), float);
+    vstore4(v, 0, (global float4 *)(global void *)floats); // warning: incompatible-pointer
+    v = fract(v, floats); // warning: incompatible-pointer
+    v = vload4(0, &v); // error: no-matching-overload
     v = sin(v, v); // error: wrong-arguments
     v = fmax(v, v.xy); // error: no-matching-overload
     v = convert_float4(f); // error: no-matching-overload
