@@ -78,7 +78,8 @@ $T4 __read$X(global uchar *data, int4 grid, int3 at, uint mode) {
 #builtin
 uint __addressing(uint sampler) {
     uint mode = sampler & 0xe;
-    return (mode > CLK_ADDRESS_CLAMP) & !(sampler & CLK_NORMALIZED_COORDS_TRUE) ? CLK_ADDRESS_CLAMP_TO_EDGE : mode;
+    int repeats = mode > CLK_ADDRESS_CLAMP, normalized = sampler & CLK_NORMALIZED_COORDS_TRUE;
+    return repeats & !normalized ? CLK_ADDRESS_CLAMP_TO_EDGE : mode;
 }
 
 // The repeating modes have already brought `at` to within one pixel of the image.

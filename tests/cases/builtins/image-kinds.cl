@@ -162,7 +162,8 @@ arg_in: 4 image uchar 0 0 0 0 0 0 \
 !*/
 
 #define SAMPLE(kind, lanes) \
-    kernel void sample_##kind(global float *out, global const float4 *at, image##kind##_t image, sampler_t s) { \
+    kernel void sample_##kind(global float *out, global const float4 *at, image##kind##_t image, \
+                              sampler_t s) { \
         out[get_global_id(0)] = read_imagef(image, s, at[get_global_id(0)].lanes).x; \
     }
 SAMPLE(1d, x) SAMPLE(1d_array, xy) SAMPLE(2d_array, xyzw) SAMPLE(3d, xyzw)
@@ -172,5 +173,6 @@ kernel void queries(global int4 *out, image1d_t a, image1d_array_t b, image2d_ar
     out[1] = (int4)(get_image_dim(c), get_image_depth(d), get_image_height(d));
     out[2] = get_image_dim(d);
     out[3] = (int4)(get_image_channel_order(a) == CLK_R, get_image_channel_order(d) == CLK_R,
-                    get_image_channel_data_type(b) == CLK_UNORM_INT8, get_image_channel_data_type(c) == CLK_UNORM_INT8);
+                    get_image_channel_data_type(b) == CLK_UNORM_INT8,
+                    get_image_channel_data_type(c) == CLK_UNORM_INT8);
 }

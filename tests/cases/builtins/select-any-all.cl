@@ -16,7 +16,8 @@ arg_in: 1 buffer int[4] 1 0 -1 -128
 
 kernel void run(global int4 *out, global const int4 *in) {
     int4 c = *in;
-    out[0] = (int4)(select(10, 20, c.x), select(10, 20, c.y), select(10.0f, 20.0f, (uint)c.z), select(10L, 20L, (long)c.y));
+    out[0] = (int4)(select(10, 20, c.x), select(10, 20, c.y), select(10.0f, 20.0f, (uint)c.z),
+                    select(10L, 20L, (long)c.y));
     out[1] = convert_int4(select((float4)10, (float4)20, as_uint4(c)));
     out[2] = convert_int4(select((uchar4)1, (uchar4)2, convert_uchar4(c)));
     out[3] = (int4)(any(c.x), any(c.z), any(c.xy), any(convert_char4(c)));
