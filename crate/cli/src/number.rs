@@ -76,9 +76,9 @@ impl Element {
         self.0.ty.is_float()
     }
 
-    /// Reads a lane. Floats are written as in C, with `nan` and `inf`. A hexadecimal integer is a pattern
-    /// of bits, and with `any_sign` so is any integer that fits the type's width.
-    pub fn parse(self, text: &str, any_sign: bool) -> Result<Scalar, String> {
+    /// Reads a lane. Floats are written as in C, with `nan` and `inf`. A hexadecimal integer may be a
+    /// pattern of bits of the type's width. With `wrap`, any integer is cut to that width, as by a cast.
+    pub fn parse(self, text: &str, wrap: bool) -> Result<Scalar, String> {
         let (negative, magnitude) = match text.strip_prefix('-') {
             Some(rest) => (true, rest),
             None => (false, text.strip_prefix('+').unwrap_or(text)),
@@ -95,8 +95,7 @@ impl Element {
         }
         let value = u64::from_str_radix(hex.unwrap_or(magnitude), if hex.is_some() { 16 } else { 10 });
         let value = i128::from(value.map_err(|_| wrong())?) * if negative { -1 } else { 1 };
-        let bits = self.0.ty.bits();
-        let is_pattern = (any_sign || hex.is_some()) && (-(1 << (bits - 1))..1 << bits).contains(&value);
+        let is_pattern = wrap || (hex.is_some() && (0..1 << self.0.ty.bits()).contains(&value));
         Ok(if is_pattern {
             self.decode(&value.to_le_bytes()[..self.lane_bytes()])
         } else {

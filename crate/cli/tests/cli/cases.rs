@@ -57,7 +57,7 @@ const HALVE: &str = "kernel void k(global float3 *out, global const int *in) {
 fn halving(config: &str, expected: &str) -> String {
     format!(
         "/*!\n[config]\nkernel_name: k # default\nglobal_size: 2 0 0\n{config}\n[test]\nname: halves\n\
-        arg_in: 1 buffer int[2] repeat 0x3\narg_out: 0 buffer float3[2] \\\n {expected}\n!*/\n{HALVE}"
+        arg_in: 1 buffer int[2] repeat 0x100000003\narg_out: 0 buffer float3[2] \\\n {expected}\n!*/\n{HALVE}"
     )
 }
 

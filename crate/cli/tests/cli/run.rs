@@ -139,6 +139,7 @@ fn images_take_pictures_and_samplers() {
 fn wrong_arguments_are_explained() {
     let folder = folder();
     folder.write("short.npy", npy("<i4", "False", "(4,)", &[0; 4]));
+    folder.write("huge.npy", npy("<i4", "True", "(4294967296, 4294967296, 4294967296)", &[]));
     folder.write("complex.npy", npy("<c8", "False", "(1,)", &[0; 8]));
     folder.write("fraction.npy", npy("<f4", "False", "(1,)", &1.5f32.to_le_bytes()));
     folder.write("text.png", "not a picture");
@@ -153,6 +154,7 @@ fn wrong_arguments_are_explained() {
         ("data=zeros:99999x99999", "smaller than 2 GiB"),
         ("data=missing.npy", "cannot read missing.npy"),
         ("data=short.npy", "4 of its 16 bytes"),
+        ("data=huge.npy", "smaller than 2 GiB"),
         ("data=complex.npy", "'<c8' are not supported"),
         ("data=fraction.npy", "1.5 does not fit in type int"),
         ("data=text.png", "not a valid PNG file"),

@@ -62,10 +62,6 @@ impl Gpu {
             return Ok(loaded);
         }
         let Shader { wgsl, layout, loops_end, .. } = &compiled.shader;
-        let (needed, most) = (layout.local_bytes, self.target.get().max_workgroup_bytes);
-        if needed > most {
-            fail!(OutOfResources, "the kernel needs {needed} bytes of local memory; the device has {most}");
-        }
         let (mut slots, mut tables) = (vec![], vec![]);
         for binding in &layout.bindings {
             let mut slot = Slot::storage(binding.binding, binding.ty);
