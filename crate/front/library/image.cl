@@ -37,7 +37,8 @@ int4 get_image_dim(A image3d_t image) { return (int4)(__grid(image).xyz, 0); }
 #builtin X:T=f:float,i:int,ui:uint K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
 void write_image$X(write_only image$K_t image, int$N c, $T4 color) {
     int4 grid = __grid(image);
-    __store_pixel(__image_data(image), __pixel_index(grid, __position_$K(c)), grid.w, __encode(color, grid.w));
+    int index = __pixel_index(grid, __position_$K(c), CLK_ADDRESS_NONE);
+    __store_pixel(__image_data(image), index, grid.w, __encode(color, grid.w));
 }
 
 #builtin X:T=f:float,i:int,ui:uint K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
@@ -61,15 +62,15 @@ void write_imageh(write_only image$K_t image, int$N c, half4 color);
 
 // Outside the image it is -1, so that the bounds guard reads zero and drops writes.
 #builtin
-int __pixel_index(int4 grid, int3 at) {
+int __pixel_index(int4 grid, int3 at, uint mode) {
     int inside = ((uint)at.x < (uint)grid.x) & ((uint)at.y < (uint)grid.y) & ((uint)at.z < (uint)grid.z);
-    return inside ? (at.z * grid.y + at.y) * grid.x + at.x : -1;
+    return inside | (mode == CLK_ADDRESS_CLAMP_TO_EDGE) ? (at.z * grid.y + at.y) * grid.x + at.x : -1;
 }
 
 // The border colour is that of a pixel of zeros. With no addressing mode, even its alpha is zero.
 #builtin X:T=f:float,i:int,ui:uint
 $T4 __read$X(global uchar *data, int4 grid, int3 at, uint mode) {
-    int index = __pixel_index(grid, at);
+    int index = __pixel_index(grid, at, mode);
     T alpha = (mode != CLK_ADDRESS_NONE) | (index >= 0) ? (T)1 : (T)0;
     return __to_rgba(__decode$X(__load_pixel(data, index, grid.w), grid.w), alpha, grid.w);
 }
