@@ -60,10 +60,13 @@ impl Checker<'_> {
         let (ty, span) = (self[value].ty, self[value].span);
         match ty.kind {
             Kind::Number(_, 1) | Kind::Pointer(_) => self.is_nonzero(value),
-            Kind::Number(..) => {
-                self.mistyped(rule::OPERANDS, span, "a condition cannot be a {}; use `any` or `all`", &[ty])
-            }
-            _ => self.mistyped(rule::OPERANDS, span, "a condition cannot be a {}", &[ty]),
+            Kind::Number(..) => self.mistyped(
+                rule::OPERANDS,
+                span,
+                "a condition must be a scalar, not {}; use `any` or `all`",
+                &[ty],
+            ),
+            _ => self.mistyped(rule::OPERANDS, span, "a condition must be a scalar, not {}", &[ty]),
         }
     }
 
