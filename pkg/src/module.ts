@@ -1,0 +1,33 @@
+// Loads the wasm module, once for the whole page, worker or process.
+
+import instantiate, { setUp } from "../wasm/webcl.js";
+import { type ErrorName, WebCLException } from "./exception.js";
+
+/** The module's URL, its bytes, a response that holds them, or the module compiled. */
+export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+interface NodeProcess {
+  getBuiltinModule?(name: "node:fs/promises"): { readFile(url: URL): Promise<BufferSource> };
+}
+
+let loading: Promise<void> | undefined;
+
+async function start(source: WasmSource): Promise<void> {
+  // Node cannot fetch a file. Asking it for a module this way keeps bundlers from following.
+  const files = (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.("node:fs/promises");
+  const isFile = (typeof source === "string" || source instanceof URL) && String(source).startsWith("file:");
+  await instantiate({ module_or_path: files && isFile ? await files.readFile(new URL(source)) : source });
+  setUp((name: ErrorName, message: string) => new WebCLException(name, message));
+}
+
+/** @internal After a failure, the next call tries again. */
+export function loadModule(source?: WasmSource): Promise<void> {
+  loading ??= start(source ?? new URL("../wasm/webcl_bg.wasm", import.meta.url)).catch((cause) => {
+    loading = undefined;
+    throw new Error(
+      `could not load webcl-wgpu's wasm module; the option "wasm" says where it is (${cause})`,
+      { cause },
+    );
+  });
+  return loading;
+}

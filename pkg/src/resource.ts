@@ -1,0 +1,57 @@
+// The lifetimes of WebCL's objects.
+
+import type { WebCLContext } from "./context.js";
+import { type ErrorName, fail } from "./exception.js";
+
+/** @internal Objects to release together. One that becomes garbage leaves, and its memory is freed. */
+export class Family {
+  readonly #members = new Set<WeakRef<Resource>>();
+  readonly #collected = new FinalizationRegistry<WeakRef<Resource>>((member) => this.#members.delete(member));
+
+  add(resource: Resource): void {
+    const member = new WeakRef(resource);
+    this.#members.add(member);
+    this.#collected.register(resource, member);
+  }
+
+  *[Symbol.iterator](): Generator<Resource> {
+    for (const member of this.#members) {
+      const resource = member.deref();
+      if (resource) yield resource;
+    }
+  }
+}
+
+export abstract class Resource {
+  /** @internal What using the object throws once it is released, and what to call it then. */
+  static readonly kind: { error: ErrorName; noun: string };
+  /** @internal */
+  released = false;
+  /** @internal The object's part in the wasm module. */
+  protected handle?: { free(): void };
+
+  /** Any later use of the object throws. Commands that were given before are not affected. */
+  release(): void {
+    if (!this.released) this.handle?.free();
+    this.released = true;
+  }
+
+  /** @internal */
+  live(): this {
+    const { error, noun } = (this.constructor as typeof Resource).kind;
+    if (this.released) fail(error, `the ${noun} has been released`);
+    return this;
+  }
+}
+
+/** @internal Checks that `value` is a live object of this class and context. */
+export function expect<T extends Resource & { context?: WebCLContext }>(
+  value: unknown,
+  type: (abstract new (...args: never[]) => T) & Pick<typeof Resource, "kind">,
+  context: WebCLContext | undefined,
+): T {
+  const { error, noun } = type.kind;
+  if (!(value instanceof type)) fail(error, `${String(value)} is no ${noun}`);
+  if (value.live().context !== context) fail("INVALID_CONTEXT", `the ${noun} belongs to another context`);
+  return value;
+}

@@ -1,0 +1,111 @@
+// A kernel's parameters, and JavaScript values as the bytes that they take.
+
+import { toBytes, toSize } from "./convert.js";
+import { fail } from "./exception.js";
+
+export type ScalarName =
+  "char" | "uchar" | "short" | "ushort" | "int" | "uint" | "long" | "ulong" | "half" | "float" | "double";
+
+export interface ArgInfo {
+  name: string;
+  /** As written, without `*`. */
+  typeName: string;
+  addressQualifier: "global" | "constant" | "local" | "private";
+  accessQualifier: "read_only" | "write_only" | "none";
+  /** `buffer` is a global or constant pointer, and `local` a local one. */
+  kind: "value" | "struct" | "buffer" | "local" | "image" | "sampler";
+  /** The lane type of a value or of what a pointer points to, if that is a scalar or vector. */
+  scalar?: ScalarName;
+  /** Present with `scalar`. */
+  lanes?: number;
+  /** The bytes of a value or struct, or of one element that a pointer points to. */
+  size?: number;
+}
+
+/** A scalar, vector or struct. A `DataView` or `ArrayBuffer` gives its bytes as they are. */
+export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (number | bigint)[];
+
+/** For each type, the array that WebCL 1.0 asks for, and then the others that suit it. */
+const ARRAYS: Record<ScalarName, string[]> = {
+  char: ["Int8Array", "Uint8Array"],
+  uchar: ["Uint8Array", "Int8Array", "Uint8ClampedArray"],
+  short: ["Int16Array", "Uint16Array"],
+  ushort: ["Uint16Array", "Int16Array"],
+  int: ["Int32Array", "Uint32Array"],
+  uint: ["Uint32Array", "Int32Array"],
+  long: ["Int32Array", "Uint32Array", "BigInt64Array", "BigUint64Array"],
+  ulong: ["Uint32Array", "Int32Array", "BigUint64Array", "BigInt64Array"],
+  half: ["Uint16Array", "Float16Array"],
+  float: ["Float32Array"],
+  double: ["Float64Array"],
+};
+
+const INTEGER_BITS: Partial<Record<ScalarName, number>> = {
+  char: 8,
+  uchar: 8,
+  short: 16,
+  ushort: 16,
+  int: 32,
+  uint: 32,
+  long: 64,
+  ulong: 64,
+};
+
+/** Unlike `instanceof`, this also knows the arrays of another frame. */
+function classOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
+function refuse({ name, typeName }: ArgInfo, wanted: string): never {
+  fail("INVALID_ARG_VALUE", `the argument \`${name}\` (${typeName}) takes ${wanted}`);
+}
+
+/** @internal The runtime checks how many bytes there are. */
+export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint8Array {
+  const given = classOf(value);
+  if (!strict && given === "ArrayBuffer") return new Uint8Array(value as ArrayBuffer);
+  const { scalar, lanes = 1 } = arg;
+  if (!scalar)
+    return ArrayBuffer.isView(value) ? toBytes(value) : refuse(arg, "a view of the struct's bytes");
+
+  const arrays = strict ? ARRAYS[scalar].slice(0, 1) : [...ARRAYS[scalar], "DataView"];
+  if (ArrayBuffer.isView(value) && arrays.includes(given)) return toBytes(value);
+  const numbers: unknown[] = Array.isArray(value) ? [...value] : [value];
+  if (strict || scalar === "half") refuse(arg, `${arrays[0]}, not ${given}`);
+  if (!numbers.every((number) => typeof number === "number" || typeof number === "bigint")) {
+    refuse(arg, `${lanes > 1 ? `an array of ${lanes} numbers` : "a number"} or ${arrays[0]}, not ${given}`);
+  }
+  if (numbers.length !== lanes) {
+    fail(
+      "INVALID_ARG_SIZE",
+      `the argument \`${arg.name}\` (${arg.typeName}) has ${lanes} lanes, not ${numbers.length}`,
+    );
+  }
+
+  const bits = INTEGER_BITS[scalar];
+  if (!bits) return toBytes(new (scalar === "float" ? Float32Array : Float64Array)(numbers.map(Number)));
+  const wrap = scalar.startsWith("u") ? BigInt.asUintN : BigInt.asIntN;
+  const bytes = numbers.flatMap((number) => {
+    const exact = typeof number === "bigint" || Number.isSafeInteger(number);
+    if (!exact || wrap(bits, BigInt(number)) !== BigInt(number)) {
+      refuse(
+        arg,
+        `whole numbers in the range of ${scalar}${bits > 53 ? ", as BigInt from 2^53 on" : ""}, not ${number}`,
+      );
+    }
+    return [...new Uint8Array(BigInt64Array.of(BigInt(number)).buffer, 0, bits / 8)];
+  });
+  return Uint8Array.from(bytes);
+}
+
+/** @internal The bytes that a `__local` argument is to have. */
+export function localBytes(arg: ArgInfo, value: unknown, strict: boolean): number {
+  if (!strict && typeof value === "number")
+    return toSize(value, `the size of \`${arg.name}\``, "INVALID_ARG_SIZE");
+  const arrays = strict ? ["Uint32Array"] : ARRAYS.uint;
+  const sizes = value as Uint32Array;
+  if (!arrays.includes(classOf(value)) || sizes.length > 1) {
+    refuse(arg, `a size in bytes, ${strict ? "" : "as a number or "}in a Uint32Array of one element`);
+  }
+  return sizes[0] ?? 0;
+}

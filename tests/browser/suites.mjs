@@ -1,0 +1,38 @@
+// Lists of kernels to run in a page. Each entry has a `name`, and `run(page)`, which gives what is wrong.
+
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { output, program } from "../../scripts/tools.mjs";
+
+export function readPlans(paths) {
+  return JSON.parse(output(program("webcl"), ["test", "--json-plan", ...paths]));
+}
+
+/** The headers beside a source file, by their paths. */
+export function headersBeside(file) {
+  const paths = readdirSync(dirname(file)).map((name) => join(dirname(file), name));
+  return Object.fromEntries(
+    paths.filter((path) => /\.(h|inc)$/.test(path)).map((path) => [path, readFileSync(path, "utf8")]),
+  );
+}
+
+/** Self-checking kernels in piglit's format. One that cannot run on any device has a `skip` reason. */
+export function cases(plans) {
+  return plans.map((plan) => ({
+    name: plan.path,
+    skip: plan.skip,
+    run: (page) => page.call("cases.mjs", "runCase", JSON.stringify(plan), headersBeside(plan.sourcePath)),
+  }));
+}
+
+export function readWorkloads(folder) {
+  return JSON.parse(readFileSync(join(folder, "workloads.json"), "utf8"));
+}
+
+/** What `webcl-bench export` wrote. The page must have been opened with that folder. */
+export function workloads(list) {
+  return list.map((workload) => ({
+    name: workload.name,
+    run: (page) => page.call("workloads.mjs", "runWorkload", workload),
+  }));
+}

@@ -1,0 +1,62 @@
+// The modules of this folder use only the package's public API, so they run in a page and in Node alike.
+
+import { init } from "webcl-wgpu";
+
+export const ARRAYS = {
+  char: Int8Array,
+  uchar: Uint8Array,
+  short: Int16Array,
+  ushort: Uint16Array,
+  int: Int32Array,
+  uint: Uint32Array,
+  long: BigInt64Array,
+  ulong: BigUint64Array,
+  float: Float32Array,
+};
+
+let opening;
+
+/** Runs `body` in a context of its own. Gives the faults that it lists, or the one that it throws. */
+export async function faultsOf(body) {
+  opening ??= init();
+  const webcl = await opening;
+  const context = webcl.createContext();
+  try {
+    return await body(new Session(webcl, context));
+  } catch (error) {
+    return [`${error.name}: ${error.message}`];
+  } finally {
+    context.releaseAll();
+  }
+}
+
+class Session {
+  constructor(webcl, context) {
+    Object.assign(this, { webcl, context, queue: context.createCommandQueue() });
+  }
+
+  /** A buffer of these bytes, or an image if there is a descriptor. */
+  upload(bytes, image) {
+    const flags = this.webcl.MEM_READ_WRITE;
+    return image
+      ? this.context.createImage(flags, image, bytes)
+      : this.context.createBuffer(flags, bytes.length, bytes);
+  }
+
+  /** All of a buffer or image, as an array of an OpenCL scalar type. */
+  async download(memory, type) {
+    const { webcl, queue } = this;
+    const bytes = new Uint8Array(memory.getInfo(webcl.MEM_SIZE));
+    if (memory.getInfo(webcl.MEM_TYPE) === webcl.MEM_OBJECT_BUFFER) {
+      await queue.enqueueReadBuffer(memory, false, 0, bytes.length, bytes);
+    } else {
+      const { width, height, depth = 1 } = memory.getInfo();
+      await queue.enqueueReadImage(memory, false, [0, 0, 0], [width, height, depth], 0, bytes);
+    }
+    return new ARRAYS[type](bytes.buffer);
+  }
+}
+
+export function rawValue(bytes) {
+  return Uint8Array.from(bytes).buffer;
+}

@@ -1,0 +1,8 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../../scripts/tools.mjs";
+
+/** The JavaScript blocks of a page of the docs. */
+export function examplesIn(page) {
+  return [...readFileSync(join(root, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
+}

@@ -1,0 +1,40 @@
+// Tint, which is stricter than naga, accepts the WGSL of every case, workload and example.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, describe, it } from "node:test";
+import { translate } from "webcl-wgpu";
+import { openTint } from "../../scripts/dawn.mjs";
+import { filesUnder, root } from "../../scripts/tools.mjs";
+import { headersBeside, readPlans } from "../browser/suites.mjs";
+
+const tint = await openTint();
+const plans = readPlans([join(root, "tests/cases")]).filter((plan) => !plan.expectBuildFail);
+const files = ["tests/bench/workloads", "www/examples"].flatMap((folder) =>
+  filesUnder(join(root, folder), /\.cl$/),
+);
+
+describe("Tint", () => {
+  after(() => tint.close());
+
+  it("refuses a barrier that only some invocations reach", async () => {
+    const wgsl = `@compute @workgroup_size(4)
+      fn main(@builtin(local_invocation_index) i: u32) { if i > 1 { workgroupBarrier(); } }`;
+    assert.match(await tint.errors(wgsl), /uniform control flow/);
+  });
+
+  const plain = files.map((sourcePath) => ({ sourcePath, source: readFileSync(sourcePath) }));
+  for (const { sourcePath, source, buildOptions } of [...plans, ...plain]) {
+    it(`accepts ${sourcePath.replace(root, "")}`, async () => {
+      const options = { fileName: sourcePath, buildOptions, includes: headersBeside(sourcePath) };
+      const { kernels, diagnostics } = await translate(source, options);
+      assert.deepEqual(
+        diagnostics.filter(({ severity }) => severity === "error"),
+        [],
+      );
+      assert.notEqual(kernels.length, 0);
+      for (const { wgsl } of kernels) assert.ifError(await tint.errors(wgsl));
+    });
+  }
+});

@@ -1,0 +1,154 @@
+// `translate`, in a process with no GPU.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { init, translate, WebCLException } from "webcl-wgpu";
+
+const wasm = readFileSync(new URL(import.meta.resolve("webcl-wgpu/webcl.wasm")));
+const TWO = `kernel void first(global const float4 *in, local short *tile, ulong n) { tile[n] = in[0].x; }
+  __attribute__((reqd_work_group_size(8, 2, 1))) kernel void second(write_only image2d_t out, sampler_t s) {}`;
+
+async function errorsOf(source, options) {
+  const { diagnostics } = await translate(source, options);
+  return diagnostics.filter(({ severity }) => severity === "error");
+}
+
+test("a failed load says so, and can be tried again", async () => {
+  await assert.rejects(translate(TWO, { wasm: new Uint8Array(8) }), /could not load/);
+  assert.equal((await translate(TWO, { wasm })).kernels.length, 2);
+});
+
+test("gives each kernel's name, arguments, WGSL and layout, as plain data", async () => {
+  const translation = await translate(TWO);
+  assert.deepEqual(translation, JSON.parse(JSON.stringify(translation)));
+  const [first, second] = translation.kernels;
+  assert.deepEqual([first.name, second.name, translation.diagnostics], ["first", "second", []]);
+  assert.deepEqual(
+    [...first.args, ...second.args].map((arg) => Object.values(arg).join(" ")),
+    [
+      "in float4 global none buffer float 4 16",
+      "tile short local none local short 1 2",
+      "n ulong private none value ulong 1 8",
+      "out image2d_t private write_only image",
+      "s sampler_t private none sampler",
+    ],
+  );
+  assert.match(first.wgsl, new RegExp(`fn ${first.layout.entryPoint}\\(`));
+  assert.equal(first.layout.version, 1);
+  assert.deepEqual(
+    [first.layout.localSize, second.layout.localSize],
+    [
+      [64, 1, 1],
+      [8, 2, 1],
+    ],
+  );
+});
+
+test("takes the kernel, its local size and the size of its __local arguments", async () => {
+  const { kernels } = await translate(TWO, {
+    kernel: "first",
+    localSize: Uint32Array.of(4, 2),
+    localArgs: { tile: 100 },
+  });
+  assert.equal(kernels.length, 1);
+  assert.deepEqual(kernels[0].layout.localSize, [4, 2, 1]);
+  assert.deepEqual(kernels[0].layout.localArgs, [{ arg: 1, bytes: 100 }]);
+});
+
+test("takes macros, build options and included files", async () => {
+  const source = '#include "a.h"\n#include <b.h>\nkernel void NAME(global A *a, global B *b, C c) {}';
+  const { kernels } = await translate(source, {
+    defines: { NAME: "named" },
+    buildOptions: "-I lib -D C=char",
+    includes: { "./a.h": "#define A int", "lib/b.h": new TextEncoder().encode("#define B float") },
+  });
+  assert.deepEqual(
+    [kernels[0].name, ...kernels[0].args.map((arg) => arg.scalar)],
+    ["named", "int", "float", "char"],
+  );
+  assert.match((await errorsOf('#include "constructor"'))[0].message, /cannot find .*constructor/);
+});
+
+test("reports every error with its place", async () => {
+  const source = "kernel void k(global int *a) {\n  a[0] = one;\n  a[1] =  two;\n}";
+  const { kernels, diagnostics } = await translate(source, { fileName: "k.cl" });
+  assert.deepEqual(kernels, []);
+  assert.deepEqual(
+    diagnostics.map(({ severity, file, line, column, endColumn }) => [
+      severity,
+      file,
+      line,
+      column,
+      endColumn,
+    ]),
+    [
+      ["error", "k.cl", 2, 10, 13],
+      ["error", "k.cl", 3, 11, 14],
+    ],
+  );
+  assert.match(diagnostics[0].rendered, /a\[0\] = one;/);
+});
+
+test("strict refuses what WebCL 1.0 does", async () => {
+  const source = "kernel void k(global int *a) { goto end; end: a[0] = 1; }";
+  assert.deepEqual(await errorsOf(source), []);
+  assert.match((await errorsOf(source, { strict: true }))[0].message, /goto/);
+});
+
+test("a file with a BOM, CRLF and Latin-1 gives what a clean one does", async () => {
+  const saved = Buffer.concat([
+    Buffer.from("\ufeff"),
+    Buffer.from(`// caf\xe9\r\n${TWO.replace("\n", "\r\n")}`, "latin1"),
+  ]);
+  assert.deepEqual(await translate(saved), await translate(`// cafe\n${TWO}`));
+});
+
+test("nesting of any depth is translated or refused, and never overflows the stack", async () => {
+  const shapes = [
+    (n) => `a[0] = ${"(".repeat(n)}1${")".repeat(n)};`,
+    (n) => `a[0] = ${"a[".repeat(n)}1${"]".repeat(n)};`,
+    (n) => `a[0] = ${"a[1] + ".repeat(n)}1;`,
+    (n) => `a[0] = ${"a[1] ? 2 : ".repeat(n)}1;`,
+    (n) => `${"if (a[1]++) {".repeat(n)}${"}".repeat(n)}`,
+    (n) => `${"if (a[1]++) a[0]++; else ".repeat(n)};`,
+    (n) => `${"while (a[1]--) ".repeat(n)};`,
+  ];
+  for (const shape of shapes) {
+    for (const depth of [30, 120, 250, 1000, 5000]) {
+      const { kernels, diagnostics } = await translate(`kernel void k(global int *a) { ${shape(depth)} }`);
+      const refused = diagnostics.some(({ severity }) => severity === "error");
+      assert.equal(kernels.length, refused ? 0 : 1, `${shape(2)} at depth ${depth}`);
+    }
+  }
+});
+
+test("wrong options reject", async () => {
+  await assert.rejects(translate(TWO, { localsize: [1] }), {
+    name: "TypeError",
+    message: /"localsize".*localSize/,
+  });
+  await assert.rejects(translate(42), TypeError);
+  await assert.rejects(translate(TWO, { kernel: "third" }), {
+    name: "INVALID_KERNEL_NAME",
+    message: /first, second/,
+  });
+  await assert.rejects(translate(TWO, { buildOptions: "-O9" }), { name: "INVALID_BUILD_OPTIONS" });
+  await assert.rejects(translate(TWO, { localSize: [0] }), { name: "INVALID_WORK_GROUP_SIZE" });
+  await assert.rejects(translate(TWO, { localArgs: { in: 4 } }), WebCLException);
+});
+
+test("init says what is missing", async () => {
+  await assert.rejects(init(), { name: "DEVICE_NOT_FOUND", message: /init\(\{ gpu/ });
+  await assert.rejects(init({ gpu: { requestAdapter: async () => null } }), {
+    name: "DEVICE_NOT_FOUND",
+    message: /no GPU adapter/,
+  });
+  assert.equal(globalThis.WorkerGlobalScope, undefined);
+});
+
+test("the wasm module is at most 700 kB gzipped", () => {
+  const { length } = gzipSync(wasm);
+  assert.ok(length <= 700_000, `${length} bytes`);
+});
