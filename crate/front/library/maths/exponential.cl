@@ -20,23 +20,26 @@ float __scale_far(float near_one, float k) {
     return __pin(near_one * __two_to(first)) * __two_to((int)k - first);
 }
 
+// Gives (r, k) for exp(x).
+#builtin
+float2 __exp_parts(float x) {
+    float k = __rint(x * M_LOG2E_F);
+    return (float2)(__minus_multiple(x, k, __ln2()), k);
+}
+
 // exp(x) for a wide x.
 #builtin
 float __wide_exp(float2 x) {
-    float k = __rint(x.x * M_LOG2E_F);
-    return __scaled_exp(__minus_multiple(x.x, k, __ln2()) + x.y, k);
+    float2 parts = __exp_parts(x.x);
+    return __scaled_exp(parts.x + x.y, parts.y);
 }
 
-// exp(x) 2^shift, which may be finite where exp(x) is not.
-#builtin
-float __shifted_exp(float x, float shift) {
-    float k = __rint(x * M_LOG2E_F);
-    return __scaled_exp(__minus_multiple(x, k, __ln2()), k + shift);
-}
-
-// Adding -0 changes nothing, so it compiles to nothing.
 #builtin lanewise
-float exp(float x) { return __fast_math() ? native_exp(x) : __shifted_exp(x, -0.0f); }
+float exp(float x) {
+    if (__fast_math()) return native_exp(x);
+    float2 parts = __exp_parts(x);
+    return __scaled_exp(parts.x, parts.y);
+}
 
 #builtin lanewise
 float exp2(float x) {
@@ -56,18 +59,18 @@ float exp10(float x) {
 #builtin lanewise
 float expm1(float x) {
     if (__is_below(x, 0x1p-25f)) return x;
-    if (!__is_below(x, 20.0f)) return __shifted_exp(x, -0.0f) - 1.0f;
-    float k = __rint(x * M_LOG2E_F);
-    float r = __pin(__minus_multiple(x, k, __ln2()));
-    float scale = __two_to((int)k);
+    if (!__is_below(x, 20.0f)) return exp(x) - 1.0f;
+    float2 parts = __exp_parts(x);
+    float r = __pin(parts.x), scale = __two_to((int)parts.y);
     float head = __pin(__mad(scale, r, __pin(scale - 1.0f)));
     return __mad(scale * r, r * __exp_polynomial(r), head);
 }
 
-// (exp(|x|) + sign exp(-|x|)) / 2. The second term vanishes long before it is too small to divide out.
+// (exp(|x|) + sign exp(-|x|)) / 2. Halving goes into k, since exp(|x|) itself may overflow.
 #builtin
 float __hyperbolic(float x, float sign) {
-    float rising = __shifted_exp(__fabs(x), -1.0f);
+    float2 parts = __exp_parts(__fabs(x));
+    float rising = __scaled_exp(parts.x, parts.y - 1.0f);
     return rising + 0.25f * sign / __min(rising, 0x1p60f);
 }
 

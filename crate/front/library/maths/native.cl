@@ -1,5 +1,5 @@
-// The native_ functions are the device's own. The half_ functions must be within 8192 ULP, which the
-// device's sine and logarithm are not near their zeros, so those take the full versions.
+// The native_ functions are the device's own. Most half_ functions take the full versions: a device's
+// sine and logarithm miss even 8192 ULP near their zeros, and its exponential may lose a NaN.
 
 #builtin lanewise F=sin,cos,tan,exp2,log2,sqrt,rsqrt
 float native_$F(float x) { return __$F(x); }
@@ -25,10 +25,10 @@ float native_divide(float x, float y) { return x / y; }
 #builtin lanewise
 float native_recip(float x) { return 1.0f / x; }
 
-#builtin lanewise F=exp,exp2,exp10,recip,sqrt,rsqrt
+#builtin lanewise F=recip,sqrt,rsqrt
 float half_$F(float x) { return native_$F(x); }
 
-#builtin lanewise F=sin,cos,tan,log,log2,log10
+#builtin lanewise F=sin,cos,tan,exp,exp2,exp10,log,log2,log10
 float half_$F(float x) { return F(x); }
 
 #builtin lanewise

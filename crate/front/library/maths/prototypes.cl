@@ -9,7 +9,10 @@ T $F(T x);
 #builtin lanewise T=double,half F=logb,rint,round,rsqrt,sin,sinh,sinpi,sqrt,tan,tanh,tanpi,tgamma,trunc
 T $F(T x);
 
-#builtin lanewise T=double,half F=atan2,atan2pi,copysign,fdim,fmod,hypot,maxmag,minmag,nextafter,pow,powr,remainder
+#builtin lanewise T=double,half F=atan2,atan2pi,copysign,fdim,fmod,hypot,maxmag,minmag,nextafter
+T $F(T x, T y);
+
+#builtin lanewise T=double,half F=pow,powr,remainder
 T $F(T x, T y);
 
 #builtin lanewise broadcast=1 T=double,half F=fmax,fmin

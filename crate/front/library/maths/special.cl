@@ -62,7 +62,7 @@ float tgamma(float x) {
     if (isnan(x) || __is_gamma_pole(x)) return NAN;
     if (__is_below(x, 8.5f)) {
         float2 parts = __gamma_parts(x);
-        float centre = __shifted_exp(parts.x, -0.0f);
+        float centre = exp(parts.x);
         return x < 1.5f ? centre / parts.y : centre * parts.y;
     }
     float2 logarithm = __stirling(__min(__fabs(x), 64.0f));

@@ -11,7 +11,9 @@ float2 __quarter_turns(float x) {
 
 // The top word of (high, low) << shift, for a shift below 32.
 #builtin
-uint __shifted_word(uint high, uint low, uint shift) { return (high << shift) | ((low >> 1) >> (31u - shift)); }
+uint __shifted_word(uint high, uint low, uint shift) {
+    return (high << shift) | ((low >> 1) >> (31u - shift));
+}
 
 // Multiplies the significand by 96 bits of 1/pi, starting at the first that does not contribute whole
 // turns. No float comes within 2^-30 of a quarter turn, so the first word of the fraction is never zero.

@@ -1,0 +1,55 @@
+// What a sweep of single calls cannot show: constant arguments, which are folded; arguments that a
+// driver could fuse into the function; and results that programs expect to be exact.
+/*!
+[config]
+name: maths-in-context
+dimensions: 1
+global_size: 1 0 0
+
+[test]
+name: constant arguments at the limits
+kernel_name: limits
+arg_out: 0 buffer float[16] 3 inf inf 0 4 -inf nan inf 0 nan -inf inf nan nan inf 2
+
+[test]
+name: constant arguments elsewhere
+kernel_name: ordinary
+arg_out: 0 buffer float[8] \
+    0.8414709848 0.3778201094 2.718281828 2.302585093 1.414213562 0.4636476090 1.772453851 0.004677734981 \
+    tolerance 4 ulp
+
+[test]
+name: a product that rounds up to a whole number
+kernel_name: product
+arg_in: 0 buffer float[2] 0.7 10
+arg_out: 1 buffer float[5] 0 7 0 7 0
+
+[test]
+name: whole results
+kernel_name: whole
+arg_in: 0 buffer float[4] 3 10 1000 -2
+arg_out: 1 buffer float[8] 3 1000 1000 -8 10 362880 3 5
+!*/
+kernel void limits(global float *out) {
+    vstore4((float4)(fmod(3.0f, INFINITY), lgamma(0.0f), tgamma(0.0f), pow(3.0f, -INFINITY)), 0, out);
+    vstore4((float4)(fabs(copysign(-4.0f, NAN)), log(0.0f), log(-1.0f), exp(1e30f)), 1, out);
+    vstore4((float4)(exp(-INFINITY), sin(INFINITY), atanh(-1.0f), tanpi(0.5f)), 2, out);
+    vstore4((float4)(asin(2.0f), remainder(1.0f, 0.0f), hypot(NAN, INFINITY), fmin(NAN, 2.0f)), 3, out);
+}
+
+kernel void ordinary(global float *out) {
+    vstore4((float4)(sin(1.0f), sin(0x1p120f), exp(1.0f), log(10.0f)), 0, out);
+    vstore4((float4)(pow(2.0f, 0.5f), atan2(1.0f, 2.0f), tgamma(0.5f), erfc(2.0f)), 1, out);
+}
+
+kernel void product(global const float *in, global float *out) {
+    out[0] = fract(in[0] * in[1], out + 1);
+    out[2] = modf(in[0] * in[1], out + 3);
+    out[4] = sinpi(in[0] * in[1]);
+}
+
+kernel void whole(global const float *in, global float *out) {
+    float three = in[0], ten = in[1], thousand = in[2];
+    vstore4((float4)(log10(thousand), exp10(three), pow(ten, three), pow(in[3], three)), 0, out);
+    vstore4((float4)(cbrt(thousand), tgamma(ten), log2(ten + in[3]), hypot(three, three + 1)), 1, out);
+}
