@@ -7,8 +7,6 @@ use super::Generator;
 use super::places::{Site, Variable};
 use super::types::{Int, Pointer, Type};
 
-const MAX_DEPTH: u32 = 5;
-
 #[derive(Clone, Default)]
 pub struct Context {
     /// How many blocks enclose this point.
@@ -77,8 +75,8 @@ impl Generator<'_> {
     pub fn sequence(&mut self, most: u32) -> String {
         self.observed(|this| {
             let mut text = String::new();
-            for _ in 0..most - this.below(most.div_ceil(2) + 1).min(most - 1) {
-                if this.one_in(this.context.depth) {
+            for _ in 0..most - this.below(most / 2 + 1) {
+                if this.one_in(this.context.depth + 1) {
                     text += &this.variable();
                 }
                 text += &this.optional(Self::statement);
@@ -93,7 +91,7 @@ impl Generator<'_> {
 
     fn statement(&mut self) -> String {
         let (together, depth) = (self.context.together, self.context.depth);
-        let nests = depth < MAX_DEPTH && self.below(depth + 2) < 2;
+        let nests = depth < 2 + self.scale && self.below(depth + 2) < 2;
         let special = match self.below(12) {
             0..=3 if nests && together => Some(self.uniform_construct()),
             0 | 1 if nests => Some(self.branch()),
@@ -196,7 +194,7 @@ impl Generator<'_> {
             (-2..4).map(|value| format!("case {value}:")).chain(["default:".to_owned()]).collect();
         self.random.shuffle(&mut labels);
         let mut text = format!("switch ({} % 4) {{\n", self.expression(int, 1));
-        for label in &labels[..2 + self.below(3) as usize] {
+        for label in &labels[..2 + self.below(1 + self.scale) as usize] {
             let body = self.optional(|this| match this.one_in(5) {
                 true => String::new(),
                 false => this.body(Context { may_break: true, ..this.context.apart() }),

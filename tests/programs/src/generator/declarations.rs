@@ -5,16 +5,13 @@ use super::types::{Int, Pointer, Record, RecordKind, Space, Type};
 use super::{Generator, SLICE};
 use std::rc::Rc;
 
-/// Keeps programs quick to compile, and two local arrays within any device's memory.
-const MAX_SIZE: u32 = 128;
-
 impl Generator<'_> {
     pub fn scalar_type(&mut self) -> Int {
         Int { bits: self.pick(&[8, 16, 32, 32, 32, 64]), signed: self.one_in(2), lanes: 1 }
     }
 
     pub fn vector_lanes(&mut self) -> u32 {
-        self.pick(&[2, 2, 2, 2, 3, 3, 3, 4, 4, 4, 4, 8, 16])
+        self.pick(&[2, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 8, 16])
     }
 
     pub fn int_type(&mut self) -> Int {
@@ -32,7 +29,11 @@ impl Generator<'_> {
                 _ => break,
             };
         }
-        Pointer { space: self.pick(&Space::ALL), target: Rc::new(target), reach: 1 + self.below(length) }
+        Pointer {
+            space: self.pick(&self.spaces.clone()),
+            target: Rc::new(target),
+            reach: 1 + self.below(length),
+        }
     }
 
     fn any_type(&mut self, pointers: bool) -> Type {
@@ -43,7 +44,7 @@ impl Generator<'_> {
                 5 | 6 if pointers => Type::Pointer(self.common_pointer()),
                 _ => Type::Int(self.int_type()),
             };
-            if ty.size() <= MAX_SIZE && (pointers || !ty.has_pointer(&Space::ALL)) {
+            if ty.size() <= 16 << self.scale && (pointers || !ty.has_pointer(&Space::ALL)) {
                 return ty;
             }
         }
@@ -112,7 +113,7 @@ impl Generator<'_> {
             }
         };
         text.extend((0..self.below(3)).map(|_| self.record(true)));
-        for _ in 0..self.below(3) {
+        for _ in 0..self.below(1 + self.scale) {
             let element = if self.one_in(2) { self.shared.clone() } else { self.any_type(false) };
             let ty = Type::Array(Rc::new(element), 1 + self.below(6));
             let name = self.file_scope_name("table");

@@ -32,10 +32,11 @@ const GROUP: u32 = 8;
 const ITEMS: u32 = 2 * GROUP;
 /// How many elements of each shared array belong to one work-item.
 const SLICE: u32 = 4;
-/// The variables through which every function reaches each of `Space::ALL`.
-const ROOTS: [&str; 4] = ["p", "g", "l", "k"];
 /// Each has a counter of its own, so the order of the work-items does not matter.
 const ATOMICS: [&str; 4] = ["atomic_add", "atomic_xor", "atomic_max", "atomic_min"];
+
+/// Keeps the code that only sets up or observes from outgrowing the rest.
+const ROLLED: &str = "#pragma unroll 1\n";
 
 const PRELUDE: &str = include_str!("prelude.h");
 /// The build option under which a program gives the same results with no barriers.
@@ -56,6 +57,8 @@ pub fn generate(seed: u64, pruned: &HashSet<Node>) -> Program {
     let mut generator = Generator {
         random: Rng::with_seed(seed),
         seed,
+        scale: 1 + u32::from(seed % 10 == 9) + u32::from(seed % 100 == 99),
+        spaces: Vec::new(),
         pruned,
         statements: Vec::new(),
         expressions: Vec::new(),
@@ -84,6 +87,10 @@ struct Function {
 struct Generator<'a> {
     random: Rng,
     seed: u64,
+    /// From 1 to 3. Most programs are small, since compiling them is nearly all that a run costs.
+    scale: u32,
+    /// Those that every function has a root in: private, at least one that is shared, perhaps constant.
+    spaces: Vec<Space>,
     pruned: &'a HashSet<Node>,
     statements: Vec<Node>,
     expressions: Vec<Node>,
@@ -164,8 +171,8 @@ impl Generator<'_> {
             for name in ["x", "u"] {
                 this.add_counter(name, Int::UINT);
             }
-            for (name, space) in ROOTS.into_iter().zip(Space::ALL) {
-                this.add_slice(name, space);
+            for space in this.spaces.clone() {
+                this.add_slice(space.root(), space);
             }
             make(this)
         })
@@ -173,16 +180,13 @@ impl Generator<'_> {
 
     fn function(&mut self) -> String {
         let name = self.file_scope_name("f");
-        let parameters: Vec<_> = (0..self.below(4)).map(|_| self.parameter_type()).collect();
+        let parameters: Vec<_> = (0..self.below(2 + self.scale)).map(|_| self.parameter_type()).collect();
         let result = (!self.one_in(5)).then(|| self.result_type());
         let collective = self.one_in(5);
         let text = self.in_function(Context::function(result.clone(), collective), |this| {
             let mut list = vec!["uint *sum, uint x, uint u".to_owned()];
             list.extend(
-                ROOTS
-                    .into_iter()
-                    .zip(Space::ALL)
-                    .map(|(name, space)| Type::Pointer(this.slice(space)).declare(name)),
+                this.spaces.iter().map(|&space| Type::Pointer(this.slice(space)).declare(space.root())),
             );
             for ty in &parameters {
                 let name = this.name("a");
@@ -191,7 +195,7 @@ impl Generator<'_> {
             }
             let head = format!("{name}({})", list.join(", "));
             let head = result.as_ref().map_or(format!("void {head}"), |ty| ty.declare(&head));
-            format!("{head} {{\n{}{}}}\n", this.sequence(5), this.leave_function())
+            format!("{head} {{\n{}{}}}\n", this.sequence(1 + this.scale), this.leave_function())
         });
         self.functions.push(Function { name: name.clone(), parameters, result, collective });
         self.removable(&name, text)
@@ -211,6 +215,8 @@ impl Generator<'_> {
              int id = get_global_id(0);\n\
              uint total = 0, *sum = &total, x = out[id];\n"
         );
+        let fill =
+            |name: &str, from: &str| format!("{ROLLED}for (int i = 0; i < {SLICE}; i++) {name}[i] = {from};");
         for (name, line) in [
             ("flag", "local uint flag;".to_owned()),
             ("p", format!("{shared}p[{SLICE}] = {own};")),
@@ -219,38 +225,44 @@ impl Generator<'_> {
             ("tile", format!("local {shared}tile[{GROUP}][{SLICE}];")),
             (
                 "l",
-                format!(
-                    "local {shared}*l = tile[LID]; for (int i = 0; i < {SLICE}; i++) l[i] = data[id * {SLICE} + i];"
-                ),
+                format!("local {shared}*l = tile[LID];\n{}", fill("l", &format!("data[id * {SLICE} + i]"))),
             ),
-            (
-                "m",
-                format!(
-                    "local {shared}*m = scratch + LID * {SLICE}; for (int i = 0; i < {SLICE}; i++) m[i] = k[i];"
-                ),
-            ),
+            ("m", format!("local {shared}*m = scratch + LID * {SLICE};\n{}", fill("m", "k[i]"))),
         ] {
             text += &self.removable(name, line + "\n");
         }
-        let has_barriers = self.one_in(2);
-        text + &uniform
-            + &self.in_function(Context::kernel(has_barriers), |this| {
-                this.add_slice("h", Space::Global);
-                this.add_slice("m", Space::Local);
-                let mut body = this.sequence(7);
-                this.context.together = false;
-                body += &this.sequence(4);
-                for name in ["p", "g", "h", "l", "m"] {
-                    let slice = Type::Array(Rc::new(this.shared.clone()), SLICE);
-                    body += &this.optional(|this| this.observe(name, &slice));
-                }
-                body + "out[id] = total;\n}\n"
-            })
+        let has_barriers = self.one_in(3);
+        text + &uniform + &self.in_function(Context::kernel(has_barriers), Self::kernel_body)
+    }
+
+    /// Barriers may come only in the first part, so that work-items can return at will in the second.
+    fn kernel_body(&mut self) -> String {
+        for (name, space) in [("h", Space::Global), ("m", Space::Local)] {
+            if self.spaces.contains(&space) && self.one_in(2) {
+                self.add_slice(name, space);
+            }
+        }
+        let mut body = self.sequence(2 * self.scale);
+        self.context.together = false;
+        body += &self.sequence(self.scale);
+        // The host compares global memory itself, unless it has padding.
+        let unseen = ["p", "l", "m", "g", "h"].into_iter().take(if self.shared.is_dense() { 3 } else { 5 });
+        let slice = Type::Array(Rc::new(self.shared.clone()), SLICE);
+        for name in unseen {
+            let used = uses(&body, name) > 0;
+            body += &self.optional(|this| if used { this.observe(name, &slice) } else { String::new() });
+        }
+        body + "out[id] = total;\n}\n"
     }
 
     fn job(&mut self) -> Job {
+        let shared = self.pick(&[&[Space::Global][..], &[Space::Local], &[Space::Global, Space::Local]]);
+        self.spaces = [&[Space::Private], shared].concat();
+        if self.one_in(2) {
+            self.spaces.push(Space::Constant);
+        }
         let mut source = self.file_scope();
-        for _ in 0..self.below(4) {
+        for _ in 0..self.below(2 + self.scale) {
             source += &self.function();
         }
         let kernel = format!("program_{}", self.seed);
@@ -293,14 +305,6 @@ impl Generator<'_> {
 
     /// Later declarations go first, since they may hold the only uses of earlier ones.
     fn without_unused(&self, mut source: String) -> String {
-        let uses = |text: &str, name: &str| {
-            let is_word =
-                |byte: Option<&u8>| byte.is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-            let bytes = text.as_bytes();
-            let alone =
-                |at: usize| !is_word(bytes.get(at.wrapping_sub(1))) && !is_word(bytes.get(at + name.len()));
-            text.match_indices(name).filter(|&(at, _)| alone(at)).count()
-        };
         for (name, text) in self.declarations.iter().rev() {
             if uses(&source, name) == uses(text, name) {
                 source = source.replacen(text, "", 1);
@@ -308,6 +312,15 @@ impl Generator<'_> {
         }
         source
     }
+}
+
+/// How often `name` occurs as a whole word.
+fn uses(text: &str, name: &str) -> usize {
+    let in_word =
+        |at: usize| text.as_bytes().get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    text.match_indices(name)
+        .filter(|&(at, _)| !in_word(at.wrapping_sub(1)) && !in_word(at + name.len()))
+        .count()
 }
 
 fn indent(source: &str) -> String {

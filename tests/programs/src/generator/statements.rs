@@ -2,7 +2,7 @@
 
 use super::places::{Site, integer};
 use super::types::{Int, Pointer, RecordKind, Space, Type};
-use super::{ATOMICS, GROUP, Generator, ROOTS, SLICE};
+use super::{ATOMICS, GROUP, Generator, ROLLED, SLICE};
 use std::rc::Rc;
 
 impl Generator<'_> {
@@ -20,7 +20,7 @@ impl Generator<'_> {
             Type::Array(element, length) => {
                 let i = self.name("i");
                 format!(
-                    "for (int {i} = 0; {i} < {length}; {i}++) {{\n{}}}\n",
+                    "{ROLLED}for (int {i} = 0; {i} < {length}; {i}++) {{\n{}}}\n",
                     self.observe(&format!("{text}[{i}]"), element)
                 )
             }
@@ -133,10 +133,12 @@ impl Generator<'_> {
 
     /// Changes another work-item's slice, between two barriers. All do so in the same way.
     pub fn exchange(&mut self) -> String {
-        let (space, fence) =
-            self.pick(&[(Space::Local, "LOCAL"), (Space::Local, "LOCAL"), (Space::Global, "GLOBAL")]);
+        let shared =
+            self.spaces.iter().copied().filter(|space| matches!(space, Space::Global | Space::Local));
+        let space = self.pick(&shared.collect::<Vec<_>>());
+        let fence = space.prefix().trim_end().to_uppercase();
         let peer = format!("PEER({})", 1 + self.below(GROUP - 1));
-        let slice = format!("({} + ({peer} - LID) * {SLICE})", ROOTS[space as usize]);
+        let slice = format!("({} + ({peer} - LID) * {SLICE})", space.root());
         let site = Site::value(Type::Pointer(self.slice(space)), 0);
         let scope = std::mem::take(&mut self.scope);
         self.add_counter("u", Int::UINT);
@@ -154,8 +156,8 @@ impl Generator<'_> {
         Some(self.block(self.context.clone(), |this| {
             let (mut text, life) = (String::new(), this.context.depth);
             let mut args = vec![format!("sum, {}, u", this.expression(Int::UINT, 1))];
-            args.extend(Space::ALL.map(|space| match function.collective {
-                true => ROOTS[space as usize].to_owned(),
+            args.extend(this.spaces.clone().into_iter().map(|space| match function.collective {
+                true => space.root().to_owned(),
                 false => this.pointer(&this.slice(space), life, 1),
             }));
             for ty in &function.parameters {

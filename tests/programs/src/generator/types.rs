@@ -61,6 +61,11 @@ pub enum Space {
 impl Space {
     pub const ALL: [Space; 4] = [Space::Private, Space::Global, Space::Local, Space::Constant];
 
+    /// The variable through which a function reaches the work-item's slice of this space.
+    pub fn root(self) -> &'static str {
+        ["p", "g", "l", "k"][self as usize]
+    }
+
     pub fn prefix(self) -> &'static str {
         ["", "global ", "local ", "constant "][self as usize]
     }
