@@ -17,6 +17,17 @@ pub fn verify(module: &Module) -> Result<(), String> {
 }
 
 impl Module {
+    /// The first access that has neither a guard nor a proof that it needs none.
+    pub fn find_unguarded(&self) -> Option<&Inst> {
+        let mut found = None;
+        for function in self.functions.values() {
+            function.body.walk(&mut |inst| {
+                found = found.or(inst.op.access().is_some_and(|access| !access.guarded).then_some(inst));
+            });
+        }
+        found
+    }
+
     /// `verify` for one function, which need not be in the module at the time.
     pub fn verify_function(&self, function: &Function) -> Result<(), String> {
         let mut verifier = Verifier {

@@ -21,8 +21,13 @@ pub fn run(module: &Module, function: &mut Function) {
         *value = count(&mut b, &module.objects[object], stride, end);
     }
     *function = resume(b, insts, |b, inst, args| {
-        let count = counts[&extent(&b.function, inst)?];
-        let inside = b.compare(Compare::ULt, args[0], count);
+        let extent @ (object, _, end) = extent(&b.function, inst)?;
+        let inside = if args[0] == Value::u32(0) {
+            let size = size(b, &module.objects[object]);
+            b.compare(Compare::ULe, Value::u32(end), size)
+        } else {
+            b.compare(Compare::ULt, args[0], counts[&extent])
+        };
         let mut guarded = Inst { args: args.into(), ..inst.clone() };
         guarded.args[1] = b.and(args[1], inside);
         guarded.op.access_mut()?.guarded = true;

@@ -58,6 +58,13 @@ pub fn optimise(
         run.module.functions[id] = function;
     }
     run.drop_uncalled_functions();
+    if let Some(access) = run.module.find_unguarded().filter(|_| settings.safety.guards) {
+        return Err(Diagnostic::error(
+            "internal-error",
+            access.span,
+            "the compiler left this access unguarded",
+        ));
+    }
     Ok(Optimised { module: run.module, loops_end, uses_addresses })
 }
 

@@ -181,41 +181,65 @@ impl Partial<'_> {
         let only_exit = self.found.conditions.len() == 1
             && body.insts.iter().all(|inner| is_exit(inner) || !breaks(inner));
         let mut rest = Inst { op: Op::Loop(label, Unroll::Never), ..inst.clone() };
+        let own: Values = body.params.iter().map(|&reg| reg.into()).collect();
         b.open();
-        if only_exit {
-            // The counter is the only way out: a fast loop, and then the original for what remains.
-            let fast = b.function.label();
-            let params: Vec<Reg> =
-                body.params.iter().map(|&reg| Cloner::default().fresh(&mut b.function, reg)).collect();
-            let values: Values = params.iter().map(|&reg| reg.into()).collect();
-            let enough = self.has_enough(b, &values);
-            let done = b.unary(Unary::Not, enough);
-            b.when(done, |b| b.jump(Op::Break(fast), &values));
-            self.repeat(b, fast, &values);
-            let mut block = Block { params, ..b.close() };
-            // The copies' own exits cannot be taken, but have yet to be folded away.
-            block.walk_mut(&mut |inner| {
-                if inner.op == Op::Break(label) {
-                    *inner = Inst::new(Op::Unreachable, &[], inner.span);
-                }
-            });
-            let results =
-                body.params.iter().map(|&reg| Cloner::default().fresh(&mut b.function, reg)).collect();
-            let first =
-                Inst { op: Op::Loop(fast, Unroll::Never), results, blocks: vec![block], ..shell(inst) };
+        if self.divides_evenly() {
+            // One copy keeps the test, and nothing remains.
+            let second = iterate(b, body, &own, None);
+            self.repeat(b, label, &second, self.factor - 1);
+            rest.blocks[0].insts = b.close().insts;
+        } else if only_exit {
+            let first = self.fast_loop(b, label);
             rest.args = first.results.iter().map(|&reg| reg.into()).collect();
             b.push(first);
         } else {
             // Both versions go in one loop, so that the other ways out need no flag.
-            let values: Values = body.params.iter().map(|&reg| reg.into()).collect();
-            let enough = self.has_enough(b, &values);
-            b.when(enough, |b| self.repeat(b, label, &values));
+            let enough = self.has_enough(b, &own);
+            b.when(enough, |b| self.repeat(b, label, &own, self.factor));
             let mut fast = b.close().insts;
             fast.pop();
             rest.blocks[0].insts.splice(0..0, fast);
         }
         b.push(rest);
         inst.results.iter().map(|&reg| reg.into()).collect()
+    }
+
+    /// Whether the number of iterations is a constant multiple of the factor.
+    fn divides_evenly(&self) -> bool {
+        let Counter { index, test, bound, .. } = self.counter;
+        let distance = self.inst.args[index].signed().zip(bound.signed()).map(|(first, bound)| bound - first);
+        let round = i64::from(self.stride) * self.factor as i64;
+        matches!(test, Compare::SLt | Compare::ULt)
+            && self.inst.args[index].signed() >= Some(0)
+            && bound.signed() >= Some(0)
+            && distance.is_some_and(|distance| distance % round == 0)
+    }
+
+    /// Closes the open block as a loop that does whole rounds, and gives its parameters to the original
+    /// loop `label` for what remains.
+    fn fast_loop(&self, b: &mut Builder, label: Label) -> Inst {
+        let fresh = |b: &mut Builder| -> Vec<Reg> {
+            self.found.body.params.iter().map(|&reg| Cloner::default().fresh(&mut b.function, reg)).collect()
+        };
+        let (fast, params) = (b.function.label(), fresh(b));
+        let values: Values = params.iter().map(|&reg| reg.into()).collect();
+        let enough = self.has_enough(b, &values);
+        let done = b.unary(Unary::Not, enough);
+        b.when(done, |b| b.jump(Op::Break(fast), &values));
+        self.repeat(b, fast, &values, self.factor);
+        let mut block = Block { params, ..b.close() };
+        // The copies' own exits cannot be taken, but have yet to be folded away.
+        block.walk_mut(&mut |inner| {
+            if inner.op == Op::Break(label) {
+                *inner = Inst::new(Op::Unreachable, &[], inner.span);
+            }
+        });
+        Inst {
+            op: Op::Loop(fast, Unroll::Never),
+            results: fresh(b).into(),
+            blocks: vec![block],
+            ..shell(self.inst)
+        }
     }
 
     /// Whether the counter's test passes for `factor` iterations from here.
@@ -228,10 +252,10 @@ impl Partial<'_> {
         b.and(passes, far)
     }
 
-    fn repeat(&self, b: &mut Builder, label: Label, params: &[Value]) {
+    fn repeat(&self, b: &mut Builder, label: Label, params: &[Value], times: usize) {
         let known = Some(self.counter.condition);
-        let next = (0..self.factor)
-            .fold(Values::from(params), |values, _| iterate(b, self.found.body, &values, known));
+        let next =
+            (0..times).fold(Values::from(params), |values, _| iterate(b, self.found.body, &values, known));
         b.jump(Op::Continue(label), &next);
     }
 }

@@ -1,12 +1,11 @@
 //! Removes from the IR all that WGSL lacks, so that printing is a plain transcription. What remains:
 //!
 //! - Values are `Bool`, `I32`, `F32` and, where the target has it, `I64`.
-//! - Each access is one element of an array, or one lane of it, and has no guard operand.
+//! - Each access is one element of an array, or one lane of it.
 //! - Barriers stand in control flow that WGSL's analysis finds uniform.
 //! - Jumps carry no values, and leave only the innermost loop, switch or scope.
 
 mod arrays;
-mod branches;
 mod exits;
 mod floats;
 mod group;
@@ -72,9 +71,6 @@ pub fn run(
         tidy(module, f);
         ranges::run(f, group.size);
         tidy(module, f);
-        branches::run(f);
-        tidy(module, f);
-        observer("branches", module, f);
         demote::run(f);
         exits::run(f);
         observer("exits", module, f);

@@ -1,7 +1,7 @@
 //! Prints one function.
 
 use super::expr::{self, Expr, Scalar};
-use super::globals::{self, GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LOCAL_ID, LOCAL_INDEX, VOTE};
+use super::globals::{GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LOCAL_ID, LOCAL_INDEX, VOTE};
 use super::inputs::LANES;
 use super::statement::Statement;
 use super::survey::Survey;
@@ -9,9 +9,7 @@ use super::values::Values;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{
-    Atomic, Block, FuncId, Function, Inst, ObjectId, Op, Place, Query, Space, Storage, Type, Value, Var,
-};
+use webcl_ir::{Block, FuncId, Function, Inst, ObjectId, Op, Query, Space, Storage, Type, Value, Var};
 use webcl_passes::usage;
 
 /// The declaration of a function, after that of its result type if it needs one.
@@ -56,14 +54,14 @@ pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
     result.into_iter().chain([Statement::block(heading, body)]).collect()
 }
 
-struct Printer<'a> {
-    globals: &'a Globals<'a>,
-    function: &'a Function,
-    survey: Survey,
-    values: Values<'a>,
+pub struct Printer<'a> {
+    pub globals: &'a Globals<'a>,
+    pub function: &'a Function,
+    pub survey: Survey,
+    pub values: Values<'a>,
     position: usize,
     vars: SecondaryMap<Var, Option<Expr>>,
-    privates: BTreeMap<ObjectId, String>,
+    pub privates: BTreeMap<ObjectId, String>,
     builtins: BTreeSet<(&'static str, &'static str)>,
     result_type: &'a str,
 }
@@ -120,7 +118,7 @@ impl Printer<'_> {
         self.vars[var].insert(declared).clone()
     }
 
-    fn take_as(&mut self, value: Value, scalar: Scalar) -> Expr {
+    pub fn take_as(&mut self, value: Value, scalar: Scalar) -> Expr {
         self.values.take(value).signed(scalar.signed)
     }
 
@@ -226,82 +224,6 @@ impl Printer<'_> {
         self.values.statements.push(statement);
     }
 
-    /// The element that an access names, without any lane.
-    fn element(&mut self, id: ObjectId, index: Value) -> (String, Expr) {
-        let (object, array) = (&self.globals.legal.module.objects[id], &self.globals.legal.arrays.all[&id]);
-        let mut index = self.values.take(index);
-        if let Some(bits) = index.literal {
-            // An access that is never reached may have any index, but WGSL checks those it can.
-            let last = if self.globals.is_bound(id) { i32::MAX as u32 } else { array.length(object) - 1 };
-            index = Expr::literal(bits.min(last.into()), index.scalar);
-        }
-        let text = match (&object.storage, index.literal) {
-            (&Storage::Argument { arg }, Some(word)) => {
-                format!("{}[{}].{}", self.globals.inputs.record(arg), word / 4, LANES[word as usize % 4])
-            }
-            (&Storage::Argument { arg }, None) => {
-                let word = self.values.name("word", &index.clone().signed(false).text);
-                format!("{}[{word} / 4u][{word} % 4u]", self.globals.inputs.record(arg))
-            }
-            _ => format!("{}[{index}]", self.privates.get(&id).unwrap_or_else(|| &self.globals.arrays[&id])),
-        };
-        (text, index)
-    }
-
-    fn access(&mut self, inst: &Inst) {
-        let Some(Place::Element { object, offset, .. }) = inst.op.access().map(|access| access.place) else {
-            unreachable!("pointers are resolved");
-        };
-        let array = &self.globals.legal.arrays.all[&object];
-        let (scalar, (element, index)) = (globals::scalar(array), self.element(object, inst.args[0]));
-        let operands: Vec<Expr> = inst.args[2..].iter().map(|&arg| self.take_as(arg, scalar)).collect();
-        let atomic = |function: &str| {
-            Expr::call(
-                function,
-                &[&[Expr::atom(format!("&{element}"), scalar)], &operands[..]].concat(),
-                scalar,
-            )
-        };
-        if !matches!(inst.op, Op::Load(_)) {
-            self.values.release(|held| held.reads.memory);
-        }
-        match (inst.op, &inst.results[..]) {
-            (Op::Load(_), &[reg]) if array.atomic => self.values.bind(reg, atomic("atomicLoad")),
-            (Op::Load(_), &[reg]) => {
-                self.values.define(reg, Expr::atom(element, scalar), true, self.survey.is_assigned[reg])
-            }
-            (Op::Load(_), lanes) => {
-                let first = self.function.regs[lanes[0]].name.as_deref();
-                let whole =
-                    self.values.name(first.and_then(|name| name.strip_suffix("_x")).unwrap_or(""), &element);
-                lanes.iter().zip(LANES).for_each(|(&reg, lane)| {
-                    self.values.fixed(reg, Expr::atom(format!("{whole}.{lane}"), scalar))
-                });
-            }
-            (Op::Atomic(op, _), &[reg]) => {
-                let call = match atomic_function(op) {
-                    Some(function) => atomic(function),
-                    None => Expr::call(
-                        &self.globals.exchanges[&object],
-                        &[&[index.signed(false)], &operands[..]].concat(),
-                        scalar,
-                    ),
-                };
-                if self.values.is_used(reg) {
-                    self.values.bind(reg, call)
-                } else {
-                    self.values.line(format!("{call};"))
-                }
-            }
-            _ if array.atomic => self.values.line(format!("{};", atomic("atomicStore"))),
-            _ => self.values.line(match &operands[..] {
-                [only] if array.lanes == 1 => format!("{element} = {only};"),
-                [only] => format!("{element}.{} = {only};", LANES[offset as usize / 4]),
-                lanes => format!("{element} = {};", Expr::call(&scalar.times(array.lanes), lanes, scalar)),
-            }),
-        }
-    }
-
     fn other(&mut self, inst: &Inst) {
         match inst.op {
             Op::Get(var) => {
@@ -354,18 +276,4 @@ impl Printer<'_> {
             self.values.fixed(reg, Expr::atom(format!("{whole}.r{at}"), scalar(at)));
         }
     }
-}
-
-fn atomic_function(op: Atomic) -> Option<&'static str> {
-    Some(match op {
-        Atomic::Add => "atomicAdd",
-        Atomic::Sub => "atomicSub",
-        Atomic::And => "atomicAnd",
-        Atomic::Or => "atomicOr",
-        Atomic::Xor => "atomicXor",
-        Atomic::SMin | Atomic::UMin => "atomicMin",
-        Atomic::SMax | Atomic::UMax => "atomicMax",
-        Atomic::Exchange => "atomicExchange",
-        Atomic::CompareExchange => return None,
-    })
 }

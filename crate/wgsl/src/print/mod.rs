@@ -1,5 +1,6 @@
 //! Writes legalised IR as WGSL that a person can read.
 
+mod access;
 mod expr;
 mod function;
 mod globals;

@@ -1,0 +1,66 @@
+//! What each pass does, shown as the IR before and after it. The snapshots are for reading; the
+//! assertions say what matters in them. The IR is verified after every pass.
+
+mod memory;
+mod safety;
+mod simplify;
+
+use std::collections::HashMap;
+use webcl_passes::{Optimised, Safety, Settings, Variant, optimise};
+
+struct Change {
+    before: String,
+    after: String,
+}
+
+struct Run {
+    /// The changes to functions called `test`, by pass.
+    changes: Vec<(&'static str, Change)>,
+    optimised: Optimised,
+}
+
+/// Optimises the kernel `test` for groups of 64.
+fn run(source: &str) -> Run {
+    let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
+    let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
+    let kernel = module.kernels.iter().find(|kernel| kernel.name == "test").unwrap();
+    let settings =
+        Settings { variant: &Variant::plain(kernel, [64, 1, 1]), safety: Safety::FULL, fused_mad: false };
+    let (mut latest, mut changes) = (HashMap::new(), Vec::new());
+    let optimised = optimise(&module, kernel, settings, &mut |pass, module, function| {
+        module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
+        let after = module.print(function);
+        if let Some(before) = latest.insert(function.name.clone(), after.clone())
+            && before != after
+            && function.name == "test"
+        {
+            changes.push((pass, Change { before, after }));
+        }
+    });
+    Run { changes, optimised: optimised.unwrap() }
+}
+
+impl Run {
+    fn first(&self, pass: &str) -> Option<&Change> {
+        self.changes.iter().find(|change| change.0 == pass).map(|change| &change.1)
+    }
+
+    /// The first change that `pass` made, which is also checked against the test's snapshot.
+    fn show(&self, pass: &str) -> &Change {
+        let change = self.first(pass).unwrap_or_else(|| panic!("{pass} changed nothing"));
+        let test = std::thread::current().name().unwrap().replace("::", "-");
+        insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
+            insta::assert_snapshot!(test, format!("// before {pass}\n{}\n// after {pass}\n{}", change.before, change.after));
+        });
+        change
+    }
+
+    /// The IR at the end.
+    fn result(&self) -> String {
+        self.optimised.module.to_string()
+    }
+}
+
+fn count(text: &str, part: &str) -> usize {
+    text.matches(part).count()
+}

@@ -1,0 +1,77 @@
+use crate::{count, run};
+
+#[test]
+fn aggregates_splits_a_struct() {
+    let run = run("typedef struct { int n; float2 v; } Pair;
+                   kernel void test(global float *out) { Pair p; p.n = 2; p.v.y = 3.0f; *out = p.v.y * p.n; }");
+    let change = run.show("aggregates");
+    assert!(change.before.contains("@p") && !change.after.contains("@p"));
+}
+
+#[test]
+fn aggregates_follows_pointers_and_unrolled_indices() {
+    let result = run("void bump(int *p) { for (int i = 0; i < 4; i++) p[i] += i; }
+                      kernel void test(global int *out, int x) { int a[4] = {x}; bump(a); *out = a[0] + a[3]; }")
+    .result();
+    assert!(!result.contains("private"), "{result}");
+}
+
+#[test]
+fn aggregates_leaves_an_array_with_a_varying_index() {
+    let result =
+        run("kernel void test(global int *out, int i) { int a[4] = {1, 2, 3, 4}; *out = a[i]; }").result();
+    assert!(result.contains("@a: private, 16 bytes"), "{result}");
+}
+
+#[test]
+fn aggregates_reads_a_union_by_shifts() {
+    let result = run("kernel void test(global int *out) { union { uint u; uchar b[4]; } w = {0x04030201}; *out = w.b[2]; }").result();
+    assert!(result.contains("], 3 if"), "{result}");
+}
+
+#[test]
+fn ssa_carries_a_variable_round_its_loop() {
+    let run = run("kernel void test(global int *out, int n) { int x = 1; while (x < n) x *= 3; *out = x; }");
+    let after = &run.show("ssa").after;
+    assert!(!after.contains("get") && after.contains("loop 1 (%x."));
+}
+
+#[test]
+fn pointers_with_one_object_leave_only_an_index() {
+    let run = run("kernel void test(global float4 *v, int i) { v[i].z = 1.0f; }");
+    assert!(run.show("pointers").after.contains("* 16 + 8], 1.0"));
+}
+
+#[test]
+fn pointers_with_two_objects_switch_between_them() {
+    let run = run("kernel void test(global int *a, global int *b, int which) { *(which ? a : b + 1) = 5; }");
+    let after = &run.show("pointers").after;
+    assert!(after.contains("switch") && after.contains("store @a") && after.contains("store @b"));
+}
+
+#[test]
+fn pointers_from_integers_reach_only_exposed_objects() {
+    let run = run(
+        "kernel void test(global int *a, global int *b, uint step) { *(global int *)((size_t)a + step) = *b; }",
+    );
+    assert!(run.optimised.uses_addresses);
+    assert_eq!((count(&run.result(), "store @a"), count(&run.result(), "store @b")), (1, 0));
+}
+
+#[test]
+fn print_becomes_a_reservation_and_a_store() {
+    let run = run(r#"kernel void test(int x) { printf("%d\n", x); }"#);
+    let after = &run.show("print").after;
+    assert!(after.contains("atomic.add [@printf_output], 2") && !after.contains("print("));
+}
+
+#[test]
+fn a_struct_argument_is_copied_only_if_it_is_changed() {
+    let source = |body| {
+        format!(
+            "typedef struct {{ int a[4]; }} S; kernel void test(global int *out, S s, int i) {{ {body} *out = s.a[i]; }}"
+        )
+    };
+    assert!(run(&source("")).first("records").is_none());
+    assert!(run(&source("s.a[1] = 2;")).first("records").is_some());
+}

@@ -1,0 +1,87 @@
+use crate::{count, run};
+
+#[test]
+fn zero_init_clears_a_variable_at_each_declaration() {
+    let run = run("kernel void test(global int *out, int n) { while (n--) { int a[4]; out[n] = a[n]++; } }");
+    assert!(!run.show("zero-private").after.contains("declare"));
+    assert!(run.result().split_once("loop").unwrap().1.contains("zero @a"));
+}
+
+#[test]
+fn zero_init_clears_local_memory_before_a_barrier() {
+    let run = run("kernel void test(global int *out) { local int tile[64]; *out = tile[get_local_id(0)]; }");
+    assert!(run.show("zero-local").after.contains("zero @tile\n  barrier"));
+}
+
+#[test]
+fn zero_init_adds_no_barrier_without_local_memory() {
+    assert!(run("kernel void test(global int *out) { *out = 1; }").first("zero-local").is_none());
+}
+
+#[test]
+fn guards_compare_each_index_with_the_true_size() {
+    let run = run("kernel void test(global int *out, global const uchar *in, int i) { out[i] = in[i]; }");
+    let change = run.show("guards");
+    assert_eq!((count(&change.before, " if %"), count(&change.after, " if %")), (0, 2));
+}
+
+#[test]
+fn ranges_remove_a_guard_that_the_local_size_settles() {
+    let run = run("kernel void test(void) { local int tile[64]; tile[63 - get_local_id(0)] = 1; }");
+    let change = run.show("ranges");
+    assert!(!change.before.contains("proved") && change.after.contains("proved"));
+}
+
+/// Whether the guard of the store to `a` in `body` is removed.
+fn is_proved(body: &str) -> bool {
+    let result = run(&format!(
+        "kernel void test(int i, uint u, uchar c) {{ local int a[100]; int id = get_local_id(0); {body} }}"
+    ))
+    .result();
+    let stores: Vec<&str> = result.lines().filter(|line| line.contains("store @a")).collect();
+    assert!(!stores.is_empty(), "{result}");
+    stores.iter().all(|line| line.ends_with("proved"))
+}
+
+#[test]
+fn ranges_prove_what_is_inside_and_nothing_past_it() {
+    for (inside, one_past) in [
+        ("a[id + 36] = 1;", "a[id + 37] = 1;"),
+        ("a[u % 100] = 1;", "a[i % 100] = 1;"),
+        ("a[i & 99] = 1;", "a[i & 100] = 1;"),
+        ("a[c / 3] = 1;", "a[c / 2] = 1;"),
+        ("a[clamp(i, 0, 99)] = 1;", "a[clamp(i, -1, 99)] = 1;"),
+        ("if (i >= 0 && i < 100) a[i] = 1;", "if (i >= 0 || i < 100) a[i] = 1;"),
+        ("if (u > 99) return; a[u] = 1;", "if (i > 99) return; a[i] = 1;"),
+        ("if (id > 0) a[id - 1] = 1;", "if (id > 0) a[id - 2] = 1;"),
+        ("for (int k = id; k < 100; k += 64) a[k] = 1;", "for (int k = id; k <= 100; k += 64) a[k] = 1;"),
+        ("for (int k = id; k >= 0; k--) a[k] = 1;", "for (int k = id; k >= -1; k--) a[k] = 1;"),
+        ("for (int k = id; k < 100; k += c) a[k] = 1;", "for (int k = id; k < 100; k += i) a[k] = 1;"),
+        ("(a + id)[c & 31] = 1;", "(a + id)[c & 63] = 1;"),
+    ] {
+        assert!(is_proved(inside), "{inside}");
+        assert!(!is_proved(one_past), "{one_past}");
+    }
+}
+
+#[test]
+fn ranges_prove_that_a_loop_ends_only_if_its_counter_cannot_wrap() {
+    for (header, ends) in [
+        ("int i = 0; i < n; i++", true),
+        ("int i = 0; i <= n; i++", false),
+        ("int i = 0; i < n; i += 2", false),
+        ("int i = 0; i < (n & 0xffff); i += 2", true),
+        ("int i = n; i > 0; i -= 7", true),
+        ("uint i = n; i >= 0; i--", false),
+        ("int i = 0; i != n; i++", true),
+        ("int i = 0; i != n; i += 2", false),
+        ("uint i = n; i > 0; i >>= 1", true),
+        ("int i = n; i != 0; i >>= 1", false),
+        ("int i = 1; i < (n & 0xffff); i *= 2", true),
+        ("int i = n & 1; i < 1000; i *= 2", false),
+        ("int i = 0; out[i]; i++", false),
+    ] {
+        let run = run(&format!("kernel void test(global int *out, int n) {{ for ({header}) out[i] = 1; }}"));
+        assert_eq!(run.optimised.loops_end, ends, "{header}");
+    }
+}
