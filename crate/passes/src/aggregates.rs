@@ -8,7 +8,7 @@
 use crate::rewrite::rewrite;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{
+use webcl_ir::{Unary, 
     Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Slot, Space, Storage, Type,
     Value, Values, Var,
 };
@@ -44,7 +44,12 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
         };
         let lane = |lane| start + lane * ty.bytes();
         args[2..].iter().zip(0..).for_each(|(&value, at)| write(b, cells, lane(at), value));
-        Some((0..lanes).zip(&inst.results).map(|(at, _)| read(b, cells, lane(at), ty)).collect())
+        let loaded = (0..inst.results.len() as u32).map(|at| {
+            let value = read(b, cells, lane(at), ty);
+            // A volatile float is how C programs ask for a value to be rounded.
+            if access.volatile && ty == Type::F32 { b.unary(Unary::Pin, value) } else { value }
+        });
+        Some(loaded.collect())
     });
     true
 }

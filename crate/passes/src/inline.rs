@@ -16,6 +16,8 @@ const FOLDABLE: usize = 400;
 /// Each inlined copy has its own private objects up to this size, and can turn them into scalars or
 /// not as its own accesses allow. Larger ones are shared, since their lives cannot overlap.
 const OWN_OBJECT_BYTES: u32 = 1024;
+/// Targets limit parameters to 255, and may need two for one of ours.
+const MAX_PARAMETERS: usize = 120;
 const MAX_INSTRUCTIONS: usize = 1_000_000;
 const MAX_DEPTH: usize = 600;
 
@@ -25,7 +27,7 @@ pub struct Summary {
     size: usize,
     depth: usize,
     has_loop: bool,
-    self_contained: bool,
+    can_stay: bool,
 }
 
 impl Summary {
@@ -44,14 +46,14 @@ impl Summary {
             size: function.body.size(),
             depth: function.body.depth(),
             has_loop: function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
-            self_contained: !reaches_out,
+            can_stay: !reaches_out && function.body.params.len() <= MAX_PARAMETERS,
         }
     }
 
     fn is_inlined_with(&self, args: &[Value]) -> bool {
         let constants = args.iter().filter(|arg| arg.reg().is_none()).count();
         let folds = constants == args.len() || (constants > 0 && self.has_loop);
-        !self.self_contained || self.size <= TINY || (folds && self.size <= FOLDABLE)
+        !self.can_stay || self.size <= TINY || (folds && self.size <= FOLDABLE)
     }
 }
 

@@ -248,6 +248,7 @@ impl Printer<'_> {
         let operands: Vec<Expr> = inst.args.iter().map(|&arg| self.values.take(arg)).collect();
         self.values.release(|held| held.reads.memory);
         match inst.op {
+            Op::Zero(_) if self.survey.needless_clears.contains(&self.position) => {}
             Op::Zero(id) => {
                 self.values.line(format!("{} = {}();", self.privates[&id], self.globals.array_type(id)))
             }

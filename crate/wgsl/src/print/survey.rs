@@ -2,8 +2,9 @@
 //! where each variable is best declared.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Block, Function, Op, Reg, Var};
+use webcl_passes::usage;
 
 /// Positions count instructions from 1, a construct before its contents.
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub struct Survey {
     /// The variables to declare before the instruction at each position: in the innermost block that
     /// holds all their uses. None of them carries a value round a loop outside that block.
     pub declarations: FxHashMap<usize, Vec<Var>>,
+    /// The `Zero`s of arrays that are still as WGSL declared them, which is zero.
+    pub needless_clears: FxHashSet<usize>,
     /// The first and last position of each variable.
     spans: SecondaryMap<Var, (usize, usize)>,
 }
@@ -21,8 +24,15 @@ pub struct Survey {
 impl Survey {
     pub fn of(function: &Function) -> Survey {
         let (mut survey, mut position) = (Survey::default(), 0);
+        let (mut changed, mut loop_end) = (FxHashSet::default(), 0);
         function.body.walk(&mut |inst| {
             position += 1;
+            let is_first_change = usage::changed_object(inst).is_some_and(|object| changed.insert(object));
+            match inst.op {
+                Op::Loop(..) if position > loop_end => loop_end = position + inst.blocks[0].size(),
+                Op::Zero(_) if position > loop_end && is_first_change => _ = survey.needless_clears.insert(position),
+                _ => {}
+            }
             for reg in inst.args.iter().filter_map(|arg| arg.reg()) {
                 survey.uses[reg] += 1;
                 survey.is_assigned[reg] = matches!(inst.op, Op::Set(_));

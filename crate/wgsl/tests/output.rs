@@ -1,0 +1,130 @@
+//! The WGSL that kernels become. naga checks every shader here; `tests/cases` runs such shaders, and
+//! hands them to Tint.
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use webcl_ir::Diagnostic;
+use webcl_passes::{Safety, Variant};
+use webcl_wgsl::{Shader, Target, generate};
+
+fn try_translate(source: &str, local_size: [u32; 3]) -> Result<Shader, Diagnostic> {
+    let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
+    let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
+    let kernel = &module.kernels[0];
+    let shader = generate(&module, kernel, &Variant::plain(kernel, local_size), &Target::WEBGPU, Safety::FULL)?;
+    let wgsl = &shader.wgsl;
+    let parsed = naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&parsed);
+    checked.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    Ok(shader)
+}
+
+fn wgsl(source: &str) -> String {
+    try_translate(source, [64, 1, 1]).unwrap().wgsl
+}
+
+#[test]
+fn a_simple_kernel_keeps_its_names() {
+    insta::assert_snapshot!(wgsl(
+        "kernel void scale(global float4 *points, global const float *weights, float gain, int count) {
+             int id = get_global_id(0);
+             if (id >= count) return;
+             float weight = weights[id] * gain;
+             points[id] *= weight;
+         }"
+    ));
+}
+
+#[test]
+fn a_pure_function_stays_a_function() {
+    insta::assert_snapshot!(wgsl(
+        "uint collatz(uint value) {
+             uint steps = 0;
+             while (value > 1) {
+                 if (steps == 1000) return 0;
+                 value = value & 1 ? 3 * value + 1 : value / 2;
+                 steps++;
+             }
+             return steps;
+         }
+         kernel void lengths(global uint *out) { out[get_global_id(0)] = collatz(get_global_id(0)); }"
+    ));
+}
+
+#[test]
+fn a_return_before_a_barrier_becomes_a_flag() {
+    insta::assert_snapshot!(wgsl(
+        "kernel void reverse(global int *data, uint count) {
+             local int tile[64];
+             if (get_global_id(0) >= count) return;
+             tile[get_local_id(0)] = data[get_global_id(0)];
+             barrier(CLK_LOCAL_MEM_FENCE);
+             data[get_global_id(0)] = tile[63 - get_local_id(0)];
+         }"
+    ));
+}
+
+#[test]
+fn a_binding_has_the_widest_element_that_its_accesses_allow() {
+    for (parameter, access, element) in [
+        ("float4 *p", "p[i] = p[i + 1];", "vec4<f32>"),
+        ("float4 *p", "p[i].x = p[i + 1].y;", "f32"),
+        ("float3 *p", "p[i] = p[i + 1];", "f32"),
+        ("float *p", "vstore4(vload4(i, p), i + 1, p);", "f32"),
+        ("float *p", "p[i] = ((global int *)p)[i];", "u32"),
+        ("long *p", "p[i]++;", "vec2<u32>"),
+        ("uchar4 *p", "p[i] = p[i + 1];", "u32"),
+        ("uchar *p", "p[i] = 1;", "atomic<u32>"),
+        ("int *p", "atomic_min(p, i);", "atomic<i32>"),
+        ("volatile float *p", "p[i] = 1.0f;", "atomic<u32>"),
+    ] {
+        let text = wgsl(&format!("kernel void test(global {parameter}, int i) {{ {access} }}"));
+        assert!(text.contains(&format!("p: array<{element}>;")), "{parameter}: {access}\n{text}");
+    }
+}
+
+#[test]
+fn a_barrier_in_uniform_control_flow_needs_no_vote() {
+    let votes = |bound: &str| {
+        let body = format!("for (int i = 0; i < {bound}; i++) {{ out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }}");
+        wgsl(&format!("kernel void test(global int *out, global int *in, int n) {{ {body} if (out[get_local_id(0)]) return; *out = 2; }}"))
+            .contains("any_in_group")
+    };
+    assert_eq!(["n", "in[get_group_id(0)]", "out[0]", "get_local_id(0)"].map(votes), [false, false, true, true]);
+}
+
+#[test]
+fn a_group_is_reshaped_or_folded_to_fit() {
+    for (local_size, size) in [([16, 16, 1], "16, 16, 1"), ([1, 1, 128], "128, 1, 1"), ([10, 10, 10], "250, 1, 1"), ([509, 1, 1], "255, 1, 1")] {
+        let shader = try_translate("kernel void test(global int *p) { p[get_local_id(2)] = get_global_id(0); }", local_size).unwrap();
+        assert!(shader.wgsl.contains(&format!("@workgroup_size({size})")), "{}", shader.wgsl);
+    }
+}
+
+#[test]
+fn only_a_sum_that_cancels_is_pinned() {
+    let is_pinned = |sum: &str| wgsl(&format!("kernel void test(global float *p, float a, float b) {{ *p = {sum}; }}")).contains("args.zero");
+    assert_eq!(["(a + b) - a", "a - a", "(a + 8388608.0f) - 8388608.0f", "a * 0.0f"].map(is_pinned), [true; 4]);
+    assert_eq!(["(a + b) + a", "a * b - a", "(a + 1.0f) - b"].map(is_pinned), [false; 3]);
+}
+
+#[test]
+fn names_that_wgsl_cannot_take_are_changed() {
+    let text = wgsl("kernel void loop(global int *args, global int *__hidden, global int *größe, int $, int min) { *args = *__hidden + *größe + $ + min; }");
+    assert!(text.is_ascii() && text.contains("fn loop_(") && text.contains("args_1: array"), "{text}");
+}
+
+#[test]
+fn what_cannot_run_is_refused_with_its_cause() {
+    let loops = "for (int i = 0; i < n; i++) ".repeat(70);
+    for (body, local_size, code) in [
+        ("*p = (double)*p * 0.1;", 64, "unsupported-type"),
+        ("*p = sin((double)*p);", 64, "unsupported-builtin"),
+        ("float big[20000]; big[n] = 1; *p = big[n / 2];", 64, "private-memory-limit"),
+        ("local float big[9000]; *p = big[n];", 64, "local-memory-limit"),
+        ("*p = 1;", 2048, "group-size-limit"),
+        (&format!("{loops} *p += 1;"), 64, "nesting-limit"),
+    ] {
+        let source = format!("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nkernel void test(global float *p, int n) {{ {body} }}");
+        assert_eq!(try_translate(&source, [local_size, 1, 1]).map(|shader| shader.wgsl).map_err(|fault| fault.code), Err(code));
+    }
+}
