@@ -8,9 +8,9 @@
 use crate::rewrite::rewrite;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{Unary, 
+use webcl_ir::{
     Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Slot, Space, Storage, Type,
-    Value, Values, Var,
+    Unary, Value, Values, Var,
 };
 
 /// An object with more cells than this is better off in memory.

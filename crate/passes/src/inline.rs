@@ -26,7 +26,8 @@ const MAX_DEPTH: usize = 600;
 pub struct Summary {
     size: usize,
     depth: usize,
-    has_loop: bool,
+    /// Even one constant argument is likely to fold much of it: a loop's count, or an image's format.
+    specialises: bool,
     can_stay: bool,
 }
 
@@ -45,30 +46,31 @@ impl Summary {
         Summary {
             size: function.body.size(),
             depth: function.body.depth(),
-            has_loop: function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
+            specialises: function.builtin || function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
             can_stay: !reaches_out && function.body.params.len() <= MAX_PARAMETERS,
         }
     }
 
     fn is_inlined_with(&self, args: &[Value]) -> bool {
         let constants = args.iter().filter(|arg| arg.reg().is_none()).count();
-        let folds = constants == args.len() || (constants > 0 && self.has_loop);
+        let folds = constants == args.len() || (constants > 0 && self.specialises);
         !self.can_stay || self.size <= TINY || (folds && self.size <= FOLDABLE)
     }
 }
 
 /// Inlines the calls in `function` that call for it, or all of them if it is the `entry` point.
-/// `summaries` has an item for each function before this one.
+/// `summaries` has an item for each function before this one. Tells whether any was inlined.
 pub fn run(
     module: &mut Module,
     function: &mut Function,
     summaries: &[Summary],
     entry: bool,
-) -> Result<(), Diagnostic> {
+) -> Result<bool, Diagnostic> {
     if !function.body.any(&mut |inst| matches!(inst.op, Op::Call(_))) {
-        return Ok(());
+        return Ok(false);
     }
     let (mut size, depth, mut fault) = (function.body.size(), function.body.depth(), None);
+    let mut inlined = false;
     rewrite(function, |b, inst, args| {
         let Op::Call(callee) = inst.op else { return None };
         let summary = summaries[callee.as_u32() as usize];
@@ -81,16 +83,17 @@ pub fn run(
         } else if depth + summary.depth > MAX_DEPTH {
             format!("nests deeper than the limit of {MAX_DEPTH} levels")
         } else {
+            inlined = true;
             return Some(splice(module, b, inst, args));
         };
         fault = Some(Diagnostic::error(
             "inlining-limit",
             inst.span,
-            format!("with its calls inlined, the code {excess}"),
+            format!("counting any calls that are inlined, the code {excess}"),
         ));
         None
     });
-    fault.map_or(Ok(()), Err)
+    fault.map_or(Ok(inlined), Err)
 }
 
 fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value]) -> Values {

@@ -19,6 +19,7 @@ mod print;
 pub mod ranges;
 pub mod rewrite;
 pub mod ssa;
+mod tables;
 mod unroll;
 pub mod usage;
 mod variant;

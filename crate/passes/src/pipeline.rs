@@ -3,13 +3,13 @@
 use crate::inline::Summary;
 use crate::{
     Safety, Variant, aggregates, cse, dce, entry, fold, guards, hoist, inline, launch, pointers, print,
-    ranges, ssa, unroll, zero_init,
+    ranges, ssa, tables, unroll, zero_init,
 };
 use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module};
 
 /// Each round of simplification can enable another. These bound the time spent on the last few gains.
 const TIDY_ROUNDS: usize = 6;
-const UNROLL_ROUNDS: usize = 8;
+const UNROLL_ROUNDS: usize = 12;
 const SCALAR_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -133,7 +133,10 @@ impl Run<'_> {
         }
         for _ in 0..UNROLL_ROUNDS {
             self.settle(f);
-            if !self.pass("unroll", f, |_, f| unroll::fully(f)) {
+            // Arguments that have since become constants may now make a call worth inlining.
+            if !self.pass("inline", f, |module, f| inline::run(module, f, summaries, false))?
+                && !self.pass("unroll", f, |_, f| unroll::fully(f))
+            {
                 return Ok(());
             }
         }
@@ -162,6 +165,7 @@ impl Run<'_> {
         self.pass("print", f, print::lower);
         let uses_addresses = self.pass("pointers", f, pointers::run);
         self.tidy(f);
+        self.pass("tables", f, tables::run);
         self.pass("hoist", f, |module, f| hoist::run(module, f));
         uses_addresses
     }

@@ -10,9 +10,11 @@ fn try_translate(source: &str, local_size: [u32; 3]) -> Result<Shader, Diagnosti
     let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
     let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
     let kernel = &module.kernels[0];
-    let shader = generate(&module, kernel, &Variant::plain(kernel, local_size), &Target::WEBGPU, Safety::FULL)?;
+    let shader =
+        generate(&module, kernel, &Variant::plain(kernel, local_size), &Target::WEBGPU, Safety::FULL)?;
     let wgsl = &shader.wgsl;
-    let parsed = naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    let parsed =
+        naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
     let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&parsed);
     checked.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
     Ok(shader)
@@ -85,31 +87,52 @@ fn a_binding_has_the_widest_element_that_its_accesses_allow() {
 #[test]
 fn a_barrier_in_uniform_control_flow_needs_no_vote() {
     let votes = |bound: &str| {
-        let body = format!("for (int i = 0; i < {bound}; i++) {{ out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }}");
+        let body =
+            format!("for (int i = 0; i < {bound}; i++) {{ out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }}");
         wgsl(&format!("kernel void test(global int *out, global int *in, int n) {{ {body} if (out[get_local_id(0)]) return; *out = 2; }}"))
             .contains("any_in_group")
     };
-    assert_eq!(["n", "in[get_group_id(0)]", "out[0]", "get_local_id(0)"].map(votes), [false, false, true, true]);
+    assert_eq!(
+        ["n", "in[get_group_id(0)]", "out[0]", "get_local_id(0)"].map(votes),
+        [false, false, true, true]
+    );
 }
 
 #[test]
 fn a_group_is_reshaped_or_folded_to_fit() {
-    for (local_size, size) in [([16, 16, 1], "16, 16, 1"), ([1, 1, 128], "128, 1, 1"), ([10, 10, 10], "250, 1, 1"), ([509, 1, 1], "255, 1, 1")] {
-        let shader = try_translate("kernel void test(global int *p) { p[get_local_id(2)] = get_global_id(0); }", local_size).unwrap();
+    for (local_size, size) in [
+        ([16, 16, 1], "16, 16, 1"),
+        ([1, 1, 128], "128, 1, 1"),
+        ([10, 10, 10], "250, 1, 1"),
+        ([509, 1, 1], "255, 1, 1"),
+    ] {
+        let shader = try_translate(
+            "kernel void test(global int *p) { p[get_local_id(2)] = get_global_id(0); }",
+            local_size,
+        )
+        .unwrap();
         assert!(shader.wgsl.contains(&format!("@workgroup_size({size})")), "{}", shader.wgsl);
     }
 }
 
 #[test]
 fn only_a_sum_that_cancels_is_pinned() {
-    let is_pinned = |sum: &str| wgsl(&format!("kernel void test(global float *p, float a, float b) {{ *p = {sum}; }}")).contains("args.zero");
-    assert_eq!(["(a + b) - a", "a - a", "(a + 8388608.0f) - 8388608.0f", "a * 0.0f"].map(is_pinned), [true; 4]);
+    let is_pinned = |sum: &str| {
+        wgsl(&format!("kernel void test(global float *p, float a, float b) {{ *p = {sum}; }}"))
+            .contains("args.zero")
+    };
+    assert_eq!(
+        ["(a + b) - a", "a - a", "(a + 8388608.0f) - 8388608.0f", "a * 0.0f"].map(is_pinned),
+        [true; 4]
+    );
     assert_eq!(["(a + b) + a", "a * b - a", "(a + 1.0f) - b"].map(is_pinned), [false; 3]);
 }
 
 #[test]
 fn names_that_wgsl_cannot_take_are_changed() {
-    let text = wgsl("kernel void loop(global int *args, global int *__hidden, global int *größe, int $, int min) { *args = *__hidden + *größe + $ + min; }");
+    let text = wgsl(
+        "kernel void loop(global int *args, global int *__hidden, global int *größe, int $, int min) { *args = *__hidden + *größe + $ + min; }",
+    );
     assert!(text.is_ascii() && text.contains("fn loop_(") && text.contains("args_1: array"), "{text}");
 }
 
@@ -124,7 +147,12 @@ fn what_cannot_run_is_refused_with_its_cause() {
         ("*p = 1;", 2048, "group-size-limit"),
         (&format!("{loops} *p += 1;"), 64, "nesting-limit"),
     ] {
-        let source = format!("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nkernel void test(global float *p, int n) {{ {body} }}");
-        assert_eq!(try_translate(&source, [local_size, 1, 1]).map(|shader| shader.wgsl).map_err(|fault| fault.code), Err(code));
+        let source = format!(
+            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nkernel void test(global float *p, int n) {{ {body} }}"
+        );
+        assert_eq!(
+            try_translate(&source, [local_size, 1, 1]).map(|shader| shader.wgsl).map_err(|fault| fault.code),
+            Err(code)
+        );
     }
 }

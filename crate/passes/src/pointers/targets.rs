@@ -85,7 +85,8 @@ impl Analysis {
             Op::Get(var) => self.vars[var].clone(),
             Op::PtrAdd { scale } => {
                 let base = self.targets(inst.args[0]);
-                let fixed = inst.args[1].signed().and_then(|index| i32::try_from(index).ok()?.checked_mul(scale));
+                let fixed =
+                    inst.args[1].signed().and_then(|index| i32::try_from(index).ok()?.checked_mul(scale));
                 Targets { unit: gcd(base.unit, fixed.unwrap_or(scale).unsigned_abs()), ..base }
             }
             Op::Select => {

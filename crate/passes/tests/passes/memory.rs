@@ -19,7 +19,7 @@ fn aggregates_follows_pointers_and_unrolled_indices() {
 #[test]
 fn aggregates_leaves_an_array_with_a_varying_index() {
     let result =
-        run("kernel void test(global int *out, int i) { int a[4] = {1, 2, 3, 4}; *out = a[i]; }").result();
+        run("kernel void test(global int *out, int i) { int a[4] = {i, 2, 3, 4}; *out = a[i]; }").result();
     assert!(result.contains("@a: private, 16 bytes"), "{result}");
 }
 
@@ -74,4 +74,23 @@ fn a_struct_argument_is_copied_only_if_it_is_changed() {
     };
     assert!(run(&source("")).first("records").is_none());
     assert!(run(&source("s.a[1] = 2;")).first("records").is_some());
+}
+
+#[test]
+fn tables_replace_an_array_of_constants() {
+    let run = run(
+        "kernel void test(global int *out, int i) { const short primes[] = {2, 3, 5}; *out = primes[i]; }",
+    );
+    let after = &run.show("tables").after;
+    assert!(after.contains("@primes: constant") && !after.contains("store @primes"));
+}
+
+#[test]
+fn tables_leave_an_array_whose_contents_change() {
+    for change in ["if (i) a[1] = 9;", "*out = a[i]; a[1] = 9;", "a[i] = 9;", "a[1] = i;"] {
+        let run = run(&format!(
+            "kernel void test(global int *out, int i) {{ int a[] = {{2, 3, 5}}; {change} out[1] = a[i]; }}"
+        ));
+        assert!(run.first("tables").is_none(), "{change}");
+    }
 }

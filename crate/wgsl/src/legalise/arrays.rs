@@ -120,7 +120,7 @@ fn find_uses(
                     ty,
                     bytes: lanes * ty.bytes(),
                 });
-                if matches!(inst.op, Op::Atomic(..)) && (ty != Type::I32 || access.packed) {
+                if matches!(inst.op, Op::Atomic(..)) && (ty != Type::I32 || !is_aligned(access, 4)) {
                     wide_atomic = Some(inst.span);
                 }
             } else if inst.op == Op::Fence {
@@ -141,6 +141,10 @@ fn find_uses(
     Ok((uses, fence.is_some()))
 }
 
+fn is_aligned(access: Access, bytes: u32) -> bool {
+    matches!(access.place, Place::Element { stride, offset, .. } if (stride | offset).is_multiple_of(bytes))
+}
+
 fn check_size(object: &Object) -> Result<(), Diagnostic> {
     let (what, limit) = match (object.space, &object.storage) {
         (Space::Private, Storage::Variable) => ("a private array", MAX_PRIVATE_BYTES),
@@ -158,9 +162,8 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     let first = &module.objects[objects[0]];
     let all = || objects.iter().flat_map(|id| &uses[id]);
     let is_write = |access: &Use| !matches!(access.op, Op::Load(_));
-    let covers = |access: &Use, element: u32| match access.access.place {
-        Place::Element { stride, offset, .. } => (stride | offset | access.bytes).is_multiple_of(element),
-        Place::Pointer => false,
+    let covers = |access: &Use, element: u32| {
+        is_aligned(access.access, element) && access.bytes.is_multiple_of(element)
     };
     let shared = first.space != Space::Private;
     let needs_atomic =
@@ -176,9 +179,8 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     };
     let is_words = atomic || matches!(first.storage, Storage::Argument { .. });
     let lanes = [4, 2].into_iter().find(|lanes| !is_words && suits(4 * lanes)).unwrap_or(1);
-    let floats = !is_words
-        && all().all(|access| access.ty == Type::F32 && !access.access.packed)
-        && is_printable(first);
+    let floats =
+        !is_words && all().all(|access| access.ty == Type::F32 && covers(access, 4)) && is_printable(first);
     let has = |wanted: [Atomic; 2]| {
         all().any(|access| matches!(access.op, Op::Atomic(op, _) if wanted.contains(&op)))
     };

@@ -30,7 +30,9 @@ impl Survey {
             let is_first_change = usage::changed_object(inst).is_some_and(|object| changed.insert(object));
             match inst.op {
                 Op::Loop(..) if position > loop_end => loop_end = position + inst.blocks[0].size(),
-                Op::Zero(_) if position > loop_end && is_first_change => _ = survey.needless_clears.insert(position),
+                Op::Zero(_) if position > loop_end && is_first_change => {
+                    _ = survey.needless_clears.insert(position)
+                }
                 _ => {}
             }
             for reg in inst.args.iter().filter_map(|arg| arg.reg()) {
