@@ -16,7 +16,8 @@ import { Family, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
 import type { Source } from "./source.js";
 
-function contextInfo({ device }: WebCLContext) {
+function contextInfo(context: WebCLContext) {
+  const { device } = context;
   return { [CL.CONTEXT_DEVICES]: [device], [CL.CONTEXT_NUM_DEVICES]: 1 };
 }
 type ContextInfo = ReturnType<typeof contextInfo>;

@@ -10,7 +10,8 @@ import { expect, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
 import { type ArgInfo, encodeValue, localBytes, type Value } from "./signature.js";
 
-function kernelInfo({ handle, args, context, program }: WebCLKernel) {
+function kernelInfo(kernel: WebCLKernel) {
+  const { handle, args, context, program } = kernel;
   return {
     [CL.KERNEL_FUNCTION_NAME]: handle.name(),
     [CL.KERNEL_NUM_ARGS]: args.length,
@@ -20,7 +21,8 @@ function kernelInfo({ handle, args, context, program }: WebCLKernel) {
 }
 type KernelInfo = ReturnType<typeof kernelInfo>;
 
-function workGroupInfo({ handle, context }: WebCLKernel) {
+function workGroupInfo(kernel: WebCLKernel) {
+  const { handle, context } = kernel;
   return {
     [CL.KERNEL_WORK_GROUP_SIZE]: context.device.limits.localItems,
     [CL.KERNEL_COMPILE_WORK_GROUP_SIZE]: [...handle.requiredLocalSize()],

@@ -71,7 +71,8 @@ export class WebCLPlatform extends Extensible {
 }
 
 /** What WebGPU does not tell, such as clock and caches, has the same answer on every adapter. */
-function deviceInfo({ limits, platform, strict }: WebCLDevice) {
+function deviceInfo(device: WebCLDevice) {
+  const { limits, platform, strict } = device;
   return {
     [CL.DEVICE_TYPE]: CL.DEVICE_TYPE_GPU,
     [CL.DEVICE_PLATFORM]: platform,

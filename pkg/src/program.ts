@@ -21,7 +21,8 @@ export interface ProgramOptions {
   fileName?: string;
 }
 
-function programInfo({ context, source }: WebCLProgram) {
+function programInfo(program: WebCLProgram) {
+  const { context, source } = program;
   return {
     [CL.PROGRAM_CONTEXT]: context,
     [CL.PROGRAM_NUM_DEVICES]: 1,
@@ -31,7 +32,8 @@ function programInfo({ context, source }: WebCLProgram) {
 }
 type ProgramInfo = ReturnType<typeof programInfo>;
 
-function buildInfo({ handle, buildOptions }: WebCLProgram) {
+function buildInfo(program: WebCLProgram) {
+  const { handle, buildOptions } = program;
   return {
     [CL.PROGRAM_BUILD_STATUS]: handle
       ? handle.succeeded()

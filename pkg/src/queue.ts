@@ -52,7 +52,8 @@ interface Transfer {
   events: Events;
 }
 
-function queueInfo({ context, properties }: WebCLCommandQueue) {
+function queueInfo(queue: WebCLCommandQueue) {
+  const { context, properties } = queue;
   return {
     [CL.QUEUE_CONTEXT]: context,
     [CL.QUEUE_DEVICE]: context.device,

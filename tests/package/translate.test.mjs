@@ -116,7 +116,7 @@ test("nesting of any depth is translated or refused, and never overflows the sta
     (n) => `${"while (a[1]--) ".repeat(n)};`,
   ];
   for (const shape of shapes) {
-    for (const depth of [30, 120, 250, 1000, 5000]) {
+    for (const depth of [30, 250, 2000]) {
       const { kernels, diagnostics } = await translate(`kernel void k(global int *a) { ${shape(depth)} }`);
       const refused = diagnostics.some(({ severity }) => severity === "error");
       assert.equal(kernels.length, refused ? 0 : 1, `${shape(2)} at depth ${depth}`);

@@ -9,7 +9,9 @@ import { built, fail, installPackages, program, root, run } from "../../scripts/
 const FOLDERS = ["tests/cl/program", "generated_tests/cl"];
 
 const libraries = existsSync("/usr/lib") ? ["", ...readdirSync("/usr/lib")] : [];
-const places = process.env.PIGLIT ? [process.env.PIGLIT] : libraries.map((name) => join("/usr/lib", name, "piglit"));
+const places = process.env.PIGLIT
+  ? [process.env.PIGLIT]
+  : libraries.map((name) => join("/usr/lib", name, "piglit"));
 const piglit = places.find((place) => FOLDERS.every((folder) => existsSync(join(place, folder))));
 if (!piglit) fail(`install the package piglit, or set PIGLIT to a folder that has ${FOLDERS.join(" and ")}`);
 
