@@ -60,9 +60,12 @@ function* driverChoices() {
 
 /** The environment variables that select a driver which passes `probe.mjs`, if there is one. */
 export function findDriver() {
+  // Mesa's layer for choosing a display's GPU prints errors where there is no desktop session.
+  const quiet = process.env.XDG_RUNTIME_DIR ? {} : { NODEVICE_SELECT: "1" };
   for (const choice of driverChoices()) {
     const options = { env: { ...process.env, ...choice }, stdio: "ignore", timeout: 120_000 };
-    if (spawnSync(process.execPath, [join(root, "scripts/probe.mjs")], options).status === 0) return choice;
+    if (spawnSync(process.execPath, [join(root, "scripts/probe.mjs")], options).status === 0)
+      return { ...quiet, ...choice };
   }
 }
 
