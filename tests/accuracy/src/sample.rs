@@ -116,6 +116,7 @@ fn focused(focus: Focus, rng: &mut Rng) -> Arguments {
             // Short significands make ties.
             let mask = u32::MAX << (rng.u32(..3) * 6);
             let [x, y] = [(); 2].map(|()| f32::from_bits(moderate(rng).to_bits() & mask));
+            let x = x * 2f32.powi(rng.i32(-110..110) * rng.i32(0..2));
             let scale = if rng.bool() { 1.0 } else { 2f32.powi(rng.i32(-70..30)) };
             Arguments { x, y, z: nudged(rng, -x * y * scale), n: 0 }
         }

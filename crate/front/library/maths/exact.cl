@@ -123,6 +123,25 @@ float mad(float a, float b, float c) { return __mad(a, b, c); }
 #builtin lanewise
 float fma(float a, float b, float c) {
     if (__fused_mad() || __fast_math()) return __mad(a, b, c);
+    return __unfused_fma(a, b, c);
+}
+
+// Adds the rounding errors of the product and of the sum back in. Their own sum is rounded too, but
+// that matters only if it then looks like a tie, which takes a significand of very few bits.
+#builtin
+float __unfused_fma(float a, float b, float c) {
+    a = __pin(a);
+    b = __pin(b);
+    c = __pin(c);
+    float product = __pin(a * b), product_error = __residual(a, b, -product);
+    bool first = __magnitude(product) > __magnitude(c);
+    float2 sum = __wide_sum(first ? product : c, first ? c : product);
+    float error = __pin(sum.y + product_error);
+
+    uint least = __min(__min(__magnitude(a), __magnitude(b)), __magnitude(product));
+    bool moderate = least >= as_uint(0x1p-60f) && __is_below(product, 0x1p120f) && __is_below(c, 0x1p120f);
+    bool doubtful = (as_uint(error) & 0xfffffu) == 0u && !__is_zero(sum.y) && !__is_zero(product_error);
+    if (moderate && !doubtful) return sum.x + error;
     return __integer_fma(a, b, c);
 }
 
