@@ -29,6 +29,15 @@ name: whole results
 kernel_name: whole
 arg_in: 0 buffer float[4] 3 10 1000 -2
 arg_out: 1 buffer float[8] 3 1000 1000 -8 10 362880 3 5
+
+[test]
+name: second results in local memory
+kernel_name: shared_results
+global_size: 2 0 0
+local_size: 2 0 0
+arg_in: 0 buffer float[4] 1.5 -2.25 12 0.75
+arg_out: 1 buffer float[8] 0.5 0.75 1 -3 0 0.75 12 0
+arg_out: 2 buffer int[4] 1 2 4 0
 !*/
 kernel void limits(global float *out) {
     vstore4((float4)(fmod(3.0f, INFINITY), lgamma(0.0f), tgamma(0.0f), pow(3.0f, -INFINITY)), 0, out);
@@ -52,4 +61,15 @@ kernel void whole(global const float *in, global float *out) {
     float three = in[0], ten = in[1], thousand = in[2];
     vstore4((float4)(log10(thousand), exp10(three), pow(ten, three), pow(in[3], three)), 0, out);
     vstore4((float4)(cbrt(thousand), tgamma(ten), log2(ten + in[3]), hypot(three, three + 1)), 1, out);
+}
+
+kernel void shared_results(global const float2 *in, global float4 *parts, global int2 *exponents) {
+    local float2 below[2];
+    local int2 exponent[2];
+    size_t id = get_local_id(0);
+    parts[id].lo = fract(in[id], below + id);
+    frexp(in[id], exponent + id);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    parts[1 - id].hi = below[1 - id];
+    exponents[1 - id] = exponent[1 - id];
 }
