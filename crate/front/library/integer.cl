@@ -86,3 +86,10 @@ long mad_sat(long x, long y, long z) {
     long high = mul_hi(x, y) + (z >> 63) + ((ulong)low < (ulong)z);
     return high == low >> 63 ? low : high < 0 ? LONG_MIN : LONG_MAX;
 }
+
+// clang's names, with C's types.
+#builtin F=clz,popcount
+int __builtin_$F(uint x) { return $F(x); }
+
+#builtin
+int __builtin_abs(int x) { return abs(x); }

@@ -109,7 +109,8 @@ impl Definition {
     }
 }
 
-/// Every definition with this name. Names that start with `__` are for the library's own use.
+/// Every definition with this name. Names that start with `__`, but not `__builtin_`, are for
+/// the library's own use.
 pub fn lookup(name: &str) -> Vec<Definition> {
     let mut definitions = Vec::new();
     for template in TEMPLATES.iter() {

@@ -226,3 +226,27 @@ fn limits_hold_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(512 << 10).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn conditions_ask_what_the_compiler_has() {
+    for (condition, holds) in [
+        ("defined(__has_builtin) && defined __has_include", true),
+        ("__has_builtin(__builtin_expect) && __has_builtin(__builtin_clz)", true),
+        ("__has_builtin(__builtin_fabsf) && __has_builtin(__builtin_abs)", true),
+        ("__has_builtin(__builtin_alloca) || __has_builtin(sin)", false),
+        ("__has_attribute(packed) && __has_attribute(__always_inline__)", true),
+        ("__has_attribute(cleanup)", false),
+        ("__has_feature(c_static_assert) && __has_extension(c_generic_selections)", true),
+        ("__has_feature(blocks)", false),
+        ("__has_include(\"near.h\") && __has_include(<far.h>) && __has_include(QUOTE(leaf.h))", true),
+        ("__has_include(<stdio.h>)", false),
+    ] {
+        let source = format!("#define QUOTE(x) #x\n#if {condition}\ntrue\n#else\nfalse\n#endif");
+        gives_with("-I inc", source, &holds.to_string());
+    }
+    gives("#ifndef __has_feature\nmissing\n#endif", "");
+    gives("#define __has_builtin(x) 0\n#if __has_builtin(__builtin_expect)\nno\n#endif", "");
+    reports("#if __has_builtin(1)\n#endif", "invalid-condition 1:5");
+    reports("#if __has_include(\"near.h\"\n#endif", "invalid-condition 1:5");
+    assert!(reports("#if VERSION(1)\n#endif", "invalid-condition 1:5").message.contains("`VERSION`"));
+}

@@ -14,6 +14,15 @@ const HINTS: &str = "always_inline annotate cold const convergent deprecated end
     format gnu_inline hot may_alias noduplicate noinline nonnull noreturn nosvm nothrow optnone pure unused \
     used vec_type_hint visibility warn_unused_result weak work_group_size_hint";
 
+/// Attributes that `Parser::attribute` acts on.
+const OBEYED: &str =
+    "aligned ext_vector_type opencl_unroll_hint overloadable packed reqd_work_group_size vector_size";
+
+/// Whether the attribute is taken without a diagnostic.
+pub fn has_attribute(name: &str) -> bool {
+    OBEYED.split(' ').chain(HINTS.split(' ')).any(|known| known == name.trim_matches('_'))
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
     pub align: Option<u16>,
@@ -73,7 +82,7 @@ impl Parser<'_, '_> {
                 ));
             }
             name => {
-                if !HINTS.split(' ').any(|hint| hint == name) {
+                if !has_attribute(name) {
                     self.check.warn(
                         rule::ATTRIBUTE,
                         span,

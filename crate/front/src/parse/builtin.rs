@@ -15,6 +15,20 @@ use crate::types::Type;
 use std::rc::Rc;
 use webcl_ir::{ObjectId, Span};
 
+/// The `__builtin_`s that `Parser::primary` and `Checker::clang_builtin` take without the library.
+const OUTSIDE_LIBRARY: &str =
+    "assume astype constant_p expect huge_val huge_valf inf inff nanf offsetof unreachable";
+
+/// Whether this is one of clang's `__builtin_`s that a program may call.
+pub fn has_builtin(name: &str) -> bool {
+    let in_library = |name| !library::lookup(name).is_empty();
+    name.strip_prefix("__builtin_").is_some_and(|rest| {
+        OUTSIDE_LIBRARY.split(' ').any(|known| known == rest)
+            || in_library(name)
+            || rest.strip_suffix('f').is_some_and(in_library)
+    })
+}
+
 /// Runs a rule on some of the library's text. A syntax error there is reported at `tokens`' span.
 fn in_library<T>(
     check: &mut Checker,
@@ -55,7 +69,7 @@ impl Parser<'_, '_> {
     }
 
     fn is_visible(&self, name: &str) -> bool {
-        self.check.dialect.is_library || !name.starts_with("__")
+        self.check.dialect.is_library || !name.starts_with("__") || name.starts_with("__builtin_")
     }
 
     /// The overloads of the built-in function with this name, if there is one.

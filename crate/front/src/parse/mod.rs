@@ -21,6 +21,9 @@ mod specifier;
 mod statement;
 mod switch;
 
+pub(crate) use attribute::has_attribute;
+pub(crate) use builtin::has_builtin;
+
 use crate::check::{Checker, MAX_NESTING};
 use crate::rule;
 use crate::token::{Token, TokenKind};

@@ -3,10 +3,22 @@
 use super::expand::Piece;
 use super::macros::macro_name;
 use super::{MAX_NESTING, Preprocessor, is};
+use crate::parse::{has_attribute, has_builtin};
 use crate::token::{Token, TokenKind};
 use webcl_ir::{Diagnostic, Span};
 
+/// clang's operators for asking what the compiler has. Each counts as a defined macro.
+const QUERIES: [&str; 5] =
+    ["__has_attribute", "__has_builtin", "__has_extension", "__has_feature", "__has_include"];
+
+/// The parts of C11 that the parser takes, by clang's names.
+const FEATURES: [&str; 4] = ["c_alignas", "c_alignof", "c_generic_selections", "c_static_assert"];
+
 impl Preprocessor<'_> {
+    pub(super) fn is_defined(&mut self, name: &Token) -> bool {
+        self.find_macro(name).is_some() || QUERIES.contains(&&*name.text)
+    }
+
     pub(super) fn condition(&mut self, line: Vec<Token>, directive: Span) -> Result<bool, Diagnostic> {
         let span = line.last().map_or(directive, |last| last.span);
         let tokens = self.read_line(line, Self::next_in_condition);
@@ -20,20 +32,59 @@ impl Preprocessor<'_> {
         })
     }
 
-    /// Like `next_expanded`, but `defined X` and `defined(X)` become numbers.
+    /// Like `next_expanded`, but `defined X`, `defined(X)` and the queries become numbers.
     fn next_in_condition(&mut self) -> Option<Piece> {
         let piece = self.next_expanded()?;
-        if !is(&piece.token, "defined") {
-            return Some(piece);
-        }
+        let holds = match &*piece.token.text {
+            "defined" => self.defined(piece.token.span),
+            name if QUERIES.contains(&name) => self.query(&piece.token),
+            _ => return Some(piece),
+        };
+        let text = if holds.map_err(|error| self.report(error)).unwrap_or(false) { "1" } else { "0" };
+        Some(Token { kind: TokenKind::Number, text: text.into(), ..piece.token }.into())
+    }
+
+    fn defined(&mut self, span: Span) -> Result<bool, Diagnostic> {
         let mut next = || self.next_unexpanded().map(|(piece, _)| piece.token);
         let mut operand = next();
         if operand.as_ref().is_some_and(|open| is(open, "(")) {
             operand = next().filter(|_| next().is_some_and(|close| is(&close, ")")));
         }
-        let name = macro_name(operand.as_ref(), piece.token.span).map_err(|error| self.report(error));
-        let text = if name.is_ok_and(|name| self.find_macro(&name).is_some()) { "1" } else { "0" };
-        Some(Token { kind: TokenKind::Number, text: text.into(), ..piece.token }.into())
+        macro_name(operand.as_ref(), span).map(|name| self.is_defined(&name))
+    }
+
+    fn query(&mut self, query: &Token) -> Result<bool, Diagnostic> {
+        let needs = |what| {
+            let message = format!("`{}` needs {what} in parentheses", query.text);
+            Diagnostic::error("invalid-condition", query.span, message)
+        };
+        let operand = self.query_operand().unwrap_or_default();
+        if is(query, "__has_include") {
+            let header = self.header(operand).ok_or_else(|| needs("\"file\" or <file>"))?;
+            return Ok(self.find_header(&header, query.span).is_some());
+        }
+        let [Token { kind: TokenKind::Name, text: name, .. }] = &operand[..] else {
+            return Err(needs("one name"));
+        };
+        Ok(match &*query.text {
+            "__has_attribute" => has_attribute(name),
+            "__has_builtin" => has_builtin(name),
+            _ => FEATURES.contains(&name.trim_matches('_')),
+        })
+    }
+
+    /// The tokens between `(` and its `)`, unexpanded.
+    fn query_operand(&mut self) -> Option<Vec<Token>> {
+        self.next_unexpanded().filter(|(open, _)| is(&open.token, "("))?;
+        let (mut operand, mut depth) = (Vec::new(), 1);
+        loop {
+            let token = self.next_unexpanded()?.0.token;
+            depth += i32::from(is(&token, "(")) - i32::from(is(&token, ")"));
+            if depth == 0 {
+                return Some(operand);
+            }
+            operand.push(token);
+        }
     }
 }
 
@@ -49,7 +100,7 @@ impl From<bool> for Value {
     }
 }
 
-type Failure = (Span, &'static str);
+type Failure = (Span, String);
 
 struct Evaluator<'a> {
     tokens: &'a [Token],
@@ -59,7 +110,7 @@ struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     fn error(&self, message: &'static str) -> Failure {
-        (self.tokens.first().map_or(self.end, |next| next.span), message)
+        (self.tokens.first().map_or(self.end, |next| next.span), message.into())
     }
 
     fn expect(&mut self, text: &str, message: &'static str) -> Result<(), Failure> {
@@ -95,7 +146,7 @@ impl Evaluator<'_> {
                 text => {
                     let right = self.expression(level + 1, live)?;
                     if live && right.bits == 0 && matches!(text, "/" | "%") {
-                        return Err((operator.span, "the condition divides by zero"));
+                        return Err((operator.span, "the condition divides by zero".into()));
                     }
                     binary(text, left, right)
                 }
@@ -108,11 +159,12 @@ impl Evaluator<'_> {
     fn operand(&mut self, live: bool) -> Result<Value, Failure> {
         let [token, rest @ ..] = self.tokens else { return Err(self.error("expected a value")) };
         self.tokens = rest;
+        let expected = |what| (token.span, format!("expected {what}"));
         match (token.kind, &*token.text) {
-            (TokenKind::Number, text) => integer(text).ok_or((token.span, "expected an integer of 64 bits")),
-            (TokenKind::Char, text) => character(text).ok_or((token.span, "expected one character")),
-            (TokenKind::Name, _) if rest.first().is_some_and(|next| is(next, "(")) => {
-                Err((token.span, "no function-like macro has this name"))
+            (TokenKind::Number, text) => integer(text).ok_or_else(|| expected("an integer of 64 bits")),
+            (TokenKind::Char, text) => character(text).ok_or_else(|| expected("one character")),
+            (TokenKind::Name, name) if rest.first().is_some_and(|next| is(next, "(")) => {
+                Err((token.span, format!("no function-like macro has the name `{name}`")))
             }
             (TokenKind::Name, text) => Ok((text == "true").into()),
             (_, "(") => {
@@ -128,7 +180,7 @@ impl Evaluator<'_> {
                     _ => value,
                 })
             }
-            _ => Err((token.span, "expected a value")),
+            _ => Err(expected("a value")),
         }
     }
 }

@@ -14,6 +14,12 @@ pub struct OpenFile {
     conditionals: Vec<Conditional>,
 }
 
+/// A `"file"` or a `<file>`.
+pub struct Header {
+    name: String,
+    is_angled: bool,
+}
+
 /// An `#if` whose `#endif` is still to come.
 struct Conditional {
     span: Span,
@@ -156,7 +162,7 @@ impl Preprocessor<'_> {
     fn test(&mut self, directive: &str, line: Vec<Token>, span: Span) -> bool {
         let result = if directive.ends_with("def") {
             let wanted = !directive.ends_with("ndef");
-            macro_name(line.first(), span).map(|name| self.find_macro(&name).is_some() == wanted)
+            macro_name(line.first(), span).map(|name| self.is_defined(&name) == wanted)
         } else {
             self.condition(line, span)
         };
@@ -183,37 +189,53 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn include(&mut self, mut line: Vec<Token>, span: Span) {
-        if line.first().is_some_and(|first| first.kind == TokenKind::Name) {
-            line = self.read_line(line, Self::next_expanded);
-        }
-        let text = spell(&line);
-        let between = |open, close| Some(text.strip_prefix(open)?.split_once(close)?.0);
-        let Some(name) = between('"', '"').or(between('<', '>')).filter(|name| !name.is_empty()) else {
+    fn include(&mut self, line: Vec<Token>, span: Span) {
+        let Some(header) = self.header(line) else {
             return self.stop("invalid-include", span, "`#include` needs \"file\" or <file>".into());
         };
         if self.files.len() > MAX_INCLUDE_DEPTH {
             let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
             return self.stop("nested-too-deeply", span, message);
         }
+        match self.find_header(&header, span) {
+            Some((_, file)) if self.included_once.contains(&file) => {}
+            Some((path, file)) => self.open(&path, file, span),
+            None => self.stop(
+                "include-not-found",
+                span,
+                format!("cannot find the included file `{}`", header.name),
+            ),
+        }
+    }
+
+    pub(super) fn header(&mut self, mut line: Vec<Token>) -> Option<Header> {
+        if line.first().is_some_and(|first| first.kind == TokenKind::Name) {
+            line = self.read_line(line, Self::next_expanded);
+        }
+        let text = spell(&line);
+        let between = |open, close| Some(text.strip_prefix(open)?.split_once(close)?.0);
+        let name = between('"', '"').or(between('<', '>')).filter(|name| !name.is_empty())?;
+        Some(Header { name: name.to_owned(), is_angled: text.starts_with('<') })
+    }
+
+    /// The header's path and file.
+    pub(super) fn find_header(
+        &mut self,
+        Header { name, is_angled }: &Header,
+        span: Span,
+    ) -> Option<(String, u32)> {
         let beside = format!("{}{name}", self.file().directory);
         let mut paths: Vec<_> = (self.options.include_dirs.iter())
             .map(|directory| format!("{}/{name}", if directory.is_empty() { "." } else { directory }))
             .collect();
-        paths.insert(if text.starts_with('<') { paths.len() } else { 0 }, beside);
+        paths.insert(if *is_angled { paths.len() } else { 0 }, beside);
         if name.starts_with(['/', '\\']) || name.get(1..2) == Some(":") {
             paths = vec![name.to_owned()];
         }
-        for path in paths.iter().map(|path| normalize(path)) {
+        paths.iter().map(|path| normalize(path)).find_map(|path| {
             self.spend(path.len(), span);
-            if let Some(file) = self.find_file(&path) {
-                if !self.included_once.contains(&file) {
-                    self.open(&path, file, span);
-                }
-                return;
-            }
-        }
-        self.stop("include-not-found", span, format!("cannot find the included file `{name}`"));
+            self.find_file(&path).map(|file| (path, file))
+        })
     }
 
     fn find_file(&mut self, path: &str) -> Option<u32> {

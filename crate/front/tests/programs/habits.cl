@@ -37,6 +37,7 @@ kernel void habits(global int *out, global float4 v[], constant Node *nodes, rea
     out[0] = LARGER(i, uint2) + (twice)(i) + later(i, scratch) + pick(i) + pick(f.xy) + names[i][0];
     out[1] = (i ? node(1) : nodes[0]).value + node(2).value + (int[]){1, 2}[i] + *middle;
     out[2] = __builtin_expect(i, 0) + (out + i > out) + (&out[i] - out) + !out + (out != NULL) + (i ?: 2);
+    out[3] = __builtin_popcount(i) + __builtin_clz((ulong)i) + __builtin_abs(i) + (f.x ? 1 : 2);
     shared.b[1] = read_imagef(image, nearest, (int2)(i)).x;
     global void *raw = out;
     *(global char *)(raw + 1) = *(global char *)(size_t)raw;
