@@ -325,6 +325,9 @@ impl Checker<'_> {
         if self[test].ty.is_vector() {
             return self.select(test, yes, no, span);
         }
+        if self[test].ty.as_scalar().is_some_and(Scalar::is_float) {
+            self.not_in_webcl(self[test].span, "a floating-point condition in `?:` (OpenCL 1.2, 6.3.i)");
+        }
         let (test, left, right) = (self.condition(test), self[yes].ty, self[no].ty);
         let arms = if left.is_void() || right.is_void() {
             Some((self.discard(yes), self.discard(no)))

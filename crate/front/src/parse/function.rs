@@ -77,6 +77,9 @@ impl Parser<'_, '_> {
         let (name, span) = (&declarator.name, declarator.span);
         let result = self.result_type(declarator, specifiers.is_kernel);
         let types: Vec<Type> = parameters.iter().map(|parameter| parameter.ty).collect();
+        if specifiers.is_kernel && &**name == "main" {
+            self.check.not_in_webcl(span, "a kernel called `main`");
+        }
         if specifiers.is_kernel && specifiers.storage == Some(Storage::Static) {
             self.check.error(rule::STORAGE_CLASS, specifiers.span, "a kernel cannot be `static`");
         }

@@ -8,6 +8,7 @@ static int hidden(void) { return 0; } // error: not-in-webcl
 const sampler_t unbounded = CLK_ADDRESS_NONE | CLK_FILTER_NEAREST; // error: not-in-webcl
 kernel void empty(void) {} // error: not-in-webcl
 kernel void by_value(struct Pair pair) {} // error: not-in-webcl
+kernel void main(global int *g) {} // error: not-in-webcl
 kernel void volume(image3d_t image) {} // error: not-in-webcl
 kernel void line(image1d_t image) {} // error: not-in-webcl
 
@@ -24,6 +25,8 @@ kernel void test(global struct Pair *pairs, global int *g, local int *l, image2d
     a[0] = popcount(a[1]); // error: not-in-webcl
     read_imagef(image, (int2)(0)); // error: not-in-webcl
     a[2] = 0; // error: index-out-of-range
+    a[0] = x ? 1 : 2; // error: not-in-webcl
+    a[0] = x != 0 ? 1 : 2;
     x++; // error: invalid-operands
     c + 1; // error: invalid-operands
 }
