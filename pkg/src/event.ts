@@ -89,6 +89,28 @@ export function checkEvents(events: unknown[], context: WebCLContext | undefined
   }
 }
 
+/** A promise that knows whether it is awaited: `await` calls a subclass's `then`, but not a plain promise's. */
+class Watched<T> extends Promise<T> {
+  static override readonly [Symbol.species] = Promise;
+  #awaited = false;
+
+  /** Follows `done`. Calls `onIgnored` in a later task, if nothing has waited by then. */
+  static over<T>(done: Promise<T>, onIgnored: () => void): Watched<T> {
+    const watched = new Watched<T>((resolve) => resolve(done));
+    setTimeout(() => watched.#awaited || onIgnored());
+    return watched;
+  }
+
+  // biome-ignore lint/suspicious/noThenProperty: it is a promise
+  override then<Done = T, Failed = never>(
+    onDone?: ((value: T) => Done | PromiseLike<Done>) | null,
+    onFailed?: ((reason: unknown) => Failed | PromiseLike<Failed>) | null,
+  ): Promise<Done | Failed> {
+    this.#awaited = true;
+    return super.then(onDone, onFailed);
+  }
+}
+
 /** @internal The wait of `finish` and `waitForEvents`, which in WebCL 1.0 block unless given a callback. */
 export function waitFor(
   device: WebCLDevice,
@@ -96,15 +118,17 @@ export function waitFor(
   callback: (() => void) | null | undefined,
   events: () => wasm.Event[],
 ): Promise<void> {
-  if (!isCallback(callback) && device.handle.isReading()) {
-    // A caller that expects this call to block would go on to use an array that is not yet filled.
+  // A caller that expects this call to block would go on to use an array that is not yet filled.
+  const mustAwait = !isCallback(callback) && device.handle.isReading();
+  const refuse = (what: string) =>
     fail(
       "INVALID_OPERATION",
-      `${call}() cannot block for a read on WebGPU: await the read's event, or give ${call} a callback`,
+      `${call}() cannot block for a read on WebGPU: await ${what}, or give ${call} a callback`,
     );
-  }
+  if (mustAwait && device.strict) refuse("the read's event");
   const waits = events().map((event) => event.wait());
   const done = Promise.all(waits).then(() => {});
+  if (mustAwait) return Watched.over(done, () => refuse("what it returns"));
   if (callback) {
     done.catch(() => {});
     whenSettled(waits, callback);

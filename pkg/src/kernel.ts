@@ -4,8 +4,10 @@ import type { WebCLContext } from "./context.js";
 import { answer } from "./convert.js";
 import { fail } from "./exception.js";
 import { WebCLMemoryObject } from "./memory.js";
+import { extent, place } from "./place.js";
 import type { WebCLDevice } from "./platform.js";
 import type { WebCLProgram } from "./program.js";
+import { checkFilled } from "./reads.js";
 import { expect, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
 import { type ArgInfo, encodeValue, localBytes, type Value } from "./signature.js";
@@ -78,9 +80,11 @@ export class WebCLKernel extends Resource {
       handle.setMemory(index, expect(value, WebCLMemoryObject, context).handle);
     else if (value instanceof WebCLSampler)
       handle.setSampler(index, expect(value, WebCLSampler, context).handle);
-    else if (arg.kind === "value" || arg.kind === "struct")
-      handle.setValue(index, encodeValue(arg, value, strict));
-    else if (arg.kind === "local") handle.setLocal(index, localBytes(arg, value, strict));
+    else if (arg.kind === "value" || arg.kind === "struct") {
+      const bytes = encodeValue(arg, value, strict);
+      checkFilled(bytes, place(), extent([bytes.length]));
+      handle.setValue(index, bytes);
+    } else if (arg.kind === "local") handle.setLocal(index, localBytes(arg, value, strict));
     else if (arg.kind === "buffer" && value === null && !strict) handle.setNull(index);
     else fail("INVALID_ARG_VALUE", `the argument \`${arg.name}\` takes one of the context's ${arg.kind}s`);
   }

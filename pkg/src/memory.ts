@@ -6,6 +6,7 @@ import type { WebCLContext } from "./context.js";
 import { answer, toBytes, toList, toSize, toSizes } from "./convert.js";
 import { fail } from "./exception.js";
 import { type Extent, extent, type Place, place } from "./place.js";
+import { checkFilled } from "./reads.js";
 import { Resource } from "./resource.js";
 
 export type ImageType = "1d" | "1d-buffer" | "1d-array" | "2d" | "2d-array" | "3d";
@@ -26,6 +27,14 @@ export interface ImageDescriptor {
   depth?: number;
 }
 
+const IMAGE_TYPES = {
+  "1d": CL.MEM_OBJECT_IMAGE1D,
+  "1d-buffer": CL.MEM_OBJECT_IMAGE1D_BUFFER,
+  "1d-array": CL.MEM_OBJECT_IMAGE1D_ARRAY,
+  "2d": CL.MEM_OBJECT_IMAGE2D,
+  "2d-array": CL.MEM_OBJECT_IMAGE2D_ARRAY,
+  "3d": CL.MEM_OBJECT_IMAGE3D,
+};
 const CHANNEL_ORDERS = [CL.R, CL.RGBx] as const;
 const CHANNEL_TYPES = [CL.SNORM_INT8, CL.FLOAT] as const;
 
@@ -38,7 +47,7 @@ export function checkFlags(flags: number): void {
 
 function memoryInfo(memory: WebCLMemoryObject) {
   return {
-    [CL.MEM_TYPE]: memory instanceof WebCLImage ? CL.MEM_OBJECT_IMAGE2D : CL.MEM_OBJECT_BUFFER,
+    [CL.MEM_TYPE]: memory instanceof WebCLImage ? IMAGE_TYPES[memory.format.type] : CL.MEM_OBJECT_BUFFER,
     [CL.MEM_FLAGS]: memory.flags,
     [CL.MEM_SIZE]: memory.handle.size(),
     [CL.MEM_CONTEXT]: memory.context,
@@ -228,7 +237,7 @@ function writeAll(
   const needed = (rowPitch || rowBytes) * (rows - 1) + rowBytes;
   if (bytes.length < needed)
     fail("INVALID_HOST_PTR", `the data has ${bytes.length} bytes, but must have ${needed}`);
-  memory.context.device.handle
-    .write(memory.handle, place(), bytes, place([], rowPitch), extent([rowBytes, rows]))
-    .free();
+  const source = [bytes, place([], rowPitch), extent([rowBytes, rows])] as const;
+  checkFilled(...source);
+  memory.context.device.handle.write(memory.handle, place(), ...source).free();
 }

@@ -7,6 +7,7 @@ import { type ErrorName, fail } from "./exception.js";
 import { WebCLKernel } from "./kernel.js";
 import { WebCLBuffer, WebCLImage } from "./memory.js";
 import { type Extent, extent, type Place, place } from "./place.js";
+import { checkFilled, noteRead } from "./reads.js";
 import { expect, Resource } from "./resource.js";
 
 type Sizes = ArrayLike<number>;
@@ -282,10 +283,17 @@ export class WebCLCommandQueue extends Resource {
         "INVALID_OPERATION",
         "a read cannot block on WebGPU: pass false for `blocking`, and await the read's event",
       );
-    return this.#enqueue(type, events, (device) => device.read(...sides));
+    const [, , ...target] = sides;
+    return this.#enqueue(type, events, (device) => {
+      const read = device.read(...sides);
+      noteRead(read, ...target);
+      return read;
+    });
   }
 
   #write(type: number, { sides, events }: Transfer): WebCLEvent {
+    const [, , ...source] = sides;
+    checkFilled(...source);
     return this.#enqueue(type, events, (device) => device.write(...sides));
   }
 

@@ -9,8 +9,8 @@ import { open, throwsWebCL } from "./device.mjs";
 import { examplesIn } from "./examples.mjs";
 
 /** A device of the test's own, with a counter and a launch that adds one to it. */
-async function counting(t) {
-  const host = await open();
+async function counting(t, options) {
+  const host = await open(options);
   t.after(() => host.gpuDevice.destroy());
   const counter = host.buffer(new Int32Array(1));
   const increment = host.kernel("kernel void increment(global int *n) { ++*n; }", counter);
@@ -19,9 +19,15 @@ async function counting(t) {
     counter,
     increment,
     launch: (...events) => host.queue.enqueueNDRangeKernel(increment, 1, null, [1], null, ...events),
-    readInto: (data) => host.queue.enqueueReadBuffer(counter, false, 0, 4, data),
+    readInto: (data, ...events) => host.queue.enqueueReadBuffer(counter, false, 0, 4, data, ...events),
     statusOf: (event) => event.getInfo(host.webcl.EVENT_COMMAND_EXECUTION_STATUS),
   };
+}
+
+/** What a module prints in a Node process of its own. */
+function runModule(input) {
+  const options = { cwd: root, input, encoding: "utf8", stdio: "pipe", timeout: 120_000 };
+  return execFileSync(process.execPath, ["--input-type=module"], options);
 }
 
 test("each read sees the commands before it, and events complete in order", async (t) => {
@@ -54,16 +60,66 @@ test("a command takes a blank event, once", async (t) => {
   assert.deepEqual(await read(counter, Int32Array), [2]);
 });
 
-test("a call that would have to block for data throws", async (t) => {
-  const { webcl, queue, launch, counter, readInto } = await counting(t);
+test("under strict, a call that would have to block for data throws", async (t) => {
+  const { webcl, queue, launch, counter, readInto } = await counting(t, { strict: true });
   const data = new Int32Array(1);
   launch();
   throwsWebCL("INVALID_OPERATION", () => queue.enqueueReadBuffer(counter, true, 0, 4, data), /await/);
-  const reading = readInto(data);
+  const reading = new WebCLEvent();
+  readInto(data, null, reading);
   throwsWebCL("INVALID_OPERATION", () => queue.finish(), /await/);
   throwsWebCL("INVALID_OPERATION", () => webcl.waitForEvents([reading]), /await/);
   await new Promise((resolve) => queue.finish(resolve));
   assert.equal(data[0], 1);
+});
+
+test("awaiting finish or waitForEvents fills the arrays of reads", async (t) => {
+  const { webcl, queue, launch, counter, readInto } = await counting(t);
+  const data = new Int32Array(1);
+  throwsWebCL("INVALID_OPERATION", () => queue.enqueueReadBuffer(counter, true, 0, 4, data), /await/);
+  const waits = [() => queue.finish(), (read) => webcl.waitForEvents([read]), () => queue.finish().finally()];
+  for (const [index, wait] of waits.entries()) {
+    launch();
+    await wait(readInto(data));
+    assert.equal(data[0], index + 1);
+    queue.enqueueWriteBuffer(counter, false, 0, 4, data);
+  }
+});
+
+test("a finish that is expected to block for a read is an uncaught error", () => {
+  const input = `import { open } from "./tests/package/device.mjs";
+    const { queue, buffer } = await open();
+    const data = new Int32Array(1);
+    queue.enqueueReadBuffer(buffer(data), false, 0, 4, data);
+    queue.finish();`;
+  assert.throws(() => runModule(input), { stderr: /finish\(\) cannot block .* await what it returns/ });
+});
+
+test("data cannot be taken from where a read has yet to land", async (t) => {
+  const { webcl, context, queue, launch, buffer, kernel, read, readInto } = await counting(t);
+  const data = Int32Array.of(7, -1, 9);
+  const target = buffer(new Int32Array(3));
+  const pixels = { width: 3, height: 1 };
+  const image = context.createImage(webcl.MEM_READ_WRITE, pixels);
+  const byValue = kernel("kernel void take(int n) {}");
+  const writeRect = (x) =>
+    queue.enqueueWriteBufferRect(target, false, [x, 0, 0], [x, 0, 0], [4, 1, 1], 0, 0, 0, 0, data);
+  launch();
+  const reading = readInto(data.subarray(1));
+  const uses = [
+    () => queue.enqueueWriteBuffer(target, false, 0, 8, data, [reading]),
+    () => writeRect(4),
+    () => queue.enqueueWriteImage(image, false, [0, 0], [3, 1], 0, data),
+    () => buffer(new DataView(data.buffer, 7)),
+    () => context.createImage(webcl.MEM_READ_WRITE, pixels, data),
+    () => byValue.setArg(0, data.subarray(1, 2)),
+  ];
+  for (const use of uses) throwsWebCL("INVALID_OPERATION", use, /await the read/);
+  queue.enqueueWriteBuffer(target, false, 0, 4, data);
+  writeRect(8);
+  await reading;
+  for (const use of uses) use();
+  assert.deepEqual(await read(target, Int32Array), [7, 1, 9]);
 });
 
 test("a read into an array that was given away rejects", async (t) => {
@@ -128,7 +184,6 @@ test("the examples of docs/api.md print what they say, and then let Node end", (
   assert.notEqual(examples.length, 0);
   for (const example of examples) {
     const promised = [...example.matchAll(/^console\.log.* \/\/ (.*)$/gm)].map(([, line]) => `${line}\n`);
-    const options = { cwd: root, input: example, encoding: "utf8", stdio: "pipe", timeout: 120_000 };
-    assert.equal(execFileSync(process.execPath, ["--input-type=module"], options), promised.join(""));
+    assert.equal(runModule(example), promised.join(""));
   }
 });

@@ -161,4 +161,15 @@ describe("memory", () => {
       );
     assert.deepEqual(new Set(sizes), new Set([1, 2, 4, 8, 16]));
   });
+
+  it("gives each type of image its own MEM_TYPE", () => {
+    const types = ["2d", "3d", "2d-array", "1d", "1d-array", "1d-buffer"];
+    const images = types.map((type) =>
+      context.createImage(webcl.MEM_READ_WRITE, { type, width: 2, height: 1 }),
+    );
+    assert.deepEqual(
+      images.map((image) => image.getInfo(webcl.MEM_TYPE)),
+      [0x10f1, 0x10f2, 0x10f3, 0x10f4, 0x10f5, 0x10f6],
+    );
+  });
 });
