@@ -1,11 +1,13 @@
 //! Safety and optimisation passes over the webcl-wgpu IR. One module is one pass; `pipeline` orders
 //! them. Nothing here knows a target language.
 
+mod accumulate;
 pub mod aggregates;
 pub mod clone;
 pub mod cse;
 pub mod dce;
 pub mod demote;
+mod division;
 mod entry;
 pub mod fold;
 mod guards;

@@ -2,14 +2,15 @@
 
 use crate::inline::Summary;
 use crate::{
-    Safety, Variant, aggregates, cse, dce, entry, fold, guards, hoist, inline, launch, pointers, print,
-    ranges, ssa, tables, unroll, zero_init,
+    Safety, Variant, accumulate, aggregates, cse, dce, division, entry, fold, guards, hoist, inline, launch,
+    pointers, print, ranges, ssa, tables, unroll, zero_init,
 };
-use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module};
+use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op};
 
 /// Each round of simplification can enable another. These bound the time spent on the last few gains.
 const TIDY_ROUNDS: usize = 6;
 const UNROLL_ROUNDS: usize = 12;
+const ACCUMULATE_ROUNDS: usize = 3;
 const SCALAR_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -124,6 +125,10 @@ impl Run<'_> {
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
         self.pass("launch", f, |_, f| launch::answer_queries(f, variant, fused_mad));
+        // The library keeps its own divisors in range.
+        if !f.builtin && !self.module.relaxed_math {
+            self.pass("division", f, |_, f| division::run(f));
+        }
         self.scalars(f);
         self.pass("inline", f, |module, f| inline::run(module, f, summaries, is_entry))?;
         if is_entry {
@@ -166,7 +171,6 @@ impl Run<'_> {
         let uses_addresses = self.pass("pointers", f, pointers::run);
         self.tidy(f);
         self.pass("tables", f, tables::run);
-        self.pass("hoist", f, |module, f| hoist::run(module, f));
         uses_addresses
     }
 
@@ -175,6 +179,15 @@ impl Run<'_> {
         let Settings { variant, safety, .. } = self.settings;
         if safety.guards {
             self.pass("guards", f, |module, f| guards::run(module, f));
+        }
+        if f.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))) {
+            self.pass("cse", f, |module, f| cse::run(module, f));
+            self.pass("hoist", f, |module, f| hoist::run(module, f));
+            for _ in 0..ACCUMULATE_ROUNDS {
+                if !self.pass("accumulate", f, |module, f| accumulate::run(module, f)) {
+                    break;
+                }
+            }
         }
         let loops_end = self.pass("ranges", f, |_, f| ranges::run(f, variant.local_size));
         self.tidy(f);

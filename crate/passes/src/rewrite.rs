@@ -50,10 +50,19 @@ pub fn rewrite(
 pub fn resume(
     mut builder: Builder,
     insts: Vec<Inst>,
-    mut replace: impl FnMut(&mut Builder, &Inst, &[Value]) -> Option<Values>,
+    replace: impl FnMut(&mut Builder, &Inst, &[Value]) -> Option<Values>,
 ) -> Function {
-    rewrite_block(&mut builder, insts, &mut Replacements::default(), &mut replace);
+    rewrite_into(&mut builder, insts, replace);
     builder.finish()
+}
+
+/// `rewrite` for any instructions, into the builder's current block.
+pub fn rewrite_into(
+    b: &mut Builder,
+    insts: Vec<Inst>,
+    mut replace: impl FnMut(&mut Builder, &Inst, &[Value]) -> Option<Values>,
+) {
+    rewrite_block(b, insts, &mut Replacements::default(), &mut replace);
 }
 
 type Replace<'a> = &'a mut dyn FnMut(&mut Builder, &Inst, &[Value]) -> Option<Values>;

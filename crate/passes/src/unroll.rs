@@ -147,6 +147,9 @@ pub fn partly(function: &mut Function) -> bool {
             let stride = stride(b, &found, &counter)?;
             Some((counter, stride))
         })?;
+        // Most counters start at zero or above, and would then never do a whole round.
+        let most = counter.bound.bits().filter(|_| counter.below).map(|bound| bound / u64::from(stride));
+        let factor = if most.is_some_and(|most| most < factor as u64) { 1 } else { factor };
         room = room.checked_sub(factor * size).filter(|_| factor > 1)?;
         changed = true;
         Some(Partial { inst, found, counter, stride, factor }.emit(b))

@@ -6,7 +6,7 @@ mod safety;
 mod simplify;
 
 use std::collections::HashMap;
-use webcl_passes::{Optimised, Safety, Settings, Variant, optimise};
+use webcl_passes::{Optimised, Passed, Safety, Settings, Variant, optimise};
 
 struct Change {
     before: String,
@@ -21,11 +21,16 @@ struct Run {
 
 /// Optimises the kernel `test` for groups of 64.
 fn run(source: &str) -> Run {
+    run_with(source, |_| {})
+}
+
+fn run_with(source: &str, pass_argument: impl Fn(&mut Passed)) -> Run {
     let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
     let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
     let kernel = module.kernels.iter().find(|kernel| kernel.name == "test").unwrap();
-    let settings =
-        Settings { variant: &Variant::plain(kernel, [64, 1, 1]), safety: Safety::FULL, fused_mad: false };
+    let mut variant = Variant::plain(kernel, [64, 1, 1]);
+    variant.args.iter_mut().for_each(pass_argument);
+    let settings = Settings { variant: &variant, safety: Safety::FULL, fused_mad: false };
     let (mut latest, mut changes) = (HashMap::new(), Vec::new());
     let optimised = optimise(&module, kernel, settings, &mut |pass, module, function| {
         module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));

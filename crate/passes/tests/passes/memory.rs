@@ -1,4 +1,5 @@
-use crate::{count, run};
+use crate::{count, run, run_with};
+use webcl_passes::Passed;
 
 #[test]
 fn aggregates_splits_a_struct() {
@@ -93,4 +94,46 @@ fn tables_leave_an_array_whose_contents_change() {
         ));
         assert!(run.first("tables").is_none(), "{change}");
     }
+}
+
+#[test]
+fn accumulate_moves_an_update_in_place_out_of_its_loop() {
+    let run = run(
+        "kernel void test(global float *c, global float *a, int i, int n) { for (int k = 0; k < n; k++) c[i] += a[k]; }",
+    );
+    let after = &run.show("accumulate").after;
+    let (before_loop, rest) = after.split_once("loop").unwrap();
+    let (inside, after_loop) = rest.split_once("continue").unwrap();
+    assert!(before_loop.contains("load @c") && !inside.contains("@c") && after_loop.contains("store @c"));
+}
+
+#[test]
+fn accumulate_leaves_memory_that_is_reached_another_way() {
+    for body in [
+        "c[i] += c[k];",
+        "c[i] += c[n];",
+        "c[i]++; barrier(CLK_GLOBAL_MEM_FENCE);",
+        "c[i]++; atomic_inc(a);",
+        "c[i]++; ((global char *)(c + i))[1] = 0;",
+    ] {
+        let run = run(&format!(
+            "kernel void test(global int *c, global int *a, int i, int n) {{ for (int k = 0; k < n; k++) {{ {body} }} }}"
+        ));
+        assert!(run.first("accumulate").is_none(), "{body}");
+    }
+}
+
+#[test]
+fn a_known_image_format_leaves_only_its_own_code() {
+    let source = "kernel void test(read_only image2d_t in, write_only image2d_t out, int2 at) { write_imagef(out, at, read_imagef(in, at)); }";
+    let rgba_float = |passed: &mut Passed| {
+        if let Passed::Image { format, .. } = passed {
+            *format = Some((0x10b5, 0x10de));
+        }
+    };
+    let result = run_with(source, rgba_float).result();
+    assert!(
+        !result.contains("call") && !result.contains("switch") && !result.contains("channel"),
+        "{result}"
+    );
 }

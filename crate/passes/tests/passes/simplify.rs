@@ -124,3 +124,11 @@ fn hoist_moves_a_load_of_unwritten_memory_out_of_its_loop() {
     let (outside, inside) = run.show("hoist").after.split_once("loop").unwrap();
     assert!(outside.contains("load @n") && inside.contains("load @out"));
 }
+
+#[test]
+fn division_scales_a_divisor_that_may_be_huge() {
+    let run =
+        run("kernel void test(global float *out, float x, float y) { out[0] = x / y; out[1] = y / 3.0f; }");
+    run.show("division");
+    assert_eq!((count(&run.result(), "fdiv"), count(&run.result(), "select")), (2, 1));
+}

@@ -9,6 +9,7 @@
 //! So a condition that is uniform only at run time works, and so does one that OpenCL leaves
 //! undefined, such as an early return before a barrier.
 
+use super::exits::MAX_EARLY_EXITS;
 use super::uniformity::{MAX_NESTING, Uniformity, is_barrier};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
@@ -32,6 +33,14 @@ pub fn run(module: &Module, function: &mut Function, one_return: bool) {
 pub fn flatten_deep(module: &Module, function: &mut Function) {
     if function.body.depth() > MAX_NESTING && !function.body.any(&mut is_barrier) {
         run(module, function, false);
+    }
+}
+
+pub fn limit_returns(function: &mut Function) {
+    let mut returns = 0;
+    function.body.walk(&mut |inst| returns += usize::from(inst.op == Op::Return));
+    if returns > MAX_EARLY_EXITS {
+        gather_returns(function);
     }
 }
 

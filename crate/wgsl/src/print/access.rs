@@ -1,7 +1,7 @@
 //! Prints loads, stores and atomics. A guard that is left becomes an `if` around the access, which
 //! drivers turn into a predicated instruction.
 
-use super::expr::{self, Expr};
+use super::expr::Expr;
 use super::function::Printer;
 use super::globals;
 use super::inputs::LANES;
@@ -38,31 +38,6 @@ impl Printer<'_> {
         let array = &self.globals.legal.arrays.all[&object];
         let (scalar, (element, index)) = (globals::scalar(array), self.element(object, inst.args[0]));
         let guard = (inst.args[1] != Value::TRUE).then(|| self.values.take(inst.args[1]));
-        if let (Some(g), Op::Load(_), false, true) = (
-            &guard,
-            inst.op,
-            array.atomic,
-            std::env::var_os("WEBCL_SELECT").is_some() && self.globals.is_bound(object),
-        ) {
-            let ok = Expr::atom(self.values.name("ok", &g.text), expr::Scalar::BOOL);
-            let safe = expr::select(ok.clone(), index.clone(), Expr::literal(0, index.scalar));
-            let text = format!(
-                "select({}(), {}[{safe}], {ok})",
-                scalar.times(array.lanes),
-                self.globals.arrays[&object]
-            );
-            let whole = self.values.name("", &text);
-            for (&reg, lane) in inst.results.iter().zip(LANES) {
-                self.values.fixed(
-                    reg,
-                    Expr::atom(
-                        if array.lanes > 1 { format!("{whole}.{lane}") } else { whole.clone() },
-                        scalar,
-                    ),
-                );
-            }
-            return;
-        }
         let operands: Vec<Expr> = inst.args[2..].iter().map(|&arg| self.take_as(arg, scalar)).collect();
         let call = |function: &str, first: Expr| {
             Expr::call(function, &[&[first], &operands[..]].concat(), scalar).text
