@@ -13,7 +13,8 @@ use cranelift_entity::SecondaryMap;
 use identities::Simplifier;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Access, Binary, Block, Function, Inst, Label, Module, Op, Place, Reg, Storage, Type, Unary, Value, Values,
+    Access, Binary, Block, Compare, Function, Inst, Label, Module, Op, Place, Reg, Storage, Type, Unary,
+    Value, Values,
 };
 
 /// An `If` with at most this many operations and results is computed both ways.
@@ -193,6 +194,14 @@ impl Folder<'_> {
                 matching.unwrap_or(inst.blocks.len() - 1)
             }
             (Op::Switch(_), None) if inst.blocks.len() == 1 => 0,
+            // SwiftShader takes exponential time over a row of small switches.
+            (Op::Switch(_), None) if inst.blocks.len() == 2 && inst.blocks[0].cases.len() == 1 => {
+                let case = Value::u32(inst.blocks[0].cases.remove(0));
+                inst.args[0] = self.s.make(Op::Compare(Compare::Eq), &[inst.args[0], case], Type::Bool);
+                inst.op = Op::If(label);
+                self.changed = true;
+                return self.choose_block(label, inst);
+            }
             (Op::Loop(..), _) => {
                 let continues = self.continues.remove(&label).unwrap_or_default();
                 for (at, (&param, &first)) in inst.blocks[0].params.iter().zip(&inst.args).enumerate() {

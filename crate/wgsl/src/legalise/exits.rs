@@ -11,19 +11,10 @@ use super::uniformity::MAX_NESTING;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Block, Function, Inst, Label, Op, Slot, Span, Type, Value, Var};
 
-/// Drivers nest all that follows a `return` or a `continue` one level deeper, and lavapipe silently
-/// miscompiles 80 levels. A function with more of them than this breaks out of a scope instead.
-pub const MAX_EARLY_EXITS: usize = 32;
-
 pub fn run(function: &mut Function) {
-    let (mut body, mut early_exits) = (std::mem::take(&mut function.body), 0);
+    let mut body = std::mem::take(&mut function.body);
     scope_early_breaks(function, &mut body);
-    let mut threaded = body.clone();
-    thread(&mut threaded, &mut FxHashMap::default(), &mut FxHashSet::default());
-    threaded.walk(&mut |inst| early_exits += usize::from(matches!(inst.op, Op::Return | Op::Continue(_))));
-    if early_exits <= MAX_EARLY_EXITS {
-        body = threaded;
-    }
+    thread(&mut body, &mut FxHashMap::default(), &mut FxHashSet::default());
     dissolve_scopes(&mut body, 0);
     Flags { function, flags: FxHashMap::default(), breakable: Vec::new() }.block(&mut body);
     function.body = body;

@@ -71,7 +71,6 @@ pub fn run(
         tidy(module, f);
         ranges::run(f, group.size);
         tidy(module, f);
-        predicate::limit_returns(f);
         demote::run(f);
         exits::run(f);
         observer("exits", module, f);

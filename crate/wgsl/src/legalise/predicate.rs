@@ -1,5 +1,5 @@
 //! Moves barriers out of control flow that is not visibly uniform, and flattens nesting that is too
-//! deep for Tint.
+//! deep for Tint or for drivers.
 //!
 //! The offending constructs are taken apart. Every work-item then runs all their code in order, and
 //! one that would not be there is idle: its `waiting` variable names the place where it wakes up. An
@@ -9,8 +9,7 @@
 //! So a condition that is uniform only at run time works, and so does one that OpenCL leaves
 //! undefined, such as an early return before a barrier.
 
-use super::exits::MAX_EARLY_EXITS;
-use super::uniformity::{MAX_NESTING, Uniformity, is_barrier};
+use super::uniformity::{Uniformity, is_barrier, may_be_deep};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
     Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Slot, Space, Type, Unary, Value,
@@ -23,7 +22,7 @@ const AWAKE: Value = Value::Const(Type::I32, 0);
 
 /// With `one_return`, the function's only `Return` is afterwards its last instruction.
 pub fn run(module: &Module, function: &mut Function, one_return: bool) {
-    if one_return || function.body.any(&mut is_barrier) || function.body.depth() > MAX_NESTING {
+    if one_return || function.body.any(&mut is_barrier) || may_be_deep(function) {
         gather_returns(function);
         flatten(module, function);
     }
@@ -31,16 +30,8 @@ pub fn run(module: &Module, function: &mut Function, one_return: bool) {
 
 /// `run` for a function with no barrier.
 pub fn flatten_deep(module: &Module, function: &mut Function) {
-    if function.body.depth() > MAX_NESTING && !function.body.any(&mut is_barrier) {
+    if may_be_deep(function) && !function.body.any(&mut is_barrier) {
         run(module, function, false);
-    }
-}
-
-pub fn limit_returns(function: &mut Function) {
-    let mut returns = 0;
-    function.body.walk(&mut |inst| returns += usize::from(inst.op == Op::Return));
-    if returns > MAX_EARLY_EXITS {
-        gather_returns(function);
     }
 }
 

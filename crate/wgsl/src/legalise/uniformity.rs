@@ -10,6 +10,38 @@ use webcl_passes::usage::{self, Memory};
 /// statements, a construct takes up to three, and later passes add a few.
 pub const MAX_NESTING: usize = 30;
 
+/// The same for nesting as drivers see it: they put all that follows an early exit one level deeper.
+/// lavapipe silently miscompiles 80 levels.
+const MAX_DRIVER_NESTING: usize = 72;
+
+/// False if no construct can be `deep`, which is quicker to tell.
+pub fn may_be_deep(function: &Function) -> bool {
+    let mut constructs = 0;
+    function.body.walk(&mut |inst| constructs += usize::from(!inst.blocks.is_empty()));
+    constructs + 2 > MAX_NESTING
+}
+
+/// What a block holds.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    has_barrier: bool,
+    levels: usize,
+    driver_levels: usize,
+    /// The most constructs around the block that one of its jumps leaves.
+    reach: usize,
+}
+
+impl Contents {
+    fn and(self, other: Contents) -> Contents {
+        Contents {
+            has_barrier: self.has_barrier || other.has_barrier,
+            levels: self.levels.max(other.levels),
+            driver_levels: self.driver_levels.max(other.driver_levels),
+            reach: self.reach.max(other.reach),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Uniformity {
     /// The constructs that hold a barrier.
@@ -25,7 +57,7 @@ impl Uniformity {
     /// The function's only `Return` must be its last instruction.
     pub fn of(module: &Module, function: &Function, masked: bool) -> Uniformity {
         let mut found = Uniformity::default();
-        found.measure(&function.body);
+        found.measure(&function.body, &mut Vec::new());
         let written = usage::written(module, function);
         let mut walk = Walk {
             module,
@@ -47,24 +79,31 @@ impl Uniformity {
         self.divergent.contains(label) && (self.synchronised.contains(label) || self.deep.contains(label))
     }
 
-    /// Whether the block holds a barrier, and how many levels.
-    fn measure(&mut self, block: &Block) -> (bool, usize) {
-        let (mut synchronised, mut height) = (false, 0);
+    /// `enclosing` holds the labels of the constructs around the block.
+    fn measure(&mut self, block: &Block, enclosing: &mut Vec<Label>) -> Contents {
+        let (mut all, mut early_exits) = (Contents::default(), 0);
         for inst in &block.insts {
-            synchronised |= is_barrier(inst);
+            all.has_barrier |= is_barrier(inst);
+            let left =
+                inst.op.target().and_then(|target| enclosing.iter().rev().position(|&outer| outer == target));
+            all.reach = all.reach.max(left.map_or(0, |crossed| crossed + 1));
             let Some(label) = inst.op.label() else { continue };
-            for inner in &inst.blocks {
-                let (has_barrier, levels) = self.measure(inner);
-                if has_barrier {
-                    self.synchronised.insert(label);
-                }
-                if levels >= MAX_NESTING {
-                    self.deep.insert(label);
-                }
-                (synchronised, height) = (synchronised || has_barrier, height.max(levels + 1));
+            enclosing.push(label);
+            let each = inst.blocks.iter().map(|inner| self.measure(inner, enclosing));
+            let inside = each.fold(Contents::default(), Contents::and);
+            enclosing.pop();
+            if inside.has_barrier {
+                self.synchronised.insert(label);
             }
+            if inside.levels >= MAX_NESTING || inside.driver_levels >= MAX_DRIVER_NESTING {
+                self.deep.insert(label);
+            }
+            let (levels, driver_levels) = (inside.levels + 1, inside.driver_levels + early_exits + 1);
+            all =
+                all.and(Contents { levels, driver_levels, reach: inside.reach.saturating_sub(1), ..inside });
+            early_exits += usize::from(inside.reach > 1);
         }
-        (synchronised, height)
+        all
     }
 }
 

@@ -36,11 +36,12 @@ pub fn run(module: &mut Module, native: bool) {
                     let magnitude = from_float(b, size);
                     negate_if(b, negative, magnitude)
                 }
+                // NVIDIA's driver (580) miscompiles some 64-bit divisions by a variable.
                 (
                     Op::Binary(op @ (Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem)),
                     Type::I64,
                     _,
-                ) if !native => {
+                ) if !native || args[1].reg().is_some() => {
                     let divide = *divide.get_or_insert_with(|| module.functions.push(long_division()));
                     division(b, op, args[0], args[1], divide)
                 }
@@ -159,7 +160,7 @@ fn long_division() -> Function {
     let [bit, quotient, rest] = params.map(Value::from);
     b.open();
     let done = b.compare(Compare::SLt, bit, Value::u32(0));
-    b.when(done, |b| b.jump(Op::Return, &[quotient, rest]));
+    b.when(done, |b| b.jump(Op::Break(label), &[quotient, rest]));
     let wide_bit = b.resize(bit, Type::I64, false);
     let part = b.binary(Binary::Shl, y, wide_bit);
     let (fits, less) = (b.compare(Compare::ULe, part, rest), b.binary(Binary::Sub, rest, part));
@@ -171,6 +172,8 @@ fn long_division() -> Function {
     ];
     b.jump(Op::Continue(label), &next);
     let body = Block { params: params.to_vec(), ..b.close() };
-    b.construct(Op::Loop(label, Unroll::Never), &[first_bit, zero, x], vec![body], &[]);
+    let both =
+        b.construct(Op::Loop(label, Unroll::Never), &[first_bit, zero, x], vec![body], &[Type::I64; 2]);
+    b.jump(Op::Return, &both);
     b.finish()
 }
