@@ -84,7 +84,7 @@ pub fn run(
             format!("nests deeper than the limit of {MAX_DEPTH} levels")
         } else {
             inlined = true;
-            return Some(splice(module, b, inst, args));
+            return Some(splice(module, b, inst, args, entry));
         };
         fault = Some(Diagnostic::error(
             "inlining-limit",
@@ -96,7 +96,8 @@ pub fn run(
     fault.map_or(Ok(inlined), Err)
 }
 
-fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value]) -> Values {
+/// Where the call `is_last` in a function with no result, the callee's returns can stay returns.
+fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value], is_last: bool) -> Values {
     let Op::Call(callee) = call.op else { unreachable!("only calls are inlined") };
     let callee = &module.functions[callee];
     let mut cloner =
@@ -115,7 +116,7 @@ fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value]) -> 
     let insts = callee.body.insts.iter().map(|inst| cloner.inst(&mut b.function, inst)).collect();
     let mut body = Block { insts, ..Block::default() };
     body.walk_mut(&mut |inst| {
-        if inst.op == Op::Return {
+        if inst.op == Op::Return && !is_last {
             inst.op = Op::Break(label);
         }
         if callee.builtin {

@@ -16,8 +16,8 @@ use webcl_ir::{
 /// The most iterations, and instructions in all, that a loop is fully unrolled to: unasked, and asked.
 const AUTOMATIC: (usize, usize) = (64, 2500);
 const REQUESTED: (usize, usize) = (1024, 30_000);
-/// A function stops growing at this many instructions.
-const MAX_FUNCTION: usize = 100_000;
+/// A function stops growing at this many instructions, since drivers compile large ones very slowly.
+const MAX_FUNCTION: usize = 30_000;
 /// Partial unrolling repeats a body up to this often, to about this many instructions.
 const MAX_FACTOR: usize = 8;
 const PARTIAL_SIZE: usize = 320;
