@@ -1,7 +1,6 @@
 //! Fits a work-group to the device. One whose shape is too tall is laid out along x. One with too many
 //! work-items is folded: each invocation plays several, one after another between barriers.
 
-use super::uniformity::is_barrier;
 use crate::{MAX_LOCAL_ITEMS, Target};
 use webcl_ir::{
     Binary, Block, Builder, Compare, Diagnostic, Function, Inst, Kernel, Module, Op, Query, Reg, Space,
@@ -9,6 +8,7 @@ use webcl_ir::{
 };
 use webcl_passes::clone::Cloner;
 use webcl_passes::rewrite::{one, reopen, rewrite};
+use webcl_passes::uniformity::is_barrier;
 use webcl_passes::usage;
 
 #[derive(Clone, Copy)]

@@ -12,8 +12,6 @@ mod group;
 mod memory;
 mod narrow;
 mod pairs;
-mod predicate;
-mod uniformity;
 mod wide;
 
 use crate::Target;
@@ -21,7 +19,7 @@ pub use arrays::{Array, Arrays, words};
 pub use group::Group;
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
-use webcl_passes::{Observer, Variant, demote, ranges, tidy};
+use webcl_passes::{Observer, Variant, demote, predicate, ranges, tidy};
 
 pub struct Legal {
     pub module: Module,

@@ -1,10 +1,10 @@
 //! Finds the constructs in which the work-items of a group may part ways, as far as the text shows. It
 //! errs on the side of WGSL's own analysis: what is uniform here is uniform to Tint.
 
+use crate::usage::{self, Memory};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use webcl_ir::{Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
-use webcl_passes::usage::{self, Memory};
 
 /// Constructs nested deeper than this are taken out of those around them. Tint allows 127 levels of
 /// statements, a construct takes up to three, and later passes add a few.
@@ -50,6 +50,8 @@ pub struct Uniformity {
     pub deep: EntitySet<Label>,
     /// The constructs that work-items may enter, repeat or leave in different ways.
     pub divergent: EntitySet<Label>,
+    /// The registers that may differ between the work-items of a group.
+    pub varying: EntitySet<Reg>,
 }
 
 impl Uniformity {
@@ -59,15 +61,7 @@ impl Uniformity {
         let mut found = Uniformity::default();
         found.measure(&function.body, &mut Vec::new());
         let written = usage::written(module, function);
-        let mut walk = Walk {
-            module,
-            written,
-            masked,
-            found,
-            varying: EntitySet::new(),
-            enclosing: Vec::new(),
-            grew: true,
-        };
+        let mut walk = Walk { module, written, masked, found, enclosing: Vec::new(), grew: true };
         while std::mem::take(&mut walk.grew) {
             walk.block(&function.body);
         }
@@ -116,18 +110,17 @@ struct Walk<'a> {
     written: FxHashSet<Memory>,
     masked: bool,
     found: Uniformity,
-    varying: EntitySet<Reg>,
     enclosing: Vec<&'a Inst>,
     grew: bool,
 }
 
 impl<'a> Walk<'a> {
     fn vary(&mut self, regs: &[Reg]) {
-        regs.iter().for_each(|&reg| self.grew |= self.varying.insert(reg));
+        regs.iter().for_each(|&reg| self.grew |= self.found.varying.insert(reg));
     }
 
     fn varies(&self, inst: &Inst, at: usize) -> bool {
-        inst.args[at].reg().is_some_and(|reg| self.varying.contains(reg))
+        inst.args[at].reg().is_some_and(|reg| self.found.varying.contains(reg))
     }
 
     /// Passes an instruction's operands on to the registers that receive them.

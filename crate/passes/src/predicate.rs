@@ -9,14 +9,14 @@
 //! So a condition that is uniform only at run time works, and so does one that OpenCL leaves
 //! undefined, such as an early return before a barrier.
 
-use super::uniformity::{Uniformity, is_barrier, may_be_deep};
+use crate::rewrite::reopen;
+use crate::uniformity::{Uniformity, is_barrier, may_be_deep};
+use crate::{ssa, tidy};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
     Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Slot, Space, Type, Unary, Value,
     Values, Var,
 };
-use webcl_passes::rewrite::reopen;
-use webcl_passes::{ssa, tidy};
 
 const AWAKE: Value = Value::Const(Type::I32, 0);
 
@@ -37,7 +37,7 @@ pub fn flatten_deep(module: &Module, function: &mut Function) {
 
 /// Turns returns into breaks from a scope. Those after the last barrier get a scope of their own,
 /// since they need not be uniform.
-fn gather_returns(function: &mut Function) {
+pub fn gather_returns(function: &mut Function) {
     let (mut b, mut insts) = reopen(function);
     let tail_start = insts.iter().rposition(|inst| inst.any(&mut is_barrier)).map_or(0, |at| at + 1);
     let tail = insts.split_off(tail_start);
