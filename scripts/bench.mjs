@@ -1,8 +1,13 @@
-// Builds and runs the benchmark on the best driver there is, passing on its arguments.
+// Builds and runs the benchmark on the best driver there is. `tests/bench/README.md` describes its use.
 
 import { findDriver, NO_DRIVER } from "./system.mjs";
 import { fail, installPackages, run } from "./tools.mjs";
 
+const args = process.argv.slice(2);
+const script = ["overhead", "translate"].includes(args[0]) && `tests/bench/node/${args.shift()}.mjs`;
+
 installPackages();
 Object.assign(process.env, findDriver() ?? fail(`the benchmark needs ${NO_DRIVER}`));
-run("cargo", ["run", "--release", "--package=webcl-bench", "--", ...process.argv.slice(2)]);
+if (script || args.includes("--node")) run(process.execPath, ["scripts/build.mjs"]);
+if (script) run(process.execPath, [script, ...args]);
+else run("cargo", ["run", "--release", "--package=webcl-bench", "--", ...args]);

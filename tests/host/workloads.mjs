@@ -39,13 +39,14 @@ export function runWorkload({ source, options, includes, tolerance, memories, la
 }
 
 /** A float may be off by `error` times its own size or that of its array's typical value. */
-function compare(got, wanted, { error, outliers }) {
+function compare(got, wanted, { error, doubleError, steps, outliers }) {
   if (got.some(Number.isNaN)) return "the output holds NaN";
-  let isClose = () => false;
-  if (wanted instanceof Float32Array) {
+  let isClose = (a, b) => a - b <= steps && b - a <= steps;
+  if (wanted instanceof Float32Array || wanted instanceof Float64Array) {
+    const most = wanted instanceof Float32Array ? error : doubleError;
     const finite = wanted.filter(Number.isFinite);
     const typical = Math.sqrt(finite.reduce((sum, value) => sum + value * value, 0) / finite.length);
-    isClose = (a, b) => Number.isFinite(b) && Math.abs(a - b) <= error * Math.max(Math.abs(b), typical);
+    isClose = (a, b) => Number.isFinite(b) && Math.abs(a - b) <= most * Math.max(Math.abs(b), typical);
   }
   const isWrong = (value, i) => got[i] !== value && !isClose(got[i], value);
   const count = wanted.filter(isWrong).length;

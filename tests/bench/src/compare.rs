@@ -9,10 +9,14 @@ use serde::{Deserialize, Serialize};
 use webcl_opencl::{Element, Job};
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Tolerance {
     /// The largest relative error of a float.
     pub error: f64,
+    /// And of a double.
+    pub double_error: f64,
+    /// How far off an integer may be.
+    pub steps: u64,
     /// The share of elements that may be wrong all the same.
     pub outliers: f64,
 }
@@ -20,7 +24,7 @@ pub struct Tolerance {
 impl Default for Tolerance {
     /// Leaves room for fused multiply-adds in sums of some ten thousand terms.
     fn default() -> Tolerance {
-        Tolerance { error: 1e-4, outliers: 0.0 }
+        Tolerance { error: 1e-4, double_error: 1e-11, steps: 0, outliers: 0.0 }
     }
 }
 
@@ -38,29 +42,43 @@ impl Tolerance {
     fn check_output(self, element: Element, got: &[u8], want: &[u8]) -> Result<()> {
         ensure!(got.len() == want.len(), "{} bytes, expected {}", got.len(), want.len());
         let allowed = (self.outliers * (want.len() / element.size()) as f64) as usize;
-        if element == Element::Float {
-            if let Some(index) = floats(got).zip(floats(want)).position(|(a, b)| a.is_nan() || b.is_nan()) {
-                bail!("element {index} is NaN, here or in the reference");
+        match element {
+            Element::Float => {
+                judge_floats(got, want, |bytes| f32::from_le_bytes(bytes).into(), self.error, allowed)
             }
-            let finite = floats(want).filter(|value| value.is_finite());
-            let (sum, count) =
-                finite.fold((0.0, 0.0), |(sum, count), x| (sum + f64::from(x).powi(2), count + 1.0));
-            let typical = (sum / f64::max(count, 1.0)).sqrt();
-            let close = |got: f32, want: f32| {
-                let (got, want) = (f64::from(got), f64::from(want));
-                got == want || want.is_finite() && (got - want).abs() <= self.error * want.abs().max(typical)
-            };
-            judge(floats(got).zip(floats(want)), close, allowed)
-        } else if got == want {
-            Ok(())
-        } else {
-            judge(integers(got, element).zip(integers(want, element)), |got, want| got == want, allowed)
+            Element::Double => judge_floats(got, want, f64::from_le_bytes, self.double_error, allowed),
+            _ if got == want => Ok(()),
+            _ => {
+                let close = |got: u64, want| got.abs_diff(want) <= self.steps;
+                judge(integers(got, element).zip(integers(want, element)), close, allowed)
+            }
         }
     }
 }
 
-fn floats(bytes: &[u8]) -> impl Iterator<Item = f32> {
-    bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word))
+fn judge_floats<const SIZE: usize>(
+    got: &[u8],
+    want: &[u8],
+    decode: impl Fn([u8; SIZE]) -> f64,
+    error: f64,
+    allowed: usize,
+) -> Result<()> {
+    let (got, want) = (got.as_chunks().0, want.as_chunks().0);
+    let pairs = || got.iter().zip(want).map(|(&got, &want)| (decode(got), decode(want)));
+    if let Some(index) = pairs().position(|(a, b)| a.is_nan() || b.is_nan()) {
+        bail!("element {index} is NaN, here or in the reference");
+    }
+    if got == want {
+        return Ok(());
+    }
+    let finite = pairs().map(|(_, want)| want).filter(|value| value.is_finite());
+    let (sum, count) = finite.fold((0.0, 0.0), |(sum, count), x| (sum + x * x, count + 1.0));
+    let typical = (sum / f64::max(count, 1.0)).sqrt();
+    let typical = if typical.is_finite() { typical } else { 0.0 };
+    let close = |got: f64, want: f64| {
+        got == want || want.is_finite() && (got - want).abs() <= error * want.abs().max(typical)
+    };
+    judge(pairs(), close, allowed)
 }
 
 fn integers(bytes: &[u8], element: Element) -> impl Iterator<Item = u64> {
@@ -100,8 +118,26 @@ mod tests {
     }
 
     #[test]
+    fn a_double_with_only_the_precision_of_a_float_fails() {
+        let check = |got: f64| {
+            Tolerance::default().check_output(Element::Double, &got.to_le_bytes(), &0.1f64.to_le_bytes())
+        };
+        assert!(check(0.1f64.next_up()).is_ok());
+        assert!(check(0.1f32.into()).is_err());
+    }
+
+    #[test]
+    fn integers_may_be_off_by_the_allowed_steps_only() {
+        let check =
+            |got| Tolerance { steps: 1, ..Tolerance::default() }.check_output(Element::Uchar, got, &[0, 9]);
+        assert!(check(&[1, 8]).is_ok());
+        assert!(check(&[0, 11]).is_err());
+        assert!(check(&[255, 9]).is_err());
+    }
+
+    #[test]
     fn nan_never_passes() {
-        let lax = Tolerance { error: 1.0, outliers: 1.0 };
+        let lax = Tolerance { error: 1.0, outliers: 1.0, ..Tolerance::default() };
         assert!(!agree(lax, &[f32::NAN], &[1.0]));
         assert!(!agree(lax, &[1.0], &[f32::NAN]));
         assert!(!agree(lax, &[f32::NAN], &[f32::NAN]));
@@ -118,7 +154,11 @@ mod tests {
     #[test]
     fn integers_are_exact_but_for_the_allowed_outliers() {
         let check = |outliers| {
-            Tolerance { error: 1.0, outliers }.check_output(Element::Ushort, &[1, 0, 2, 1], &[1, 0, 3, 1])
+            Tolerance { error: 1.0, outliers, ..Tolerance::default() }.check_output(
+                Element::Ushort,
+                &[1, 0, 2, 1],
+                &[1, 0, 3, 1],
+            )
         };
         assert_eq!(check(0.0).unwrap_err().to_string(), "element 1 is 258, expected 259 (1 differ)");
         assert!(check(0.5).is_ok());

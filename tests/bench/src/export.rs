@@ -17,34 +17,41 @@ pub fn export(
     let mut entries = Vec::new();
     for workload in workloads {
         let Workload { name, job, checks, .. } = workload?;
-        let mut results = native.load(&job)?.results(&job)?.into_iter();
-        let mut memories = Vec::new();
-        for (index, memory) in job.memories.iter().enumerate() {
-            let write = |suffix: &str, bytes: &[u8]| {
-                let file = format!("{name}.{index}.{suffix}");
-                save(folder, &file, bytes).map(|()| file)
-            };
-            let input = memory.bytes.iter().any(|&byte| byte != 0).then(|| write("in", &memory.bytes));
-            let expected = memory.output.then(|| results.next()).flatten().map(|bytes| write("out", &bytes));
-            memories.push(json!({
-                "size": memory.bytes.len(),
-                "type": memory.element,
-                "input": input.transpose()?,
-                "expected": expected.transpose()?,
-                "image": memory.image,
-            }));
-        }
-        entries.push(json!({
-            "name": name,
-            "source": job.source,
-            "options": job.options,
-            "includes": includes(&job)?,
-            "tolerance": checks.tolerance,
-            "memories": memories,
-            "launches": job.launches,
-        }));
+        let results = native.load(&job)?.results(&job)?;
+        let mut entry = describe(&name, &job, results, folder)?;
+        entry["tolerance"] = json!(checks.tolerance);
+        entries.push(entry);
     }
     save(folder, "workloads.json", Value::from(entries).to_string().as_bytes())
+}
+
+/// A job as JSON, which names the files in `folder` that now hold its inputs and any `results`.
+pub fn describe(name: &str, job: &Job, results: Vec<Vec<u8>>, folder: &Path) -> Result<Value> {
+    let mut results = results.into_iter();
+    let mut memories = Vec::new();
+    for (index, memory) in job.memories.iter().enumerate() {
+        let write = |suffix: &str, bytes: &[u8]| {
+            let file = format!("{name}.{index}.{suffix}");
+            save(folder, &file, bytes).map(|()| file)
+        };
+        let input = (!memory.is_zero()).then(|| write("in", &memory.bytes));
+        let expected = memory.output.then(|| results.next()).flatten().map(|bytes| write("out", &bytes));
+        memories.push(json!({
+            "size": memory.bytes.len(),
+            "type": memory.element,
+            "input": input.transpose()?,
+            "expected": expected.transpose()?,
+            "image": memory.image,
+        }));
+    }
+    Ok(json!({
+        "name": name,
+        "source": job.source,
+        "options": job.options,
+        "includes": includes(job)?,
+        "memories": memories,
+        "launches": job.launches,
+    }))
 }
 
 /// Writes a file, making the folder if need be.

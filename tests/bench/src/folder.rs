@@ -5,19 +5,27 @@ use crate::spec::Spec;
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use webcl_opencl::Job;
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/workloads");
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Size {
     /// For a GPU.
     Large,
-    /// For a software adapter.
+    /// For a CPU.
     Small,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Precision {
+    AsWritten,
+    /// With the entry's `double` options, and a double for each float that it passes.
+    Double,
 }
 
 /// An entry of `workloads.json`.
@@ -27,6 +35,8 @@ struct Entry {
     source: Option<String>,
     #[serde(default)]
     options: String,
+    /// More options, with which the program computes in double.
+    double: Option<String>,
     small: Spec,
     large: Option<Spec>,
 }
@@ -67,9 +77,10 @@ impl Folder {
         Ok(folder)
     }
 
-    /// The workloads whose names contain one of `filters`; with no filter, all.
-    pub fn names(&self, filters: &[String]) -> Result<Vec<&str>> {
-        let all = || self.entries.keys().map(String::as_str);
+    /// The workloads whose names contain one of `filters`; with no filter, all. Those that also run in
+    /// double are left out unless `doubles` asks for them.
+    pub fn names(&self, filters: &[String], doubles: bool) -> Result<Vec<&str>> {
+        let all = || self.entries.keys().map(String::as_str).filter(|name| doubles || !self.has_double(name));
         for filter in filters {
             let known = all().any(|name| name.contains(filter));
             ensure!(
@@ -83,25 +94,32 @@ impl Folder {
             .collect())
     }
 
+    pub fn has_double(&self, name: &str) -> bool {
+        self.entries.get(name).is_some_and(|entry| entry.double.is_some())
+    }
+
     /// Reads a workload's source and makes its inputs.
-    pub fn workload(&self, name: &str, size: Size) -> Result<Workload> {
+    pub fn workload(&self, name: &str, size: Size, precision: Precision) -> Result<Workload> {
         let entry = self.entries.get(name).with_context(|| format!("no workload is called `{name}`"))?;
         let path = entry.source.clone().unwrap_or_else(|| format!("kernels/{name}.cl"));
         let file = self.locate(&path);
         let mut options = entry.options.clone();
+        let double = entry.double.as_ref().filter(|_| precision == Precision::Double);
+        options.extend(double.map(|more| format!(" {more}")));
         if let (Some(_), Some(beside)) = (&self.root, file.parent()) {
             options += &format!(" -I {}", beside.display());
         }
         let spec = entry.large.as_ref().filter(|_| size == Size::Large).unwrap_or(&entry.small);
-        let (memories, launches) =
-            spec.expand(name, &|path| self.read(path)).with_context(|| format!("in {name}"))?;
+        let (memories, launches) = spec
+            .expand(name, double.is_some(), &|path| self.read(path))
+            .with_context(|| format!("in {name}"))?;
         let job =
             Job { file: file.display().to_string(), source: self.text(&path)?, options, memories, launches };
         ensure!(job.outputs().next().is_some(), "{name} has no output to compare");
         let twin = format!("kernels/{name}.wgsl");
-        let twin = self.has(&twin).then(|| self.text(&twin)).transpose()?;
+        let twin = (self.has(&twin) && double.is_none()).then(|| self.text(&twin)).transpose()?;
         Ok(Workload {
-            name: name.to_owned(),
+            name: format!("{name}{}", if double.is_some() { "_double" } else { "" }),
             job,
             twin,
             checks: self.checks.get(name).cloned().unwrap_or_default(),

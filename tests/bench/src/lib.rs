@@ -2,7 +2,9 @@
 
 mod compare;
 mod export;
+mod fill;
 mod folder;
+mod node;
 mod ours;
 mod plain;
 mod spec;
@@ -10,11 +12,12 @@ mod timing;
 
 pub use compare::Tolerance;
 pub use export::{export, save};
-pub use folder::{Folder, Size, Workload};
+pub use folder::{Folder, Precision, Size, Workload};
+pub use node::Node;
 pub use ours::{Ours, Setting, catching_panics};
 pub use plain::{Plain, Wiring};
 use std::process::ExitCode;
-pub use timing::median_ms;
+pub use timing::Method;
 
 /// 0 if all results agree, 1 if not, and 2, with a message, if they could not be compared.
 pub fn exit_code(all_agree: anyhow::Result<bool>) -> ExitCode {

@@ -1,16 +1,21 @@
 //! The benchmark. `README.md` describes its use.
 
+mod compile;
+mod measure;
+mod results;
 mod table;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
+use compile::Compile;
+use indexmap::IndexMap;
+use measure::Bench;
+use results::{OPENCL, Results, Row, TWIN};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use table::{Outcome, Table};
-use webcl_bench::{
-    Folder, Ours, Plain, Setting, Size, Tolerance, Wiring, Workload, catching_panics, export, median_ms, save,
-};
-use webcl_opencl::{Driver, Job, Loaded};
+use table::Table;
+use webcl_bench::{Folder, Method, Node, Ours, Plain, Precision, Setting, Size, export};
+use webcl_opencl::Driver;
 use webcl_runtime::DeviceKind;
 
 /// Times OpenCL C kernels through webcl-wgpu, beside WGSL written directly and the native OpenCL driver.
@@ -26,12 +31,26 @@ struct Cli {
     /// Compare results without timing
     #[arg(long)]
     check: bool,
-    /// Add a column with no guards and no zero init
+    /// Add a column with no guards, zero init or watchdog
     #[arg(long)]
     unguarded: bool,
     /// Add a column that keeps to standard WGSL and WebGPU's default limits
     #[arg(long)]
     portable: bool,
+    /// Add a column for the built npm package in Node
+    #[arg(long)]
+    node: bool,
+    /// Leave out the WGSL written directly
+    #[arg(long)]
+    no_twins: bool,
+    /// Add a table of the workloads that run in both float and double
+    #[arg(long)]
+    double: bool,
+    #[command(flatten)]
+    method: Method,
+    /// Also save the results as JSON, after each workload
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
     /// Also run each DIR/NAME.VARIANT.wgsl, in place of the generated shader or the twin
     #[arg(long = "try", value_name = "DIR")]
     trials: Option<PathBuf>,
@@ -48,6 +67,8 @@ enum Command {
         #[command(flatten)]
         selection: Selection,
     },
+    /// Time the native driver's compiler, with its caches off, beside ours
+    Compile(Compile),
 }
 
 #[derive(Args)]
@@ -63,43 +84,113 @@ struct Selection {
 }
 
 fn main() -> ExitCode {
-    webcl_bench::exit_code(run(&Cli::parse()))
+    let cli = Cli::parse();
+    webcl_bench::exit_code(match &cli.command {
+        None => run(&cli),
+        Some(Command::Export { dir, selection }) => export_to(dir, selection).map(|()| true),
+        Some(Command::Compile(compile)) => {
+            set_for_drivers(&compile::NO_CACHES);
+            compile.run().map(|()| true)
+        }
+    })
+}
+
+/// Must come before any driver is opened.
+fn set_for_drivers(variables: &[(&str, &str)]) {
+    for (name, value) in variables {
+        // SAFETY: there is no other thread yet.
+        unsafe { std::env::set_var(name, value) };
+    }
+}
+
+fn export_to(dir: &Path, selection: &Selection) -> Result<()> {
+    let folder = Folder::open(selection.workloads.as_deref())?;
+    let size = selection.size.unwrap_or(Size::Small);
+    let names = folder.names(&selection.names, false)?;
+    export(names.iter().map(|name| folder.workload(name, size, Precision::AsWritten)), &Driver::open()?, dir)
 }
 
 fn run(cli: &Cli) -> Result<bool> {
-    let selection =
-        cli.command.as_ref().map_or(&cli.selection, |Command::Export { selection, .. }| selection);
-    let folder = Folder::open(selection.workloads.as_deref())?;
-    let names = folder.names(&selection.names)?;
+    let folder = Folder::open(cli.selection.workloads.as_deref())?;
+    let (doubles, names): (Vec<_>, Vec<_>) =
+        folder.names(&cli.selection.names, cli.double)?.into_iter().partition(|name| folder.has_double(name));
     let native = Driver::open()?;
-    if let Some(Command::Export { dir, .. }) = &cli.command {
-        let workloads = names.iter().map(|name| folder.workload(name, selection.size.unwrap_or(Size::Small)));
-        return export(workloads, &native, dir).map(|()| true);
-    }
-
-    let trials = cli.trials.as_deref().map(read_trials).transpose()?.unwrap_or_default();
     let settings =
         [(Setting::Default, true), (Setting::Unguarded, cli.unguarded), (Setting::Portable, cli.portable)];
     let ours = settings.iter().filter(|(_, wanted)| *wanted).map(|&(setting, _)| Ours::open(setting));
     let ours = ours.collect::<Result<Vec<_>>>()?;
-    let info = ours[0].device.info();
-    let size =
-        selection.size.unwrap_or(if info.kind == DeviceKind::Software { Size::Small } else { Size::Large });
-    println!(
-        "- OpenCL: {}\n- wgpu: {}, {} ({})\n- Size: {size:?}\n",
-        native.describe()?,
-        info.name,
-        info.driver,
-        info.api
-    );
+    let nodes = Vec::from_iter(cli.node.then(|| ("dawn", Node::new("gpu"))));
+    let plain = ours[0].device.wgpu().map(|(device, queue)| Plain { device, queue });
+    let bench = Bench {
+        native: &native,
+        ours: &ours,
+        nodes: &nodes,
+        twins: plain.is_some() && !cli.no_twins,
+        plain,
+        trials: cli.trials.as_deref().map(read_trials).transpose()?.unwrap_or_default(),
+        method: (!cli.check).then_some(cli.method),
+        emit: cli.emit.as_deref(),
+    };
 
-    let mut table = Table::new(ours.iter().map(Ours::name).chain(["twin"]).collect(), !cli.check);
-    let (device, queue) = ours[0].device.wgpu().context("the device is not wgpu's")?;
-    let bench = Bench { cli, native, ours: &ours, plain: Plain { device, queue }, trials };
-    for name in names {
-        bench.measure(&folder.workload(name, size)?, &mut table)?;
+    let on_gpu = ours[0].device.info().kind != DeviceKind::Software;
+    let size = cli.selection.size.unwrap_or(if on_gpu { Size::Large } else { Size::Small });
+    let mut results =
+        Results { version: 1, size, devices: devices(&bench)?, workloads: vec![], doubles: vec![] };
+    results.devices.iter().for_each(|(column, device)| println!("- {column}: {device}"));
+    println!("- Size: {size:?}");
+
+    let columns: Vec<_> =
+        results.devices.keys().copied().skip(1).chain(bench.twins.then_some(TWIN)).collect();
+    let guards = cli.unguarded.then(|| (ours[0].name(), ours[1].name()));
+    let table = Table::new(&columns, guards.as_slice(), !cli.check);
+    let measure = |name, precision| -> Result<Vec<Row>> {
+        let rows = bench.measure(&folder.workload(name, size, precision)?)?;
+        rows.iter().for_each(|row| table.row(row));
+        Ok(rows)
+    };
+    let save = |results: &Results| -> Result<()> {
+        let Some(file) = &cli.json else { return Ok(()) };
+        std::fs::write(file, serde_json::to_string_pretty(results)? + "\n")
+            .with_context(|| format!("cannot write {}", file.display()))
+    };
+
+    save(&results)?;
+    if !names.is_empty() {
+        table.head();
     }
-    Ok(table.finish())
+    for name in names {
+        results.workloads.extend(measure(name, Precision::AsWritten)?);
+        save(&results)?;
+    }
+    if !cli.check {
+        table.means(&results.workloads);
+    }
+    if !doubles.is_empty() {
+        table.head();
+    }
+    for name in doubles {
+        let (float, double) = (measure(name, Precision::AsWritten)?, measure(name, Precision::Double)?);
+        if !cli.check {
+            table.cost(&float[0], &double[0]);
+        }
+        results.doubles.extend(float.into_iter().chain(double));
+        save(&results)?;
+    }
+    Ok(results.failures().inspect(|failure| eprintln!("\nerror: {failure}")).count() == 0)
+}
+
+/// What each column but the twins' runs on, starting with the native driver.
+fn devices(bench: &Bench) -> Result<IndexMap<&'static str, String>> {
+    let mut devices = IndexMap::from([(OPENCL, bench.native.describe()?)]);
+    for ours in bench.ours {
+        let info = ours.device.info();
+        devices.insert(ours.name(), format!("{}, {} ({})", info.name, info.driver, info.api));
+    }
+    for (column, node) in bench.nodes {
+        // A Node that cannot start fails each workload, and leaves the other columns their results.
+        devices.insert(column, node.describe().unwrap_or_else(|error| format!("{error:#}")));
+    }
+    Ok(devices)
 }
 
 /// The stem and text of each WGSL file in a folder.
@@ -115,78 +206,4 @@ fn read_trials(folder: &Path) -> Result<Vec<(String, String)>> {
     }
     trials.sort();
     Ok(trials)
-}
-
-struct Bench<'a> {
-    cli: &'a Cli,
-    native: Driver,
-    /// The default setting comes first.
-    ours: &'a [Ours],
-    plain: Plain<'a>,
-    trials: Vec<(String, String)>,
-}
-
-impl Bench<'_> {
-    fn measure(&self, workload: &Workload, table: &mut Table) -> Result<()> {
-        let Workload { name, job, twin, checks } = workload;
-        let (reference, native_ms) = {
-            let mut loaded = self.native.load(job)?;
-            (loaded.results(job)?, self.time(&mut loaded)?)
-        };
-        let judge = |loaded: &mut dyn Loaded, tolerance| self.judge(job, loaded, tolerance, &reference);
-        let twin_tolerance = checks.twin_tolerance.unwrap_or(checks.tolerance);
-
-        let mut outcomes = Vec::new();
-        for ours in self.ours {
-            outcomes.push(Some(catching_panics(|| judge(&mut ours.load(job)?, checks.tolerance))));
-            self.emit(name, ours)?;
-        }
-        outcomes.push(
-            twin.as_ref()
-                .map(|wgsl| judge(&mut self.plain.load(job, wgsl, Wiring::Twin, false)?, twin_tolerance)),
-        );
-        table.row(name, native_ms, &outcomes, checks.outside_mean.then_some(&checks.why));
-
-        let generated = self.ours[0].shaders();
-        for (stem, wgsl) in self.trials.iter().filter(|(stem, _)| stem.starts_with(&format!("{name}."))) {
-            let (wiring, column, tolerance) = match generated.first() {
-                Some(shader) if !wgsl.contains("fn main(") => (Wiring::Like(shader), 0, checks.tolerance),
-                _ => (Wiring::Twin, self.ours.len(), twin_tolerance),
-            };
-            let loaded = self.plain.load(job, wgsl, wiring, stem.ends_with("unchecked"));
-            table.trial(
-                stem,
-                native_ms,
-                column,
-                &loaded.and_then(|mut loaded| judge(&mut loaded, tolerance)),
-            );
-        }
-        Ok(())
-    }
-
-    /// Results are those of the first run, since a kernel may work in place.
-    fn judge(
-        &self,
-        job: &Job,
-        loaded: &mut dyn Loaded,
-        tolerance: Tolerance,
-        reference: &[Vec<u8>],
-    ) -> Outcome {
-        match (tolerance.check(job, &loaded.results(job)?, reference), self.time(loaded)?) {
-            (Err(wrong), Some(ms)) => bail!("{wrong}; it took {ms:.3} ms"),
-            (verdict, ms) => verdict.map(|()| ms),
-        }
-    }
-
-    fn time(&self, loaded: &mut dyn Loaded) -> Outcome {
-        (!self.cli.check).then(|| median_ms(loaded)).transpose()
-    }
-
-    fn emit(&self, name: &str, ours: &Ours) -> Result<()> {
-        let Some(folder) = &self.cli.emit else { return Ok(()) };
-        ours.shaders().iter().enumerate().try_for_each(|(index, shader)| {
-            let number = if index == 0 { String::new() } else { format!("-{}", index + 1) };
-            save(folder, &format!("{name}.{}{number}.wgsl", ours.name()), shader.wgsl.as_bytes())
-        })
-    }
 }

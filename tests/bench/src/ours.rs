@@ -90,7 +90,10 @@ impl Ours {
     }
 
     fn upload(&self, memory: &Memory) -> Result<(Buffer, Option<Image>)> {
-        let buffer = self.device.create_buffer_from(&memory.bytes)?;
+        let buffer = self.device.create_buffer(memory.bytes.len() as u64)?;
+        if !memory.is_zero() {
+            self.device.write(&buffer, 0, &memory.bytes)?;
+        }
         let Some(image) = memory.image else { return Ok((buffer, None)) };
         let format = ImageFormat {
             order: ChannelOrder::from_number(image.channel_order).context("unknown channel order")?,

@@ -1,13 +1,14 @@
-//! The launches of `workloads.json`, and the inputs that they describe. `README.md` has the format.
+//! The launches of `workloads.json`. `README.md` has the format.
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::fill::{Contents, Fill, ReadFile, encode};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Number;
 use std::collections::HashMap;
 use std::num::NonZeroU64;
 use webcl_opencl::{Arg, Element, Image, Launch, Memory};
 
-type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>>;
+const MAX_TURNS: usize = 1 << 20;
 
 /// A launch, and those that follow it on the same memory.
 #[derive(Deserialize)]
@@ -18,7 +19,38 @@ pub struct Spec {
     local: Option<Vec<u32>>,
     args: Vec<ArgSpec>,
     #[serde(default)]
-    then: Vec<Spec>,
+    then: Vec<Step>,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a step of `then` or `do` is neither a launch nor a loop, or has a wrong field"
+)]
+enum Step {
+    Launch(Spec),
+    Loop(Loop),
+}
+
+/// A loop of the host's.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Loop {
+    r#for: String,
+    from: Value,
+    to: Value,
+    /// What the counter is multiplied by after each turn. Without this, one is added.
+    times: Option<f64>,
+    /// Two buffers that exchange their names after each turn.
+    swap: Option<[String; 2]>,
+    r#do: Vec<Step>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Value {
+    Number(Number),
+    Counter(String),
 }
 
 #[derive(Deserialize)]
@@ -30,7 +62,7 @@ enum ArgSpec {
     Buffer(BufferSpec),
     Use { r#use: String },
     Local { local: u32 },
-    Scalar { scalar: Element, value: Number },
+    Scalar { scalar: Element, value: Value },
     Bytes { bytes: Vec<u8> },
 }
 
@@ -48,107 +80,120 @@ struct BufferSpec {
     output: bool,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Fill {
-    Zeros,
-    Ramp,
-    Random,
-    File(String),
-}
-
 impl Spec {
-    /// Makes the inputs. They are the same on every run.
-    pub fn expand(&self, default_kernel: &str, read: ReadFile) -> Result<(Vec<Memory>, Vec<Launch>)> {
-        let (mut memories, mut launches, mut named) = (Vec::new(), Vec::new(), HashMap::new());
-        let mut random = fastrand::Rng::with_seed(1);
-        let mut pending = vec![self];
-        while let Some(spec) = pending.pop() {
-            pending.extend(spec.then.iter().rev());
-            let dimensions = spec.global.len();
-            let matched = spec.local.as_ref().is_none_or(|local| local.len() == dimensions);
-            ensure!(
-                (1..=3).contains(&dimensions) && matched,
-                "`global` needs 1 to 3 sizes, and `local` as many"
-            );
-            let mut args = Vec::new();
-            for arg in &spec.args {
-                args.push(match arg {
-                    ArgSpec::Buffer(buffer) => {
-                        let memory = memories.len();
-                        named.extend(buffer.name.as_ref().map(|name| (name, memory)));
-                        let bytes = buffer.contents(&mut random, read)?;
-                        memories.push(Memory {
-                            element: buffer.buffer,
-                            bytes,
-                            image: buffer.image,
-                            output: buffer.output,
-                        });
-                        Arg::Memory { memory }
-                    }
-                    ArgSpec::Use { r#use: name } => Arg::Memory {
-                        memory: *named
-                            .get(name)
-                            .with_context(|| format!("no earlier buffer is called `{name}`"))?,
-                    },
-                    ArgSpec::Local { local } => Arg::Local { local: *local },
-                    ArgSpec::Scalar { scalar, value } => {
-                        Arg::Value { value: encode(*scalar, value)?, element: *scalar }
-                    }
-                    ArgSpec::Bytes { bytes } => Arg::Value { value: bytes.clone(), element: Element::Uchar },
-                });
+    /// Makes the inputs and unrolls the loops. With `as_double`, each float buffer and scalar is a double.
+    pub fn expand(
+        &self,
+        default_kernel: &str,
+        as_double: bool,
+        read: ReadFile,
+    ) -> Result<(Vec<Memory>, Vec<Launch>)> {
+        let mut expansion = Expansion {
+            default_kernel,
+            as_double,
+            read,
+            buffers: HashMap::new(),
+            counters: HashMap::new(),
+            turns: 0,
+            memories: Vec::new(),
+            launches: Vec::new(),
+        };
+        expansion.launch(self)?;
+        Ok((expansion.memories, expansion.launches))
+    }
+}
+
+struct Expansion<'a> {
+    default_kernel: &'a str,
+    as_double: bool,
+    read: ReadFile<'a>,
+    buffers: HashMap<&'a str, usize>,
+    counters: HashMap<&'a str, u64>,
+    turns: usize,
+    memories: Vec<Memory>,
+    launches: Vec<Launch>,
+}
+
+impl<'a> Expansion<'a> {
+    fn steps(&mut self, steps: &'a [Step]) -> Result<()> {
+        steps.iter().try_for_each(|step| match step {
+            Step::Launch(spec) => self.launch(spec),
+            Step::Loop(spec) => self.repeat(spec),
+        })
+    }
+
+    fn launch(&mut self, spec: &'a Spec) -> Result<()> {
+        let dimensions = spec.global.len();
+        let matched = spec.local.as_ref().is_none_or(|local| local.len() == dimensions);
+        ensure!((1..=3).contains(&dimensions) && matched, "`global` needs 1 to 3 sizes, and `local` as many");
+        let args = spec.args.iter().map(|arg| self.argument(arg)).collect::<Result<_>>()?;
+        let kernel = spec.kernel.as_deref().unwrap_or(self.default_kernel).to_owned();
+        self.launches.push(Launch { kernel, global: spec.global.clone(), local: spec.local.clone(), args });
+        self.steps(&spec.then)
+    }
+
+    fn repeat(&mut self, spec: &'a Loop) -> Result<()> {
+        let bound = |value| self.number(value)?.as_u64().context("`from` and `to` must be whole numbers");
+        let (mut counter, last) = (bound(&spec.from)?, bound(&spec.to)?);
+        let falls = spec.times.is_some_and(|times| times < 1.0);
+        while if falls { counter >= last } else { counter <= last } {
+            self.turns += 1;
+            ensure!(self.turns <= MAX_TURNS, "the loops take over {MAX_TURNS} turns");
+            self.counters.insert(&spec.r#for, counter);
+            self.steps(&spec.r#do)?;
+            if let Some([a, b]) = &spec.swap {
+                let swapped = [(&**a, self.buffer(b)?), (&**b, self.buffer(a)?)];
+                self.buffers.extend(swapped);
             }
-            let kernel = spec.kernel.as_deref().unwrap_or(default_kernel).to_owned();
-            launches.push(Launch { kernel, global: spec.global.clone(), local: spec.local.clone(), args });
+            counter = spec.times.map_or(counter.saturating_add(1), |times| (counter as f64 * times) as u64);
         }
-        Ok((memories, launches))
+        self.counters.remove(&*spec.r#for);
+        Ok(())
     }
-}
 
-fn encode(element: Element, number: &Number) -> Result<Vec<u8>> {
-    match (element, number.as_f64(), number.as_i128()) {
-        (Element::Float, Some(value), _) => Ok((value as f32).to_le_bytes().to_vec()),
-        (_, _, Some(value)) => Ok(value.to_le_bytes()[..element.size()].to_vec()),
-        _ => bail!("{number} is not an integer"),
-    }
-}
-
-impl BufferSpec {
-    fn contents(&self, random: &mut fastrand::Rng, read: ReadFile) -> Result<Vec<u8>> {
-        let size = self.buffer.size();
-        let mut bytes = vec![0; self.count as usize * size];
-        let is_float = self.buffer == Element::Float;
-        let float_bits = |value: f32| u64::from(value.to_bits());
-        match (&self.fill, self.below) {
-            (Fill::Zeros, _) => {}
-            (Fill::Ramp, _) => fill(&mut bytes, size, |index| {
-                let value = index.wrapping_mul(self.step.unwrap_or(1));
-                if is_float { float_bits(value as f32) } else { value }
-            }),
-            (Fill::Random, below) if is_float => {
-                let scale = below.map_or(1, NonZeroU64::get) as f32 / (1 << 24) as f32;
-                fill(&mut bytes, size, |_| float_bits((random.u32(..) >> 8) as f32 * scale));
+    fn argument(&mut self, arg: &'a ArgSpec) -> Result<Arg> {
+        Ok(match arg {
+            &ArgSpec::Buffer(BufferSpec {
+                buffer,
+                count,
+                ref fill,
+                step,
+                below,
+                ref name,
+                image,
+                output,
+            }) => {
+                let (element, memory) = (self.element(buffer), self.memories.len());
+                let contents = Contents { element, count, fill, step, below, seed: memory as u64 };
+                self.memories.push(Memory { element, bytes: contents.make(self.read)?, image, output });
+                self.buffers.extend(name.as_deref().map(|name| (name, memory)));
+                Arg::Memory { memory }
             }
-            (Fill::Random, Some(below)) => fill(&mut bytes, size, |_| random.u64(..below.get())),
-            (Fill::Random, None) => random.fill(&mut bytes),
-            (Fill::File(path), _) => {
-                let contents = read(path)?;
-                ensure!(
-                    contents.len() == bytes.len(),
-                    "{path} has {} bytes, not {}",
-                    contents.len(),
-                    bytes.len()
-                );
-                bytes = contents;
+            ArgSpec::Use { r#use: name } => Arg::Memory { memory: self.buffer(name)? },
+            ArgSpec::Local { local } => Arg::Local { local: *local },
+            ArgSpec::Scalar { scalar, value } => {
+                let element = self.element(*scalar);
+                Arg::Value { value: encode(element, &self.number(value)?)?, element }
+            }
+            ArgSpec::Bytes { bytes } => Arg::Value { value: bytes.clone(), element: Element::Uchar },
+        })
+    }
+
+    fn element(&self, written: Element) -> Element {
+        if self.as_double && written == Element::Float { Element::Double } else { written }
+    }
+
+    fn buffer(&self, name: &str) -> Result<usize> {
+        self.buffers.get(name).copied().with_context(|| format!("no earlier buffer is called `{name}`"))
+    }
+
+    fn number(&self, value: &Value) -> Result<Number> {
+        match value {
+            Value::Number(number) => Ok(number.clone()),
+            Value::Counter(name) => {
+                let counter = self.counters.get(&**name).map(|&counter| counter.into());
+                counter.with_context(|| format!("no loop around this counts `{name}`"))
             }
         }
-        Ok(bytes)
-    }
-}
-
-/// Gives each element of `size` bytes the low bytes of `value(index)`.
-fn fill(bytes: &mut [u8], size: usize, mut value: impl FnMut(u64) -> u64) {
-    for (element, index) in bytes.chunks_exact_mut(size).zip(0..) {
-        element.copy_from_slice(&value(index).to_le_bytes()[..size]);
     }
 }

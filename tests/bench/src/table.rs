@@ -1,102 +1,85 @@
 //! The Markdown table of results, printed a row at a time.
 
-use anyhow::Result;
+use crate::results::{Cell, Counts, OPENCL, Row, geometric_mean, worst};
 
-/// How one implementation did: milliseconds, if it was timed.
-pub type Outcome = Result<Option<f64>>;
+enum Field {
+    Time(&'static str),
+    /// One column's time over another's.
+    Ratio(&'static str, &'static str),
+}
 
 pub struct Table {
-    columns: Vec<&'static str>,
-    timed: bool,
-    /// For each column, the ratios that count towards its mean, or nothing once one has failed.
-    ratios: Vec<Option<Vec<f64>>>,
-    left_out: Vec<String>,
-    failures: Vec<String>,
+    fields: Vec<(String, Field)>,
 }
 
 impl Table {
-    /// Prints the head. Each of the `columns` is compared with native OpenCL.
-    pub fn new(columns: Vec<&'static str>, timed: bool) -> Table {
-        let ratios = vec![Some(Vec::new()); columns.len()];
-        let table = Table { columns, timed, ratios, left_out: Vec::new(), failures: Vec::new() };
-        let titles = table
-            .columns
-            .iter()
-            .map(|column| [format!("{column}{}", if timed { ", ms" } else { "" }), "ratio".into()]);
-        table.print("Workload", "OpenCL, ms", titles);
-        table.print("---", "---:", table.columns.iter().map(|_| ["---:".into(), "---:".into()]));
-        table
-    }
-
-    /// A workload's results, by column. `why_left_out` keeps it out of the means.
-    pub fn row(
-        &mut self,
-        name: &str,
-        native: Option<f64>,
-        outcomes: &[Option<Outcome>],
-        why_left_out: Option<&str>,
-    ) {
-        let mut cells = Vec::new();
-        for (index, outcome) in outcomes.iter().enumerate() {
-            cells.push(self.cells(&format!("{name} ({})", self.columns[index]), native, outcome.as_ref()));
-            match (outcome, native, &mut self.ratios[index]) {
-                _ if why_left_out.is_some() => {}
-                (Some(Ok(Some(ms))), Some(native), Some(ratios)) => ratios.push(ms / native),
-                (Some(Err(_)), _, ratios) => *ratios = None,
-                _ => {}
+    /// Each of the `columns` is compared with native OpenCL, and each of `pairs` within itself.
+    pub fn new(columns: &[&'static str], pairs: &[(&'static str, &'static str)], timed: bool) -> Table {
+        let mut fields = Vec::new();
+        if timed {
+            fields.push(("OpenCL, ms".into(), Field::Time(OPENCL)));
+            for &column in columns {
+                fields.push((format!("{column}, ms"), Field::Time(column)));
+                fields.push(("   ratio".into(), Field::Ratio(column, OPENCL)));
             }
+            fields.extend(pairs.iter().map(|&(a, b)| (format!("{a} / {b}"), Field::Ratio(a, b))));
+        } else {
+            fields.extend(columns.iter().map(|&column| (format!("{column:>6}"), Field::Time(column))));
         }
-        self.left_out.extend(why_left_out.map(|why| format!("{name} is left out of the means. {why}")));
-        self.print(name, &native.map(|ms| format!("{ms:.3}")).unwrap_or_default(), cells.into_iter());
+        Table { fields }
     }
 
-    /// A trial, shown under the column of the shader that it replaces. It counts towards no mean.
-    pub fn trial(&mut self, name: &str, native: Option<f64>, column: usize, outcome: &Outcome) {
-        let cells: Vec<_> = (0..self.columns.len())
-            .map(|index| self.cells(name, native, (index == column).then_some(outcome)))
-            .collect();
-        self.print(name, "", cells.into_iter());
+    pub fn head(&self) {
+        println!();
+        self.print("Workload", |title, _| Some(title.into()));
+        self.print("---", |_, _| Some("---:".into()));
     }
 
-    /// Prints the means and the failures, and says whether there were none.
-    pub fn finish(self) -> bool {
-        if self.timed {
-            let means = self.ratios.iter().map(|ratios| {
-                let ratios = ratios.as_ref().filter(|ratios| !ratios.is_empty());
-                let mean = ratios.map(|ratios| {
-                    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
-                });
-                [String::new(), mean.map(|mean| format!("**{mean:.2}**")).unwrap_or_default()]
-            });
-            self.print("**Geometric mean**", "", means);
-            self.left_out.iter().for_each(|note| println!("\n{note}"));
+    pub fn row(&self, row: &Row) {
+        self.print(&row.name, |_, field| match *field {
+            Field::Time(column) => Some(match row.columns.get(column)? {
+                Cell { error: Some(_), .. } => "FAILED".into(),
+                Cell { ms: Some(ms), .. } => format!("{ms:.3}"),
+                _ => "agrees".into(),
+            }),
+            Field::Ratio(column, to) => Some(format!("{:.2}", row.ratio(column, to)?)),
+        });
+    }
+
+    /// A column in which a workload failed or is missing has no mean.
+    pub fn means(&self, rows: &[Row]) {
+        let counting = |least| rows.iter().filter(|row| row.counts >= least).collect::<Vec<_>>();
+        let (twinned, all) = (counting(Counts::Twinned), counting(Counts::Overall));
+        if twinned.len() < all.len() {
+            self.summary("Geometric mean", &twinned, geometric_mean);
         }
-        self.failures.iter().for_each(|failure| eprintln!("\nerror: {failure}"));
-        self.failures.is_empty()
+        self.summary("Geometric mean", &all, geometric_mean);
+        self.summary("Worst", &all, worst);
     }
 
-    fn cells(&mut self, name: &str, native: Option<f64>, outcome: Option<&Outcome>) -> [String; 2] {
-        match (outcome, native) {
-            (None, _) => Default::default(),
-            (Some(Ok(Some(ms))), Some(native)) => [format!("{ms:.3}"), format!("{:.2}", ms / native)],
-            (Some(Ok(_)), _) => ["agrees".into(), String::new()],
-            (Some(Err(error)), _) => {
-                self.failures.push(format!("{name}: {error:#}"));
-                ["FAILED".into(), String::new()]
-            }
+    /// How many times as long each column takes in `double` as in `float`.
+    pub fn cost(&self, float: &Row, double: &Row) {
+        self.print("**double / float**", |_, field| match *field {
+            Field::Time(column) => Some(format!("**{:.2}**", double.ms(column)? / float.ms(column)?)),
+            Field::Ratio(..) => None,
+        });
+    }
+
+    fn summary(&self, title: &str, rows: &[&Row], of: fn(&[f64]) -> f64) {
+        if rows.is_empty() {
+            return;
         }
+        self.print(&format!("**{title} of {}**", rows.len()), |_, field| {
+            let Field::Ratio(column, to) = field else { return None };
+            let ratios = rows.iter().map(|row| row.ratio(column, to)).collect::<Option<Vec<_>>>()?;
+            Some(format!("**{:.2}**", of(&ratios)))
+        });
     }
 
-    fn print(&self, name: &str, native: &str, cells: impl Iterator<Item = [String; 2]>) {
+    fn print(&self, name: &str, text: impl Fn(&str, &Field) -> Option<String>) {
         let mut line = format!("| {name:24} |");
-        if self.timed {
-            line += &format!(" {native:>10} |");
-        }
-        for ([first, ratio], column) in cells.zip(&self.columns) {
-            line += &format!(" {first:>width$} |", width = column.len() + 4);
-            if self.timed {
-                line += &format!(" {ratio:>8} |");
-            }
+        for (title, field) in &self.fields {
+            line += &format!(" {:>1$} |", text(title, field).unwrap_or_default(), title.len());
         }
         println!("{line}");
     }

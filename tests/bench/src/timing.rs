@@ -1,21 +1,49 @@
-//! Wall-clock time of a job, in batches long enough to hide the wait at their end.
+//! Wall-clock times of several implementations of a job. They take turns, so that a change in the
+//! machine's clocks or load falls on all alike, in batches long enough to hide the wait at their end.
 
+use crate::catching_panics;
 use anyhow::Result;
 use std::time::Instant;
 use webcl_opencl::Loaded;
 
-const BATCH_MS: f64 = 100.0;
-const BATCHES: usize = 5;
+/// Batches that only warm up, and find how many runs fill a batch.
+const WARM_UPS: usize = 2;
 
-/// The median over the batches, in milliseconds for one run of the job's launches.
-pub fn median_ms(job: &mut dyn Loaded) -> Result<f64> {
-    let mut ms_per_run = |runs: u32| {
-        let start = Instant::now();
-        job.run(runs).map(|()| start.elapsed().as_secs_f64() * 1000.0 / f64::from(runs))
-    };
-    ms_per_run(2)?;
-    let runs = (BATCH_MS / ms_per_run(4)?).round().max(2.0) as u32;
-    let mut times = (0..BATCHES).map(|_| ms_per_run(runs)).collect::<Result<Vec<_>>>()?;
-    times.sort_by(f64::total_cmp);
-    Ok(times[BATCHES / 2])
+#[derive(Clone, Copy, clap::Args)]
+pub struct Method {
+    /// How long a batch of runs takes
+    #[arg(long, value_name = "MS", default_value_t = 50)]
+    batch: u16,
+    /// How many batches are timed
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
+    batches: u8,
+    /// Take the fastest batch, not the median: steadier on a busy machine
+    #[arg(long)]
+    fastest: bool,
+}
+
+impl Method {
+    /// For each job, the milliseconds that one run of its launches takes.
+    pub fn time(self, jobs: &mut [&mut dyn Loaded]) -> Vec<Result<f64>> {
+        let mut samples: Vec<Result<Vec<f64>>> = jobs.iter().map(|_| Ok(Vec::new())).collect();
+        for round in 0..WARM_UPS + usize::from(self.batches) {
+            let length = f64::from(self.batch) / if round < WARM_UPS { 2.0 } else { 1.0 };
+            for (job, sample) in jobs.iter_mut().zip(&mut samples) {
+                let Ok(times) = sample else { continue };
+                let least = times.iter().copied().fold(f64::INFINITY, f64::min);
+                let runs = (length / least).round().max(1.0);
+                let start = Instant::now();
+                match catching_panics(|| job.run(runs as u32)) {
+                    Ok(()) => times.push(start.elapsed().as_secs_f64() * 1000.0 / runs),
+                    Err(error) => *sample = Err(error),
+                }
+            }
+        }
+        let pick = |mut times: Vec<f64>| {
+            let timed = &mut times[WARM_UPS..];
+            timed.sort_by(f64::total_cmp);
+            timed[if self.fastest { 0 } else { timed.len() / 2 }]
+        };
+        samples.into_iter().map(|sample| sample.map(pick)).collect()
+    }
 }

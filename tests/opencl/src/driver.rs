@@ -1,11 +1,11 @@
 //! Runs jobs through `libOpenCL`.
 
 use crate::{Arg, Job, Loaded, Memory};
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Error, Result, anyhow, ensure};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device, get_all_devices};
-use opencl3::kernel::{Kernel, set_kernel_arg};
+use opencl3::kernel::{Kernel, create_program_kernels, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, ClMem, Image};
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
@@ -35,6 +35,16 @@ impl Driver {
     /// The device's name and the driver's version.
     pub fn describe(&self) -> Result<String> {
         Ok(format!("{}, driver {}", self.device.name()?, self.device.driver_version()?))
+    }
+
+    /// Compiles all of a program's kernels to the device's code.
+    pub fn compile(&self, source: &str, options: &str) -> Result<()> {
+        let program =
+            Program::create_and_build_from_source(&self.context, source, options).map_err(Error::msg)?;
+        // A driver may put off generating code until it is needed.
+        create_program_kernels(&program)?;
+        program.get_binary_sizes()?;
+        Ok(())
     }
 
     pub fn load<'a>(&'a self, job: &'a Job) -> Result<impl Loaded + 'a> {

@@ -32,6 +32,13 @@ pub struct Memory {
     pub output: bool,
 }
 
+impl Memory {
+    pub fn is_zero(&self) -> bool {
+        const ZEROS: &[u8] = &[0; 4096];
+        self.bytes.chunks(ZEROS.len()).all(|chunk| ZEROS.starts_with(chunk))
+    }
+}
+
 /// A 2D image with packed rows. The order and type are the values of OpenCL's `CL_` constants.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -76,6 +83,7 @@ pub enum Element {
     Long,
     Ulong,
     Float,
+    Double,
 }
 
 impl Element {
@@ -84,8 +92,12 @@ impl Element {
             Element::Char | Element::Uchar => 1,
             Element::Short | Element::Ushort => 2,
             Element::Int | Element::Uint | Element::Float => 4,
-            Element::Long | Element::Ulong => 8,
+            Element::Long | Element::Ulong | Element::Double => 8,
         }
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self, Element::Float | Element::Double)
     }
 }
 

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use webcl_bench::{Ours, Setting, Tolerance, catching_panics};
-use webcl_opencl::{Driver, Job, Loaded};
+use webcl_opencl::{Job, Loaded};
 
 /// How many programs the native driver builds at once.
 const BATCH: usize = 20;
@@ -33,7 +33,7 @@ impl Comparison {
     /// `cache` is a folder that keeps the native driver's results between runs.
     pub fn open(cache: Option<PathBuf>) -> Result<Comparison> {
         let devices = vec![Ours::open(Setting::Default)?, Ours::open(Setting::Portable)?];
-        Ok(Comparison { reference: Reference { driver: Driver::open()?, cache }, devices })
+        Ok(Comparison { reference: Reference::new(cache), devices })
     }
 
     /// Runs each seed's program with the default and the portable settings, and reports on it.
@@ -42,9 +42,7 @@ impl Comparison {
         seeds: Range<u64>,
         mut report: impl FnMut(u64, Option<Disagreement>) -> Result<()>,
     ) -> Result<()> {
-        for first in seeds.clone().step_by(BATCH) {
-            let batch = (first..seeds.end).take(BATCH);
-            let jobs: Vec<_> = batch.clone().map(|seed| generate(seed, &HashSet::new()).job).collect();
+        for (batch, jobs) in batches(seeds) {
             for ((seed, job), expected) in batch.zip(&jobs).zip(self.reference.results(&jobs)?) {
                 let found = self.devices.iter().find_map(|ours| {
                     let error = results(ours, job).and_then(|got| compare(job, &got, &expected)).err()?;
@@ -102,6 +100,20 @@ impl Comparison {
         }
         Ok(found)
     }
+}
+
+/// Saves the native driver's results in `cache`, with which a comparison needs no such driver.
+pub fn record(seeds: Range<u64>, cache: PathBuf) -> Result<()> {
+    let reference = Reference::new(Some(cache));
+    batches(seeds).try_for_each(|(_, jobs)| reference.results(&jobs).map(drop))
+}
+
+/// Runs of seeds, with their programs.
+fn batches(seeds: Range<u64>) -> impl Iterator<Item = (Range<u64>, Vec<Job>)> {
+    seeds.clone().step_by(BATCH).map(move |first| {
+        let batch = first..first.saturating_add(BATCH as u64).min(seeds.end);
+        (batch.clone(), batch.map(|seed| generate(seed, &HashSet::new()).job).collect())
+    })
 }
 
 fn results(ours: &Ours, job: &Job) -> Result<Results> {

@@ -5,7 +5,7 @@ use clap::Parser;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use webcl_bench::save;
-use webcl_programs::{Comparison, Disagreement};
+use webcl_programs::{Comparison, Disagreement, record};
 
 /// Compares webcl-wgpu with the native OpenCL driver on generated programs.
 ///
@@ -26,6 +26,9 @@ struct Cli {
     /// Keep the native driver's results here between runs
     #[arg(long, value_name = "DIR")]
     cache: Option<PathBuf>,
+    /// Only fill the cache, with which a later run needs no native driver
+    #[arg(long, requires = "cache")]
+    record: bool,
     /// Save every generated shader as DIR/SEED.SETTING.wgsl
     #[arg(long, value_name = "DIR")]
     emit: Option<PathBuf>,
@@ -36,9 +39,13 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Result<bool> {
+    let seeds = cli.first..cli.first.saturating_add(cli.count);
+    if let (true, Some(cache)) = (cli.record, &cli.cache) {
+        return record(seeds, cache.clone()).map(|()| true);
+    }
     let comparison = Comparison::open(cli.cache.clone())?;
     let (mut agree, mut disagree) = (0, 0);
-    comparison.run(cli.first..cli.first.saturating_add(cli.count), |seed, found| {
+    comparison.run(seeds, |seed, found| {
         if let Some(folder) = &cli.emit {
             for (setting, wgsl) in comparison.shaders() {
                 save(folder, &format!("{seed}.{setting}.wgsl"), wgsl.as_bytes())?;

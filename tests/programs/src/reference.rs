@@ -2,6 +2,7 @@
 
 use crate::generator::ALONE;
 use anyhow::{Context, Result};
+use std::cell::OnceCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use webcl_bench::save;
@@ -11,19 +12,24 @@ use webcl_opencl::{Arg, Driver, Job, Loaded};
 pub type Results = Vec<Vec<u8>>;
 
 pub struct Reference {
-    pub driver: Driver,
-    /// A folder of earlier results.
-    pub cache: Option<PathBuf>,
+    /// Opened only for a program that is not in the cache.
+    driver: OnceCell<Driver>,
+    cache: Option<PathBuf>,
 }
 
 impl Reference {
+    /// `cache` is a folder that keeps results between runs.
+    pub fn new(cache: Option<PathBuf>) -> Reference {
+        Reference { driver: OnceCell::new(), cache }
+    }
+
     pub fn results(&self, jobs: &[Job]) -> Result<Vec<Results>> {
         let mut results: Vec<_> = jobs.iter().map(|job| self.cached(job)).collect();
         let missing: Vec<_> = jobs.iter().zip(&mut results).filter(|(_, known)| known.is_none()).collect();
         if let Some(mut batch) = missing.iter().map(|&(job, _)| job.clone()).reduce(join) {
             batch.options += &format!(" {ALONE} -cl-opt-disable");
             let mut outputs =
-                self.driver.load(&batch)?.results(&batch).context("in the native driver")?.into_iter();
+                self.driver()?.load(&batch)?.results(&batch).context("in the native driver")?.into_iter();
             for (job, slot) in missing {
                 let own = slot.insert(outputs.by_ref().take(job.outputs().count()).collect());
                 if let Some(folder) = &self.cache {
@@ -32,6 +38,13 @@ impl Reference {
             }
         }
         Ok(results.into_iter().flatten().collect())
+    }
+
+    fn driver(&self) -> Result<&Driver> {
+        match self.driver.get() {
+            Some(driver) => Ok(driver),
+            None => Driver::open().map(|driver| self.driver.get_or_init(|| driver)),
+        }
     }
 
     fn cached(&self, job: &Job) -> Option<Results> {
