@@ -189,7 +189,8 @@ impl Run<'_> {
                 }
             }
         }
-        let loops_end = self.pass("ranges", f, |_, f| ranges::run(f, variant.local_size));
+        let loops_end =
+            safety.remove_guards && self.pass("ranges", f, |_, f| ranges::run(f, variant.local_size));
         self.tidy(f);
         if self.pass("unroll-partly", f, |_, f| unroll::partly(f)) {
             self.tidy(f);

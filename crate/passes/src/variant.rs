@@ -70,8 +70,10 @@ impl Variant {
 pub struct Safety {
     pub guards: bool,
     pub zero_init: bool,
+    /// Guards that are proved needless go.
+    pub remove_guards: bool,
 }
 
 impl Safety {
-    pub const FULL: Safety = Safety { guards: true, zero_init: true };
+    pub const FULL: Safety = Safety { guards: true, zero_init: true, remove_guards: true };
 }

@@ -77,7 +77,7 @@ pub fn generate_observed(
     let group = legalise::Group::new(kernel, variant.local_size, target)?;
     let settings = Settings { variant, safety, fused_mad: target.fused_mad };
     let optimised = webcl_passes::optimise(module, kernel, settings, observer)?;
-    let legal = legalise::run(optimised.module, variant, group, target, observer)?;
+    let legal = legalise::run(optimised.module, variant, group, target, safety, observer)?;
     let (wgsl, layout) = print::shader(&legal, variant, target)?;
     Ok(Shader {
         wgsl,

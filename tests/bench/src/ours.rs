@@ -38,7 +38,7 @@ impl Ours {
             ..GpuOptions::default()
         };
         if setting == Setting::Unguarded {
-            options.safety = Safety { guards: false, zero_init: false };
+            options.safety = Safety { guards: false, zero_init: false, ..Safety::FULL };
             options.wgpu_checks = Some(false);
         }
         Ok(Ours { setting, device: block_on(Device::open(options))?, shaders })

@@ -131,7 +131,7 @@ impl Test {
         let shaders = Rc::new(RefCell::new(vec![]));
         let seen = shaders.clone();
         let options = GpuOptions {
-            safety: Safety { guards: !self.no_guards, zero_init: !self.no_zero_init },
+            safety: Safety { guards: !self.no_guards, zero_init: !self.no_zero_init, ..Safety::FULL },
             wgpu_checks: Some(self.wgpu_checks),
             on_shader: Some(Rc::new(move |shader| seen.borrow_mut().push(shader.wgsl.clone()))),
             ..self.device.options()?

@@ -19,7 +19,7 @@ pub use arrays::{Array, Arrays, words};
 pub use group::Group;
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
-use webcl_passes::{Observer, Variant, demote, predicate, ranges, tidy};
+use webcl_passes::{Observer, Safety, Variant, demote, predicate, ranges, tidy};
 
 pub struct Legal {
     pub module: Module,
@@ -33,6 +33,7 @@ pub fn run(
     variant: &Variant,
     group: Group,
     target: &Target,
+    safety: Safety,
     observer: Observer,
 ) -> Result<Legal, Diagnostic> {
     module.functions.values().try_for_each(floats::check)?;
@@ -67,8 +68,10 @@ pub fn run(
     each_function(&mut module, |module, f| {
         observer("types", module, f);
         tidy(module, f);
-        ranges::run(f, group.size);
-        tidy(module, f);
+        if safety.remove_guards {
+            ranges::run(f, group.size);
+            tidy(module, f);
+        }
         demote::run(f);
         exits::run(f);
         observer("exits", module, f);

@@ -1,0 +1,250 @@
+//! A generated kernel, as a tree that can be both printed and interpreted.
+
+/// An integer type, or a float that is only moved.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Scalar {
+    pub name: &'static str,
+    pub bytes: u32,
+    pub signed: bool,
+}
+
+impl Scalar {
+    pub const CHAR: Scalar = Scalar { name: "char", bytes: 1, signed: true };
+    pub const UCHAR: Scalar = Scalar { name: "uchar", bytes: 1, signed: false };
+    pub const SHORT: Scalar = Scalar { name: "short", bytes: 2, signed: true };
+    pub const USHORT: Scalar = Scalar { name: "ushort", bytes: 2, signed: false };
+    pub const INT: Scalar = Scalar { name: "int", bytes: 4, signed: true };
+    pub const UINT: Scalar = Scalar { name: "uint", bytes: 4, signed: false };
+    pub const LONG: Scalar = Scalar { name: "long", bytes: 8, signed: true };
+    pub const FLOAT: Scalar = Scalar { name: "float", bytes: 4, signed: false };
+
+    /// What converting `value` to this type gives.
+    pub fn wrap(self, value: i64) -> i64 {
+        let unused = 64 - 8 * self.bytes;
+        if self.signed { value << unused >> unused } else { ((value as u64) << unused >> unused) as i64 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Space {
+    Global,
+    Constant,
+    Local,
+    Private,
+}
+
+impl Space {
+    pub const ALL: [Space; 4] = [Space::Global, Space::Constant, Space::Local, Space::Private];
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// An argument that the host sizes.
+    Argument,
+    Array,
+    Image,
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub name: String,
+    pub space: Space,
+    pub kind: Kind,
+    /// In bytes. Buffers and images have theirs for each launch instead.
+    pub size: u32,
+    pub readable: bool,
+    pub writable: bool,
+    /// Local or private memory is left as it starts, and not given [`initial`] values.
+    pub starts_zero: bool,
+}
+
+impl Object {
+    pub fn is_buffer(&self) -> bool {
+        self.kind != Kind::Array && self.space != Space::Local
+    }
+
+    /// The type in which an array is declared, filled and hashed.
+    pub fn unit(&self) -> Scalar {
+        if self.size.is_multiple_of(4) { Scalar::UINT } else { Scalar::UCHAR }
+    }
+}
+
+/// The first value of an array's element.
+pub fn initial(index: u32) -> u32 {
+    index * 3 + 1
+}
+
+/// The types of the scalar arguments, which are the first variables.
+pub const SCALARS: [Scalar; 4] = [Scalar::INT, Scalar::INT, Scalar::UINT, Scalar::LONG];
+/// How many pointers each address space's array of pointers holds.
+pub const SLOTS: usize = 3;
+/// What all work-items store where they may race, so that their order does not matter.
+pub const PATTERN: i64 = 0x5a5a_5a5a_5a5a_5a5a;
+
+#[derive(Clone)]
+pub struct Expr {
+    /// The result is converted to this, and so are the operands of a `Binary`.
+    pub ty: Scalar,
+    pub form: Form,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    Constant(i64),
+    Variable(usize),
+    /// A work-item function, and the dimension.
+    Query(&'static str, usize),
+    Cast(Box<Expr>),
+    /// An operator, `min` or `max`.
+    Binary(&'static str, Box<[Expr; 2]>),
+    Select(Box<[Expr; 3]>),
+}
+
+/// A scalar or vector type.
+#[derive(Clone, Copy)]
+pub struct Data {
+    pub lane: Scalar,
+    pub lanes: u32,
+}
+
+impl Data {
+    pub fn bytes(self) -> u32 {
+        self.lane.bytes * self.lanes
+    }
+}
+
+/// What pointer arithmetic counts in.
+#[derive(Clone, Copy)]
+pub enum Step {
+    Data(Data),
+    /// An array of this many bytes.
+    Row(u32),
+}
+
+#[derive(Clone)]
+pub enum Pointer {
+    Object(usize),
+    Null,
+    /// The one pointer variable of the address space.
+    Variable,
+    /// An element of the address space's array of pointers.
+    Slot(Expr),
+    Add {
+        base: Box<Pointer>,
+        step: Step,
+        index: Expr,
+        subtract: bool,
+    },
+    Select(Expr, Box<[Pointer; 2]>),
+    /// Cast to an integer and back, perhaps with a number added in between.
+    Bits(Box<Pointer>, Option<Expr>),
+    /// Made from the bytes at this global pointer.
+    Loaded(Box<Pointer>),
+}
+
+/// How a load or store uses its pointer.
+#[derive(Clone)]
+pub enum Route {
+    Plain,
+    Volatile,
+    /// The upper half of a vector twice as long.
+    High,
+    /// A member of a packed struct, after one byte.
+    Packed,
+    /// `vloadn` or `vstoren`, with the offset.
+    Vector(Expr),
+    /// `vload_half` or `vstore_half`, with the offset.
+    Half(Expr),
+}
+
+#[derive(Clone)]
+pub struct Access {
+    pub space: Space,
+    pub pointer: Pointer,
+    pub data: Data,
+    pub route: Route,
+}
+
+/// Calls that store through their last argument: the text before it, its type, and the bits stored.
+pub const BUILTINS: [(&str, &str, u32); 5] = [
+    ("frexp(8.0f, ", "int", 4),
+    ("remquo(9.0f, 3.0f, ", "int", 3),
+    ("fract(2.5f, ", "float", 0x4000_0000),
+    ("modf(1.5f, ", "float", 0x3f80_0000),
+    ("sincos(0.0f, ", "float", 0x3f80_0000),
+];
+
+/// Everything that is read goes into the work-item's hash, and what is stored is made from that hash.
+#[derive(Clone)]
+pub enum Statement {
+    Assign(usize, Expr),
+    /// Sets the address space's pointer variable, or with an index one of its slots.
+    Point(Space, Option<Expr>, Pointer),
+    /// The variable gets the first lane.
+    Load(usize, Access),
+    /// With `racing`, it stores the [`PATTERN`].
+    Store {
+        access: Access,
+        racing: bool,
+    },
+    Atomic {
+        function: &'static str,
+        space: Space,
+        pointer: Pointer,
+        racing: bool,
+    },
+    /// One of the [`BUILTINS`].
+    Builtin(usize, Space, Pointer),
+    /// With a sampler's addressing mode, or with no sampler.
+    ReadImage {
+        image: usize,
+        addressing: Option<&'static str>,
+        at: [Expr; 2],
+    },
+    WriteImage {
+        image: usize,
+        at: [Expr; 2],
+        racing: bool,
+    },
+    If(Expr, [Vec<Statement>; 2]),
+    Loop(Box<Loop>),
+    Break,
+    Continue,
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    pub counter: usize,
+    pub first: Expr,
+    pub condition: Expr,
+    pub next: Expr,
+    /// As in `do … while`.
+    pub tests_after: bool,
+    pub body: Vec<Statement>,
+}
+
+/// What happens between two barriers.
+pub enum Phase {
+    /// A `Break` or `Continue` outside any loop ends it.
+    Statements(Vec<Statement>),
+    Copy(Box<Copy>),
+}
+
+pub struct Copy {
+    pub data: Data,
+    pub global: Pointer,
+    pub local: Pointer,
+    pub to_local: bool,
+    pub count: Expr,
+    pub stride: Option<Expr>,
+}
+
+pub struct Kernel {
+    pub objects: Vec<Object>,
+    pub variables: Vec<Scalar>,
+    pub phases: Vec<Phase>,
+    /// Only one work-item of a launch acts, so that it can do anything without racing.
+    pub solo: bool,
+    /// It may make pointers that the rules tie to no particular object. Its loops end whatever it reads.
+    pub forges: bool,
+}

@@ -1,0 +1,186 @@
+//! Runs generated kernels with wild indices and casts between canaries. `README.md` describes the test.
+
+mod generate;
+mod kernel;
+mod launch;
+mod model;
+mod source;
+
+use anyhow::{Context, Result, ensure};
+use kernel::{Kind, SCALARS};
+use launch::{Launch, View};
+use model::Outcome;
+use pollster::block_on;
+use webcl_runtime::{
+    Arg, ChannelOrder, ChannelType, Device, GpuOptions, Image, ImageDescriptor, ImageFormat, ImageKind,
+    Kernel, Options, Program, Range, SUB_BUFFER_ALIGNMENT, Safety,
+};
+
+/// What has been checked so far.
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub kernels: u64,
+    pub launches: u64,
+    /// Launches for which the rules fix every byte.
+    pub modelled: u64,
+    /// Accesses inside their object, and outside it.
+    pub accesses: [u64; 2],
+}
+
+/// A device with all optimisations on, and one that keeps every guard.
+pub struct Checker {
+    devices: [Device; 2],
+    pub tally: Tally,
+}
+
+/// The source of a seed's kernel.
+pub fn source(seed: u64) -> String {
+    source::source(&launch::choose(seed).0)
+}
+
+impl Checker {
+    /// `safety` is that of the first device.
+    pub fn open(portable: bool, safety: Safety) -> Result<Checker> {
+        let open = |safety| {
+            block_on(Device::open(GpuOptions {
+                safety,
+                portable,
+                wgpu_checks: Some(false),
+                ..GpuOptions::default()
+            }))
+        };
+        let devices = [open(safety)?, open(Safety { remove_guards: false, ..Safety::FULL })?];
+        Ok(Checker { devices, tally: Tally::default() })
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.devices[0]
+    }
+
+    pub fn check(&mut self, seed: u64) -> Result<()> {
+        let (kernel, launches) = launch::choose(seed);
+        let source = source::source(&kernel);
+        let built =
+            Program::build("wild.cl", source.as_bytes(), &Options::default(), &|_| None)?.kernel("k")?;
+        for (launch, expected) in &launches {
+            let Launch { local, groups, offset, scalars, actor, image_size, views, .. } = launch;
+            self.compare(&kernel, &built, launch, expected).with_context(|| {
+                format!(
+                    "groups {groups:?} of {local:?} from {offset:?}, scalars {scalars:?}, actor {actor:?}, \
+                     images {image_size:?}, {views:?}"
+                )
+            })?;
+            self.tally.launches += 1;
+            self.tally.modelled += u64::from(!expected.is_open);
+            self.tally.accesses = [0, 1].map(|side| self.tally.accesses[side] + expected.accesses[side]);
+        }
+        self.tally.kernels += 1;
+        Ok(())
+    }
+
+    /// The two devices get different canaries, so one that leaks makes their results differ.
+    fn compare(
+        &self,
+        kernel: &kernel::Kernel,
+        built: &Kernel,
+        launch: &Launch,
+        expected: &Outcome,
+    ) -> Result<()> {
+        let mut results = Vec::new();
+        for (device, (which, canary)) in self.devices.iter().zip([("removed", 0xc3), ("kept", 0x96)]) {
+            let before = with_canaries(&launch.memories, launch, canary);
+            let (after, hashes) = run(device, kernel, built.clone(), launch, &before)?;
+            same(&after, &with_canaries(&after, launch, canary))
+                .with_context(|| format!("a canary changed, with guards {which}"))?;
+            let result = [with_canaries(&after, launch, 0), vec![hashes]].concat();
+            if !expected.is_open {
+                let hashes = expected.hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
+                same(&result, &[with_canaries(&expected.memories, launch, 0), vec![hashes]].concat())
+                    .with_context(|| format!("the rules give another result, with guards {which}"))?;
+            }
+            results.push(result);
+        }
+        same(&results[0], &results[1]).context("a canary leaked, or removing guards changed the result")
+    }
+}
+
+fn with_canaries(memories: &[Vec<u8>], launch: &Launch, canary: u8) -> Vec<Vec<u8>> {
+    let mut all: Vec<_> = memories.iter().map(|memory| vec![canary; memory.len()]).collect();
+    for view in launch.views.iter().flatten() {
+        all[view.memory][view.bytes()].copy_from_slice(&memories[view.memory][view.bytes()]);
+    }
+    // The first and last bytes that `run` passes are the launch's own, and are put in their place here.
+    for (memory, own) in all.iter_mut().zip(memories) {
+        for at in fences(own.len()) {
+            memory[at] = own[at];
+        }
+    }
+    all
+}
+
+/// The places of a memory's two one-byte buffers.
+fn fences(size: usize) -> [usize; 2] {
+    [0, size - SUB_BUFFER_ALIGNMENT as usize]
+}
+
+/// The hashes are the last memory.
+fn same(got: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<()> {
+    for (memory, (got, expected)) in got.iter().zip(expected).enumerate() {
+        for (at, (got, expected)) in got.iter().zip(expected).enumerate() {
+            ensure!(got == expected, "byte {at} of memory {memory} is {got:#x}, not {expected:#x}");
+        }
+    }
+    Ok(())
+}
+
+/// The memories after a launch, and the hashes.
+fn run(
+    device: &Device,
+    kernel: &kernel::Kernel,
+    mut built: Kernel,
+    launch: &Launch,
+    memories: &[Vec<u8>],
+) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
+    let memories: Vec<_> =
+        memories.iter().map(|bytes| device.create_buffer_from(bytes)).collect::<Result<_, _>>()?;
+    let part = |view: &View| memories[view.memory].sub_buffer(view.origin.into(), view.size.into());
+    let mut index = 0;
+    let mut push = |arg: Arg| {
+        index += 1;
+        built.set_arg(index - 1, arg)
+    };
+    for (object, view) in kernel.objects.iter().zip(&launch.views) {
+        match (object.kind, view) {
+            (Kind::Array, _) => {}
+            (Kind::Image, Some(view)) => {
+                push(Arg::Image(&Image::over(&part(view)?, image(launch.image_size))?))?
+            }
+            (_, Some(view)) => push(Arg::Buffer(&part(view)?))?,
+            (_, None) => push(Arg::Local(object.size.into()))?,
+        }
+    }
+    for (ty, scalar) in SCALARS.iter().zip(launch.scalars) {
+        push(Arg::Value(&scalar.to_le_bytes()[..ty.bytes as usize]))?;
+    }
+    let global = [0, 1].map(|d| u64::from(launch.local[d] * launch.groups[d]));
+    let hashes = device.create_buffer(4 * global[0] * global[1])?;
+    push(Arg::Buffer(&device.create_buffer_from(&launch.actor.unwrap_or(0).to_le_bytes())?))?;
+    push(Arg::Buffer(&hashes))?;
+    for memory in launch.views.iter().flatten().map(|view| &memories[view.memory]) {
+        for at in fences(memory.size() as usize) {
+            push(Arg::Buffer(&memory.sub_buffer(at as u64, 1)?))?;
+        }
+    }
+    let [local, offset] = [launch.local, launch.offset].map(|sizes| sizes.map(u64::from));
+    device.launch(&built, &Range::new(&global).local(&local).offset(&offset))?;
+    let reads: Vec<_> =
+        memories.iter().chain([&hashes]).map(|buffer| device.read(buffer, 0, buffer.size())).collect();
+    let mut all = reads.into_iter().map(block_on).collect::<Result<Vec<_>, _>>()?;
+    let hashes = all.pop().unwrap_or_default();
+    Ok((all, hashes))
+}
+
+fn image([width, height]: [u32; 2]) -> ImageDescriptor {
+    let format = ImageFormat { order: ChannelOrder::Rgba, channel: ChannelType::UnsignedInt8 };
+    ImageDescriptor { kind: ImageKind::D2, format, width, height, depth: 1 }
+}

@@ -1,0 +1,294 @@
+//! Prints a kernel as OpenCL C.
+
+use crate::kernel::*;
+use std::fmt::{self, Display, Formatter};
+
+impl Display for Space {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(["global", "constant", "local", "private"][*self as usize])
+    }
+}
+
+impl Display for Data {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.lanes == 1 {
+            f.write_str(self.lane.name)
+        } else {
+            write!(f, "{}{}", self.lane.name, self.lanes)
+        }
+    }
+}
+
+impl Display for Expr {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let ty = self.ty.name;
+        let own = |operand: &Expr| format!("{}{operand}", cast(operand.ty, self.ty));
+        match &self.form {
+            Form::Constant(value @ 0..) if self.ty == Scalar::INT => write!(f, "{value}"),
+            Form::Constant(value) => write!(f, "({ty}){value:#x}ul"),
+            Form::Variable(index) => write!(f, "v{index}"),
+            Form::Query(function, dimension) => write!(f, "({ty}){function}({dimension})"),
+            Form::Cast(operand) => f.write_str(&own(operand)),
+            Form::Binary(op @ ("min" | "max"), operands) => {
+                write!(f, "{op}({}, {})", own(&operands[0]), own(&operands[1]))
+            }
+            Form::Binary(op, operands) => {
+                let is_test = ["<", "<=", ">", ">=", "==", "!=", "&&", "||"].contains(op);
+                let given = if is_test || self.ty.bytes < 4 { Scalar::INT } else { self.ty };
+                write!(f, "{}({} {op} {})", cast(given, self.ty), own(&operands[0]), own(&operands[1]))
+            }
+            Form::Select(parts) => {
+                write!(f, "({ty})({} ? {} : {})", parts[0], own(&parts[1]), own(&parts[2]))
+            }
+        }
+    }
+}
+
+fn cast(from: Scalar, to: Scalar) -> String {
+    if from == to { String::new() } else { format!("({})", to.name) }
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}
+
+/// The arguments are the objects that are not arrays, the scalars, the acting work-item's number, the
+/// hashes, and for each buffer two that are unused but stretch its binding over the canaries.
+pub fn source(kernel: &Kernel) -> String {
+    let mut printer = Printer { kernel, text: String::new(), depth: 0 };
+    for object in kernel.objects.iter().filter(|it| it.kind == Kind::Array && it.space == Space::Constant) {
+        let values = (0..length(object)).map(|at| object.unit().wrap(initial(at).into()).to_string());
+        printer.line(format!("constant {} {}[] = {{{}}};", object.unit().name, object.name, list(values)));
+    }
+    let objects = kernel.objects.iter().filter_map(|Object { name, space, kind, writable, .. }| match kind {
+        Kind::Argument => Some(format!("{space} uchar *{name}")),
+        Kind::Image => Some(format!("{}_only image2d_t {name}", if *writable { "write" } else { "read" })),
+        Kind::Array => None,
+    });
+    let scalars = SCALARS.iter().enumerate().map(|(index, ty)| format!("{} v{index}", ty.name));
+    let fences = kernel.objects.iter().filter(|object| object.is_buffer());
+    let fences =
+        fences.map(|Object { name, .. }| format!("global uchar *before_{name}, global uchar *after_{name}"));
+    let own = ["constant uint *actor, global uint *hashes".to_owned()];
+    printer.line(format!("kernel void k({}) {{", list(objects.chain(scalars).chain(own).chain(fences))));
+    printer.depth += 1;
+    printer.body();
+    printer.text + "}\n"
+}
+
+fn length(object: &Object) -> u32 {
+    object.size / object.unit().bytes
+}
+
+struct Printer<'a> {
+    kernel: &'a Kernel,
+    text: String,
+    depth: usize,
+}
+
+impl Printer<'_> {
+    fn line(&mut self, line: impl Display) {
+        self.text += &format!("{}{line}\n", "    ".repeat(self.depth));
+    }
+
+    fn block(&mut self, start: impl Display, statements: &[Statement], end: impl Display) {
+        self.line(start);
+        self.depth += 1;
+        statements.iter().for_each(|statement| self.statement(statement));
+        self.depth -= 1;
+        self.line(end);
+    }
+
+    fn body(&mut self) {
+        let kernel = self.kernel;
+        self.line("uint item = get_local_id(1) * get_local_size(0) + get_local_id(0), h = 1;");
+        self.line("uint items = get_local_size(0) * get_local_size(1);");
+        self.line("uint group = get_group_id(1) * get_num_groups(0) + get_group_id(0);");
+        for (index, ty) in kernel.variables.iter().enumerate().skip(SCALARS.len()) {
+            self.line(format!("{} v{index};", ty.name));
+        }
+        for space in Space::ALL.into_iter().filter(|&space| kernel.objects.iter().any(|it| it.space == space))
+        {
+            self.line(format!("{space} uchar *{space}_pointer, *{space}_slots[{SLOTS}];"));
+        }
+        let own = || kernel.objects.iter().filter(|it| matches!(it.space, Space::Local | Space::Private));
+        let each = |object: &Object| format!("for (int i = 0; i < {}; i++)", length(object));
+        let element =
+            |object: &Object| format!("(({} {} *){})[i]", object.space, object.unit().name, object.name);
+        for object @ Object { name, space, .. } in own() {
+            if object.kind == Kind::Array {
+                self.line(format!("{space} {} {name}[{}];", object.unit().name, length(object)));
+            }
+            if !object.starts_zero {
+                let who = if *space == Space::Local { "if (item == 0) " } else { "" };
+                self.line(format!("{who}{} {} = i * 3 + 1;", each(object), element(object)));
+            }
+        }
+        let has_local = own().any(|object| object.space == Space::Local);
+        let barrier = if has_local { "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);" } else { "" };
+        let acting = if kernel.solo { "if (group * items + item == *actor) " } else { "" };
+        for phase in &kernel.phases {
+            self.line(barrier);
+            match phase {
+                Phase::Statements(statements) => {
+                    self.block(format!("{acting}do {{"), statements, "} while (0);")
+                }
+                Phase::Copy(copy) => self.copy(copy),
+            }
+        }
+        self.line(barrier);
+        for object in own().filter(|object| object.writable) {
+            self.line(format!("{} h = h * 31 + {};", each(object), element(object)));
+        }
+        self.line(format!("{acting}hashes[group * items + item] = h;"));
+    }
+
+    fn copy(&mut self, Copy { data, global, local, to_local, count, stride }: &Copy) {
+        let mut sides = [(Space::Local, local), (Space::Global, global)];
+        sides.rotate_left(usize::from(!to_local));
+        let sides = list(sides.into_iter().map(|(space, pointer)| self.typed(space, data, pointer)));
+        let call = match stride {
+            Some(stride) => format!("async_work_group_strided_copy({sides}, {count}, {stride}, 0)"),
+            None => format!("async_work_group_copy({sides}, {count}, 0)"),
+        };
+        self.line(format!(
+            "if (group == *actor / items) {{ event_t e = {call}; wait_group_events(1, &e); }}"
+        ));
+    }
+
+    fn typed(&self, space: Space, ty: impl Display, pointer: &Pointer) -> String {
+        format!("({space} {ty} *){}", self.pointer(space, pointer))
+    }
+
+    fn pointer(&self, space: Space, pointer: &Pointer) -> String {
+        let bytes = |pointer| self.typed(space, "uchar", pointer);
+        match pointer {
+            &Pointer::Object(index) => self.kernel.objects[index].name.clone(),
+            Pointer::Null => "0".into(),
+            Pointer::Variable => format!("{space}_pointer"),
+            Pointer::Slot(index) => format!("{space}_slots[{index}]"),
+            Pointer::Add { base, step, index, subtract } => {
+                let base = match step {
+                    Step::Data(data) => self.typed(space, data, base),
+                    Step::Row(size) => format!("({space} uchar (*)[{size}]){}", self.pointer(space, base)),
+                };
+                format!("({base} {} {index})", if *subtract { '-' } else { '+' })
+            }
+            Pointer::Select(condition, arms) => {
+                format!("({condition} ? {} : {})", bytes(&arms[0]), bytes(&arms[1]))
+            }
+            Pointer::Bits(inner, None) => format!("(ulong){}", bytes(inner)),
+            Pointer::Bits(inner, Some(added)) => format!("((uint){} + (uint){added})", bytes(inner)),
+            Pointer::Loaded(from) => {
+                format!("*({space} uchar *global *){}", self.pointer(Space::Global, from))
+            }
+        }
+    }
+
+    /// The access as something to read, or with a value as a whole store.
+    fn access(&self, Access { space, pointer, data, route }: &Access, value: Option<&str>) -> String {
+        let typed = |ty: &dyn Display| self.typed(*space, ty, pointer);
+        let (lanes, place) = match route {
+            Route::Plain => (data.lanes, format!("*{}", typed(data))),
+            Route::Volatile => (data.lanes, format!("*{}", typed(&format!("volatile {data}")))),
+            Route::High => (data.lanes, format!("({})->hi", typed(&Data { lanes: data.lanes * 2, ..*data }))),
+            Route::Packed => {
+                let record = format!("struct __attribute__((packed)) {{ uchar tag; {data} member; }}");
+                (data.lanes, format!("({})->member", typed(&record)))
+            }
+            Route::Vector(offset) => (data.lanes, format!("{offset}, {}", typed(&data.lane.name))),
+            Route::Half(offset) => (1, format!("{offset}, {}", typed(&"half"))),
+        };
+        match (route, value) {
+            (Route::Vector(_), None) => format!("vload{lanes}({place})"),
+            (Route::Vector(_), Some(value)) => format!("vstore{lanes}({value}, {place});"),
+            (Route::Half(_), None) => format!("(as_uint(vload_half({place})) & 0x7fffffff) != 0"),
+            (Route::Half(_), Some(_)) => format!("vstore_half(203.25f, {place});"),
+            (_, None) => place,
+            (_, Some(value)) => format!("{place} = {value};"),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) {
+        let line = match statement {
+            Statement::Assign(variable, value) => format!("v{variable} = {value};"),
+            Statement::Point(space, slot, pointer) => {
+                let target = slot.clone().map_or(Pointer::Variable, Pointer::Slot);
+                format!("{} = {};", self.pointer(*space, &target), self.typed(*space, "uchar", pointer))
+            }
+            Statement::Load(variable, access @ Access { data, .. }) => {
+                let word = |lane: u32| {
+                    let lane = if data.lanes == 1 { "t".into() } else { format!("t.s{lane:x}") };
+                    match data.lane {
+                        Scalar::FLOAT => format!("as_uint({lane})"),
+                        Scalar::LONG => format!("(uint)({lane} ^ {lane} >> 32)"),
+                        _ => format!("(uint){lane}"),
+                    }
+                };
+                let mix: String =
+                    (0..data.lanes).map(|lane| format!(" h = h * 31 + {};", word(lane))).collect();
+                format!("{{ {data} t = {};{mix} v{variable} = {}; }}", self.access(access, None), word(0))
+            }
+            Statement::Store { access, racing } => self.access(access, Some(&stored(access.data, *racing))),
+            Statement::Atomic { function, space, pointer, racing } => {
+                let pointer = self.typed(*space, "uint", pointer);
+                match *function {
+                    _ if *racing => format!("atomic_xchg({pointer}, {}u);", PATTERN as u32),
+                    "cmpxchg" => format!("h = h * 31 + atomic_cmpxchg({pointer}, 4u, h);"),
+                    _ => format!("h = h * 31 + atomic_{function}({pointer}, h);"),
+                }
+            }
+            Statement::Builtin(index, space, pointer) => {
+                let (call, ty, _) = BUILTINS[*index];
+                format!("{call}{});", self.typed(*space, ty, pointer))
+            }
+            Statement::ReadImage { image, addressing, at: [x, y] } => {
+                let sampler = addressing.map(|mode| format!("CLK_FILTER_NEAREST | CLK_ADDRESS_{mode}, "));
+                let (image, sampler) = (&self.kernel.objects[*image].name, sampler.unwrap_or_default());
+                format!(
+                    "h = h * 31 + as_uint(convert_uchar4(read_imageui({image}, {sampler}(int2)({x}, {y}))));"
+                )
+            }
+            Statement::WriteImage { image, at: [x, y], racing } => {
+                let pixel = stored(Data { lane: Scalar::UCHAR, lanes: 4 }, *racing);
+                let image = &self.kernel.objects[*image].name;
+                format!("write_imageui({image}, (int2)({x}, {y}), convert_uint4({pixel}));")
+            }
+            Statement::If(condition, [yes, no]) => {
+                self.block(format!("if ({condition}) {{"), yes, "}");
+                if !no.is_empty() {
+                    self.block("else {", no, "}");
+                }
+                return;
+            }
+            Statement::Loop(repeated) => {
+                let Loop { counter, first, condition, next, tests_after, body } = &**repeated;
+                let (start, end) = match tests_after {
+                    true => (
+                        format!("v{counter} = {first}; do {{"),
+                        format!("}} while (v{counter} = {next}, {condition});"),
+                    ),
+                    false => (
+                        format!("for (v{counter} = {first}; {condition}; v{counter} = {next}) {{"),
+                        "}".into(),
+                    ),
+                };
+                return self.block(start, body, end);
+            }
+            Statement::Break => "break;".into(),
+            Statement::Continue => "continue;".into(),
+        };
+        self.line(line);
+    }
+}
+
+fn stored(data: Data, racing: bool) -> String {
+    let lane = |lane: u32| {
+        let bits = if racing { format!("{PATTERN:#x}") } else { format!("(h * 0x100000001 + {lane})") };
+        match data.lane {
+            Scalar::FLOAT => format!("as_float((uint){bits})"),
+            ty => format!("({}){bits}", ty.name),
+        }
+    };
+    format!("({data})({})", list((0..data.lanes).map(lane)))
+}
