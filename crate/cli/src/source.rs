@@ -3,7 +3,7 @@
 use crate::console::{Failure, Outcome};
 use std::io::Read;
 use std::path::Path;
-use webcl_runtime::{BuildFailure, Options, Program};
+use webcl_runtime::{BuildFailure, INT64_ATOMICS, Options, Program};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Build options")]
@@ -21,7 +21,7 @@ pub struct BuildArgs {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     options: Vec<String>,
     /// Enable an extension, as a host would
-    #[arg(long = "extension", value_name = "NAME", value_parser = ["cl_khr_fp16", "cl_khr_fp64"])]
+    #[arg(long = "extension", value_name = "NAME", value_parser = [&["cl_khr_fp16", "cl_khr_fp64"], INT64_ATOMICS].concat())]
     extensions: Vec<String>,
 }
 

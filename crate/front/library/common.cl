@@ -7,7 +7,7 @@ T clamp(T x, T low, T high) {
     return (x < high) | isnan(high) ? x : high;
 }
 
-#builtin lanewise T:FACTOR=float:57.29577951f,double:57.29577951308232,half:57.3f
+#builtin lanewise T:FACTOR=float:57.29577951f,double:57.29577951308232,half:57.29578f
 T degrees(T x) { return x * (T)FACTOR; }
 
 #builtin lanewise T:FACTOR=float:0.01745329252f,double:0.017453292519943295,half:0.017453f

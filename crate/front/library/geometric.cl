@@ -15,42 +15,42 @@ $T3 cross($T3 a, $T3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
 #builtin T=@real
 $T4 cross($T4 a, $T4 b) { return ($T4)(cross(a.xyz, b.xyz), (T)0); }
 
-// Whether a sum of squares is below 2^-100, infinite or NaN.
-#builtin
-int __needs_rescaling(float squares) {
-    return !__fast_math() & (as_uint(squares) - 0x0d800000u >= 0x7f800000u - 0x0d800000u);
+// Whether a sum of squares is below SMALL, infinite or NaN.
+#builtin @floats SMALL=0x1p-100f/0x1p-900
+int __needs_rescaling(T squares) {
+    return !__fast_math() & (as_$U(squares) - as_$U(SMALL) >= as_$U((T)INFINITY) - as_$U(SMALL));
 }
 
 // Brings the lanes of a vector with such a sum to where their squares are safe.
-#builtin lanewise broadcast=1
-float __rescaled(float x, float squares) { return __pin(x * (squares < 1 ? 0x1p100f : 0x1p-70f)); }
+#builtin lanewise broadcast=1 @floats UP=0x1p100f/0x1p600 DOWN=0x1p-70f/0x1p-600
+T __rescaled(T x, T squares) { return __pin(x * (squares < 1 ? UP : DOWN)); }
 
-#builtin
-float length(float x) { return __fabs(x); }
+#builtin @floats
+T length(T x) { return __fabs(x); }
 
-#builtin N=2,3,4
-float length(float$N p) {
-    float squares = dot(p, p);
+#builtin @floats N=2,3,4 UP=0x1p70f/0x1p600 DOWN=0x1p-100f/0x1p-600
+T length($T$N p) {
+    T squares = dot(p, p);
     if (!__needs_rescaling(squares)) return __sqrt(squares);
     p = __rescaled(p, squares);
-    return __pin(__sqrt(dot(p, p))) * (squares < 1 ? 0x1p-100f : 0x1p70f);
+    return __pin(__sqrt(dot(p, p))) * (squares < 1 ? DOWN : UP);
 }
 
-#builtin N=1,2,3,4
-float distance(float$N a, float$N b) { return length(a - b); }
+#builtin @floats N=1,2,3,4
+T distance($T$N a, $T$N b) { return length(a - b); }
 
 // A vector with infinite lanes points along those alone.
-#builtin lanewise
-float __infinite_direction(float x) { return copysign(isinf(x) ? 1.0f : 0.0f, x); }
+#builtin lanewise @floats
+T __infinite_direction(T x) { return copysign(isinf(x) ? 1.0f : 0.0f, x); }
 
-#builtin N=1,2,3,4
-float$N normalize(float$N p) {
-    float squares = dot(p, p);
+#builtin @floats N=1,2,3,4
+$T$N normalize($T$N p) {
+    T squares = dot(p, p);
     if (__needs_rescaling(squares)) {
         p = __rescaled(p, squares);
         if (isinf(dot(p, p))) p = __infinite_direction(p);
         squares = dot(p, p);
-        if (as_uint(squares) == 0) squares = 1;
+        if (as_$U(squares) == 0) squares = 1;
     }
     return p * __rsqrt(squares);
 }
@@ -64,12 +64,3 @@ float fast_distance(float$N a, float$N b) { return fast_length(a - b); }
 // The floor under the sum keeps a zero vector as it is.
 #builtin N=1,2,3,4
 float$N fast_normalize(float$N p) { return p * __rsqrt(__max(dot(p, p), FLT_MIN)); }
-
-#builtin T=double,half N=1,2,3,4
-T length($T$N p);
-
-#builtin T=double,half N=1,2,3,4
-T distance($T$N a, $T$N b);
-
-#builtin T=double,half N=1,2,3,4
-$T$N normalize($T$N p);

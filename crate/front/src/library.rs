@@ -32,7 +32,7 @@ impl Template {
     fn new(text: &'static str) -> Self {
         let before = |text: &'static str, ends: &[char]| &text[..text.find(ends).unwrap_or(text.len())];
         let (words, code) = text.split_at(before(text, &['\n']).len());
-        let signature = before(code, &['{', '=', ';']);
+        let signature = before(code, &['{', '=']);
         let declarator = before(signature, &['(', '[']).trim_end();
         let name = declarator.rsplit([' ', '\n', '*']).next().unwrap_or(declarator);
         Self { words, name, prefix: before(name, &['$']), signature, code }
@@ -75,9 +75,8 @@ impl Definition {
         Self { lanewise, lanes, broadcast, mask, exact, template, bindings }
     }
 
-    /// False for a prototype: an overload that type-checks, but cannot run.
-    pub fn has_body(&self) -> bool {
-        !self.template.code[self.template.signature.len()..].starts_with(';')
+    fn takes_double(&self) -> bool {
+        self.bindings.get("T").map_or_else(|| self.template.signature.contains("double"), |ty| ty == "double")
     }
 
     /// The tokens before the body or initialiser, each with the given span.
@@ -112,6 +111,11 @@ impl Definition {
 /// Every definition with this name. Names that start with `__`, but not `__builtin_`, are for
 /// the library's own use.
 pub fn lookup(name: &str) -> Vec<Definition> {
+    lookup_for(name, false)
+}
+
+/// `lookup`, with the forms for `double` that go through float in place of the full ones if `as_float`.
+pub fn lookup_for(name: &str, as_float: bool) -> Vec<Definition> {
     let mut definitions = Vec::new();
     for template in TEMPLATES.iter() {
         if name == template.name || template.prefix != template.name && name.starts_with(template.prefix) {
@@ -119,5 +123,8 @@ pub fn lookup(name: &str) -> Vec<Definition> {
             definitions.extend(overloads.into_iter().map(|bindings| Definition::new(template, bindings)));
         }
     }
+    let is_rough = |definition: &Definition| definition.template.has("through_float");
+    let wants_rough = as_float && definitions.iter().any(|each| is_rough(each) && each.takes_double());
+    definitions.retain(|each| !each.takes_double() || is_rough(each) == wants_rough);
     definitions
 }

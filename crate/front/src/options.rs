@@ -18,6 +18,8 @@ pub struct Options {
     pub fast_relaxed_math: bool,
     /// `-cl-unsafe-math-optimizations`, which the one above implies.
     pub unsafe_math: bool,
+    /// `-cl-double-as-float`.
+    pub double_as_float: bool,
 }
 
 impl Options {
@@ -54,6 +56,7 @@ impl Options {
             | "-cl-finite-math-only" => {}
             _ if self.strict => return Err(format!("`{shown}` is not a build option of WebCL 1.0")),
             _ if word.starts_with("-I") => self.include_dirs.push(value("a directory")?),
+            "-cl-double-as-float" => self.double_as_float = true,
             "-cl-std=CL1.0" => self.language_version = Some(100),
             "-cl-std=CL1.1" => self.language_version = Some(110),
             "-cl-std=CL1.2" => self.language_version = Some(120),

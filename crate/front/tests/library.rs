@@ -31,9 +31,9 @@ fn check(parts: &[&str]) {
         Options { extensions: vec!["cl_khr_fp64".into(), "cl_khr_fp16".into()], ..Options::default() };
     for name in names(parts) {
         let definitions = library::lookup(&name);
-        assert!(definitions.iter().any(|definition| definition.has_body()), "`{name}` is missing");
+        assert!(!definitions.is_empty(), "`{name}` is missing");
         let mut source = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
-        for (index, definition) in definitions.iter().enumerate().filter(|(_, it)| it.has_body()) {
+        for (index, definition) in definitions.iter().enumerate() {
             source += &caller(&name, index, definition);
         }
         let compiled = compile("calls.cl", source.as_bytes(), &options, &|_| None);

@@ -1,6 +1,6 @@
 //! Functions, blocks and instructions.
 
-use crate::{Op, Span, Type, Value};
+use crate::{Convert, Op, Span, Type, Value};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -146,6 +146,23 @@ impl Function {
             Value::Const(ty, _) => ty,
             Value::Address { space, .. } => Type::Ptr(space),
         }
+    }
+
+    /// Whether an instruction computes with the type `ty`, rather than only moving its bits.
+    pub fn computes_with(&self, inst: &Inst, ty: Type) -> bool {
+        inst.op.is_pure()
+            && !matches!(inst.op, Op::Select | Op::Convert(Convert::Bitcast))
+            && (self.regs[inst.results[0]].ty == ty || inst.args.iter().any(|&arg| self.type_of(arg) == ty))
+    }
+
+    /// Where the function first computes with the type `ty`.
+    pub fn first_arithmetic(&self, ty: Type) -> Option<Span> {
+        let mut span = self.span;
+        let found = self.body.any(&mut |inst| {
+            span = inst.span;
+            self.computes_with(inst, ty)
+        });
+        found.then_some(span)
     }
 
     /// The type and number of the lanes that a load, store or atomic touches.

@@ -117,7 +117,7 @@ impl Value {
     /// `value` rounded to the float type `ty`.
     pub fn float(ty: Type, value: f64) -> Value {
         let bits = match ty {
-            Type::F16 => half::f16::from_f64(value).to_bits().into(),
+            Type::F16 => half::f16::from_f32(odd_float(value)).to_bits().into(),
             Type::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         };
@@ -156,6 +156,16 @@ impl Value {
             _ => None,
         }
     }
+}
+
+/// The float that equals `value`, or else the odd one of its two neighbours, which no later rounding can
+/// mistake for a tie.
+fn odd_float(value: f64) -> f32 {
+    let nearest = value as f32;
+    if !nearest.is_finite() || f64::from(nearest) == value {
+        return nearest;
+    }
+    f32::from_bits((nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs())) | 1)
 }
 
 impl From<Reg> for Value {

@@ -204,6 +204,8 @@ fn converts(op: Convert, from: Type, to: Type) -> bool {
         Convert::SToF | Convert::UToF => from.is_int() && to.is_float(),
         Convert::FToS | Convert::FToU => from.is_float() && to.is_int(),
         Convert::FResize => from.is_float() && to.is_float() && from != to,
+        // A back end may carry the bits of a half in a word.
+        Convert::Bitcast if matches!((from, to), (Type::F16, Type::I32) | (Type::I32, Type::F16)) => true,
         Convert::Bitcast => {
             from.bits() == to.bits() && (from.is_int() && to.is_float() || from.is_float() && to.is_int())
         }

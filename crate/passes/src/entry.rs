@@ -21,6 +21,7 @@ pub fn extract(program: &Module, kernel: &Kernel, variant: &Variant) -> Result<M
         objects: program.objects.clone(),
         formats: program.formats.clone(),
         relaxed_math: program.relaxed_math,
+        double_as_float: program.double_as_float,
         ..Module::default()
     };
     let body = copy_functions(program, kernel.function, &mut module);
@@ -48,37 +49,20 @@ pub fn extract(program: &Module, kernel: &Kernel, variant: &Variant) -> Result<M
 pub fn copy_functions(from: &Module, root: FuncId, into: &mut Module) -> FuncId {
     let mut ids = FxHashMap::default();
     for id in callees_first(from, root) {
-        let mut function = from.functions[id].clone();
-        function.body.walk_mut(&mut |inst| {
-            if let Op::Call(callee) = &mut inst.op {
-                *callee = ids[callee];
-            }
-        });
-        ids.insert(id, into.functions.push(function));
+        ids.insert(id, into.functions.push(copy_function(&from.functions[id], &ids)));
     }
     ids[&root]
 }
 
-/// The front end leaves a built-in that cannot run yet without a body.
-fn lacks_body(function: &Function) -> bool {
-    function.body.insts.len() == 1 && function.body.jump().op == Op::Unreachable
-}
-
-/// Refuses calls of functions without a body.
-pub fn check_calls(module: &Module) -> Result<(), Diagnostic> {
-    let mut fault = None;
-    for function in module.functions.values() {
-        function.body.walk(&mut |inst| {
-            if let Op::Call(callee) = inst.op
-                && lacks_body(&module.functions[callee])
-            {
-                let message =
-                    format!("`{}` cannot run on this device for these types", module.functions[callee].name);
-                fault.get_or_insert(Diagnostic::error("unsupported-builtin", inst.span, message));
-            }
-        });
-    }
-    fault.map_or(Ok(()), Err)
+/// A copy that calls the functions that `ids` gives for the original's callees.
+pub fn copy_function(original: &Function, ids: &FxHashMap<FuncId, FuncId>) -> Function {
+    let mut function = original.clone();
+    function.body.walk_mut(&mut |inst| {
+        if let Op::Call(callee) = &mut inst.op {
+            *callee = ids[callee];
+        }
+    });
+    function
 }
 
 fn space(arg: &Argument) -> Space {

@@ -8,6 +8,7 @@ pub mod cse;
 pub mod dce;
 pub mod demote;
 mod division;
+pub mod emulation;
 mod entry;
 pub mod fold;
 mod guards;
@@ -29,5 +30,6 @@ pub mod usage;
 mod variant;
 mod zero_init;
 
+pub use emulation::{Doubles, Floats};
 pub use pipeline::{Observer, Optimised, Settings, optimise, tidy};
 pub use variant::{MAX_GROUPS, Passed, Safety, Variant, View};

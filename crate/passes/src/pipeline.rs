@@ -1,5 +1,6 @@
 //! The order of the passes.
 
+use crate::emulation::{self, Floats, Routines};
 use crate::inline::Summary;
 use crate::{
     Safety, Variant, accumulate, aggregates, cse, dce, division, entry, fold, guards, hoist, inline, launch,
@@ -19,6 +20,7 @@ pub struct Settings<'a> {
     pub safety: Safety,
     /// The device's `Mad` rounds once.
     pub fused_mad: bool,
+    pub floats: Floats,
 }
 
 /// Told of each pass that has run, and the function as it left it.
@@ -42,13 +44,15 @@ pub fn optimise(
     observer: Observer,
 ) -> Result<Optimised, Diagnostic> {
     let mut run = Run { module: entry::extract(program, kernel, settings.variant)?, settings, observer };
-    entry::check_calls(&run.module)?;
-    let mut summaries = Vec::new();
-    for id in run.module.functions.keys() {
-        let mut function = std::mem::take(&mut run.module.functions[id]);
-        run.simplify(&mut function, &summaries, run.is_entry(id))?;
-        summaries.push(Summary::of(&run.module, &function));
-        run.module.functions[id] = function;
+    emulation::prepare(&mut run.module, settings.floats);
+    let (mut summaries, mut routines) = (Vec::new(), Routines::new(program, settings.floats));
+    while summaries.is_empty() || routines.lower(&mut run.module) {
+        for id in run.module.functions.keys().skip(summaries.len()) {
+            let mut function = std::mem::take(&mut run.module.functions[id]);
+            run.simplify(&mut function, &summaries, run.is_entry(id))?;
+            summaries.push(Summary::of(&run.module, &function));
+            run.module.functions[id] = function;
+        }
     }
     run.drop_uncalled_functions();
     let (mut loops_end, mut uses_addresses) = (true, false);
@@ -121,7 +125,7 @@ impl Run<'_> {
         summaries: &[Summary],
         is_entry: bool,
     ) -> Result<(), Diagnostic> {
-        let Settings { variant, safety, fused_mad } = self.settings;
+        let Settings { variant, safety, fused_mad, .. } = self.settings;
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
         self.pass("launch", f, |_, f| launch::answer_queries(f, variant, fused_mad));

@@ -4,22 +4,28 @@ use crate::backend::{Backend, Pending};
 use crate::error::fail;
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::kernel::Bound;
-use crate::{Buffer, Image, ImageDescriptor, Kernel, Range, Result};
+use crate::{Buffer, Image, ImageDescriptor, Kernel, Program, Range, Result};
 use serde::Serialize;
 use std::any::Any;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use webcl_passes::emulation;
 use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Target};
 
 /// The OpenCL extensions that kernels can use on every device.
 pub const EXTENSIONS: &[&str] = &[
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
     "cl_khr_local_int32_base_atomics",
     "cl_khr_local_int32_extended_atomics",
 ];
+
+/// Those that need [`DeviceInfo::int64_atomics`].
+pub const INT64_ATOMICS: &[&str] = &["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +41,7 @@ pub struct DeviceInfo {
     pub max_local_bytes: u32,
     /// A launch with more buffers than this pays for temporary copies of the smallest.
     pub max_bound_buffers: u32,
+    pub int64_atomics: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -74,6 +81,17 @@ impl Device {
 
     pub fn info(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    /// The OpenCL extensions that kernels can use on this device.
+    pub fn extensions(&self) -> Vec<&'static str> {
+        [EXTENSIONS, if self.info.int64_atomics { INT64_ATOMICS } else { &[] }].concat()
+    }
+
+    /// Adds to a program's reports what is known before any launch about how it will run here.
+    pub fn review(&self, program: &Program) {
+        let note = self.wgsl_target().and_then(|target| emulation::note(program.module(), target.floats));
+        program.add_reports(note.as_slice());
     }
 
     /// A buffer of zeros.

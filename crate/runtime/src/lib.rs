@@ -34,7 +34,7 @@ mod translate;
 
 pub use backend::Pending;
 pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
-pub use device::{Device, DeviceInfo, DeviceKind, EXTENSIONS};
+pub use device::{Device, DeviceInfo, DeviceKind, EXTENSIONS, INT64_ATOMICS};
 pub use error::{Code, Error, Result};
 pub use gpu::{GpuOptions, ShaderObserver};
 pub use image::{
@@ -48,6 +48,6 @@ pub use signature::{ArgInfo, ArgKind, scalar_name};
 pub use translate::{DEFAULT_LOCAL_SIZE, Selection, TranslatedKernel, Translation, translate};
 pub use webcl_front::{Includes, Options, Report};
 pub use webcl_ir::ImageKind;
-pub use webcl_passes::Safety;
+pub use webcl_passes::{Doubles, Safety};
 pub use webcl_wgsl::MAX_LOCAL_ITEMS;
 pub use wgpu;

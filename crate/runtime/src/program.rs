@@ -7,7 +7,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_front::{Includes, Options, Report, Sources};
-use webcl_ir::Module;
+use webcl_ir::{Diagnostic, Module};
 use webcl_passes::{Safety, Variant};
 use webcl_wgsl::{Shader, Target};
 
@@ -102,16 +102,22 @@ impl Program {
         target: &Target,
         safety: Safety,
     ) -> Result<Shader, Box<Report>> {
-        let Built { module, sources, no_warnings, reports, .. } = &*self.0;
+        let Built { module, sources, .. } = &*self.0;
         let shader = webcl_wgsl::generate(module, kernel, variant, target, safety)
             .map_err(|error| sources.report(&error))?;
+        self.add_reports(&shader.warnings);
+        Ok(shader)
+    }
+
+    /// Keeps those of the warnings and notes that are new.
+    pub(crate) fn add_reports(&self, warnings: &[Diagnostic]) {
+        let Built { sources, no_warnings, reports, .. } = &*self.0;
         let mut reports = reports.borrow_mut();
-        for warning in shader.warnings.iter().filter(|_| !no_warnings) {
+        for warning in warnings.iter().filter(|_| !no_warnings) {
             let report = sources.report(warning);
             if !reports.contains(&report) {
                 reports.push(report);
             }
         }
-        Ok(shader)
     }
 }

@@ -6,7 +6,7 @@ mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
 use webcl_ir::{Diagnostic, Kernel, Module};
-use webcl_passes::{Observer, Safety, Settings, Variant};
+use webcl_passes::{Floats, Observer, Safety, Settings, Variant, emulation};
 
 /// Workgroup memory that the compiler may need for itself. Leave it out of what a device reports.
 pub const LOCAL_SCRATCH_BYTES: u32 = 64;
@@ -25,6 +25,10 @@ pub struct Target {
     pub native_int64: bool,
     /// `fma` was seen to round once.
     pub fused_mad: bool,
+    /// WGSL's optional `f16`, and wgpu's `f64`, which needs `native_int64`.
+    pub floats: Floats,
+    /// wgpu's `atomic<u64>`, which does too.
+    pub int64_atomics: bool,
 }
 
 impl Target {
@@ -36,6 +40,8 @@ impl Target {
         max_workgroup_bytes: 32_768,
         native_int64: false,
         fused_mad: false,
+        floats: Floats::NONE,
+        int64_atomics: false,
     };
 }
 
@@ -75,7 +81,7 @@ pub fn generate_observed(
     observer: Observer,
 ) -> Result<Shader, Diagnostic> {
     let group = legalise::Group::new(kernel, variant.local_size, target)?;
-    let settings = Settings { variant, safety, fused_mad: target.fused_mad };
+    let settings = Settings { variant, safety, fused_mad: target.fused_mad, floats: target.floats };
     let optimised = webcl_passes::optimise(module, kernel, settings, observer)?;
     let legal = legalise::run(optimised.module, variant, group, target, safety, observer)?;
     let (wgsl, layout) = print::shader(&legal, variant, target)?;
@@ -84,6 +90,6 @@ pub fn generate_observed(
         layout,
         loops_end: optimised.loops_end,
         uses_addresses: optimised.uses_addresses,
-        warnings: legal.warnings,
+        warnings: emulation::note(module, target.floats).into_iter().chain(legal.warnings).collect(),
     })
 }

@@ -140,16 +140,13 @@ fn names_that_wgsl_cannot_take_are_changed() {
 fn what_cannot_run_is_refused_with_its_cause() {
     let loops = "for (int i = 0; i < n; i++) ".repeat(70);
     for (body, local_size, code) in [
-        ("*p = (double)*p * 0.1;", 64, "unsupported-type"),
-        ("*p = sin((double)*p);", 64, "unsupported-builtin"),
+        ("atom_inc((global long *)p);", 64, "unsupported-atomic"),
         ("float big[20000]; big[n] = 1; *p = big[n / 2];", 64, "private-memory-limit"),
         ("local float big[9000]; *p = big[n];", 64, "local-memory-limit"),
         ("*p = 1;", 2048, "group-size-limit"),
         (&format!("{loops} *p += 1;"), 64, "nesting-limit"),
     ] {
-        let source = format!(
-            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\nkernel void test(global float *p, int n) {{ {body} }}"
-        );
+        let source = format!("kernel void test(global float *p, int n) {{ {body} }}");
         assert_eq!(
             try_translate(&source, [local_size, 1, 1]).map(|shader| shader.wgsl).map_err(|fault| fault.code),
             Err(code)

@@ -3,19 +3,35 @@
 use clap::{Parser, value_parser};
 use std::io::{Write, stdout};
 use std::process::ExitCode;
-use webcl_accuracy::{Result, TABLE_HEADING, functions, sweep};
-use webcl_runtime::{Device, GpuOptions};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+use webcl_accuracy::operations::{ARITHMETIC, OTHERS, Tally, Trial};
+use webcl_accuracy::{Precision, Result, TABLE_HEADING, functions, sweep};
+use webcl_runtime::{Device, Doubles, GpuOptions};
 
-/// Measures each float maths function against double precision, and prints a Markdown table.
+/// Each thread opens a device of its own, which is slow.
+const MAX_THREADS: usize = 8;
+/// As much as a main thread has. Drivers' shader compilers recurse deeply.
+const STACK_BYTES: usize = 8 << 20;
+/// The most operands in one launch of `--operations`.
+const BATCH: u32 = 1 << 18;
+
+/// Measures each maths function against the host, and prints a Markdown table.
 /// Exits 1 if any is over its bound, and 2 if the sweep could not run.
 #[derive(Parser)]
 struct Command {
     /// Only these functions, such as `sin` or `remquo`; `x / y` is division
     functions: Vec<String>,
+    /// The functions of this type
+    #[arg(long = "type", value_name = "TYPE", default_value = "float")]
+    precision: Precision,
+    /// Instead of the functions, compare the operations on doubles with the host's, bit for bit
+    #[arg(long, conflicts_with_all = ["functions", "precision"])]
+    operations: bool,
     /// Arguments for each function, beyond the special values
     #[arg(long, default_value_t = 1 << 20, value_parser = value_parser!(u32).range(1..))]
     samples: u32,
-    /// Keep to standard WGSL: do not rely on a fused multiply-add or on native 64-bit integers
+    /// Keep to standard WGSL: no fused multiply-add, and no native doubles, halves or 64-bit integers
     #[arg(long)]
     portable: bool,
     /// An index into the list that `webcl devices` prints
@@ -24,7 +40,7 @@ struct Command {
 }
 
 fn main() -> ExitCode {
-    match report(&Command::parse()) {
+    match Command::parse().report() {
         Ok(within) => ExitCode::from(u8::from(!within)),
         Err(error) => {
             eprintln!("error: {error}");
@@ -33,28 +49,87 @@ fn main() -> ExitCode {
     }
 }
 
-/// Whether every function is within its bound.
-fn report(command: &Command) -> Result<bool> {
-    let mut chosen = functions::all();
-    if let Some(name) = command.functions.iter().find(|name| !chosen.iter().any(|row| row.tests(name))) {
-        return Err(format!("there is no function `{name}`").into());
+impl Command {
+    fn open(&self) -> Result<Device> {
+        let options = GpuOptions { adapter: self.adapter, portable: self.portable, ..GpuOptions::default() };
+        Ok(pollster::block_on(Device::open(options))?)
     }
-    chosen.retain(|row| command.functions.is_empty() || command.functions.iter().any(|name| row.tests(name)));
 
-    let options =
-        GpuOptions { adapter: command.adapter, portable: command.portable, ..GpuOptions::default() };
-    let device = pollster::block_on(Device::open(options))?;
-    let fused = device.wgsl_target().is_some_and(|target| target.fused_mad);
-    let (info, path) = (device.info(), if fused { "fused" } else { "unfused" });
-    let out = &mut stdout();
-    writeln!(out, "{} ({}), {path} path, {} samples a function\n", info.name, info.driver, command.samples)?;
-    writeln!(out, "{TABLE_HEADING}")?;
-    let mut over = 0;
-    for function in &chosen {
-        let worst = sweep(&device, function, command.samples)?;
-        over += usize::from(!worst.is_within_bound());
-        writeln!(out, "{worst}")?;
+    /// Whether every result is within its bound.
+    fn report(&self) -> Result<bool> {
+        let device = self.open()?;
+        let paths = device.wgsl_target().map_or(String::new(), |target| {
+            let way = |is_native| if is_native { "native" } else { "software" };
+            let (doubles, halves) =
+                (way(target.floats.doubles != Doubles::Software), way(target.floats.halves));
+            let mad = if target.fused_mad { "fused" } else { "unfused" };
+            format!(", {mad} path, {doubles} doubles, {halves} halves")
+        });
+        writeln!(stdout(), "{} ({}){paths}\n", device.info().name, device.info().driver)?;
+        if self.operations { self.compare_operations() } else { self.measure_functions() }
     }
-    writeln!(out, "\n{} within their bounds, {over} over", chosen.len() - over)?;
-    Ok(over == 0)
+
+    fn measure_functions(&self) -> Result<bool> {
+        let mut chosen = functions::all(self.precision);
+        if let Some(name) = self.functions.iter().find(|name| !chosen.iter().any(|row| row.tests(name))) {
+            return Err(format!("there is no function `{name}`").into());
+        }
+        chosen.retain(|row| self.functions.is_empty() || self.functions.iter().any(|name| row.tests(name)));
+        let rows =
+            self.share(chosen.len(), || Ok(()), |device, (), at| sweep(device, &chosen[at], self.samples))?;
+        let out = &mut stdout();
+        writeln!(out, "{TABLE_HEADING}")?;
+        rows.iter().try_for_each(|row| writeln!(out, "{row}"))?;
+        let over = rows.iter().filter(|row| !row.is_within_bound()).count();
+        let (within, ty) = (rows.len() - over, self.precision.name());
+        writeln!(out, "\n{within} within their bounds, {over} over, on {} {ty} samples each", self.samples)?;
+        Ok(over == 0)
+    }
+
+    /// Conversions and comparisons get a tenth of the samples.
+    fn compare_operations(&self) -> Result<bool> {
+        let (out, mut all_right) = (&mut stdout(), true);
+        writeln!(out, "| Operation | Operands | Wrong | First |\n| --- | --: | --: | --- |")?;
+        for (operations, count) in [(ARITHMETIC, self.samples), (OTHERS, self.samples.div_ceil(10))] {
+            let batch = |device: &Device, trial: &mut Trial, at: usize| {
+                trial.run(device, BATCH.min(count - at as u32 * BATCH), at as u64)
+            };
+            let tallies: Vec<Tally> =
+                self.share(count.div_ceil(BATCH) as usize, || Trial::new(operations), batch)?;
+            for (at, operation) in operations.iter().enumerate() {
+                let wrong: u64 = tallies.iter().map(|tally| tally[at].0).sum();
+                let first = tallies.iter().find(|tally| tally[at].0 > 0).map_or("", |tally| &tally[at].1);
+                writeln!(out, "| `{}` | {count} | {wrong} | {first} |", operation.call)?;
+                all_right &= wrong == 0;
+            }
+        }
+        Ok(all_right)
+    }
+
+    /// Does `count` tasks on several threads, each with a device and a state. Gives the results in order.
+    fn share<S, T: Send>(
+        &self,
+        count: usize,
+        start: impl Fn() -> Result<S> + Sync,
+        task: impl Fn(&Device, &mut S, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let next = AtomicUsize::new(0);
+        let work = || -> Result<Vec<(usize, T)>> {
+            let (device, mut state) = (self.open()?, start()?);
+            let own =
+                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < count);
+            own.map(|at| Ok((at, task(&device, &mut state, at)?))).collect()
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS).min(count);
+        let mut results = thread::scope(|scope| -> Result<_> {
+            let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+            let mut results = Vec::new();
+            for worker in (0..threads).map(spawn).collect::<Vec<_>>() {
+                results.extend(worker?.join().expect("a worker panicked")?);
+            }
+            Ok(results)
+        })?;
+        results.sort_by_key(|result| result.0);
+        Ok(results.into_iter().map(|result| result.1).collect())
+    }
 }

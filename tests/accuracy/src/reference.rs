@@ -1,30 +1,30 @@
 //! Double-precision references for the functions that OpenCL adds to C's, or defines differently.
 
-use std::f64::consts::PI;
+use crate::Precision;
 
-/// Reduces exactly, so that the result keeps its relative accuracy near the zeros.
+/// Every zero has the sign of the argument.
 pub fn sinpi(x: f64) -> f64 {
-    if x % 1.0 == 0.0 {
-        return 0f64.copysign(x);
-    }
-    let sine = libm::sin(PI * (x - x.round()));
-    if x.round() % 2.0 == 0.0 { sine } else { -sine }
+    if x % 1.0 == 0.0 { 0f64.copysign(x) } else { pxfm::f_sinpi(x) }
 }
 
 pub fn cospi(x: f64) -> f64 {
-    sinpi(0.5 - x.abs() % 2.0) + 0.0
+    pxfm::f_cospi(x) + 0.0
 }
 
 pub fn tanpi(x: f64) -> f64 {
-    sinpi(x) / cospi(x)
+    if x % 0.5 == 0.0 { sinpi(x) / cospi(x) } else { pxfm::f_tanpi(x) }
 }
 
 pub fn powr(x: f64, y: f64) -> f64 {
-    if (y * libm::log(x)).is_nan() { f64::NAN } else { libm::pow(x.abs(), y) }
+    if (y * libm::log(x)).is_nan() { f64::NAN } else { pxfm::f_pow(x.abs(), y) }
 }
 
+/// The power is corrected for the rounding of `1 / n`.
 pub fn rootn(x: f64, n: i32) -> f64 {
-    let size = libm::pow(x.abs(), 1.0 / f64::from(n));
+    let (degree, inverse) = (f64::from(n), 1.0 / f64::from(n));
+    let rough = pxfm::f_pow(x.abs(), inverse);
+    let excess = inverse.mul_add(degree, -1.0) * inverse * libm::log(x.abs());
+    let size = if rough.is_normal() && excess.is_finite() { rough.mul_add(-excess, rough) } else { rough };
     match n {
         _ if n % 2 != 0 => size.copysign(x),
         _ if n == 0 || x < 0.0 => f64::NAN,
@@ -32,11 +32,27 @@ pub fn rootn(x: f64, n: i32) -> f64 {
     }
 }
 
-pub fn fract(x: f64) -> f64 {
+pub fn fract(precision: Precision, x: f64) -> f64 {
     match x {
         _ if x == 0.0 || x.is_infinite() => 0f64.copysign(x),
         _ if x.is_nan() => x,
-        _ => (x - x.floor()).min(1f32.next_down().into()),
+        _ => (x - x.floor()).min(precision.step(1.0, -1)),
+    }
+}
+
+/// A double is too short to round a float's result from, but not a half's.
+pub fn fma(precision: Precision, x: f64, y: f64, z: f64) -> f64 {
+    if precision == Precision::Float {
+        (x as f32).mul_add(y as f32, z as f32).into()
+    } else {
+        x.mul_add(y, z)
+    }
+}
+
+pub fn nextafter(precision: Precision, x: f64, y: f64) -> f64 {
+    match libm::nextafter(x, y) {
+        next if next.is_nan() || x == y => next,
+        next => precision.step(x.abs(), if next.abs() > x.abs() { 1 } else { -1 }).copysign(next),
     }
 }
 
@@ -72,7 +88,7 @@ fn least(x: f64, y: f64) -> f64 {
 }
 
 pub fn logb(x: f64) -> f64 {
-    libm::log2(x.abs()).floor()
+    if x == 0.0 || !x.is_finite() { x.abs().log2() } else { libm::ilogb(x).into() }
 }
 
 pub fn ilogb(x: f64) -> f64 {
@@ -82,6 +98,11 @@ pub fn ilogb(x: f64) -> f64 {
 /// Its low seven bits, with its sign.
 pub fn remquo_quotient(x: f64, y: f64) -> f64 {
     f64::from(libm::remquo(x, y).1 % 128)
+}
+
+/// pxfm overflows on the way to the largest results.
+pub fn lgamma(x: f64) -> f64 {
+    if x > 1e290 { libm::lgamma(x) } else { pxfm::f_lgamma(x) }
 }
 
 pub fn lgamma_sign(x: f64) -> f64 {

@@ -1,14 +1,15 @@
 //! The arguments that each function is tried on.
 
+use crate::Precision;
 use fastrand::Rng;
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
+use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, LN_2, PI};
 
-/// One call's arguments, laid out as the kernel reads them. Most functions use only `x`.
+/// One call's arguments. Most functions use only `x`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Arguments {
-    pub x: f32,
-    pub y: f32,
-    pub z: f32,
+    pub x: f64,
+    pub y: f64,
+    pub z: f64,
     pub n: i32,
 }
 
@@ -16,40 +17,43 @@ pub struct Arguments {
 #[derive(Clone, Copy)]
 pub enum Focus {
     /// `x` and `y` between these limits.
-    Range(f32, f32),
+    Range(f64, f64),
     /// As `Range`, and no other arguments at all.
-    Only(f32, f32),
+    Only(f64, f64),
     /// Within a few places of a multiple of this step.
     Multiples(f64),
-    /// Powers whose results span the range of floats, often of a base near 1.
+    /// Powers whose results span the type's range, often of a base near 1.
     Powers,
     /// A `z` that nearly cancels `x * y`, or is near its last place.
     Cancelling,
 }
 
-/// Magnitudes with a rule of their own. Their neighbours and negatives are tried too.
-#[rustfmt::skip]
-const SPECIAL: [f32; 25] = [
-    0.0, 1e-40, f32::MIN_POSITIVE, 1e-20, 0.25, 0.5, 0.75, FRAC_PI_4, 1.0, 1.5, FRAC_PI_2, 2.0, 2.5, 3.0, PI,
-    35.0401, 88.72284, 89.41599, 128.0, 4_194_304.0, 8_388_608.0, 16_777_216.0, 2_147_483_648.0,
-    // The float nearest to a multiple of pi/2.
-    7.729_179e28,
-    f32::INFINITY,
-];
-
 const SPECIAL_INTEGERS: [i32; 13] = [0, 1, -1, 2, -2, 3, -3, 127, -149, 277, 0x100_0001, i32::MAX, i32::MIN];
 
-fn special_values() -> Vec<f32> {
-    let near = SPECIAL.iter().flat_map(|&x| [x.next_down(), x, x.next_up()]);
-    near.chain([f32::NAN]).flat_map(|x| [x, -x]).collect()
+/// Magnitudes with a rule of their own, with their neighbours and negatives.
+pub fn special_values(precision: Precision) -> Vec<f64> {
+    let (least, range) = (precision.smallest_normal(), f64::from(precision.bias() + 1));
+    let whole = (1u64 << precision.fraction()) as f64;
+    let common =
+        [0.0, 1e-20, 0.25, 0.5, 0.75, FRAC_PI_4, 1.0, 1.5, FRAC_PI_2, 2.0, 2.5, 3.0, PI, 2f64.powi(31)];
+    let ends = [least / 117.0, least, whole / 2.0, whole, whole * 2.0, f64::INFINITY];
+    // Where `tgamma`, `exp`, `cosh` and `exp2` overflow.
+    let overflows =
+        [precision.choose([9.22, 35.0401, 171.624_376_956_302_7]), range * LN_2, (range + 1.0) * LN_2, range];
+    let nearest_to_quarter_turn = precision.choose([177.5, 7.729_179e28, 5.319_372_648_326_541e255]);
+    let all = [&common[..], &ends, &overflows, &[nearest_to_quarter_turn]].concat();
+    all.iter()
+        .flat_map(|&x| [-1, 0, 1].map(|places| precision.step(x, places)))
+        .flat_map(|x| [x, -x])
+        .collect()
 }
 
 /// Every pair of special values, or with `pairs` false every single one.
-pub fn special(focus: Focus, pairs: bool) -> Vec<Arguments> {
+pub fn special(precision: Precision, focus: Focus, pairs: bool) -> Vec<Arguments> {
     if matches!(focus, Focus::Only(..)) {
         return Vec::new();
     }
-    let values = special_values();
+    let values = special_values(precision);
     let mut rng = Rng::with_seed(0);
     let mut all = Vec::new();
     for &x in &values {
@@ -62,63 +66,80 @@ pub fn special(focus: Focus, pairs: bool) -> Vec<Arguments> {
 
 /// `count` arguments: a third stride through all bit patterns, a third have moderate exponents, and a
 /// third follow the focus. Each seed gives different ones.
-pub fn random(focus: Focus, count: u32, seed: u64) -> Vec<Arguments> {
-    let rng = &mut Rng::with_seed(seed);
-    let stride = u32::MAX / count.max(1);
-    let one = |index: u32| match index % 3 {
-        _ if matches!(focus, Focus::Only(..)) => focused(focus, rng),
-        0 => Arguments {
-            x: f32::from_bits(index * stride + rng.u32(..stride)),
-            y: f32::from_bits(rng.u32(..)),
-            z: f32::from_bits(rng.u32(..)),
-            n: rng.i32(..) >> rng.u32(..32),
-        },
-        1 => Arguments { x: moderate(rng), y: moderate(rng), z: moderate(rng), n: rng.i32(-20..=20) },
-        _ => focused(focus, rng),
+pub fn random(precision: Precision, focus: Focus, count: u32, seed: u64) -> Vec<Arguments> {
+    let mut source = Source { rng: Rng::with_seed(seed), precision };
+    let stride = u64::MAX / u64::from(count.max(1));
+    let one = |index: u64| match index % 3 {
+        _ if matches!(focus, Focus::Only(..)) => source.focused(focus),
+        0 => {
+            let rng = &mut source.rng;
+            let patterns = [index * stride + rng.u64(..stride), rng.u64(..), rng.u64(..)];
+            let [x, y, z] = patterns.map(|bits| precision.decode(bits >> (64 - precision.bits())));
+            Arguments { x, y, z, n: rng.i32(..) >> rng.u32(..32) }
+        }
+        1 => {
+            let [x, y, z] = [(); 3].map(|()| source.moderate());
+            Arguments { x, y, z, n: source.rng.i32(-20..=20) }
+        }
+        _ => source.focused(focus),
     };
-    (0..count).map(one).collect()
+    let rounded = |Arguments { x, y, z, n }| {
+        let [x, y, z] = [x, y, z].map(|value| precision.round(value));
+        Arguments { x, y, z, n }
+    };
+    (0..count.into()).map(one).map(rounded).collect()
 }
 
-fn between(rng: &mut Rng, low: f32, high: f32) -> f32 {
-    (f64::from(low) + rng.f64() * f64::from(high - low)) as f32
+struct Source {
+    rng: Rng,
+    precision: Precision,
 }
 
-/// Of either sign, from 2^-15 to 2^17.
-fn moderate(rng: &mut Rng) -> f32 {
-    f32::from_bits(rng.u32(..) & 0x807f_ffff | rng.u32(112..144) << 23)
-}
+impl Source {
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.precision.round(low + self.rng.f64() * (high - low))
+    }
 
-fn nudged(rng: &mut Rng, x: f32) -> f32 {
-    f32::from_bits(x.to_bits().wrapping_add_signed(rng.i32(-4..=4) << (rng.u32(..3) * 6)))
-}
+    /// Of either sign, from 2^-15 to 2^17, or for a half from 2^-7 to 2^9.
+    fn moderate(&mut self) -> f64 {
+        let reach = self.precision.choose([8, 16, 16]);
+        f64::from_bits(self.rng.u64(..) & !(0x7ff << 52) | self.rng.u64(1024 - reach..1024 + reach) << 52)
+    }
 
-fn focused(focus: Focus, rng: &mut Rng) -> Arguments {
-    match focus {
-        Focus::Range(low, high) | Focus::Only(low, high) => {
-            let [x, y, z] = [(); 3].map(|()| between(rng, low, high));
-            Arguments { x, y, z, n: rng.i32(-300..=300) }
-        }
-        Focus::Multiples(step) => {
-            let multiple = f64::from(rng.i32(..) >> rng.u32(13..32)) * step;
-            Arguments { x: nudged(rng, multiple as f32), ..Arguments::default() }
-        }
-        Focus::Powers => {
-            let x = between(rng, -4.0, 4.0) * 0.5f32.powi(rng.i32(0..26));
-            let x = x.exp2();
-            let y = between(rng, -130.0, 130.0) / x.log2();
-            if rng.bool() {
-                Arguments { x, y, z: 0.0, n: y as i32 }
-            } else {
-                Arguments { x: -x, y: y.round(), z: 0.0, n: (y as i32) ^ 1 }
+    fn nudged(&mut self, x: f64) -> f64 {
+        let shift = self.rng.u32(..3) * self.precision.fraction().div_ceil(4);
+        self.precision.step(x, self.rng.i64(-4..=4) << shift)
+    }
+
+    fn focused(&mut self, focus: Focus) -> Arguments {
+        let (fraction, bias) = (self.precision.fraction() as i32, self.precision.bias());
+        match focus {
+            Focus::Range(low, high) | Focus::Only(low, high) => {
+                let [x, y, z] = [(); 3].map(|()| self.between(low, high));
+                Arguments { x, y, z, n: self.rng.i32(-bias * 7 / 3..=bias * 7 / 3) }
             }
-        }
-        Focus::Cancelling => {
-            // Short significands make ties.
-            let mask = u32::MAX << (rng.u32(..3) * 6);
-            let [x, y] = [(); 2].map(|()| f32::from_bits(moderate(rng).to_bits() & mask));
-            let x = x * 2f32.powi(rng.i32(-110..110) * rng.i32(0..2));
-            let scale = if rng.bool() { 1.0 } else { 2f32.powi(rng.i32(-70..30)) };
-            Arguments { x, y, z: nudged(rng, -x * y * scale), n: 0 }
+            Focus::Multiples(step) => {
+                let multiple = self.rng.i64(..) >> self.rng.i32(68 - fraction..64);
+                Arguments { x: self.nudged(multiple as f64 * step), ..Arguments::default() }
+            }
+            Focus::Powers => {
+                let x = self.between(-4.0, 4.0) * 0.5f64.powi(self.rng.i32(0..fraction + 3));
+                let (x, reach) = (self.precision.round(x.exp2()), f64::from(bias + 3));
+                let y = self.between(-reach, reach) / x.log2();
+                if self.rng.bool() {
+                    Arguments { x, y, z: 0.0, n: y as i32 }
+                } else {
+                    Arguments { x: -x, y: y.round(), z: 0.0, n: (y as i32) ^ 1 }
+                }
+            }
+            Focus::Cancelling => {
+                // Short significands make ties.
+                let mask = u64::MAX << (52 - fraction + self.rng.i32(0..3) * (fraction + 1) / 4);
+                let [x, y] = [(); 2].map(|()| f64::from_bits(self.moderate().to_bits() & mask));
+                let x = libm::ldexp(x, self.rng.i32(-bias..bias) * self.rng.i32(0..2));
+                let scale = self.rng.i32(-3 * fraction..fraction + 7) * self.rng.i32(0..2);
+                Arguments { x, y, z: self.nudged(libm::ldexp(-x * y, scale)), n: 0 }
+            }
         }
     }
 }

@@ -47,6 +47,8 @@ impl Runner<'_> {
             .as_ref()
             .filter(|pattern| !Regex::new(pattern).is_ok_and(|regex| regex.is_match(&device.info().name)))
             .map(|pattern| format!("needs a device that matches {pattern}"));
+        let lacking = plan.extensions.iter().find(|name| !device.extensions().contains(&name.as_str()));
+        let other_device = other_device.or(lacking.map(|name| format!("needs {name}")));
         if let Some(reason) = plan.skip.clone().or(other_device).or(exceptions.reason(&plan.path, None)) {
             return Verdict::new(Status::Skipped, [reason]);
         }
@@ -120,7 +122,7 @@ impl Runner<'_> {
 
 /// A relative `-I` counts from the working directory, as in piglit, and then from the test's own.
 fn build(plan: &Plan) -> Result<Program, String> {
-    let mut options = Options::default();
+    let mut options = Options { extensions: plan.extensions.clone(), ..Options::default() };
     options.parse(&plan.build_options)?;
     let beside_test = |dir: &String| Path::new(&plan.path).with_file_name(dir).display().to_string();
     options.include_dirs.extend(options.include_dirs.iter().map(beside_test).collect::<Vec<_>>());

@@ -5,7 +5,7 @@ use super::data;
 use super::plan::{Launch, Plan};
 use regex_lite::Regex;
 use std::path::Path;
-use webcl_runtime::EXTENSIONS;
+use webcl_runtime::{EXTENSIONS, INT64_ATOMICS};
 
 /// OpenCL C 1.2, as the format counts versions.
 const VERSION: u32 = 12;
@@ -129,9 +129,11 @@ fn configure(
             skip_if(unmet, format!("needs OpenCL C {}.{} or {side}", version / 10, version % 10));
         }
         "require_device_extensions" | "require_platform_extensions" => {
-            let missing: Vec<_> =
-                value.split_whitespace().filter(|name| !EXTENSIONS.contains(name)).collect();
+            let (known, missing): (Vec<_>, Vec<_>) = value
+                .split_whitespace()
+                .partition(|name| EXTENSIONS.contains(name) || INT64_ATOMICS.contains(name));
             skip_if(!missing.is_empty(), format!("needs {}", missing.join(" and ")));
+            plan.extensions.extend(known.into_iter().map(String::from));
         }
         "platform_regex" => {
             skip_if(!regex()?.is_match(PLATFORM), format!("needs a platform that matches {value}"))

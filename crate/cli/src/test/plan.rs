@@ -12,6 +12,8 @@ pub struct Plan {
     pub source_path: String,
     pub source: String,
     pub build_options: String,
+    /// The device must have these, and they are enabled for the build.
+    pub extensions: Vec<String>,
     pub expect_build_fail: bool,
     /// Why the file cannot run here, whatever the device.
     pub skip: Option<String>,

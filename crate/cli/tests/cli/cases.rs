@@ -98,7 +98,7 @@ fn files_pass_fail_and_skip_as_configured() {
         ("fail/agrees.cl", &halving("expect_test_fail: true", RIGHT)),
         ("fail/misspelt.cl", &halving("globl_size: 1", RIGHT)),
         ("fail/unclosed.cl", &halving("", RIGHT).replace("!*/", "*/")),
-        ("skip/double.cl", &halving("require_device_extensions: cl_khr_fp64", RIGHT)),
+        ("skip/sharing.cl", &halving("require_device_extensions: cl_khr_gl_sharing", RIGHT)),
         ("skip/later.cl", &halving("clc_version_min: 20", RIGHT)),
         ("skip/vendor.cl", &halving("device_regex: ^no such device$", RIGHT)),
         ("list.txt", "# Known to be wrong.\nfail/builds.cl\nagrees.cl: halves\n"),
@@ -112,7 +112,7 @@ fn files_pass_fail_and_skip_as_configured() {
     );
     let skipped = folder.webcl("test skip").exits(0);
     for line in [
-        "needs cl_khr_fp64",
+        "needs cl_khr_gl_sharing",
         "needs OpenCL C 2.0 or later",
         "needs a device",
         "0 passed, 0 failed, 3 skipped",

@@ -1,129 +1,136 @@
-// Functions with one right answer: signs, rounding, and a float's parts. Those that work on the bits
+// Functions with one right answer: signs, rounding, and a number's parts. Those that work on the bits
 // keep subnormals on every device.
 
-#builtin lanewise
-float fabs(float x) { return __fabs(x); }
+#builtin lanewise @floats
+T fabs(T x) { return __fabs(x); }
 
-#builtin lanewise
-float copysign(float x, float y) { return as_float(__magnitude(x) | (as_uint(y) & 0x80000000u)); }
+#builtin lanewise @floats
+T copysign(T x, T y) { return as_$T(__magnitude(x) | (as_$U(y) & SIGN)); }
 
-#builtin lanewise
-float floor(float x) { return __floor(x); }
+#builtin lanewise @floats
+T floor(T x) { return __floor(x); }
 
-#builtin lanewise
-float ceil(float x) { return __ceil(x); }
+#builtin lanewise @floats
+T ceil(T x) { return __ceil(x); }
 
-#builtin lanewise
-float trunc(float x) { return __trunc(x); }
+#builtin lanewise @floats
+T trunc(T x) { return __trunc(x); }
 
-#builtin lanewise
-float rint(float x) { return __rint(x); }
+#builtin lanewise @floats
+T rint(T x) { return __rint(x); }
 
-// Adding a full half would carry the float just below 0.5 up to 1.
-#builtin lanewise
-float round(float x) { return __trunc(__pin(x) + copysign(0x1.fffffep-2f, x)); }
+// Adding a full half would carry the number just below 0.5 up to 1.
+#builtin lanewise @floats BELOW_HALF=0x1.fffffep-2f/0x1.fffffffffffffp-2
+T round(T x) { return __trunc(__pin(x) + copysign(BELOW_HALF, x)); }
 
-#builtin lanewise broadcast=1
-float fmin(float x, float y) {
-    if (__fast_math()) return __min(x, y);
-    float least = __min(x, y);
+#builtin lanewise broadcast=1 @floats
+T fmin(T x, T y) {
+    if (FAST) return __min(x, y);
+    T least = __min(x, y);
     least = isnan(x) ? y : least;
     return isnan(y) ? x : least;
 }
 
-#builtin lanewise broadcast=1
-float fmax(float x, float y) {
-    if (__fast_math()) return __max(x, y);
-    float most = __max(x, y);
+#builtin lanewise broadcast=1 @floats
+T fmax(T x, T y) {
+    if (FAST) return __max(x, y);
+    T most = __max(x, y);
     most = isnan(x) ? y : most;
     return isnan(y) ? x : most;
 }
 
-#builtin lanewise
-float minmag(float x, float y) {
-    if (__magnitude(x) == __magnitude(y)) return as_int(x) < 0 ? x : y;
+#builtin lanewise @floats
+T minmag(T x, T y) {
+    if (__magnitude(x) == __magnitude(y)) return as_$I(x) < 0 ? x : y;
     return __magnitude(x) < __magnitude(y) ? x : y;
 }
 
-#builtin lanewise
-float maxmag(float x, float y) {
-    if (__magnitude(x) == __magnitude(y)) return as_int(x) < 0 ? y : x;
+#builtin lanewise @floats
+T maxmag(T x, T y) {
+    if (__magnitude(x) == __magnitude(y)) return as_$I(x) < 0 ? y : x;
     return isnan(y) || (__magnitude(x) > __magnitude(y) && !isnan(x)) ? x : y;
 }
 
-#builtin lanewise
-float fdim(float x, float y) {
+#builtin lanewise @floats
+T fdim(T x, T y) {
     if (isnan(x) || isnan(y)) return NAN;
     return x > y ? __pin(x) - __pin(y) : 0.0f;
 }
 
-#builtin lanewise S=private,local,global
-float fract(float x, S float *whole) {
-    float below = __floor(x);
+#builtin lanewise S=private,local,global @floats BELOW_ONE=0x1.fffffep-1f/0x1.fffffffffffffp-1
+T fract(T x, S T *whole) {
+    T below = __floor(x);
     *whole = below;
-    float part = __min(__pin(x) - below, 0x1.fffffep-1f);
-    if (__fast_math() || __is_ordinary(x)) return part;
+    T part = __min(__pin(x) - below, BELOW_ONE);
+    if (FAST || __is_ordinary(x)) return part;
     return isnan(x) ? x : copysign(0.0f, x);
 }
 
-#builtin lanewise S=private,local,global
-float modf(float x, S float *whole) {
-    float inner = __trunc(x);
+#builtin lanewise S=private,local,global @floats
+T modf(T x, S T *whole) {
+    T inner = __trunc(x);
     *whole = inner;
     return copysign(isinf(x) ? 0.0f : __pin(x) - inner, x);
 }
 
-#builtin lanewise S=private,local,global
-float frexp(float x, S int *exponent) {
+#builtin lanewise S=private,local,global @floats
+T frexp(T x, S int *exponent) {
     bool ordinary = __is_ordinary(x);
     *exponent = ordinary ? __exponent(x) + 1 : 0;
     return ordinary ? copysign(0.5f * __mantissa(x), x) : x;
 }
 
-#builtin lanewise broadcast=1
-float ldexp(float x, int n) {
-    uint field = __magnitude(x) >> 23;
-    if (field - 1u < 254u && field + (uint)n - 1u < 254u) return as_float(as_uint(x) + ((uint)n << 23));
+#builtin lanewise broadcast=1 @floats
+T ldexp(T x, int n) {
+    uint field = __magnitude(x) >> FRACTION;
+    if (field - 1u < 2u * BIAS && field + (uint)n - 1u < 2u * BIAS)
+        return as_$T(as_$U(x) + ((U)n << FRACTION));
     return __ldexp_rare(x, n);
 }
 
-#builtin
-float __ldexp_rare(float x, int n) {
+#builtin @floats REACH=300/2200
+T __ldexp_rare(T x, int n) {
     if (!__is_ordinary(x)) return x;
-    return copysign(__compose(__significand(x) << 8, __exponent(x) + __min(__max(n, -300), 300)), x);
+    U bits = __significand(x) << (BITS - 1 - FRACTION);
+    return copysign(__compose(bits, __exponent(x) + __min(__max(n, -REACH), REACH)), x);
 }
 
-#builtin lanewise
-int ilogb(float x) {
+#builtin lanewise @floats
+int ilogb(T x) {
     if (__is_ordinary(x)) return __exponent(x);
     return __is_zero(x) ? FP_ILOGB0 : isnan(x) ? FP_ILOGBNAN : INT_MAX;
 }
 
-#builtin lanewise
-float logb(float x) {
-    if (__is_ordinary(x)) return (float)__exponent(x);
-    return __is_zero(x) ? -INFINITY : as_float(__magnitude(x));
+#builtin lanewise @floats
+T logb(T x) {
+    if (__is_ordinary(x)) return (T)__exponent(x);
+    return __is_zero(x) ? -INFINITY : as_$T(__magnitude(x));
 }
 
-#builtin lanewise
-float nan(uint code) { return as_float(0x7fc00000u | (code & 0x3fffffu)); }
+#builtin lanewise @floats PAYLOAD=0x3fffffu/0x7fffffffffffful
+T nan(U code) { return as_$T(as_$U((T)NAN) | (code & PAYLOAD)); }
 
-#builtin lanewise
-float nextafter(float x, float y) {
+#builtin lanewise @floats
+T nextafter(T x, T y) {
     if (isnan(x) || isnan(y)) return NAN;
-    if (as_uint(x) == as_uint(y) || (__is_zero(x) && __is_zero(y))) return y;
-    if (__is_zero(x)) return as_float((as_uint(y) & 0x80000000u) | 1u);
-    bool outwards = (as_int(x) ^ as_int(y)) >= 0 && __magnitude(y) > __magnitude(x);
-    return as_float(outwards ? as_uint(x) + 1u : as_uint(x) - 1u);
+    if (as_$U(x) == as_$U(y) || (__is_zero(x) && __is_zero(y))) return y;
+    if (__is_zero(x)) return as_$T((as_$U(y) & SIGN) | 1u);
+    bool outwards = (as_$I(x) ^ as_$I(y)) >= 0 && __magnitude(y) > __magnitude(x);
+    return as_$T(outwards ? as_$U(x) + 1u : as_$U(x) - 1u);
 }
 
-#builtin lanewise
-float mad(float a, float b, float c) { return __mad(a, b, c); }
+#builtin lanewise @floats
+T mad(T a, T b, T c) { return __mad(a, b, c); }
 
 #builtin lanewise
 float fma(float a, float b, float c) {
     if (__fused_mad() || __fast_math()) return __mad(a, b, c);
     return __unfused_fma(a, b, c);
+}
+
+#builtin lanewise
+double fma(double a, double b, double c) {
+    return __fused_mad() || __fast_math() ? __mad(a, b, c) : __soft_fma(a, b, c);
 }
 
 // Adds the rounding errors of the product and of the sum back in. Their own sum is rounded too, but
@@ -176,19 +183,19 @@ float __integer_fma(float a, float b, float c) {
     return __flip(__compose(bits, product_exponent - __min(gap, 0) + 3 - zeros), sign);
 }
 
-// Long division of the significands, seven bits a step, in units of half y's last place. Gives the
+// Long division of the significands, STEP bits at a time, in units of half y's last place. Gives the
 // remainder's bits and the low bits of the quotient's magnitude, which is truncated or else nearest.
-#builtin
-uint2 __divide_exactly(float x, float y, bool nearest) {
-    if (!isfinite(x) || isnan(y) || __is_zero(y)) return (uint2)(as_uint(NAN), 0u);
+#builtin @floats STEP=7/10 SPAN=280/2100
+$U2 __divide_exactly(T x, T y, bool nearest) {
+    if (!isfinite(x) || isnan(y) || __is_zero(y)) return ($U2)(as_$U((T)NAN), 0u);
     int places = __exponent(x) - __exponent(y) + 1;
-    if (__is_zero(x) || isinf(y) || places < 0) return (uint2)(as_uint(x), 0u);
+    if (__is_zero(x) || isinf(y) || places < 0) return ($U2)(as_$U(x), 0u);
 
-    uint divisor = __significand(y) << 1, rest = __significand(x), quotient = 0u, sign = as_uint(x);
-    for (int done = 0; done < 280; done += 7) {
+    U divisor = __significand(y) << 1, rest = __significand(x), quotient = 0u, sign = as_$U(x);
+    for (int done = 0; done < SPAN; done += STEP) {
         if (done >= places) break;
-        uint step = (uint)__min(places - done, 7);
-        uint digit = (rest << step) / divisor;
+        uint step = (uint)__min(places - done, STEP);
+        U digit = (rest << step) / divisor;
         rest = (rest << step) - digit * divisor;
         quotient = (quotient << step) + digit;
     }
@@ -198,20 +205,20 @@ uint2 __divide_exactly(float x, float y, bool nearest) {
         sign = ~sign;
     }
     uint zeros = __clz(rest);
-    float size = rest == 0u ? 0.0f : __compose(rest << zeros, __exponent(y) + 7 - (int)zeros);
-    return (uint2)(as_uint(__flip(size, sign)), quotient);
+    T size = rest == 0u ? 0.0f : __compose(rest << zeros, __exponent(y) + STEP - (int)zeros);
+    return ($U2)(as_$U(__flip(size, sign)), quotient);
 }
 
-#builtin lanewise
-float fmod(float x, float y) { return as_float(__divide_exactly(x, y, false).x); }
+#builtin lanewise @floats
+T fmod(T x, T y) { return as_$T(__divide_exactly(x, y, false).x); }
 
-#builtin lanewise
-float remainder(float x, float y) { return as_float(__divide_exactly(x, y, true).x); }
+#builtin lanewise @floats
+T remainder(T x, T y) { return as_$T(__divide_exactly(x, y, true).x); }
 
-#builtin lanewise S=private,local,global
-float remquo(float x, float y, S int *quotient) {
-    uint2 result = __divide_exactly(x, y, true);
+#builtin lanewise S=private,local,global @floats
+T remquo(T x, T y, S int *quotient) {
+    $U2 result = __divide_exactly(x, y, true);
     int low = (int)(result.y & 0x7fu);
-    *quotient = (as_int(x) ^ as_int(y)) < 0 ? -low : low;
-    return as_float(result.x);
+    *quotient = (as_$I(x) ^ as_$I(y)) < 0 ? -low : low;
+    return as_$T(result.x);
 }

@@ -3,99 +3,100 @@
 // - Infinities and NaNs are recognised on their bits, since drivers may assume that there are none.
 // - A value whose rounding matters is pinned before it meets the terms that cancel it. So is an
 //   argument, if fusing it with the caller's product could put the result out of range.
-// - No step needs a subnormal, since devices may flush them.
+// - No step needs a subnormal float, since devices may flush them.
 //
-// A "wide" number is a float2 that stands for the sum of its lanes, the second much the smaller.
+// A "wide" number is a vector of two that stands for the sum of its lanes, the second much the smaller.
+// Where a comment has a figure for one type only, it is for float.
 
 // The bits of |x|, which order as the magnitudes do, with NaNs above infinity.
-#builtin
-uint __magnitude(float x) { return as_uint(x) & 0x7fffffffu; }
+#builtin @floats
+U __magnitude(T x) { return as_$U(x) & ~SIGN; }
 
 // |x| < limit; false for a NaN.
-#builtin
-bool __is_below(float x, float limit) { return __magnitude(x) < as_uint(limit); }
+#builtin @floats
+bool __is_below(T x, T limit) { return __magnitude(x) < as_$U(limit); }
 
-#builtin
-bool __is_zero(float x) { return __magnitude(x) == 0u; }
+#builtin @floats
+bool __is_zero(T x) { return __magnitude(x) == 0u; }
 
 // Neither zero, infinite nor a NaN.
-#builtin
-bool __is_ordinary(float x) { return __magnitude(x) - 1u < 0x7f7fffffu; }
+#builtin @floats
+bool __is_ordinary(T x) { return __magnitude(x) - 1u < as_$U((T)INFINITY) - 1u; }
 
 // Less than zero, or a NaN.
-#builtin
-bool __is_negative_or_nan(float x) { return as_uint(x) > 0x7f800000u && !__is_zero(x); }
+#builtin @floats
+bool __is_negative_or_nan(T x) { return as_$U(x) > as_$U((T)INFINITY) && !__is_zero(x); }
 
 // Negates x if the top bit of `sign` is set.
-#builtin
-float __flip(float x, uint sign) { return as_float(as_uint(x) ^ (sign & 0x80000000u)); }
+#builtin @floats
+T __flip(T x, U sign) { return as_$T(as_$U(x) ^ (sign & SIGN)); }
 
-// 2^k for k in [-126, 127].
-#builtin
-float __two_to(int k) { return as_float((uint)(k + 127) << 23); }
+// 2^k for k in [1 - BIAS, BIAS].
+#builtin @floats
+T __$T_two_to(int k) { return as_$T((U)(k + BIAS) << FRACTION); }
 
-// The low 22 bits of a whole number below 2^22 in magnitude, more cheaply than by conversion.
-#builtin
-uint __low_bits(float whole) { return as_uint(whole + 0x1.8p23f); }
+// The low FRACTION - 1 bits of a whole number that has no others, more cheaply than by conversion.
+#builtin @floats LARGE=0x1.8p23f/0x1.8p52
+U __low_bits(T whole) { return as_$U(whole + LARGE); }
 
 // The bits of an ordinary |x| as if exponents had no lower limit: subnormals give a field below 1.
-#builtin
-int __normal_bits(float x) {
-    uint bits = __magnitude(x);
-    uint shift = __max(__clz(bits), 8u) - 8u;
-    return (int)((bits << shift) - (shift << 23));
+#builtin @floats FIELD=8u/11u
+I __normal_bits(T x) {
+    U bits = __magnitude(x);
+    uint shift = __max((uint)__clz(bits), FIELD) - FIELD;
+    return (I)((bits << shift) - ((U)shift << FRACTION));
 }
 
-// An ordinary |x| is __significand(x) 2^(__exponent(x) - 23), with the significand in [2^23, 2^24).
-#builtin
-int __exponent(float x) { return (__normal_bits(x) >> 23) - 127; }
+// An ordinary |x| is __significand(x) 2^(__exponent(x) - FRACTION), with the leading bit at FRACTION.
+#builtin @floats
+int __exponent(T x) { return (int)(__normal_bits(x) >> FRACTION) - BIAS; }
 
-#builtin
-uint __significand(float x) { return ((uint)__normal_bits(x) & 0x7fffffu) | 0x800000u; }
+#builtin @floats LEAD=0x800000u/0x10000000000000ul
+U __significand(T x) { return ((U)__normal_bits(x) & (LEAD - 1u)) | LEAD; }
 
-// An ordinary |x| scaled into [1, 2).
-#builtin
-float __mantissa(float x) { return as_float(__significand(x) | 0x3f800000u); }
+// An ordinary |x| scaled into [1, 2). The leading bit falls on one that the bits of 1 have.
+#builtin @floats
+T __mantissa(T x) { return as_$T(__significand(x) | as_$U((T)1)); }
 
-// The float nearest to bits 2^(exponent - 31), ties to even. The top bit must be set.
-#builtin
-float __compose(uint bits, int exponent) {
-    if (exponent > 127) return INFINITY;
-    if (exponent < -150) return 0.0f;
-    uint lost = (uint)__max(-126 - exponent, 0);
-    uint kept = (bits >> 8) >> lost;
-    uint rest = bits << (24u - lost);
-    uint up = (rest | (kept & 1u)) > 0x80000000u ? 1u : 0u;
+// The number nearest to bits 2^(exponent + 1 - BITS), ties to even. The top bit must be set.
+#builtin @floats FIELD=8/11
+T __compose(U bits, int exponent) {
+    if (exponent > BIAS) return INFINITY;
+    if (exponent < -BIAS - FRACTION) return 0.0f;
+    uint lost = (uint)__max(1 - BIAS - exponent, 0);
+    U kept = (bits >> FIELD) >> lost;
+    U rest = bits << (FRACTION + 1u - lost);
+    uint up = (rest | (kept & 1u)) > SIGN ? 1u : 0u;
     // The leading bit, and any carry from rounding, add to the exponent field.
-    return as_float(((uint)__max(exponent + 126, 0) << 23) + kept + up);
+    return as_$T(((U)__max(exponent + (BIAS - 1), 0) << FRACTION) + kept + up);
 }
 
 // a b + c where the two nearly cancel, without the product's rounding error. Unfused, the factors
-// are cut into halves of 12 bits, whose products are exact.
-#builtin
-float __residual(float a, float b, float c) {
+// are cut into halves, whose products are exact, but for the last bit of a double's smallest.
+#builtin @floats UPPER=0xfffff000u/0xfffffffff8000000ul
+T __residual(T a, T b, T c) {
     if (__fused_mad()) return __mad(a, b, c);
-    float a_high = as_float(as_uint(a) & 0xfffff000u), a_low = __pin(__pin(a) - a_high);
-    float b_high = as_float(as_uint(b) & 0xfffff000u), b_low = __pin(__pin(b) - b_high);
-    float sum = __pin(__mad(a_high, b_high, __pin(c)));
+    T a_high = as_$T(as_$U(a) & UPPER), a_low = __pin(__pin(a) - a_high);
+    T b_high = as_$T(as_$U(b) & UPPER), b_low = __pin(__pin(b) - b_high);
+    T sum = __pin(__mad(a_high, b_high, __pin(c)));
     sum = __pin(__mad(a_high, b_low, sum));
     sum = __pin(__mad(a_low, b_high, sum));
     return __pin(__mad(a_low, b_low, sum));
 }
 
 // a + b exactly, where a is zero or has at least b's exponent.
-#builtin
-float2 __wide_sum(float a, float b) {
+#builtin @floats
+$T2 __wide_sum(T a, T b) {
     a = __pin(a);
     b = __pin(b);
-    float sum = __pin(a + b);
-    return (float2)(sum, __pin(b - __pin(sum - a)));
+    T sum = __pin(a + b);
+    return ($T2)(sum, __pin(b - __pin(sum - a)));
 }
 
-#builtin
-float2 __wide_product(float2 a, float b) {
-    float product = __pin(a.x * b);
-    return (float2)(product, __mad(a.y, b, __residual(a.x, b, -product)));
+#builtin @floats
+$T2 __wide_product($T2 a, T b) {
+    T product = __pin(a.x * b);
+    return ($T2)(product, __mad(a.y, b, __residual(a.x, b, -product)));
 }
 
 // a / b to half an ULP or so, where the device's own may be 2.5 out. Both must be of moderate size.
@@ -112,4 +113,19 @@ float __fine_sqrt(float x) {
     float inverse = __rsqrt(__max(x, 0x1p-100f));
     float root = __pin(x * inverse);
     return __mad(__residual(-root, root, x), 0.5f * inverse, root);
+}
+
+// For doubles, both are correctly rounded as they are.
+#builtin
+double __fine_quotient(double a, double b) { return a / b; }
+
+#builtin
+double __fine_sqrt(double x) { return __sqrt(x); }
+
+// A polynomial from its coefficients, highest first. The loop is unrolled unless doubles are in software.
+#builtin
+double __horner(double v, constant double *coefficients, int count) {
+    double p = coefficients[0];
+    for (int i = 1; i < count; i++) p = __mad(p, v, coefficients[i]);
+    return p;
 }

@@ -106,7 +106,11 @@ impl<'a> Checker<'a> {
             dialect: Dialect::default(),
             context: Context::default(),
             types: Types::default(),
-            module: Module { relaxed_math: options.fast_relaxed_math, ..Module::default() },
+            module: Module {
+                relaxed_math: options.fast_relaxed_math,
+                double_as_float: options.double_as_float,
+                ..Module::default()
+            },
             exprs: Vec::new(),
             callees: Vec::new(),
             builtins: FxHashMap::default(),

@@ -59,13 +59,18 @@ impl Checker<'_> {
             self.not_in_webcl(span, "reading an image without a sampler");
         }
         self.require_extension(self.callees[overload.callee.0].result, span);
-        if !std::mem::replace(&mut self.callees[overload.callee.0].is_defined, true) && definition.has_body()
-        {
-            self.pending.push((overload.clone(), span));
-        }
+        self.require_builtin(overload, span);
         match lanes {
             1 => self.call(overload.callee, &args, span),
             _ => self.call_for_lanes(overload.callee, definition.mask, &args, lanes, span),
+        }
+    }
+
+    /// Has a built-in's body compiled, unless it already is.
+    pub fn require_builtin(&mut self, overload: &Overload, span: Span) {
+        if !std::mem::replace(&mut self.callees[overload.callee.0].is_defined, true) {
+            self.function(overload.callee);
+            self.pending.push((overload.clone(), span));
         }
     }
 

@@ -15,6 +15,10 @@ const SCALARS: [[&str; 4]; 11] = [
     ["double", "64", "-DBL_MAX", "DBL_MAX"],
 ];
 
+/// What the word `@floats` stands for.
+const FLOATS: &str = "T:U:I=float:uint:int,double:ulong:long BITS=32/64 FRACTION=23/52 BIAS=127/1023 \
+                      SIGN=0x80000000u/0x8000000000000000ul FAST=__fast_math()/0";
+
 /// The values that an item of a list stands for.
 fn members(item: &str) -> &str {
     match item {
@@ -22,6 +26,7 @@ fn members(item: &str) -> &str {
         "@unsigned" => "uchar,ushort,uint,ulong",
         "@integer" => "char,uchar,short,ushort,int,uint,long,ulong",
         "@real" => "float,double,half",
+        "@atomics" => "atomic:int,atomic:uint,atom:int,atom:uint,atom:long,atom:ulong",
         "@vector" => "2,3,4,8,16",
         "@rounding" => ",_rte,_rtz,_rtp,_rtn",
         _ => item,
@@ -47,8 +52,11 @@ impl Bindings {
         pasted
     }
 
-    /// The value of a property such as `unsigned(T)`.
-    fn property(&self, text: &str) -> Option<&'static str> {
+    /// The value of a property such as `unsigned(T)`, or of a pair `for float/for double`.
+    fn property(&self, text: &'static str) -> Option<&'static str> {
+        if let Some((for_float, for_double)) = text.split_once('/') {
+            return Some(if self.get("T")? == "float" { for_float } else { for_double });
+        }
         let (property, variable) = text.strip_suffix(')')?.split_once('(')?;
         let ty = self.get(variable)?;
         let [_, bits, min, max] = *SCALARS.iter().find(|row| row[0] == ty)?;
@@ -78,7 +86,8 @@ fn split_variable(text: &str) -> (&str, &str) {
 pub fn choices(words: &'static str, pattern: &str, wanted: &str) -> Vec<Bindings> {
     let is_in_pattern = |variable| pattern.split('$').skip(1).any(|part| split_variable(part).0 == variable);
     let mut choices = vec![Bindings::default()];
-    let declarations = words.split(' ').filter(|word| word.starts_with(|c: char| c.is_ascii_uppercase()));
+    let words = words.split(' ').flat_map(|word| if word == "@floats" { FLOATS } else { word }.split(' '));
+    let declarations = words.filter(|word| word.starts_with(|c: char| c.is_ascii_uppercase()));
     for (variables, list) in declarations.filter_map(|word| word.split_once('=')) {
         let mut extended = Vec::new();
         for earlier in &choices {

@@ -13,7 +13,7 @@ use crate::library::{self, Definition};
 use crate::token::Token;
 use crate::types::Type;
 use std::rc::Rc;
-use webcl_ir::{ObjectId, Span};
+use webcl_ir::{self as ir, ObjectId, Span};
 
 /// The `__builtin_`s that `Parser::primary` and `Checker::clang_builtin` take without the library.
 const OUTSIDE_LIBRARY: &str =
@@ -44,8 +44,22 @@ fn in_library<T>(
     result.ok()
 }
 
-/// Compiles the built-ins that have been called, and those that they call.
+/// Compiles the built-ins that have been called, and those that they call. If any code computes with
+/// doubles or halves, the routines that stand in for a device that lacks them follow.
 pub fn compile_pending(check: &mut Checker) {
+    compile_called(check);
+    let users =
+        [(ir::Type::F64, "__double_routines"), (ir::Type::F16, "__half_routines")].map(|(ty, name)| {
+            Some((name, check.module.functions.values().find_map(|function| function.first_arithmetic(ty))?))
+        });
+    for (name, span) in users.into_iter().flatten() {
+        let found = in_library(check, Vec::new(), |parser| Ok(parser.builtin(&name.into(), span)));
+        found.flatten().iter().for_each(|overloads| check.require_builtin(&overloads[0], span));
+    }
+    compile_called(check);
+}
+
+fn compile_called(check: &mut Checker) {
     while let Some((Overload { callee, definition: Some(definition) }, span)) = check.pending.pop() {
         if check.has_errors() {
             return;
@@ -78,8 +92,8 @@ impl Parser<'_, '_> {
             return None;
         }
         if !self.check.builtins.contains_key(name) {
-            let overloads =
-                library::lookup(name).into_iter().filter_map(|each| self.overload(name, each, span));
+            let definitions = library::lookup_for(name, self.check.options.double_as_float);
+            let overloads = definitions.into_iter().filter_map(|each| self.overload(name, each, span));
             let overloads = overloads.collect();
             self.check.builtins.insert(name.clone(), overloads);
         }

@@ -66,7 +66,8 @@ impl Pragmas {
         self.half |= name == FP16;
         self.double |= name == FP64 || name == "cl_amd_fp64";
         let is_on = ALWAYS_ON.contains(&name) || check.options.extensions.iter().any(|own| own == name);
-        let is_optional = name == FP16 || name == FP64;
+        let is_optional =
+            [FP16, FP64, "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"].contains(&name);
         if is_optional && !is_on && check.options.strict {
             check.error(rule::EXTENSION, span, format!("the host has not enabled `{name}`"));
         } else if !is_optional && !is_on {

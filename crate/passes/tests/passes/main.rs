@@ -30,7 +30,12 @@ fn run_with(source: &str, pass_argument: impl Fn(&mut Passed)) -> Run {
     let kernel = module.kernels.iter().find(|kernel| kernel.name == "test").unwrap();
     let mut variant = Variant::plain(kernel, [64, 1, 1]);
     variant.args.iter_mut().for_each(pass_argument);
-    let settings = Settings { variant: &variant, safety: Safety::FULL, fused_mad: false };
+    let settings = Settings {
+        variant: &variant,
+        safety: Safety::FULL,
+        fused_mad: false,
+        floats: webcl_passes::Floats::NONE,
+    };
     let (mut latest, mut changes) = (HashMap::new(), Vec::new());
     let optimised = optimise(&module, kernel, settings, &mut |pass, module, function| {
         module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));

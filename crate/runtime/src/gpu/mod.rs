@@ -10,6 +10,7 @@ mod memory;
 mod open;
 mod pipeline;
 mod placement;
+mod probe;
 mod readback;
 mod transfer;
 mod variants;

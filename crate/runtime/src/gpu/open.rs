@@ -1,15 +1,14 @@
 //! Finds adapters, and learns what one can do.
 
-use super::batch::{Batch, Binding};
+use super::batch::Batch;
 use super::faults::Faults;
-use super::memory::Purpose;
-use super::pipeline::{Protection, Slot};
-use super::{Gpu, NATIVE};
+use super::{Gpu, NATIVE, probe};
 use crate::error::fail;
 use crate::{Code, DeviceInfo, DeviceKind, Error, Result};
 use std::rc::Rc;
-use webcl_passes::Safety;
-use webcl_wgsl::{BindingType, LOCAL_SCRATCH_BYTES, Shader, Target};
+use webcl_passes::{Doubles, Floats, Safety};
+use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Shader, Target};
+use wgpu::Features;
 
 pub type ShaderObserver = Rc<dyn Fn(&Shader)>;
 
@@ -70,7 +69,10 @@ fn instance() -> wgpu::Instance {
     wgpu::Instance::new(descriptor.with_env())
 }
 
-fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits) -> DeviceInfo {
+const INT64_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
+const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
+
+fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
     let (info, ours) = (adapter.get_info(), Limits::of(limits));
     DeviceInfo {
         name: info.name,
@@ -85,12 +87,13 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits) -> DeviceInfo {
         max_buffer_bytes: ours.buffer_bytes.into(),
         max_local_bytes: limits.max_compute_workgroup_storage_size.saturating_sub(LOCAL_SCRATCH_BYTES),
         max_bound_buffers: ours.storage_bindings,
+        int64_atomics: features.contains(INT64_ATOMICS),
     }
 }
 
 pub async fn list() -> Vec<DeviceInfo> {
     let adapters = instance().enumerate_adapters(wgpu::Backends::all()).await;
-    adapters.iter().map(|adapter| describe(adapter, &adapter.limits())).collect()
+    adapters.iter().map(|adapter| describe(adapter, &adapter.limits(), adapter.features())).collect()
 }
 
 async fn find_adapter(index: Option<usize>) -> Result<wgpu::Adapter> {
@@ -130,9 +133,13 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         };
         limits = defaults.or_worse_values_from(&limits);
     }
-    let wanted = if extended { wgpu::Features::SHADER_INT64 } else { wgpu::Features::empty() };
+    let mut features = adapter.features() & (Features::SHADER_F16 | INT64_ATOMICS | DOUBLES);
+    if options.portable {
+        features = Features::empty();
+    }
+    let floats = Floats { halves: features.contains(Features::SHADER_F16), ..Floats::NONE };
     let descriptor = wgpu::DeviceDescriptor {
-        required_features: adapter.features() & wanted,
+        required_features: features,
         required_limits: limits.clone(),
         ..Default::default()
     };
@@ -147,7 +154,9 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
             limits.max_compute_workgroup_size_z,
         ],
         max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
-        native_int64: descriptor.required_features.contains(wgpu::Features::SHADER_INT64),
+        native_int64: features.contains(Features::SHADER_INT64),
+        int64_atomics: features.contains(INT64_ATOMICS),
+        floats,
         ..Target::WEBGPU
     };
     let gpu = Rc::new(Gpu {
@@ -165,27 +174,10 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         queue,
     });
     if extended {
-        gpu.target.set(Target { fused_mad: fuses_mad(&gpu).await?, ..target });
+        let has_doubles = features.contains(DOUBLES) && probe::has_sound_doubles(&gpu).await?;
+        let floats =
+            Floats { doubles: if has_doubles { Doubles::Fused } else { Doubles::Software }, ..floats };
+        gpu.target.set(Target { fused_mad: probe::fuses_mad(&gpu).await?, floats, ..target });
     }
-    Ok((gpu, describe(&adapter, &limits)))
-}
-
-/// Asks `fma` for the rounding error of `(1 + e)²`, which for `e = 2^-12` is `e²`. The product is also
-/// used by itself, as in the maths library: some drivers split `fma` and fuse it again only if it is not.
-async fn fuses_mad(gpu: &Gpu) -> Result<bool> {
-    const WGSL: &str = "@group(0) @binding(0) var<storage, read_write> x: array<u32>;
-        @compute @workgroup_size(1) fn probe() {
-            let a = bitcast<f32>(x[0]);
-            let b = bitcast<f32>(x[1]);
-            let rounded = bitcast<f32>(bitcast<u32>(a * b) ^ x[2]);
-            x[0] = bitcast<u32>(fma(a, b, -rounded));
-        }";
-    let e = 1.0 / 4096.0;
-    let memory = gpu.create_memory(12, Purpose::Storage)?;
-    gpu.upload(&memory, 0, [1.0 + e, 1.0 + e, 0.0].map(f32::to_le_bytes).as_flattened())?;
-    let slots = vec![Slot::storage(0, BindingType::Storage)];
-    let pipeline = gpu.create_pipeline(WGSL, "probe", slots, Protection::ALL)?;
-    gpu.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], |_| {})?;
-    let result = gpu.complete(gpu.start_readback(Some((&memory, 0..4)))?).await?;
-    Ok(result == f32::to_le_bytes(e * e))
+    Ok((gpu, describe(&adapter, &limits, features)))
 }

@@ -2,6 +2,7 @@
 //! accesses allow:
 //!
 //! - Atomic words, if any access is atomic, or stores part of a word that neighbours may store to.
+//!   They have 64 bits if any atomic does.
 //! - Vectors, if each access is at a known lane and each store covers whole elements. On Metal and
 //!   Direct3D a store to one lane may rewrite the others.
 //! - Floats only if nothing but floats is accessed, so that other data keeps its bits.
@@ -22,7 +23,7 @@ const MAX_ARGUMENT_BYTES: u32 = 16_384;
 
 #[derive(Clone, Debug)]
 pub struct Array {
-    /// Of each lane: `F32` or `I32`.
+    /// Of each lane: `F32`, `I32` or, for 64-bit atomics, `I64`.
     pub ty: Type,
     pub signed: bool,
     pub lanes: u32,
@@ -35,7 +36,7 @@ pub struct Array {
 
 impl Array {
     pub fn element_bytes(&self) -> u32 {
-        4 * self.lanes
+        self.ty.bytes() * self.lanes
     }
 
     /// The number of elements, if the array holds an object of fixed size.
@@ -60,8 +61,12 @@ struct Use {
 }
 
 impl Arrays {
-    pub fn plan(module: &mut Module, warnings: &mut Vec<Diagnostic>) -> Result<Arrays, Diagnostic> {
-        let (uses, fenced) = find_uses(module, warnings)?;
+    pub fn plan(
+        module: &mut Module,
+        int64_atomics: bool,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<Arrays, Diagnostic> {
+        let (uses, fenced) = find_uses(module, int64_atomics, warnings)?;
         let mut groups: BTreeMap<Option<Memory>, Vec<ObjectId>> = BTreeMap::new();
         for &id in uses.keys() {
             let object = &module.objects[id];
@@ -105,9 +110,10 @@ impl Arrays {
 /// Each object's accesses, and whether the kernel has a fence.
 fn find_uses(
     module: &Module,
+    int64_atomics: bool,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<(BTreeMap<ObjectId, Vec<Use>>, bool), Diagnostic> {
-    let (mut uses, mut fence, mut wide_atomic) = (BTreeMap::<ObjectId, Vec<Use>>::new(), None, None);
+    let (mut uses, mut fence, mut refused) = (BTreeMap::<ObjectId, Vec<Use>>::new(), None, None);
     for function in module.functions.values() {
         function.body.walk(&mut |inst| {
             if let Some((access, object)) =
@@ -120,21 +126,20 @@ fn find_uses(
                     ty,
                     bytes: lanes * ty.bytes(),
                 });
-                if matches!(inst.op, Op::Atomic(..)) && (ty != Type::I32 || !is_aligned(access, 4)) {
-                    wide_atomic = Some(inst.span);
-                }
+                let message = match inst.op {
+                    Op::Atomic(..) if ty == Type::I64 && !int64_atomics => {
+                        "this device has no 64-bit atomics (`cl_khr_int64_base_atomics`); the CPU device does"
+                    }
+                    Op::Atomic(..) if !is_aligned(access, ty.bytes()) => "an atomic needs an aligned value",
+                    _ => return,
+                };
+                refused.get_or_insert(Diagnostic::error("unsupported-atomic", inst.span, message));
             } else if inst.op == Op::Fence {
                 fence.get_or_insert(inst.span);
             }
         });
     }
-    if let Some(span) = wide_atomic {
-        return Err(Diagnostic::error(
-            "unsupported-atomic",
-            span,
-            "this device has atomics only for aligned 32-bit values",
-        ));
-    }
+    refused.map_or(Ok(()), Err)?;
     let message =
         "WebGPU has no fence: accesses are made atomic, but other work-items may see them in another order";
     warnings.extend(fence.map(|span| Diagnostic::warning("fence-ordering", span, message)));
@@ -184,6 +189,7 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     let has = |wanted: [Atomic; 2]| {
         all().any(|access| matches!(access.op, Op::Atomic(op, _) if wanted.contains(&op)))
     };
+    let is_wide = all().any(|access| matches!(access.op, Op::Atomic(..)) && access.ty == Type::I64);
     let signed = match (has([Atomic::SMin, Atomic::SMax]), has([Atomic::UMin, Atomic::UMax])) {
         (false, false) => {
             !matches!(first.storage, Storage::Argument { .. }) && holds_signed_words(&first.shape, all())
@@ -192,7 +198,13 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     };
     let objects = objects.iter().map(|&id| (id, uses[&id].iter().any(is_write))).collect();
     Array {
-        ty: if floats { Type::F32 } else { Type::I32 },
+        ty: if floats {
+            Type::F32
+        } else if is_wide {
+            Type::I64
+        } else {
+            Type::I32
+        },
         signed,
         lanes,
         atomic,

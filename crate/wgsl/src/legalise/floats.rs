@@ -2,35 +2,12 @@
 
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
-use webcl_ir::{Binary, Builder, Compare, Convert, Diagnostic, Function, Input, Op, Reg, Type, Unary, Value};
+use webcl_ir::{Binary, Builder, Compare, Convert, Function, Input, Op, Reg, Type, Unary, Value};
 use webcl_passes::rewrite::{one, rewrite};
+use webcl_passes::{Doubles, Floats};
 
 /// How many additions deep a term is looked for that another cancels.
 const CANCELLATION_DEPTH: usize = 3;
-
-fn is_lacking(ty: Type) -> bool {
-    matches!(ty, Type::F16 | Type::F64)
-}
-
-/// Values of `double` and `half` can be moved, but not computed with.
-pub fn check(function: &Function) -> Result<(), Diagnostic> {
-    let mut fault = None;
-    function.body.any(&mut |inst| {
-        let computes = inst.op.is_pure() && !matches!(inst.op, Op::Select | Op::Convert(Convert::Bitcast));
-        let values = inst.args.iter().copied().chain(inst.results.iter().map(|&reg| reg.into()));
-        fault =
-            values.map(|value| function.type_of(value)).find(|&ty| computes && is_lacking(ty)).map(|ty| {
-                let name = if ty == Type::F64 { "double" } else { "half" };
-                Diagnostic::error(
-                    "unsupported-type",
-                    inst.span,
-                    format!("arithmetic on `{name}` cannot run on this device"),
-                )
-            });
-        fault.is_some()
-    });
-    fault.map_or(Ok(()), Err)
-}
 
 /// Changes the type of every register, variable, constant and result.
 pub fn retype(function: &mut Function, new_type: impl Fn(Type) -> Type) {
@@ -45,8 +22,10 @@ pub fn retype(function: &mut Function, new_type: impl Fn(Type) -> Type) {
     });
 }
 
-/// Moves `double` and `half` values as integers.
-pub fn as_bits(function: &mut Function) {
+/// Moves `double` and `half` values as integers where the target lacks their types.
+pub fn as_bits(function: &mut Function, floats: Floats) {
+    let is_lacking =
+        |ty| (ty == Type::F64 && floats.doubles == Doubles::Software) || (ty == Type::F16 && !floats.halves);
     retype(function, |ty| if is_lacking(ty) { Type::int_of_bytes(ty.bytes()) } else { ty });
     rewrite(function, |b, inst, args| {
         let is_idle = inst.op == Op::Convert(Convert::Bitcast)
@@ -68,9 +47,10 @@ pub fn pin(function: &mut Function, relaxed: bool) {
             (Op::Unary(Unary::Pin), _) => return one(hide(b, args[0])),
             _ if relaxed => return None,
             (Op::Compare(test @ (Compare::FEq | Compare::FNe)), [x, y]) if x == y => {
-                let bits = b.bitcast(args[0], Type::I32);
-                let (magnitude, infinity) =
-                    (b.binary_with(Binary::And, bits, i32::MAX as u32), Value::u32(0x7f80_0000));
+                let ty = b.type_of(args[0]);
+                let [bits, infinity] =
+                    [args[0], Value::float(ty, f64::INFINITY)].map(|value| bits_of(b, value));
+                let magnitude = b.binary_with(Binary::And, bits, ty.mask() >> 1);
                 return one(match test {
                     Compare::FEq => b.compare(Compare::ULe, magnitude, infinity),
                     _ => b.compare(Compare::ULt, infinity, magnitude),
@@ -97,7 +77,7 @@ pub fn pin(function: &mut Function, relaxed: bool) {
         };
         let mut operands = args.to_vec();
         pinned.iter().for_each(|&at| operands[at] = hide(b, args[at]));
-        one(b.value(inst.op, &operands, Type::F32))
+        one(b.value(inst.op, &operands, b.type_of(args[0])))
     });
 }
 
@@ -110,7 +90,7 @@ fn terms(definitions: &Definitions, value: Value, negative: bool) -> SmallVec<[(
     while let Some((value, negative, depth)) = work.pop() {
         terms.push(match value.as_float() {
             Some(constant) => {
-                (Value::float(Type::F32, constant.abs()), negative != constant.is_sign_negative())
+                (Value::float(Type::F64, constant.abs()), negative != constant.is_sign_negative())
             }
             None => (value, negative),
         });
@@ -125,8 +105,13 @@ fn terms(definitions: &Definitions, value: Value, negative: bool) -> SmallVec<[(
     terms
 }
 
+fn bits_of(b: &mut Builder, value: Value) -> Value {
+    b.bitcast(value, Type::int_of_bytes(b.type_of(value).bytes()))
+}
+
 fn hide(b: &mut Builder, value: Value) -> Value {
-    let (bits, zero) = (b.bitcast(value, Type::I32), b.value(Op::Input(Input::Zero), &[], Type::I32));
+    let (bits, zero) = (bits_of(b, value), b.value(Op::Input(Input::Zero), &[], Type::I32));
+    let zero = b.resize(zero, b.type_of(bits), false);
     let hidden = b.binary(Binary::Xor, bits, zero);
-    b.bitcast(hidden, Type::F32)
+    b.bitcast(hidden, b.type_of(value))
 }

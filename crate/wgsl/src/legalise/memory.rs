@@ -3,6 +3,7 @@
 //! Each lane of an access is cut into pieces that lie within one word. A load fetches those words and
 //! shifts its pieces out of them. A store gathers its pieces by word, and writes whole elements where
 //! it can, whole words where it cannot, and otherwise changes only its own bits.
+//! A word is one lane of the array, so it has eight bytes in an array of 64-bit atomics.
 
 use super::arrays::{Array, Arrays};
 use std::collections::BTreeMap;
@@ -102,8 +103,13 @@ struct Piece {
 }
 
 impl Site<'_> {
+    /// The integer type of a word.
+    fn word(&self) -> Type {
+        Type::int_of_bytes(self.array.ty.bytes())
+    }
+
     fn pieces(&self, b: &mut Builder, ty: Type, lanes: u32) -> Vec<Piece> {
-        let element = self.array.element_bytes();
+        let (element, size) = (self.array.element_bytes(), self.word().bytes());
         let is_fixed = self.stride.is_multiple_of(element);
         let scaled = b.binary_with(
             Binary::Mul,
@@ -119,12 +125,14 @@ impl Site<'_> {
                     let start = b.binary(Binary::Add, scaled, self.first);
                     b.binary_with(Binary::Add, start, byte / element)
                 });
-                (4 - byte % 4, (index, byte % element / 4), Value::u32(byte % 4 * 8))
+                (size - byte % size, (index, byte % element / size), Value::u32(byte % size * 8))
             } else {
                 // The element is a word, and only its address's low bits tell where in it the piece is.
                 let address = b.binary_with(Binary::Add, scaled, byte);
-                let (word, within) =
-                    (b.binary_with(Binary::LShr, address, 2u32), b.binary_with(Binary::And, address, 3u32));
+                let (word, within) = (
+                    b.binary_with(Binary::LShr, address, size.ilog2()),
+                    b.binary_with(Binary::And, address, size - 1),
+                );
                 let index = b.binary(Binary::Add, word, self.first);
                 (
                     1 << (self.stride | byte).trailing_zeros(),
@@ -132,7 +140,7 @@ impl Site<'_> {
                     b.binary_with(Binary::Mul, within, 8u32),
                 )
             };
-            let bytes = room.min(ty.bytes() - from);
+            let (bytes, shift) = (room.min(ty.bytes() - from), b.resize(shift, self.word(), false));
             pieces.push(Piece { lane: (done / ty.bytes()) as usize, from, bytes, word, shift });
             done += bytes;
         }
@@ -160,7 +168,7 @@ impl Site<'_> {
         for Piece { lane, from, bytes, word: (index, word_lane), shift } in self.pieces(b, ty, lanes) {
             let word =
                 elements.entry(index).or_insert_with(|| self.load_element(b, index))[word_lane as usize];
-            let bits = b.bitcast(word, Type::I32);
+            let bits = b.bitcast(word, self.word());
             let shifted = b.binary(Binary::LShr, bits, shift);
             let own = b.binary_with(Binary::And, shifted, mask(bytes));
             let sized = b.resize(own, int, false);
@@ -176,10 +184,12 @@ impl Site<'_> {
         for Piece { lane, from, bytes, word, shift } in self.pieces(b, ty, values.len() as u32) {
             let bits = b.bitcast(values[lane], Type::int_of_bytes(ty.bytes()));
             let shifted = b.binary_with(Binary::LShr, bits, from * 8);
-            let sized = b.resize(shifted, Type::I32, false);
+            let sized = b.resize(shifted, self.word(), false);
             let own = b.binary_with(Binary::And, sized, mask(bytes));
-            let (placed, covered) =
-                (b.binary(Binary::Shl, own, shift), b.binary(Binary::Shl, Value::u32(mask(bytes)), shift));
+            let (placed, covered) = (
+                b.binary(Binary::Shl, own, shift),
+                b.binary(Binary::Shl, Value::of(self.word(), mask(bytes)), shift),
+            );
             match words.last_mut() {
                 Some((last, all, all_covered)) if *last == word => {
                     (*all, *all_covered) =
@@ -188,7 +198,7 @@ impl Site<'_> {
                 _ => words.push((word, placed, covered)),
             }
         }
-        let whole = Value::u32(u32::MAX);
+        let whole = Value::of(self.word(), u64::MAX);
         for element in words.chunk_by(|x, y| x.0.0 == y.0.0) {
             if element.len() == self.array.lanes as usize && element.iter().all(|word| word.2 == whole) {
                 let lanes: Values = element.iter().map(|word| b.bitcast(word.1, self.array.ty)).collect();
@@ -223,30 +233,58 @@ impl Site<'_> {
     }
 
     fn update(&self, b: &mut Builder, op: Atomic, index: Value, operands: &[Value]) -> Value {
-        b.value(Op::Atomic(op, self.at(0)), &[&[index, self.guard], operands].concat(), Type::I32)
+        b.value(Op::Atomic(op, self.at(0)), &[&[index, self.guard], operands].concat(), self.word())
     }
 
     fn atomic(&self, b: &mut Builder, op: Atomic, operands: &[Value]) -> Value {
-        let index = self.pieces(b, Type::I32, 1)[0].word.0;
-        let extreme = match op {
-            Atomic::SMin if !self.array.signed => Binary::SMin,
-            Atomic::SMax if !self.array.signed => Binary::SMax,
-            _ => return self.update(b, op, index, operands),
-        };
-        // The array also takes unsigned extremes, and WGSL gives it only one kind.
-        let (label, old, guess) =
-            (b.function.label(), b.function.reg(Type::I32), self.load_element(b, index));
+        let (ty, word) = (b.type_of(operands[0]), self.word());
+        let Piece { word: (index, _), shift, .. } = self.pieces(b, ty, 1)[0];
+        let has_other_sign = matches!(op, Atomic::SMin | Atomic::SMax) && !self.array.signed;
+        if ty == word && !has_other_sign {
+            return self.update(b, op, index, operands);
+        }
+        // WGSL gives an array only one kind of atomic, and this is another.
+        let (label, whole, guess) = (b.function.label(), b.function.reg(word), self.load_element(b, index));
         b.open();
-        let wanted = b.binary(extreme, old.into(), operands[0]);
-        let seen = self.update(b, Atomic::CompareExchange, index, &[old.into(), wanted]);
-        let stored = b.compare(Compare::Eq, seen, old.into());
-        b.when(stored, |b| b.jump(Op::Break(label), &[seen]));
+        let shifted = b.binary(Binary::LShr, whole.into(), shift);
+        let old = b.resize(shifted, ty, false);
+        let mut wanted = outcome(b, op, old, operands);
+        if ty != word {
+            let flipped = b.binary(Binary::Xor, old, wanted);
+            let flipped = b.resize(flipped, word, false);
+            let placed = b.binary(Binary::Shl, flipped, shift);
+            wanted = b.binary(Binary::Xor, whole.into(), placed);
+        }
+        let seen = self.update(b, Atomic::CompareExchange, index, &[whole.into(), wanted]);
+        let stored = b.compare(Compare::Eq, seen, whole.into());
+        b.when(stored, |b| b.jump(Op::Break(label), &[if ty == word { seen } else { old }]));
         b.jump(Op::Continue(label), &[seen]);
-        let body = Block { params: vec![old], ..b.close() };
-        b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[Type::I32])[0]
+        let body = Block { params: vec![whole], ..b.close() };
+        b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[ty])[0]
     }
 }
 
-fn mask(bytes: u32) -> u32 {
-    u32::MAX >> (32 - 8 * bytes)
+/// What an atomic leaves where it found `old`.
+fn outcome(b: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
+    let op = match op {
+        Atomic::Add => Binary::Add,
+        Atomic::Sub => Binary::Sub,
+        Atomic::And => Binary::And,
+        Atomic::Or => Binary::Or,
+        Atomic::Xor => Binary::Xor,
+        Atomic::SMin => Binary::SMin,
+        Atomic::SMax => Binary::SMax,
+        Atomic::UMin => Binary::UMin,
+        Atomic::UMax => Binary::UMax,
+        Atomic::Exchange => return operands[0],
+        Atomic::CompareExchange => {
+            let is_expected = b.compare(Compare::Eq, old, operands[0]);
+            return b.select(is_expected, operands[1], old);
+        }
+    };
+    b.binary(op, old, operands[0])
+}
+
+fn mask(bytes: u32) -> u64 {
+    u64::MAX >> (64 - 8 * bytes)
 }

@@ -1,6 +1,6 @@
 //! Removes from the IR all that WGSL lacks, so that printing is a plain transcription. What remains:
 //!
-//! - Values are `Bool`, `I32`, `F32` and, where the target has it, `I64`.
+//! - Values are `Bool`, `I32`, `F32` and, where the target has them, `I64`, `F64` and `F16`.
 //! - Each access is one element of an array, or one lane of it.
 //! - Barriers stand in control flow that WGSL's analysis finds uniform.
 //! - Jumps carry no values, and leave only the innermost loop, switch or scope.
@@ -36,7 +36,6 @@ pub fn run(
     safety: Safety,
     observer: Observer,
 ) -> Result<Legal, Diagnostic> {
-    module.functions.values().try_for_each(floats::check)?;
     let entry = module.kernels[0].function;
     let mut on_entry = |module: &mut Module, name, pass: &dyn Fn(&mut Module, &mut Function)| {
         let mut function = std::mem::take(&mut module.functions[entry]);
@@ -51,11 +50,11 @@ pub fn run(
     // These change the types in signatures, so functions agree again only when all have been through.
     each_function(&mut module, |module, f| {
         predicate::flatten_deep(module, f);
-        floats::as_bits(f);
+        floats::as_bits(f, target.floats);
         floats::pin(f, module.relaxed_math);
     });
     let mut warnings = Vec::new();
-    let arrays = Arrays::plan(&mut module, &mut warnings)?;
+    let arrays = Arrays::plan(&mut module, target.int64_atomics, &mut warnings)?;
     each_function(&mut module, |module, f| {
         memory::run(module, f, &arrays, variant, group.invocations());
         narrow::run(f);

@@ -22,15 +22,15 @@ pub fn run(module: &mut Module, native: bool) {
                     let count = count_bits(b, op, args[0]);
                     b.resize(count, to, false)
                 }
-                (Op::Convert(Convert::UToF), Type::I64, _) => to_float(b, args[0]),
-                (Op::Convert(Convert::SToF), Type::I64, _) => {
+                (Op::Convert(Convert::UToF), Type::I64, Type::F32) => to_float(b, args[0]),
+                (Op::Convert(Convert::SToF), Type::I64, Type::F32) => {
                     let (negative, magnitude) = sign_and_magnitude(b, args[0]);
                     let float = to_float(b, magnitude);
                     let negated = b.unary(Unary::FNeg, float);
                     b.select(negative, negated, float)
                 }
-                (Op::Convert(Convert::FToU), _, Type::I64) => from_float(b, args[0]),
-                (Op::Convert(Convert::FToS), _, Type::I64) => {
+                (Op::Convert(Convert::FToU), Type::F32, Type::I64) => from_float(b, args[0]),
+                (Op::Convert(Convert::FToS), Type::F32, Type::I64) => {
                     let (negative, size) =
                         (b.compare(Compare::FLt, args[0], Value::zero(from)), b.unary(Unary::FAbs, args[0]));
                     let magnitude = from_float(b, size);

@@ -14,7 +14,6 @@ pub struct Scalar {
 impl Scalar {
     pub const BOOL: Scalar = Scalar { ty: Type::Bool, signed: false };
     pub const U32: Scalar = Scalar { ty: Type::I32, signed: false };
-    pub const F32: Scalar = Scalar { ty: Type::F32, signed: false };
 
     pub fn new(ty: Type, signed: bool) -> Scalar {
         Scalar { ty, signed: signed && ty.is_int() }
@@ -34,7 +33,7 @@ impl Display for Scalar {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self.ty {
             Type::Bool => f.write_str("bool"),
-            Type::F32 => f.write_str("f32"),
+            ty if ty.is_float() => write!(f, "f{}", ty.bits()),
             ty => write!(f, "{}{}", if self.signed { 'i' } else { 'u' }, ty.bits()),
         }
     }
@@ -62,6 +61,8 @@ pub struct Expr {
 
 /// The helper functions that expressions may call.
 pub const FROM_BITS: &str = "float_from_bits";
+pub const DOUBLE_FROM_BITS: &str = "double_from_bits";
+pub const HALF_FROM_BITS: &str = "half_from_bits";
 pub const MUL_HIGH: &str = "mul_high";
 
 impl Display for Expr {
@@ -79,6 +80,12 @@ impl Expr {
         let text = match (scalar.ty, scalar.signed, scalar.ty.signed(bits)) {
             (Type::Bool, ..) => (bits != 0).to_string(),
             (Type::F32, ..) => float_literal(bits as u32),
+            (Type::F64, ..) => {
+                other_float_literal(scalar.ty, bits, "lf", &format!("{DOUBLE_FROM_BITS}({bits:#x}lu)"))
+            }
+            (Type::F16, ..) => {
+                other_float_literal(scalar.ty, bits, "h", &format!("{HALF_FROM_BITS}({bits:#x}u)"))
+            }
             (Type::I32, true, value) if value == i32::MIN.into() => format!("i32({value})"),
             (Type::I32, true, value) => value.to_string(),
             (_, true, ..0) => format!("i64({bits:#x}lu)"),
@@ -170,6 +177,15 @@ fn float_literal(bits: u32) -> String {
     let survives =
         shortest.parse().is_ok_and(|wide: f64| wide as f32 == value && wide.abs() <= f32::MAX.into());
     if survives { shortest + "f" } else { format!("{:?}f", f64::from(value)) }
+}
+
+/// Likewise for a double or a half, whose exact digits always survive.
+fn other_float_literal(ty: Type, bits: u64, suffix: &str, hidden: &str) -> String {
+    let least = if ty == Type::F16 { 1.0 / 16384.0 } else { f64::MIN_POSITIVE };
+    match Value::Const(ty, bits).as_float() {
+        Some(value) if bits == 0 || (least..=f64::MAX).contains(&value.abs()) => format!("{value:?}{suffix}"),
+        _ => hidden.into(),
+    }
 }
 
 /// Brings two operands to one signedness: the one that is needed, or else the first's that has one.
@@ -276,6 +292,10 @@ pub fn convert(op: Convert, a: Expr, to: Scalar) -> Expr {
         Convert::SExt if a.scalar == Scalar::BOOL => Expr::prefix("-", &a.cast(signed)),
         Convert::ZExt if a.scalar == Scalar::BOOL => a.cast(to),
         Convert::SExt | Convert::SToF | Convert::FToS => a.signed(true).cast(signed),
+        Convert::Bitcast if to.ty == Type::F16 => Expr::call(HALF_FROM_BITS, &[a.signed(false)], to),
+        Convert::Bitcast if a.scalar.ty == Type::F16 => {
+            Expr::atom(format!("bitcast<{to}>(vec2({a}, 0h))"), to)
+        }
         Convert::Bitcast => Expr::call(&format!("bitcast<{to}>"), &[a], to),
         _ => a.signed(false).cast(unsigned),
     }

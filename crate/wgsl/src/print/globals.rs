@@ -1,6 +1,6 @@
 //! Everything at a shader's top level but its functions: bindings, local memory, tables and helpers.
 
-use super::expr::{Expr, FROM_BITS, MUL_HIGH, Scalar};
+use super::expr::{DOUBLE_FROM_BITS, Expr, FROM_BITS, HALF_FROM_BITS, MUL_HIGH, Scalar};
 use super::inputs::{self, Inputs};
 use super::names::Names;
 use crate::legalise::{Array, Legal, words};
@@ -51,7 +51,16 @@ impl<'a> Globals<'a> {
             });
         }
         let builtins = [GLOBAL_ID, LOCAL_ID, LOCAL_INDEX, GROUP_ID, GROUP_COUNT].map(|builtin| builtin.1);
-        let own = [inputs::VARIABLE, inputs::STRUCT, FROM_BITS, MUL_HIGH, VOTE, BALLOT];
+        let own = [
+            inputs::VARIABLE,
+            inputs::STRUCT,
+            FROM_BITS,
+            DOUBLE_FROM_BITS,
+            HALF_FROM_BITS,
+            MUL_HIGH,
+            VOTE,
+            BALLOT,
+        ];
         builtins.iter().chain(&own).for_each(|name| _ = names.claim(name));
         // The entry point has first pick of a name.
         let mut functions: Vec<_> = order
@@ -179,9 +188,13 @@ impl<'a> Globals<'a> {
     /// The helper functions that `code` calls.
     pub fn helpers(&self, code: &str) -> String {
         let mut text = String::new();
-        for (name, definition) in
-            [(FROM_BITS, FROM_BITS_DEFINITION), (MUL_HIGH, MUL_HIGH_DEFINITION), (VOTE, VOTE_DEFINITION)]
-        {
+        for (name, definition) in [
+            (FROM_BITS, FROM_BITS_DEFINITION),
+            (DOUBLE_FROM_BITS, DOUBLE_FROM_BITS_DEFINITION),
+            (HALF_FROM_BITS, HALF_FROM_BITS_DEFINITION),
+            (MUL_HIGH, MUL_HIGH_DEFINITION),
+            (VOTE, VOTE_DEFINITION),
+        ] {
             if code.contains(&format!("{name}(")) {
                 text += definition;
             }
@@ -226,6 +239,18 @@ fn elements(array: &Array, bytes: &[u8]) -> String {
 const FROM_BITS_DEFINITION: &str = "
 fn float_from_bits(bits: u32) -> f32 {
     return bitcast<f32>(bits);
+}
+";
+
+const DOUBLE_FROM_BITS_DEFINITION: &str = "
+fn double_from_bits(bits: u64) -> f64 {
+    return bitcast<f64>(bits);
+}
+";
+
+const HALF_FROM_BITS_DEFINITION: &str = "
+fn half_from_bits(bits: u32) -> f16 {
+    return bitcast<vec2<f16>>(bits).x;
 }
 ";
 

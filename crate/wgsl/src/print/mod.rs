@@ -13,8 +13,8 @@ mod values;
 use crate::legalise::Legal;
 use crate::{LAYOUT_VERSION, Layout, LocalArg, Target};
 use globals::Globals;
-use webcl_ir::Diagnostic;
-use webcl_passes::{Passed, Variant};
+use webcl_ir::{Diagnostic, Function, Type};
+use webcl_passes::{Doubles, Passed, Variant};
 
 /// Tint's limit on nested statements.
 const MAX_STATEMENT_DEPTH: usize = 127;
@@ -56,5 +56,20 @@ pub fn shader(legal: &Legal, variant: &Variant, target: &Target) -> Result<(Stri
         local_bytes: local_bytes as u32,
         bindings,
     };
-    Ok(((declarations + &globals.helpers(&code) + &code).trim_start().to_owned(), layout))
+    let floats = [
+        (target.floats.halves, Type::F16, "f16"),
+        (target.floats.doubles != Doubles::Software, Type::F64, "wgpu_f64"),
+    ];
+    let mut head = String::new();
+    for (is_native, ty, extension) in floats {
+        if is_native && legal.module.functions.values().any(|function| names(function, ty)) {
+            head += &format!("enable {extension};\n\n");
+        }
+    }
+    Ok(((head + &declarations + &globals.helpers(&code) + &code).trim_start().to_owned(), layout))
+}
+
+fn names(function: &Function, ty: Type) -> bool {
+    function.regs.values().any(|slot| slot.ty == ty)
+        || function.body.any(&mut |inst| inst.args.iter().any(|&arg| function.type_of(arg) == ty))
 }

@@ -18,7 +18,7 @@ const RESERVED: &str = "alias break case const const_assert continue continuing 
     static_cast std subroutine super target template this thread_local throw trait try type typedef typeid \
     typename typeof union unless unorm unsafe unsized use using varying virtual volatile wgsl where with \
     writeonly yield \
-    array atomic bool f32 i32 u32 i64 u64 vec2 vec3 vec4 vec3u bitcast select min max abs floor ceil trunc round \
+    array atomic bool f16 f32 f64 i32 u32 i64 u64 vec2 vec3 vec4 vec3u bitcast select min max abs floor ceil trunc round \
     sqrt inverseSqrt sin cos tan exp2 log2 fma countLeadingZeros countOneBits atomicLoad atomicStore atomicAdd \
     atomicSub atomicAnd atomicOr atomicXor atomicMin atomicMax atomicExchange atomicCompareExchangeWeak \
     workgroupBarrier storageBarrier workgroupUniformLoad storage uniform workgroup function private read write \

@@ -1,0 +1,43 @@
+//! Finds out what a native driver's arithmetic does where its interface leaves that open.
+
+use super::Gpu;
+use super::batch::Binding;
+use super::memory::Purpose;
+use super::pipeline::{Protection, Slot};
+use crate::Result;
+use webcl_wgsl::BindingType;
+
+/// Asks `fma` for the rounding error of `(1 + e)²`, which for `e = 2^-12` is `e²`.
+pub async fn fuses_mad(gpu: &Gpu) -> Result<bool> {
+    let e = 1.0 / 4096.0;
+    let factor = f32::to_le_bytes(1.0 + e);
+    Ok(product_error(gpu, 32, &factor).await? == f32::to_le_bytes(e * e))
+}
+
+/// OpenCL's doubles need an `fma` that rounds once, and subnormals: here the error is one.
+pub async fn has_sound_doubles(gpu: &Gpu) -> Result<bool> {
+    let (scale, e) = (2f64.powi(-490), 2f64.powi(-27));
+    let factor = f64::to_le_bytes(scale * (1.0 + e));
+    Ok(product_error(gpu, 64, &factor).await? == f64::to_le_bytes((scale * e) * (scale * e)))
+}
+
+/// Of a number's square. The product is also used by itself, as in the maths library: some drivers split
+/// `fma` and fuse it again only if it is not.
+async fn product_error(gpu: &Gpu, bits: u32, factor: &[u8]) -> Result<Vec<u8>> {
+    let head = if bits == 64 { "enable wgpu_f64;" } else { "" };
+    let wgsl = format!(
+        "{head} @group(0) @binding(0) var<storage, read_write> x: array<u{bits}>;
+        @compute @workgroup_size(1) fn probe() {{
+            let a = bitcast<f{bits}>(x[0]);
+            let b = bitcast<f{bits}>(x[1]);
+            let rounded = bitcast<f{bits}>(bitcast<u{bits}>(a * b) ^ x[2]);
+            x[0] = bitcast<u{bits}>(fma(a, b, -rounded));
+        }}"
+    );
+    let memory = gpu.create_memory(3 * bits / 8, Purpose::Storage)?;
+    gpu.upload(&memory, 0, &[factor, factor, &vec![0; factor.len()]].concat())?;
+    let slots = vec![Slot::storage(0, BindingType::Storage)];
+    let pipeline = gpu.create_pipeline(&wgsl, "probe", slots, Protection::ALL)?;
+    gpu.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], |_| {})?;
+    gpu.complete(gpu.start_readback(Some((&memory, 0..bits / 8)))?).await
+}
