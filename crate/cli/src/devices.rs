@@ -3,7 +3,7 @@
 use crate::console::{self, Failure, Outcome};
 use pollster::block_on;
 use serde_json::json;
-use webcl_runtime::{Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
+use webcl_runtime::{DEFAULT_BUDGET, Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
 
 #[derive(clap::Args)]
 pub struct Devices {
@@ -62,13 +62,20 @@ pub struct DeviceArgs {
     /// Keep to what every browser offers: standard WGSL and WebGPU's default limits
     #[arg(long)]
     portable: bool,
+    /// How long one work-group may take before the launch is stopped
+    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_BUDGET)]
+    budget: f64,
 }
 
 impl DeviceArgs {
-    pub fn options(&self) -> Outcome<GpuOptions> {
+    /// `options` has what the command line does not set.
+    pub fn open(&self, options: GpuOptions) -> Outcome<Device> {
         if self.device == Kind::Cpu {
             return Err(Failure::Failed("there is no CPU device yet; use --device gpu".into()));
         }
-        Ok(GpuOptions { adapter: self.adapter, portable: self.portable, ..GpuOptions::default() })
+        let device =
+            block_on(Device::open(GpuOptions { adapter: self.adapter, portable: self.portable, ..options }))?;
+        device.set_budget(self.budget)?;
+        Ok(device)
     }
 }

@@ -20,6 +20,9 @@ pub struct BuildArgs {
     /// Options as clBuildProgram takes them, such as "-Werror -cl-fast-relaxed-math"
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     options: Vec<String>,
+    /// Report accesses that are out of range or misaligned, as -cl-sanitize does
+    #[arg(long)]
+    sanitize: bool,
     /// Enable an extension, as a host would
     #[arg(long = "extension", value_name = "NAME", value_parser = [&["cl_khr_fp16", "cl_khr_fp64"], INT64_ATOMICS].concat())]
     extensions: Vec<String>,
@@ -29,6 +32,7 @@ impl BuildArgs {
     pub fn options(&self) -> Outcome<Options> {
         let mut options = Options {
             strict: self.strict,
+            sanitize: self.sanitize,
             include_dirs: self.include_dirs.clone(),
             extensions: self.extensions.clone(),
             ..Options::default()

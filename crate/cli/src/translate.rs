@@ -5,7 +5,7 @@ use crate::number::Sizes;
 use crate::source::{self, BuildArgs, Source};
 use std::path::PathBuf;
 use webcl_ir::Severity;
-use webcl_runtime::Selection;
+use webcl_runtime::{Access, Selection, TranslatedKernel};
 
 #[derive(clap::Args)]
 pub struct Translate {
@@ -23,6 +23,9 @@ pub struct Translate {
     /// Print each kernel's arguments, WGSL and layout, and the diagnostics, as JSON
     #[arg(long)]
     json: bool,
+    /// Say what becomes of each access's guard, instead of printing WGSL
+    #[arg(long)]
+    report: bool,
     #[command(flatten)]
     build: BuildArgs,
 }
@@ -39,6 +42,7 @@ impl Translate {
             kernel: self.kernel,
             local_size: self.local.map(|sizes| sizes.0),
             local_args: self.local_args.into_iter().collect(),
+            report: self.report,
         };
         let translation = webcl_runtime::translate(&name, &text, &options, &source::include, &selection)?;
         let failed = translation.diagnostics.iter().any(|report| report.severity == Severity::Error);
@@ -46,7 +50,11 @@ impl Translate {
             console::json(&translation)?;
         } else {
             console::diagnostics(&translation.diagnostics);
-            let shaders: Vec<_> = translation.kernels.iter().map(|kernel| &*kernel.wgsl).collect();
+            let show = |kernel: &TranslatedKernel| match &kernel.accesses {
+                Some(accesses) => report(&kernel.name, accesses),
+                None => kernel.wgsl.clone(),
+            };
+            let shaders: Vec<_> = translation.kernels.iter().map(show).collect();
             console::write(shaders.join("\n").as_bytes())?;
             if shaders.is_empty() && !failed {
                 console::note(format_args!("warning: {name} has no kernels"));
@@ -54,4 +62,15 @@ impl Translate {
         }
         if failed { Err(Failure::Reported) } else { Ok(()) }
     }
+}
+
+fn report(kernel: &str, accesses: &[Access]) -> String {
+    let count = |guard| accesses.iter().filter(|access| access.guard == guard).count();
+    let [proved, launch, remains] = ["proved", "launch", "remains"].map(count);
+    let mut text = format!("{kernel}: {proved} proved, {launch} checked at launch, {remains} guarded\n");
+    for Access { place, access, objects, guard, reason } in accesses {
+        let of = if objects.is_empty() { String::new() } else { format!(" of {}", objects.join(" or ")) };
+        text += &format!("  {place}: {guard:<7} {access}{of}: {reason}\n");
+    }
+    text
 }

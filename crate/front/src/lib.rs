@@ -17,7 +17,7 @@ mod tree;
 mod types;
 
 pub use options::Options;
-pub use sources::{Report, Sources};
+pub use sources::{Location, Report, Sources};
 use webcl_ir::{Diagnostic, Module, Severity};
 
 /// Gives the bytes of the file at a path that `#include` tries. The compiler does no I/O itself.

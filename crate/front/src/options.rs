@@ -20,6 +20,8 @@ pub struct Options {
     pub unsafe_math: bool,
     /// `-cl-double-as-float`.
     pub double_as_float: bool,
+    /// `-cl-sanitize`.
+    pub sanitize: bool,
 }
 
 impl Options {
@@ -56,6 +58,7 @@ impl Options {
             | "-cl-finite-math-only" => {}
             _ if self.strict => return Err(format!("`{shown}` is not a build option of WebCL 1.0")),
             _ if word.starts_with("-I") => self.include_dirs.push(value("a directory")?),
+            "-cl-sanitize" => self.sanitize = true,
             "-cl-double-as-float" => self.double_as_float = true,
             "-cl-std=CL1.0" => self.language_version = Some(100),
             "-cl-std=CL1.1" => self.language_version = Some(110),

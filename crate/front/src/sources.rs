@@ -46,6 +46,23 @@ pub struct Report {
     pub rendered: String,
 }
 
+/// A range of source text. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
 impl File {
     fn line_index(&self, offset: u32) -> usize {
         self.line_starts.partition_point(|&start| start <= offset) - 1
@@ -97,6 +114,17 @@ impl Sources {
         // A file that is included again starts over.
         file.numberings.truncate(file.numberings.partition_point(|it| it.from < from));
         file.numberings.push(Numbering { from, number, name });
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let (start, end) = (self.excerpt(span), self.excerpt(Span { start: span.end, ..span }));
+        Location {
+            file: start.file,
+            line: start.line,
+            column: start.column,
+            end_line: end.line,
+            end_column: end.column,
+        }
     }
 
     pub fn report(&self, diagnostic: &Diagnostic) -> Report {

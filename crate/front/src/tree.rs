@@ -72,8 +72,8 @@ pub enum ExprKind {
 #[derive(Clone, Copy, Debug)]
 pub struct Place {
     pub lanes: Lanes,
-    /// Picked by a swizzle, so it has no address of its own.
-    pub is_swizzle: bool,
+    /// The vector that a swizzle picked it from. It then has no address of its own.
+    pub swizzled: Option<Type>,
     /// Holds a result, such as a returned struct, so it cannot be assigned.
     pub is_result: bool,
     /// Picked by a constant index outside its array.
@@ -81,8 +81,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub const WHOLE: Place =
-        Place { lanes: ALL_LANES, is_swizzle: false, is_result: false, is_outside: false };
+    pub const WHOLE: Place = Place { lanes: ALL_LANES, swizzled: None, is_result: false, is_outside: false };
     pub const RESULT: Place = Place { is_result: true, ..Place::WHOLE };
 }
 

@@ -24,6 +24,9 @@ pub use module::{
     Argument, ArgumentKind, Format, FormatArgument, FuncId, ImageAccess, ImageKind, Kernel, Module, Number,
     Object, ObjectId, Relocation, Shape, Storage,
 };
-pub use op::{Access, Atomic, Binary, Compare, Convert, ImageField, Input, Op, Place, Query, Unary, Unroll};
+pub use op::{
+    Access, Atomic, Binary, Check, Compare, Convert, ImageField, Input, Meter, Op, Place, Query, Unary,
+    Unroll,
+};
 pub use value::{Space, Type, Value};
 pub use verify::verify;

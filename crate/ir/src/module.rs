@@ -57,6 +57,10 @@ pub enum Storage {
     Argument { arg: u32 },
     /// Where `printf` writes, sized at launch.
     Print,
+    /// Where the watchdog counts.
+    Status,
+    /// Where the sanitizer writes.
+    Findings,
 }
 
 /// The four bytes `at` this offset of a table hold a pointer to byte `offset` of `object`.

@@ -30,6 +30,8 @@ pub enum Op {
     /// `[address, guard, value]`, or `[address, guard, expected, value]` for `CompareExchange`.
     /// Gives the old value; zero unless the guard holds.
     Atomic(Atomic, Access),
+    /// `[pointer]`: the sanitizer's record of an access as the source declares it.
+    Check(Check),
     /// The declaration of a private object is reached. Zero init turns this into `Zero`.
     Declare(ObjectId),
     /// Clears a whole object. The work-items of a group clear a local one together.
@@ -297,6 +299,14 @@ pub struct Access {
     pub guarded: bool,
 }
 
+/// What OpenCL's own rules ask of an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Check {
+    pub size: u32,
+    pub align: u32,
+    pub write: bool,
+}
+
 impl Access {
     /// An ordinary access through a pointer.
     pub const PLAIN: Access =
@@ -378,8 +388,27 @@ pub enum Input {
     WorkDim,
     /// The size in bytes of the `printf` buffer.
     PrintSize,
+    Meter(Meter),
     /// Zero, which the driver cannot know.
     Zero,
+}
+
+/// What the watchdog is told for each dispatch. Work is counted in the units of `passes::cost`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Meter {
+    /// The work that a work-item starts with, and then draws at a time.
+    Chunk,
+    /// How many chunks one work-item may draw.
+    ItemChunks,
+    /// How many chunks the whole dispatch may draw.
+    PoolChunks,
+    /// The extra work of an atomic on an address that all work-items share.
+    Crowd,
+    /// The word of the status that says why the launch was stopped.
+    StopAt,
+    /// The word of the status that counts this dispatch's chunks.
+    PoolAt,
 }
 
 /// What `#pragma unroll` asked of a loop.

@@ -108,6 +108,7 @@ impl Printer<'_> {
             Op::Convert(op) => lower(&op),
             Op::Query(query) => lower(&query),
             Op::PtrAdd { scale } => format!("ptradd*{scale}"),
+            Op::Check(check) => lower(&check),
             Op::Load(_) => "load".into(),
             Op::Store(_) => "store".into(),
             Op::Atomic(op, _) => format!("atomic.{}", lower(&op)),

@@ -4,6 +4,7 @@
 //! - Each register and label is defined once, and a register is used only where it is visible.
 //! - Operands and results have the number and types that their operation asks for.
 //! - An access that claims to be guarded names its object.
+//! - For a back end, every access has a guard or a recorded proof: [`Module::find_unguarded`].
 
 use crate::{
     Atomic, Binary, Block, Compare, Convert, Function, Inst, Label, Module, Op, Place, Query, Reg, Type,
@@ -145,7 +146,7 @@ impl<'a> Verifier<'a> {
             (Op::Atomic(op, _), &[_, _, a], &[r]) => op != Atomic::CompareExchange && r.is_int() && a == r,
             (Op::Declare(object) | Op::Zero(object), [], []) => self.module.objects.is_valid(object),
             (Op::Barrier { .. } | Op::Fence | Op::Unreachable, [], []) => true,
-            (Op::Vote, [Bool], [Bool]) => true,
+            (Op::Vote, [Bool], [Bool]) | (Op::Check(_), [Ptr(_)], []) => true,
             (Op::Query(query), [], &[r]) => r == if query == Query::FusedMad { Bool } else { I32 },
             (Op::ImageInfo(_), [Ptr(_)], [I32]) | (Op::Input(_), [], [_]) => true,
             (Op::Print(format), _, [I32]) => (format as usize) < self.module.formats.len(),

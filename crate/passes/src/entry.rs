@@ -97,6 +97,12 @@ fn argument(
     let elements = Shape::Scalar { signed };
     Some(match (&arg.kind, passed) {
         (&ArgumentKind::Value(number), Passed::Value) => lanes(b, &arg.name, index, number),
+        (
+            ArgumentKind::Value(Number { ty: Type::I32, lanes: 1, .. }) | ArgumentKind::Sampler,
+            Passed::Known(bits),
+        ) => {
+            vec![Value::u32(bits)]
+        }
         (ArgumentKind::Sampler, Passed::Value) => {
             lanes(b, &arg.name, index, Number { ty: Type::I32, signed: false, lanes: 1 })
         }
@@ -161,7 +167,7 @@ pub fn copy_changed_records(module: &mut Module, function: &mut Function) {
             };
             match inst.op {
                 _ if !inst.args.iter().any(points_in) => false,
-                Op::Load(_) => false,
+                Op::Load(_) | Op::Check(_) => false,
                 Op::PtrAdd { .. } => !derived.insert(Value::Reg(inst.results[0])),
                 _ => true,
             }

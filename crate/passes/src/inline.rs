@@ -19,6 +19,7 @@ const OWN_OBJECT_BYTES: u32 = 1024;
 /// Targets limit parameters to 255, and may need two for one of ours.
 const MAX_PARAMETERS: usize = 120;
 const MAX_INSTRUCTIONS: usize = 1_000_000;
+const MAX_EXPANDED: usize = 4_000_000;
 const MAX_DEPTH: usize = 600;
 
 /// What decides whether calls of a simplified function are inlined.
@@ -39,6 +40,9 @@ impl Summary {
             || usage::objects(function).iter().any(|&id| module.objects[id].space == Space::Local)
             || function.body.any(&mut |inst| match inst.op {
                 Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
+                Op::Check(_) => true,
+                // The watchdog must be able to end the work-item from there.
+                Op::Loop(..) => !function.builtin,
                 Op::Convert(Convert::PtrToInt | Convert::IntToPtr) => true,
                 Op::Load(_) | Op::Store(_) => matches!(function.lanes(inst).0, Type::Ptr(_)),
                 _ => false,
@@ -124,4 +128,26 @@ fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value], is_
         }
     });
     b.construct(Op::Scope(label), &[], vec![body], &callee.returns)
+}
+
+/// Drivers inline every call, so functions that stay functions count towards the limit too.
+pub fn check_growth(module: &Module) -> Result<(), Diagnostic> {
+    let mut sizes: Vec<usize> = Vec::new();
+    for function in module.functions.values() {
+        let (mut size, mut fault) = (0, None);
+        function.body.walk(&mut |inst| {
+            if fault.is_none() {
+                size += if let Op::Call(callee) = inst.op { sizes[callee.as_u32() as usize] } else { 1 };
+                fault = (size > MAX_EXPANDED).then_some(inst.span);
+            }
+        });
+        if let Some(span) = fault {
+            let message = format!(
+                "with all calls inlined, the code grows past the limit of {MAX_EXPANDED} instructions"
+            );
+            return Err(Diagnostic::error("inlining-limit", span, message));
+        }
+        sizes.push(size);
+    }
+    Ok(())
 }

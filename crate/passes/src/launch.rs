@@ -1,47 +1,59 @@
-//! Compiles in what the variant knows of the launch. The queries that remain are those that one
-//! dispatch answers: ids within it and its number of groups.
+//! Compiles in what the variant knows of the launch.
 
 use crate::rewrite::{one, rewrite};
 use crate::{Passed, Variant};
 use webcl_ir::{Binary, Builder, Function, ImageField, Input, Module, Op, Query, Storage, Type, Value};
 
-pub fn answer_queries(function: &mut Function, variant: &Variant, fused_mad: bool) {
-    if function.body.any(&mut |inst| matches!(inst.op, Op::Query(_))) {
-        rewrite(function, |b, inst, _| match inst.op {
-            Op::Query(query) => one(answer(b, query, variant, fused_mad)),
-            _ => None,
-        });
-    }
+fn ask(b: &mut Builder, query: Query) -> Value {
+    b.value(Op::Query(query), &[], Type::I32)
 }
 
-fn answer(b: &mut Builder, query: Query, variant: &Variant, fused_mad: bool) -> Value {
-    let size = |dimension: u8| variant.local_size[usize::from(dimension)];
-    let ask = |b: &mut Builder, query| b.value(Op::Query(query), &[], Type::I32);
-    let input = |b: &mut Builder, input| b.value(Op::Input(input), &[], Type::I32);
-    match query {
-        Query::FusedMad => Value::bool(fused_mad),
-        Query::WorkDim => input(b, Input::WorkDim),
-        Query::LocalSize(d) => Value::u32(size(d)),
-        Query::LocalId(d) if size(d) == 1 => Value::u32(0),
-        Query::GlobalSize(d) => {
-            let groups = answer(b, Query::GroupCount(d), variant, fused_mad);
-            b.binary_with(Binary::Mul, groups, size(d))
-        }
-        Query::GlobalOffset(d) if variant.sliced => input(b, Input::GlobalOffset(d)),
-        Query::GlobalOffset(_) => Value::u32(0),
-        Query::GroupCount(d) if variant.sliced => input(b, Input::GroupCount(d)),
-        Query::GroupId(d) if variant.sliced => {
-            let (id, first) = (ask(b, query), input(b, Input::FirstGroup(d)));
-            b.binary(Binary::Add, id, first)
-        }
-        Query::GlobalId(d) if variant.sliced => {
-            let (first, offset) = (input(b, Input::FirstGroup(d)), input(b, Input::GlobalOffset(d)));
-            let skipped = b.binary_with(Binary::Mul, first, size(d));
-            let (id, start) = (ask(b, query), b.binary(Binary::Add, skipped, offset));
-            b.binary(Binary::Add, id, start)
-        }
-        _ => ask(b, query),
+pub fn input(b: &mut Builder, input: Input) -> Value {
+    b.value(Op::Input(input), &[], Type::I32)
+}
+
+/// The queries that remain are ids and numbers of groups, in the whole launch.
+pub fn answer_queries(function: &mut Function, variant: &Variant, fused_mad: bool) {
+    if !function.body.any(&mut |inst| matches!(inst.op, Op::Query(_))) {
+        return;
     }
+    let size = |dimension: u8| variant.local_size[usize::from(dimension)];
+    rewrite(function, |b, inst, _| {
+        let Op::Query(query) = inst.op else { return None };
+        one(match query {
+            Query::FusedMad => Value::bool(fused_mad),
+            Query::WorkDim => input(b, Input::WorkDim),
+            Query::LocalSize(d) => Value::u32(size(d)),
+            Query::LocalId(d) if size(d) == 1 => Value::u32(0),
+            Query::GlobalSize(d) => {
+                let groups = ask(b, Query::GroupCount(d));
+                b.binary_with(Binary::Mul, groups, size(d))
+            }
+            Query::GlobalOffset(d) if variant.sliced => input(b, Input::GlobalOffset(d)),
+            Query::GlobalOffset(_) => Value::u32(0),
+            _ => return None,
+        })
+    });
+}
+
+/// For a launch that goes out as several dispatches: leaves only queries about the present one.
+pub fn slice(entry: &mut Function, variant: &Variant) {
+    rewrite(entry, |b, inst, _| {
+        let Op::Query(query) = inst.op else { return None };
+        let start = match query {
+            Query::GroupCount(d) => return one(input(b, Input::GroupCount(d))),
+            Query::GroupId(d) => input(b, Input::FirstGroup(d)),
+            Query::GlobalId(d) => {
+                let first = input(b, Input::FirstGroup(d));
+                let skipped = b.binary_with(Binary::Mul, first, variant.local_size[usize::from(d)]);
+                let offset = if variant.sliced { input(b, Input::GlobalOffset(d)) } else { Value::u32(0) };
+                b.binary(Binary::Add, skipped, offset)
+            }
+            _ => return None,
+        };
+        let id = ask(b, query);
+        one(b.binary(Binary::Add, id, start))
+    });
 }
 
 /// Replaces questions about image formats with constants, so that the library's code for every other

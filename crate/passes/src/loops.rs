@@ -67,15 +67,23 @@ impl<'a> Loop<'a> {
         value.reg().is_none_or(|reg| !self.definitions.contains_key(&reg) && !self.body.params.contains(&reg))
     }
 
+    /// The integer parameters that become `op(itself, step)` in each iteration: position, `op` and `step`.
+    pub fn steps(&self) -> impl Iterator<Item = (usize, Binary, Value)> {
+        self.body.params.iter().zip(&self.body.jump().args).enumerate().filter_map(
+            |(index, (&param, &next))| {
+                let (Op::Binary(op), &[a, b]) = self.definition(next)? else { return None };
+                let (itself, step) = if b == param.into() && op.commutes() { (b, a) } else { (a, b) };
+                (itself == param.into() && !op.is_float() && self.is_invariant(step))
+                    .then_some((index, op, step))
+            },
+        )
+    }
+
     /// A parameter that is tested several times is listed for each.
     pub fn counters(&self) -> Vec<Counter> {
         let mut counters = Vec::new();
-        for (index, (&param, &next)) in self.body.params.iter().zip(&self.body.jump().args).enumerate() {
-            let Some((Op::Binary(op), &[a, b])) = self.definition(next) else { continue };
-            let (itself, step) = if b == param.into() && op.commutes() { (b, a) } else { (a, b) };
-            if itself != param.into() || op.is_float() || !self.is_invariant(step) {
-                continue;
-            }
+        for (index, op, step) in self.steps() {
+            let (itself, next) = (Value::from(self.body.params[index]), self.body.jump().args[index]);
             for &condition in &self.conditions {
                 let Some((test, left, right)) = self.comparison(condition) else { continue };
                 for (tested, bound, below) in [(left, right, true), (right, left, false)] {

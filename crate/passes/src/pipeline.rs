@@ -2,11 +2,15 @@
 
 use crate::emulation::{self, Floats, Routines};
 use crate::inline::Summary;
+use crate::probe::Proved;
+use crate::ranges::Facts;
+use crate::sanitize::Site;
+use crate::watchdog::{self, Watch};
 use crate::{
     Safety, Variant, accumulate, aggregates, cse, dce, division, entry, fold, guards, hoist, inline, launch,
     pointers, print, ranges, ssa, tables, unroll, zero_init,
 };
-use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op};
+use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Span};
 
 /// Each round of simplification can enable another. These bound the time spent on the last few gains.
 const TIDY_ROUNDS: usize = 6;
@@ -26,42 +30,83 @@ pub struct Settings<'a> {
 /// Told of each pass that has run, and the function as it left it.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module, &Function);
 
-/// One kernel, ready for a back end: no pointers, `Declare`s, `Print`s or variables are left.
-pub struct Optimised {
-    /// Has one kernel, whose function is the last and takes no parameters. Only that function uses
-    /// buffers, local memory, barriers or queries.
-    pub module: Module,
-    /// Every loop is proved to end.
-    pub loops_end: bool,
-    /// Pointers to buffers become bits, so the buffers must fit in one address space.
-    pub uses_addresses: bool,
+/// An [`Observer`] that checks each pass's work, in builds with debug assertions.
+pub fn verify_in_debug(pass: &'static str, module: &Module, function: &Function) {
+    if cfg!(debug_assertions) {
+        module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
+    }
 }
 
-pub fn optimise(
+/// One kernel with its guards in, as far as it is the same for all launches of a variant.
+#[derive(Clone)]
+pub struct Prepared {
+    /// Has one kernel, whose function is the last and takes no parameters. Only that function uses
+    /// buffers, local memory, barriers or queries. No pointers, `Declare`s, `Print`s or variables are left.
+    pub module: Module,
+    pub variant: Variant,
+    pub safety: Safety,
+    /// Pointers to buffers become bits, so the buffers must fit in one address space.
+    pub uses_addresses: bool,
+    /// What the sanitizer checks.
+    pub sites: Vec<Site>,
+}
+
+/// What a launch's own sizes and arguments decide.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tuning {
+    pub proved: Proved,
+    pub watch: Watch,
+    /// It goes out as several dispatches, even if the variant does not call for that.
+    pub sliced: bool,
+}
+
+/// A [`Prepared`] kernel, ready for a back end. Its queries are about one dispatch.
+pub struct Optimised {
+    pub module: Module,
+    /// The loops that draw on the budget.
+    pub watched: Vec<Span>,
+}
+
+pub fn prepare(
     program: &Module,
     kernel: &Kernel,
     settings: Settings,
     observer: Observer,
-) -> Result<Optimised, Diagnostic> {
-    let mut run = Run { module: entry::extract(program, kernel, settings.variant)?, settings, observer };
+) -> Result<Prepared, Diagnostic> {
+    prepare_moving(program, kernel, settings, observer, true)
+}
+
+/// Without `moves_accesses`, each access stays where the source has it.
+pub(crate) fn prepare_moving(
+    program: &Module,
+    kernel: &Kernel,
+    settings: Settings,
+    observer: Observer,
+    moves_accesses: bool,
+) -> Result<Prepared, Diagnostic> {
+    let mut run = Run { module: entry::extract(program, kernel, settings.variant)?, observer };
     emulation::prepare(&mut run.module, settings.floats);
     let (mut summaries, mut routines) = (Vec::new(), Routines::new(program, settings.floats));
     while summaries.is_empty() || routines.lower(&mut run.module) {
         for id in run.module.functions.keys().skip(summaries.len()) {
             let mut function = std::mem::take(&mut run.module.functions[id]);
-            run.simplify(&mut function, &summaries, run.is_entry(id))?;
+            run.simplify(&mut function, settings, &summaries, run.is_entry(id))?;
             summaries.push(Summary::of(&run.module, &function));
             run.module.functions[id] = function;
         }
     }
     run.drop_uncalled_functions();
-    let (mut loops_end, mut uses_addresses) = (true, false);
-    for id in run.module.functions.keys() {
-        let mut function = std::mem::take(&mut run.module.functions[id]);
-        uses_addresses |= run.resolve(&mut function);
-        loops_end &= run.secure(&mut function, run.is_entry(id));
-        run.module.functions[id] = function;
-    }
+    inline::check_growth(&run.module)?;
+    let (mut uses_addresses, mut sites) = (false, Vec::new());
+    run.each_function(|run, f, _| {
+        run.pass("print", f, print::lower);
+        let (exposes, checked) = run.pass("pointers", f, pointers::run);
+        uses_addresses |= exposes;
+        sites.extend(checked);
+        run.tidy(f);
+        run.pass("tables", f, tables::run);
+        run.secure(f, settings, moves_accesses);
+    });
     run.drop_uncalled_functions();
     if let Some(access) = run.module.find_unguarded().filter(|_| settings.safety.guards) {
         return Err(Diagnostic::error(
@@ -70,7 +115,49 @@ pub fn optimise(
             "the compiler left this access unguarded",
         ));
     }
-    Ok(Optimised { module: run.module, loops_end, uses_addresses })
+    let Settings { variant, safety, .. } = settings;
+    Ok(Prepared { module: run.module, variant: variant.clone(), safety, uses_addresses, sites })
+}
+
+impl Prepared {
+    pub fn entry(&self) -> &Function {
+        &self.module.functions[self.module.kernels[0].function]
+    }
+
+    pub(crate) fn facts(&self) -> Facts<'static> {
+        facts(&self.variant)
+    }
+
+    pub fn finish(&self, tuning: &Tuning, observer: Observer) -> Optimised {
+        let (mut run, mut watched) = (Run { module: self.module.clone(), observer }, Vec::new());
+        run.each_function(|run, f, is_entry| {
+            if is_entry && tuning.proved != Proved::default() {
+                run.pass("proofs", f, |_, f| tuning.proved.apply(f));
+                run.tidy(f);
+            }
+            if run.pass("unroll-partly", f, |_, f| unroll::partly(f)) {
+                run.tidy(f);
+            }
+            if !is_entry {
+                return;
+            }
+            if self.safety.watchdog {
+                watched = run
+                    .pass("watchdog", f, |module, f| watchdog::run(module, f, &self.facts(), tuning.watch));
+            }
+            if tuning.sliced || self.variant.sliced {
+                run.pass("slice", f, |_, f| launch::slice(f, &self.variant));
+            }
+            if self.safety.zero_init {
+                run.pass("zero-local", f, |module, f| zero_init::local(module, f));
+            }
+        });
+        Optimised { module: run.module, watched }
+    }
+}
+
+fn facts(variant: &Variant) -> Facts<'static> {
+    Facts { sliced: variant.sliced, ..Facts::of(variant.local_size) }
 }
 
 /// Folds, shares and removes until nothing changes. Calls must be pure, as they are after inlining.
@@ -94,13 +181,22 @@ fn tidy_observed(module: &Module, function: &mut Function, observer: Observer) {
 
 struct Run<'a> {
     module: Module,
-    settings: Settings<'a>,
     observer: Observer<'a>,
 }
 
 impl Run<'_> {
     fn is_entry(&self, id: FuncId) -> bool {
         self.module.kernels[0].function == id
+    }
+
+    /// Lends each function to `work`, and tells it whether that is the entry point.
+    fn each_function(&mut self, mut work: impl FnMut(&mut Self, &mut Function, bool)) {
+        for id in self.module.functions.keys() {
+            let (mut function, is_entry) =
+                (std::mem::take(&mut self.module.functions[id]), self.is_entry(id));
+            work(self, &mut function, is_entry);
+            self.module.functions[id] = function;
+        }
     }
 
     fn pass<T>(
@@ -122,16 +218,21 @@ impl Run<'_> {
     fn simplify(
         &mut self,
         f: &mut Function,
+        settings: Settings,
         summaries: &[Summary],
         is_entry: bool,
     ) -> Result<(), Diagnostic> {
-        let Settings { variant, safety, fused_mad, .. } = self.settings;
+        let Settings { variant, safety, fused_mad, .. } = settings;
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
         self.pass("launch", f, |_, f| launch::answer_queries(f, variant, fused_mad));
         // The library keeps its own divisors in range.
         if !f.builtin && !self.module.relaxed_math {
             self.pass("division", f, |_, f| division::run(f));
+        }
+        // A check of a plain variable would keep that in memory.
+        if f.body.any(&mut |inst| matches!(inst.op, Op::Check(_))) {
+            self.pass("fold", f, |module, f| fold::run(module, f));
         }
         self.scalars(f);
         self.pass("inline", f, |module, f| inline::run(module, f, summaries, is_entry))?;
@@ -170,21 +271,12 @@ impl Run<'_> {
         }
     }
 
-    fn resolve(&mut self, f: &mut Function) -> bool {
-        self.pass("print", f, print::lower);
-        let uses_addresses = self.pass("pointers", f, pointers::run);
-        self.tidy(f);
-        self.pass("tables", f, tables::run);
-        uses_addresses
-    }
-
-    /// Adds the guards and removes those that are needless. Tells whether every loop ends.
-    fn secure(&mut self, f: &mut Function, is_entry: bool) -> bool {
-        let Settings { variant, safety, .. } = self.settings;
+    /// Adds the guards and removes those that are needless.
+    fn secure(&mut self, f: &mut Function, Settings { variant, safety, .. }: Settings, moves_accesses: bool) {
         if safety.guards {
             self.pass("guards", f, |module, f| guards::run(module, f));
         }
-        if f.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))) {
+        if moves_accesses && f.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))) {
             self.pass("cse", f, |module, f| cse::run(module, f));
             self.pass("hoist", f, |module, f| hoist::run(module, f));
             for _ in 0..ACCUMULATE_ROUNDS {
@@ -193,16 +285,10 @@ impl Run<'_> {
                 }
             }
         }
-        let loops_end =
-            safety.remove_guards && self.pass("ranges", f, |_, f| ranges::run(f, variant.local_size));
+        if safety.remove_guards {
+            self.pass("ranges", f, |_, f| ranges::run(f, &facts(variant)));
+        }
         self.tidy(f);
-        if self.pass("unroll-partly", f, |_, f| unroll::partly(f)) {
-            self.tidy(f);
-        }
-        if is_entry && safety.zero_init {
-            self.pass("zero-local", f, |module, f| zero_init::local(module, f));
-        }
-        loops_end
     }
 
     fn drop_uncalled_functions(&mut self) {

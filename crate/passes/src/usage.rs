@@ -1,8 +1,10 @@
 //! What a function uses: objects, other functions, and the memory that it may change.
 
-use rustc_hash::FxHashSet;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use std::collections::BTreeSet;
-use webcl_ir::{FuncId, Function, Inst, Label, Module, ObjectId, Op, Storage, Value};
+use webcl_ir::{FuncId, Function, Inst, Label, Module, ObjectId, Op, Reg, Storage, Value};
 
 /// Bytes that accesses may have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -81,4 +83,36 @@ pub fn escapes(inst: &Inst) -> bool {
         inside.extend(inner.op.label());
         inner.op == Op::Return || inner.op.target().is_some_and(|label| !inside.contains(&label))
     })
+}
+
+/// The registers whose values flow from a result of an instruction that `is_source` picks.
+pub fn derived(function: &Function, is_source: impl Fn(&Inst) -> bool) -> EntitySet<Reg> {
+    let mut users: SecondaryMap<Reg, SmallVec<[Reg; 2]>> = SecondaryMap::new();
+    let (mut constructs, mut work) = (FxHashMap::<Label, &Inst>::default(), Vec::new());
+    function.body.walk(&mut |inst| {
+        constructs.extend(inst.op.label().map(|label| (label, inst)));
+        let receivers = match inst.op {
+            Op::Break(label) => &constructs[&label].results[..],
+            Op::Continue(label) | Op::Loop(label, _) => &constructs[&label].blocks[0].params,
+            Op::If(_) | Op::Switch(_) | Op::Scope(_) => return,
+            _ if is_source(inst) => return work.extend(&inst.results),
+            _ => {
+                return inst
+                    .args
+                    .iter()
+                    .filter_map(|arg| arg.reg())
+                    .for_each(|arg| users[arg].extend_from_slice(&inst.results));
+            }
+        };
+        for (arg, &receiver) in inst.args.iter().zip(receivers) {
+            arg.reg().into_iter().for_each(|arg| users[arg].push(receiver));
+        }
+    });
+    let mut found = EntitySet::new();
+    while let Some(reg) = work.pop() {
+        if found.insert(reg) {
+            work.extend(&users[reg]);
+        }
+    }
+    found
 }

@@ -2,14 +2,13 @@
 
 use webcl_ir::{ArgumentKind, Kernel, Space};
 
-/// The facts about a launch that are compiled in. Values of scalar arguments are not among them.
+/// The facts about a launch that are compiled in. Buffer sizes are not among them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub local_size: [u32; 3],
     /// One for each of the kernel's arguments.
     pub args: Vec<Passed>,
-    /// The launch has a global offset, or goes out as several dispatches. Otherwise it is one dispatch
-    /// of at most [`MAX_GROUPS`] groups in each dimension.
+    /// The launch has a global offset, or more than [`MAX_GROUPS`] groups in some dimension.
     pub sliced: bool,
 }
 
@@ -20,6 +19,8 @@ pub const MAX_GROUPS: u32 = 65_535;
 pub enum Passed {
     /// A scalar, vector, struct or sampler.
     Value,
+    /// An `int`, `uint` or sampler whose value is compiled in.
+    Known(u32),
     /// No buffer: the pointer is null.
     Null,
     Buffer(View),
@@ -72,8 +73,10 @@ pub struct Safety {
     pub zero_init: bool,
     /// Guards that are proved needless go.
     pub remove_guards: bool,
+    pub watchdog: bool,
 }
 
 impl Safety {
-    pub const FULL: Safety = Safety { guards: true, zero_init: true, remove_guards: true };
+    pub const FULL: Safety = Safety { guards: true, zero_init: true, remove_guards: true, watchdog: true };
+    pub const NONE: Safety = Safety { guards: false, zero_init: false, watchdog: false, ..Safety::FULL };
 }

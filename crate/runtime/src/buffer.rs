@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::backend::Allocation;
 use crate::error::fail;
+use std::cell::Cell;
 use std::rc::Rc;
 
 /// A sub-buffer starts at a multiple of this many bytes, the size of OpenCL's largest type.
@@ -13,8 +14,18 @@ pub const SUB_BUFFER_ALIGNMENT: u64 = 128;
 pub struct Buffer {
     pub(crate) device: u64,
     pub(crate) allocation: Allocation,
+    pub(crate) history: Rc<History>,
     pub(crate) origin: u32,
     pub(crate) size: u32,
+}
+
+/// What last happened to an allocation, by the tickets of the commands.
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    pub size: u32,
+    /// The latest launch on which its contents may depend.
+    pub launch: Cell<u64>,
+    pub host_write: Cell<u64>,
 }
 
 impl Buffer {

@@ -1,14 +1,20 @@
 //! The commands that a host can give, checked in the same way for every kind of device.
 
-use crate::backend::{Backend, Pending};
+use crate::backend::{Backend, Pending, flatten};
+use crate::budget::MAX_BUDGET;
+use crate::engine::Engine;
 use crate::error::fail;
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::kernel::Bound;
-use crate::{Buffer, Image, ImageDescriptor, Kernel, Program, Range, Result};
+use crate::launch::ticket;
+use crate::queue::{Command, Held, Queue, Slot};
+use crate::range::Grid;
+use crate::{Buffer, Image, ImageDescriptor, Kernel, Launch, Program, Range, Result};
 use serde::Serialize;
 use std::any::Any;
+use std::cell::RefCell;
+use std::future::poll_fn;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_passes::emulation;
 use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Target};
 
@@ -58,12 +64,15 @@ pub enum DeviceKind {
 ///
 /// A call that returns an error has changed nothing that the host can see, unless the device itself
 /// failed. A failure that the device reports only later is returned by [`Device::finish`], and by every
-/// use of a buffer that it may have left wrong until that buffer is written in full.
+/// use of a buffer that it may have left wrong until that buffer is written in full. For a launch that was
+/// stopped, see [`Launch::check`].
+///
+/// A launch that may be long, and all that follows it, goes on only while something is awaited.
 #[derive(Clone)]
 pub struct Device {
-    id: u64,
     info: Rc<DeviceInfo>,
-    backend: Rc<dyn Backend>,
+    engine: Rc<Engine>,
+    queue: Rc<RefCell<Queue>>,
 }
 
 impl Device {
@@ -74,9 +83,22 @@ impl Device {
 
     /// Opens a wgpu adapter.
     pub async fn open(options: GpuOptions) -> Result<Device> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let eager = options.eager;
         let (backend, info) = gpu::open(options).await?;
-        Ok(Device { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), info: Rc::new(info), backend })
+        Ok(Device::over(backend, info, eager))
+    }
+
+    fn over(backend: Rc<dyn Backend>, info: DeviceInfo, eager: bool) -> Device {
+        Device { info: Rc::new(info), engine: Rc::new(Engine::new(backend, eager)), queue: Rc::default() }
+    }
+
+    /// Sets how many seconds one work-group of a later launch may take.
+    pub fn set_budget(&self, seconds: f64) -> Result<()> {
+        if !(seconds > 0.0 && seconds <= MAX_BUDGET) {
+            fail!(InvalidValue, "the budget must be above 0 and at most {MAX_BUDGET} seconds, not {seconds}");
+        }
+        self.engine.budget.set(seconds);
+        Ok(())
     }
 
     pub fn info(&self) -> &DeviceInfo {
@@ -100,8 +122,7 @@ impl Device {
         if !(1..=most).contains(&size) {
             fail!(InvalidBufferSize, "a buffer on this device has from 1 to {most} bytes, not {size}");
         }
-        let size = size as u32;
-        Ok(Buffer { device: self.id, allocation: self.backend.allocate(size)?, origin: 0, size })
+        self.engine.allocate(size as u32)
     }
 
     /// A buffer that holds a copy of `data`.
@@ -122,7 +143,22 @@ impl Device {
 
     /// `data` has been copied when this returns.
     pub fn write(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        self.backend.write(&self.own(buffer)?.part(offset, data.len() as u64)?, data)
+        let to = self.own(buffer)?.part(offset, data.len() as u64)?;
+        if self.is_clear() {
+            self.engine.backend.write(&to, data)?;
+        } else {
+            let mut copy = Vec::new();
+            if copy.try_reserve_exact(data.len()).is_err() {
+                fail!(OutOfHostMemory, "there is no room to keep {} bytes until their turn", data.len());
+            }
+            copy.extend_from_slice(data);
+            self.hold(Command::Write(to.clone(), copy));
+        }
+        to.history.host_write.set(ticket());
+        if to.size == to.history.size {
+            to.history.launch.set(0);
+        }
+        Ok(())
     }
 
     /// The bytes as the commands before this call leave them, whenever the result is awaited.
@@ -132,7 +168,29 @@ impl Device {
 
     /// Like [`Device::read`], but a wrong call is known without awaiting.
     pub fn start_read(&self, buffer: &Buffer, offset: u64, size: u64) -> Result<Pending<Vec<u8>>> {
-        self.backend.clone().read(&self.own(buffer)?.part(offset, size)?)
+        let from = self.own(buffer)?.part(offset, size)?;
+        let (engine, claim) = (self.engine.clone(), self.engine.failures.claim(from.history.launch.get()));
+        let reading = self.in_turn(Some(from))?;
+        Ok(Box::pin(
+            async move { reading.await.and_then(|bytes| engine.failures.honour(claim).map(|()| bytes)) },
+        ))
+    }
+
+    /// Reads, or only waits, after the commands so far.
+    fn in_turn(&self, from: Option<Buffer>) -> Result<Pending<Vec<u8>>> {
+        if self.is_clear() {
+            return self.engine.read(from.as_ref());
+        }
+        let (device, slot) = (self.clone(), Slot::default());
+        self.hold(Command::Read(from, slot.clone()));
+        Ok(Box::pin(async move {
+            loop {
+                match slot.take() {
+                    Some(reading) => return reading.await,
+                    None => device.step().await,
+                }
+            }
+        }))
     }
 
     pub fn copy(
@@ -147,12 +205,36 @@ impl Device {
         if from.overlaps(&to) {
             fail!(MemCopyOverlap, "the source and destination of a copy overlap");
         }
-        self.backend.copy(&from, &to)
+        if self.is_clear() {
+            self.engine.backend.copy(&from, &to)?;
+        } else {
+            self.hold(Command::Copy(from.clone(), to.clone()));
+        }
+        to.history.launch.update(|launch| launch.max(from.history.launch.get()));
+        to.history.host_write.update(|write| write.max(from.history.host_write.get()));
+        Ok(())
     }
 
     /// Queues a launch. The first with each local size, set of `__local` sizes, image formats and
-    /// aliasing among the buffers compiles a shader.
-    pub fn launch(&self, kernel: &Kernel, range: &Range) -> Result<()> {
+    /// aliasing among the buffers compiles the kernel.
+    pub fn launch(&self, kernel: &Kernel, range: &Range) -> Result<Launch> {
+        let (grid, budget) = (self.check_launch(kernel, range)?, self.engine.budget.get());
+        let (job, launch) = (self.engine.job(kernel, &grid, budget, true)?, Launch::new());
+        if job.is_direct() && self.is_clear() {
+            self.engine.run_whole(job, &launch)?;
+        } else {
+            self.hold(Command::Launch(Box::new(Held {
+                kernel: job.kernel,
+                grid,
+                budget,
+                launch: launch.clone(),
+            })));
+        }
+        kernel.outputs().for_each(|buffer| buffer.history.launch.set(launch.0.ticket));
+        Ok(launch)
+    }
+
+    fn check_launch(&self, kernel: &Kernel, range: &Range) -> Result<Grid> {
         let mut local_bytes = 0;
         for (index, arg) in kernel.args.iter().enumerate() {
             match arg {
@@ -167,22 +249,51 @@ impl Device {
         if local_bytes > u64::from(most + LOCAL_SCRATCH_BYTES) {
             fail!(OutOfResources, "the __local arguments need {local_bytes} bytes; the device has {most}");
         }
-        self.backend.launch(kernel, &grid)
+        Ok(grid)
     }
 
-    /// Starts the commands given so far. Reads, `finish` and a long run of commands also do this.
+    /// Starts the commands given so far, up to any launch that may be long. Reads, `finish` and a long
+    /// run of commands also do this.
     pub fn flush(&self) -> Result<()> {
-        self.backend.flush()
+        self.engine.flush()
     }
 
-    /// Ready when the commands before this call are done. Fails if any since the last `finish` did.
+    /// Whether [`Device::step`] has anything to do.
+    pub fn is_busy(&self) -> bool {
+        !self.is_clear() || self.engine.sheets.borrow().are_returning()
+    }
+
+    /// Takes a long launch a fraction of a second further, and starts what follows it once it has ended.
+    pub async fn step(&self) {
+        let mark = self.engine.sheets.borrow().mark();
+        poll_fn(|context| self.engine.sheets.borrow_mut().review(&self.engine, mark, context)).await;
+        poll_fn(|context| self.queue.borrow_mut().step(&self.engine, context)).await;
+    }
+
+    /// Ready when the commands before this call are done. Fails only if the device did.
+    pub fn settle(&self) -> Pending<()> {
+        let waiting = flatten(self.in_turn(None));
+        Box::pin(async move { waiting.await.map(drop) })
+    }
+
+    /// Like [`Device::settle`], but it also fails with a launch whose failure is news.
     pub fn finish(&self) -> Pending<()> {
-        flatten(self.backend.clone().finish())
+        let (engine, claim, settling) =
+            (self.engine.clone(), self.engine.failures.claim(ticket()), self.settle());
+        Box::pin(async move { settling.await.and(engine.failures.honour(claim)) })
+    }
+
+    fn is_clear(&self) -> bool {
+        self.queue.borrow().is_clear()
+    }
+
+    fn hold(&self, command: Command) {
+        self.queue.borrow_mut().hold(command);
     }
 
     /// What kernels printed since the last call: at least all from before the last awaited read or `finish`.
     pub fn take_output(&self) -> Vec<u8> {
-        self.backend.take_output()
+        self.engine.backend.take_output()
     }
 
     /// The wgpu objects under a wgpu device. [`Device::flush`] first, so that other work comes after ours.
@@ -201,17 +312,13 @@ impl Device {
     }
 
     fn gpu(&self) -> Option<&Gpu> {
-        (&*self.backend as &dyn Any).downcast_ref()
+        (&*self.engine.backend as &dyn Any).downcast_ref()
     }
 
     fn own<'a>(&self, buffer: &'a Buffer) -> Result<&'a Buffer> {
-        if buffer.device != self.id {
+        if buffer.device != self.engine.id {
             fail!(InvalidContext, "the buffer or image belongs to another device");
         }
         Ok(buffer)
     }
-}
-
-fn flatten<T: 'static>(started: Result<Pending<T>>) -> Pending<T> {
-    started.unwrap_or_else(|error| Box::pin(std::future::ready(Err(error))))
 }

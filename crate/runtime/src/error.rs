@@ -55,6 +55,8 @@ codes! {
     InvalidGlobalOffset "INVALID_GLOBAL_OFFSET",
     InvalidBufferSize "INVALID_BUFFER_SIZE",
     InvalidGlobalWorkSize "INVALID_GLOBAL_WORK_SIZE",
+    BudgetExceeded "WEBCL_BUDGET_EXCEEDED",
+    Cancelled "WEBCL_CANCELLED",
     ImplementationFailure "WEBCL_IMPLEMENTATION_FAILURE",
 }
 

@@ -4,7 +4,7 @@ use crate::error::fail;
 use crate::image::type_name;
 use crate::{ArgInfo, Buffer, Image, Program, Result, Sampler};
 use smallvec::SmallVec;
-use webcl_ir::{Argument, ArgumentKind, Space};
+use webcl_ir::{Argument, ArgumentKind, ImageAccess, Space};
 
 /// What a host can give for a parameter.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +33,12 @@ pub(crate) enum Bound {
 }
 
 impl Bound {
+    /// Four bytes of a value, which is padded with zeros.
+    pub fn word(&self, word: u32) -> Option<u32> {
+        let Bound::Value(bytes) = self else { return None };
+        Some(bytes.iter().skip(4 * word as usize).take(4).rfold(0, |word, &byte| word << 8 | u32::from(byte)))
+    }
+
     pub fn buffer(&self) -> Option<&Buffer> {
         match self {
             Bound::Buffer(buffer) => Some(buffer),
@@ -83,6 +89,21 @@ impl Kernel {
             error
         })?;
         Ok(())
+    }
+
+    /// The buffers and images that the signature lets a launch change.
+    pub(crate) fn outputs(&self) -> impl Iterator<Item = &Buffer> {
+        let is_input = |parameter: &Argument| {
+            matches!(
+                parameter.kind,
+                ArgumentKind::Pointer { space: Space::Constant, .. }
+                    | ArgumentKind::Pointer { is_const: true, .. }
+                    | ArgumentKind::Image { access: ImageAccess::ReadOnly, .. }
+            )
+        };
+        let outputs =
+            self.args.iter().zip(&self.signature().args).filter(move |(_, parameter)| !is_input(parameter));
+        outputs.filter_map(|(arg, _)| arg.buffer())
     }
 
     pub(crate) fn describe_arg(&self, index: usize) -> String {

@@ -20,33 +20,46 @@
 //! ```
 
 mod backend;
+mod budget;
 mod buffer;
+mod calibrate;
 mod device;
+mod dispatch;
+mod engine;
 mod error;
+mod finding;
 mod gpu;
+mod habits;
 mod image;
 mod kernel;
+mod launch;
+mod plan;
 mod printf;
 mod program;
+mod queue;
 mod range;
+mod sheets;
 mod signature;
 mod translate;
 
 pub use backend::Pending;
+pub use budget::{DEFAULT_BUDGET, MAX_BUDGET};
 pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
 pub use device::{Device, DeviceInfo, DeviceKind, EXTENSIONS, INT64_ATOMICS};
 pub use error::{Code, Error, Result};
+pub use finding::Finding;
 pub use gpu::{GpuOptions, ShaderObserver};
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Filter, Image, ImageDescriptor, ImageFormat, MAX_IMAGE_DEPTH,
     MAX_IMAGE_SIDE, Sampler,
 };
 pub use kernel::{Arg, Kernel};
+pub use launch::Launch;
 pub use program::{BuildFailure, Program};
 pub use range::Range;
 pub use signature::{ArgInfo, ArgKind, scalar_name};
-pub use translate::{DEFAULT_LOCAL_SIZE, Selection, TranslatedKernel, Translation, translate};
-pub use webcl_front::{Includes, Options, Report};
+pub use translate::{Access, DEFAULT_LOCAL_SIZE, Line, Selection, TranslatedKernel, Translation, translate};
+pub use webcl_front::{Includes, Location, Options, Report};
 pub use webcl_ir::ImageKind;
 pub use webcl_passes::{Doubles, Safety};
 pub use webcl_wgsl::MAX_LOCAL_ITEMS;

@@ -1,15 +1,15 @@
 //! A checked program, from which devices compile kernels.
 
 use crate::error::fail;
+use crate::habits::Habits;
+use crate::launch::ticket;
 use crate::{Kernel, Result};
+use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_front::{Includes, Options, Report, Sources};
 use webcl_ir::{Diagnostic, Module};
-use webcl_passes::{Safety, Variant};
-use webcl_wgsl::{Shader, Target};
 
 /// Clones are handles to one program.
 #[derive(Clone)]
@@ -21,7 +21,10 @@ struct Built {
     sources: Sources,
     strict: bool,
     no_warnings: bool,
+    is_internal: bool,
     reports: RefCell<Vec<Report>>,
+    /// By device and kernel.
+    habits: RefCell<FxHashMap<(u64, usize), Rc<RefCell<Habits>>>>,
 }
 
 /// Why a program is invalid. At least one report is an error.
@@ -47,17 +50,18 @@ impl Program {
         options: &Options,
         includes: Includes,
     ) -> Result<Program, BuildFailure> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let compiled = webcl_front::compile(name, source, options, includes);
         let reports = compiled.diagnostics.iter().map(|found| compiled.sources.report(found)).collect();
         let Some(module) = compiled.module else { return Err(BuildFailure { reports }) };
         Ok(Program(Rc::new(Built {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: ticket(),
             module,
             sources: compiled.sources,
             strict: options.strict,
             no_warnings: options.no_warnings,
+            is_internal: false,
             reports: RefCell::new(reports),
+            habits: RefCell::default(),
         })))
     }
 
@@ -94,19 +98,24 @@ impl Program {
         self.0.strict
     }
 
-    /// Compiles a kernel to WGSL, and adds any new warnings to [`Program::reports`].
-    pub(crate) fn generate(
-        &self,
-        kernel: &webcl_ir::Kernel,
-        variant: &Variant,
-        target: &Target,
-        safety: Safety,
-    ) -> Result<Shader, Box<Report>> {
-        let Built { module, sources, .. } = &*self.0;
-        let shader = webcl_wgsl::generate(module, kernel, variant, target, safety)
-            .map_err(|error| sources.report(&error))?;
-        self.add_reports(&shader.warnings);
-        Ok(shader)
+    /// A program of the runtime's own.
+    pub(crate) fn internal(source: &str) -> Program {
+        let mut program =
+            Program::build("", source.as_bytes(), &Options::default(), &|_| None).expect("it is valid");
+        Rc::get_mut(&mut program.0).expect("it is new").is_internal = true;
+        program
+    }
+
+    pub(crate) fn is_internal(&self) -> bool {
+        self.0.is_internal
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.0.sources
+    }
+
+    pub(crate) fn habits(&self, device: u64, kernel: usize) -> Rc<RefCell<Habits>> {
+        self.0.habits.borrow_mut().entry((device, kernel)).or_default().clone()
     }
 
     /// Keeps those of the warnings and notes that are new.

@@ -3,7 +3,10 @@
 use crate::Result;
 use crate::error::fail;
 use webcl_ir::Kernel;
+use webcl_passes::MAX_GROUPS;
 use webcl_wgsl::MAX_LOCAL_ITEMS;
+
+const MAX_GROUP_COUNT: u64 = 1 << 36;
 
 /// An ND-range as the host gives it, with one number in each list for each of one to three dimensions.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +24,43 @@ pub(crate) struct Grid {
     pub local: [u32; 3],
     pub groups: [u32; 3],
     pub offset: [u32; 3],
+}
+
+/// A box of work-groups.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Slice {
+    pub first: [u32; 3],
+    pub groups: [u32; 3],
+}
+
+impl Slice {
+    pub fn len(&self) -> u64 {
+        self.groups.iter().map(|&groups| u64::from(groups)).product()
+    }
+}
+
+impl Grid {
+    /// In one group.
+    pub fn items(&self) -> u32 {
+        self.local.iter().product()
+    }
+
+    pub fn group_count(&self) -> u64 {
+        Slice { first: [0; 3], groups: self.groups }.len()
+    }
+
+    /// The largest box of at most `width` groups that one dispatch can run, and whose groups follow on
+    /// from the first `done`, counted along x first.
+    pub fn slice(&self, done: u64, width: u64) -> Slice {
+        let (mut slice, mut rest, mut room) = (Slice { first: [0; 3], groups: [1; 3] }, done, width.max(1));
+        for (d, all) in self.groups.map(u64::from).into_iter().enumerate() {
+            let first = rest % all;
+            let groups = room.min(all - first).min(MAX_GROUPS.into());
+            (slice.first[d], slice.groups[d]) = (first as u32, groups as u32);
+            (rest, room) = (rest / all, if groups == all { room / all } else { 1 });
+        }
+        slice
+    }
 }
 
 impl<'a> Range<'a> {
@@ -72,6 +112,9 @@ impl<'a> Range<'a> {
             );
         }
         let groups = [0, 1, 2].map(|i| global[i] / local[i]);
+        if groups.iter().fold(1u64, |count, &groups| count.saturating_mul(groups.into())) > MAX_GROUP_COUNT {
+            fail!(OutOfResources, "{groups:?} work-groups are too many for one launch");
+        }
         Ok(Grid { dimensions: dimensions as u32, local, groups, offset: padded(offset, 0) })
     }
 }
@@ -125,7 +168,27 @@ fn choose_local_size(global: [u32; 3]) -> [u32; 3] {
 
 #[cfg(test)]
 mod tests {
-    use super::choose_local_size;
+    use super::{Grid, choose_local_size};
+
+    #[test]
+    fn slices_cover_each_group_once_and_in_order() {
+        let grid = Grid { dimensions: 3, local: [1; 3], groups: [5, 3, 4], offset: [0; 3] };
+        for widths in [[1, 1], [4, 4], [7, 2], [15, 31], [3, 100]] {
+            let mut seen = Vec::new();
+            for width in widths.into_iter().cycle() {
+                if seen.len() >= 60 {
+                    break;
+                }
+                let slice = grid.slice(seen.len() as u64, width);
+                assert!(slice.len() <= width);
+                let [xs, ys, zs] = [0, 1, 2].map(|d| slice.first[d]..slice.first[d] + slice.groups[d]);
+                for z in zs {
+                    seen.extend(ys.clone().flat_map(|y| xs.clone().map(move |x| x + 5 * y + 15 * z)));
+                }
+            }
+            assert_eq!(seen, Vec::from_iter(0..60));
+        }
+    }
 
     #[test]
     fn chosen_local_sizes_fill_a_group() {

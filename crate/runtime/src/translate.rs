@@ -5,7 +5,9 @@ use crate::range::check_local_size;
 use crate::{ArgInfo, Kernel, Program, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use webcl_front::{Includes, Options, Report};
+use webcl_front::{Includes, Location, Options, Report};
+use webcl_ir::Diagnostic;
+use webcl_passes::report::{self, Guard};
 use webcl_passes::{Passed, Safety, Variant};
 use webcl_wgsl::{Layout, Target};
 
@@ -22,6 +24,8 @@ pub struct Selection {
     pub local_size: Option<Vec<u64>>,
     /// Bytes for `__local` arguments, by name. One left out gets an element for each work-item.
     pub local_args: BTreeMap<String, u32>,
+    /// Also say what becomes of each guard, and where each line of WGSL comes from.
+    pub report: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +41,35 @@ pub struct TranslatedKernel {
     pub args: Vec<ArgInfo>,
     pub wgsl: String,
     pub layout: Layout,
+    /// With [`Selection::report`], as are `lines`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accesses: Option<Vec<Access>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Vec<Line>>,
+}
+
+/// One access to memory in the source, and what becomes of its guard.
+#[derive(Clone, Debug, Serialize)]
+pub struct Access {
+    #[serde(flatten)]
+    pub place: Location,
+    /// `read` or `write`.
+    pub access: &'static str,
+    /// The names of what it may reach.
+    pub objects: Vec<String>,
+    /// `proved`, `launch` or `remains`.
+    pub guard: &'static str,
+    pub reason: &'static str,
+}
+
+/// The source of one line of WGSL.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    /// Counted from 1.
+    pub wgsl_line: u32,
+    #[serde(flatten)]
+    pub place: Location,
 }
 
 /// Faults in the source are diagnostics. An error means that `selection` does not suit the program.
@@ -58,17 +91,45 @@ pub fn translate(
     let variants = variants(&chosen, selection)?;
     let (mut kernels, mut errors) = (vec![], vec![]);
     for (kernel, variant) in chosen.iter().zip(&variants) {
-        match program.generate(kernel.signature(), variant, &Target::WEBGPU, Safety::FULL) {
-            Ok(shader) => kernels.push(TranslatedKernel {
-                name: kernel.name().into(),
-                args: kernel.arg_info(),
-                wgsl: shader.wgsl,
-                layout: shader.layout,
-            }),
-            Err(report) => errors.push(*report),
+        match translate_kernel(kernel, variant, selection.report) {
+            Ok(translated) => kernels.push(translated),
+            Err(error) => errors.push(program.sources().report(&error)),
         }
     }
     Ok(Translation { kernels, diagnostics: [program.reports(), errors].concat() })
+}
+
+fn translate_kernel(
+    kernel: &Kernel,
+    variant: &Variant,
+    report: bool,
+) -> Result<TranslatedKernel, Diagnostic> {
+    let (program, signature, target) = (kernel.program(), kernel.signature(), Target::WEBGPU);
+    let shader = webcl_wgsl::generate(program.module(), signature, variant, &target, Safety::FULL)?;
+    program.add_reports(&shader.warnings);
+    let locate = |span| program.sources().locate(span);
+    let access = |outcome: report::Outcome| Access {
+        place: locate(outcome.span),
+        access: if outcome.write { "write" } else { "read" },
+        objects: outcome.objects,
+        guard: match outcome.guard {
+            Guard::Proved => "proved",
+            Guard::AtLaunch => "launch",
+            Guard::Remains => "remains",
+        },
+        reason: outcome.reason,
+    };
+    let outcomes =
+        report.then(|| report::accesses(program.module(), signature, target.settings(variant, Safety::FULL)));
+    let lines = shader.lines.iter().map(|&(line, span)| Line { wgsl_line: line + 1, place: locate(span) });
+    Ok(TranslatedKernel {
+        name: kernel.name().into(),
+        args: kernel.arg_info(),
+        accesses: outcomes.transpose()?.map(|outcomes| outcomes.into_iter().map(access).collect()),
+        lines: report.then(|| lines.collect()),
+        wgsl: shader.wgsl,
+        layout: shader.layout,
+    })
 }
 
 fn variants(kernels: &[Kernel], selection: &Selection) -> Result<Vec<Variant>> {

@@ -1,7 +1,7 @@
 //! How to bind and launch a shader. `docs/layout.md` describes the JSON form.
 
 use serde::Serialize;
-use webcl_ir::ImageField;
+use webcl_ir::{ImageField, Meter};
 
 pub const LAYOUT_VERSION: u32 = 1;
 
@@ -59,6 +59,10 @@ pub enum Content {
     /// room. Records follow: one more than the format's index, then a word for each operand (two, low
     /// first, for 64 bits). A record that does not fit is left out, so a zero ends them.
     Printf,
+    /// `size` bytes, zeroed before the launch. Word 0 is afterwards not zero if the watchdog stopped it.
+    Watchdog { size: u32 },
+    /// `size` bytes, zeroed before the launch, for the sanitizer.
+    Findings { size: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -104,4 +108,8 @@ pub enum Source {
     WorkDim,
     /// The size in bytes of the `printf` binding.
     PrintfSize,
+    /// Only in the runtime's own shaders.
+    Meter {
+        meter: Meter,
+    },
 }

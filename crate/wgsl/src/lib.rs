@@ -5,15 +5,14 @@ mod legalise;
 mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
-use webcl_ir::{Diagnostic, Kernel, Module};
-use webcl_passes::{Floats, Observer, Safety, Settings, Variant, emulation};
+use std::collections::BTreeSet;
+use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
+use webcl_passes::{Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug};
 
 /// Workgroup memory that the compiler may need for itself. Leave it out of what a device reports.
 pub const LOCAL_SCRATCH_BYTES: u32 = 64;
 /// The largest work-group. One that exceeds the target's limits runs on fewer invocations.
 pub const MAX_LOCAL_ITEMS: u32 = 1024;
-/// What a launch's buffers may add up to, if its shader has `uses_addresses`.
-pub const MAX_ADDRESSED_BYTES: u64 = 0xe000_0000;
 
 /// What the device that will run a shader can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,20 +42,22 @@ impl Target {
         floats: Floats::NONE,
         int64_atomics: false,
     };
+
+    pub fn settings<'a>(&self, variant: &'a Variant, safety: Safety) -> Settings<'a> {
+        Settings { variant, safety, fused_mad: self.fused_mad, floats: self.floats }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub wgsl: String,
     pub layout: Layout,
-    /// Every loop is proved to end, so the host's own loop bounding can go off.
-    pub loops_end: bool,
-    /// Pointers to buffers become integers, so the buffers must fit in one 32-bit address space.
-    pub uses_addresses: bool,
+    /// Lines of `wgsl`, counted from 0, with the source that each came from.
+    pub lines: Vec<(u32, Span)>,
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Compiles one of the module's kernels for one kind of launch.
+/// Compiles one of the module's kernels for any launch of a variant, with a fixed budget.
 pub fn generate(
     module: &Module,
     kernel: &Kernel,
@@ -64,32 +65,35 @@ pub fn generate(
     target: &Target,
     safety: Safety,
 ) -> Result<Shader, Diagnostic> {
-    generate_observed(module, kernel, variant, target, safety, &mut |pass, module, function| {
-        if cfg!(debug_assertions) {
-            module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
-        }
-    })
+    legalise::Group::new(kernel, variant.local_size, target)?;
+    let prepared =
+        webcl_passes::prepare(module, kernel, target.settings(variant, safety), &mut verify_in_debug)?;
+    let optimised = prepared.finish(&Tuning::default(), &mut verify_in_debug);
+    let mut shader = emit(&prepared, optimised.module, target)?;
+    shader.warnings.splice(0..0, emulation::note(module, target.floats));
+    Ok(shader)
 }
 
-/// `generate`, showing each pass's result to `observer`.
-pub fn generate_observed(
-    module: &Module,
-    kernel: &Kernel,
-    variant: &Variant,
-    target: &Target,
-    safety: Safety,
-    observer: Observer,
-) -> Result<Shader, Diagnostic> {
-    let group = legalise::Group::new(kernel, variant.local_size, target)?;
-    let settings = Settings { variant, safety, fused_mad: target.fused_mad, floats: target.floats };
-    let optimised = webcl_passes::optimise(module, kernel, settings, observer)?;
-    let legal = legalise::run(optimised.module, variant, group, target, safety, observer)?;
-    let (wgsl, layout) = print::shader(&legal, variant, target)?;
-    Ok(Shader {
-        wgsl,
-        layout,
-        loops_end: optimised.loops_end,
-        uses_addresses: optimised.uses_addresses,
-        warnings: emulation::note(module, target.floats).into_iter().chain(legal.warnings).collect(),
-    })
+/// `module` is what `prepared` was finished as.
+pub fn emit(prepared: &Prepared, module: Module, target: &Target) -> Result<Shader, Diagnostic> {
+    let Prepared { variant, safety, .. } = prepared;
+    let group = legalise::Group::new(&module.kernels[0], variant.local_size, target)?;
+    print::shader(
+        legalise::run(module, variant, group, target, *safety, &mut verify_in_debug)?,
+        variant,
+        target,
+    )
+}
+
+/// The most storage bindings that a shader made of `prepared` has.
+pub fn storage_bindings(prepared: &Prepared) -> u32 {
+    let (module, entry) = (&prepared.module, prepared.entry());
+    let objects = module.functions.values().flat_map(usage::objects);
+    let bound = objects.filter_map(|id| match module.objects[id].storage {
+        Storage::Variable | Storage::Argument { .. } => None,
+        Storage::Table { .. } => (module.objects[id].size > legalise::INLINE_TABLE_BYTES).then_some(None),
+        _ => Some(Some(usage::Memory::of(module, id))),
+    });
+    bound.collect::<BTreeSet<_>>().len() as u32
+        + u32::from(entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))))
 }

@@ -39,16 +39,25 @@ fn a_simple_kernel_keeps_its_names() {
 #[test]
 fn a_pure_function_stays_a_function() {
     insta::assert_snapshot!(wgsl(
-        "uint collatz(uint value) {
-             uint steps = 0;
-             while (value > 1) {
-                 if (steps == 1000) return 0;
-                 value = value & 1 ? 3 * value + 1 : value / 2;
-                 steps++;
-             }
-             return steps;
+        "uint scramble(uint value) {
+             if (value == 0) return 1;
+             value = (value ^ value >> 16) * 0x45d9f3b;
+             value = (value ^ value >> 15) * 0x2c1b3c6d;
+             value = (value ^ value >> 13) * 0x297a2d39;
+             return value & 1 ? 3 * value + 1 : value / 2;
          }
-         kernel void lengths(global uint *out) { out[get_global_id(0)] = collatz(get_global_id(0)); }"
+         kernel void twice(global uint *out) { out[get_global_id(0)] = scramble(scramble(get_global_id(0))); }"
+    ));
+}
+
+#[test]
+fn a_loop_with_no_bound_draws_on_the_budget() {
+    insta::assert_snapshot!(wgsl(
+        "kernel void collatz(global uint *out) {
+             uint steps = 0;
+             for (uint value = get_global_id(0); value > 1; steps++) value = value & 1 ? 3 * value + 1 : value / 2;
+             out[get_global_id(0)] = steps;
+         }"
     ));
 }
 
@@ -87,8 +96,9 @@ fn a_binding_has_the_widest_element_that_its_accesses_allow() {
 #[test]
 fn a_barrier_in_uniform_control_flow_needs_no_vote() {
     let votes = |bound: &str| {
-        let body =
-            format!("for (int i = 0; i < {bound}; i++) {{ out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }}");
+        let body = format!(
+            "for (int i = 0; i < ({bound} & 7); i++) {{ out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }}"
+        );
         wgsl(&format!("kernel void test(global int *out, global int *in, int n) {{ {body} if (out[get_local_id(0)]) return; *out = 2; }}"))
             .contains("any_in_group")
     };

@@ -16,7 +16,7 @@ use webcl_wgsl::Shader;
 pub enum Setting {
     /// What users get: guards and zero init are on.
     Default,
-    /// No guards and no zero init, neither ours nor wgpu's.
+    /// No guards, zero init or watchdog, neither ours nor wgpu's.
     Unguarded,
     /// Standard WGSL within WebGPU's default limits, as in a browser.
     Portable,
@@ -38,7 +38,7 @@ impl Ours {
             ..GpuOptions::default()
         };
         if setting == Setting::Unguarded {
-            options.safety = Safety { guards: false, zero_init: false, ..Safety::FULL };
+            options.safety = Safety::NONE;
             options.wgpu_checks = Some(false);
         }
         Ok(Ours { setting, device: block_on(Device::open(options))?, shaders })

@@ -42,13 +42,13 @@ impl<'a> Plain<'a> {
             Wiring::Twin => {
                 ("main", self.twin_bindings(launch, &buffers), None, wgpu::ShaderRuntimeChecks::checked())
             }
-            Wiring::Like(Shader { layout, loops_end, .. }) => (
+            Wiring::Like(Shader { layout, .. }) => (
                 &*layout.entry_point,
                 self.layout_bindings(layout, job, groups, &buffers)?,
                 Some(self.pipeline_layout(layout)),
                 wgpu::ShaderRuntimeChecks {
                     bounds_checks: false,
-                    force_loop_bounding: !loops_end,
+                    force_loop_bounding: false,
                     ..wgpu::ShaderRuntimeChecks::checked()
                 },
             ),
@@ -130,7 +130,7 @@ impl<'a> Plain<'a> {
                 Source::GroupCount { dimension } => groups[usize::from(dimension)],
                 Source::WorkDim => launch.global.len() as u32,
                 Source::Offset { .. } | Source::FirstGroup { .. } | Source::GlobalOffset { .. } => 0,
-                Source::Image { .. } | Source::PrintfSize => return None,
+                Source::Image { .. } | Source::PrintfSize | Source::Meter { .. } => return None,
             };
             Some(word.to_le_bytes().to_vec())
         };
@@ -147,10 +147,12 @@ impl<'a> Plain<'a> {
             Content::Tables { words } => {
                 Some(self.upload(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()))
             }
-            Content::Printf => None,
+            Content::Printf | Content::Watchdog { .. } | Content::Findings { .. } => None,
         };
         let bound = layout.bindings.iter().map(|binding| Some((binding.binding, buffer(&binding.content)?)));
-        bound.collect::<Option<_>>().context("a WGSL file cannot stand in for a kernel with images or printf")
+        bound
+            .collect::<Option<_>>()
+            .context("a WGSL file cannot stand in for a kernel with images, printf or a watchdog")
     }
 
     fn pipeline_layout(&self, layout: &Layout) -> wgpu::PipelineLayout {

@@ -45,6 +45,7 @@ impl Checker {
             block_on(Device::open(GpuOptions {
                 safety,
                 portable,
+                eager: true,
                 wgpu_checks: Some(false),
                 ..GpuOptions::default()
             }))

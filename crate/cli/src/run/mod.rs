@@ -10,13 +10,17 @@ use crate::devices::DeviceArgs;
 use crate::number::Sizes;
 use crate::source::{BuildArgs, Source};
 use argument::{Contents, Given};
+use indicatif::{ProgressBar, ProgressStyle};
 use pollster::block_on;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Space};
-use webcl_runtime::{Arg, Buffer, Device, Image, Kernel, Program, Range};
+use webcl_runtime::{Arg, Buffer, Device, GpuOptions, Image, Kernel, Launch, Program, Range};
 
 /// Results that nobody asked for by name are cut off after this many numbers.
 const PREVIEW_VALUES: usize = 256;
+
+const PATIENCE: Duration = Duration::from_millis(500);
 
 const VALUES_HELP: &str = "\
 Values:
@@ -78,7 +82,7 @@ struct Resident<'a> {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let (options, device_options) = (self.build.options()?, self.device.options()?);
+        let options = self.build.options()?;
         let program = Source::read(&self.file)?.build(&options).map_err(|failure| {
             console::diagnostics(&failure.reports);
             Failure::Reported
@@ -87,7 +91,7 @@ impl Run {
         let parameters = kernel.signature().args.clone();
         let given = self.read_arguments(&parameters)?;
 
-        let device = block_on(Device::open(device_options))?;
+        let device = self.device.open(GpuOptions::default())?;
         let mut resident = vec![];
         for (index, (parameter, given)) in parameters.iter().zip(given).enumerate() {
             let placed = set_argument(&device, &mut kernel, index, given)?;
@@ -100,12 +104,20 @@ impl Run {
         };
         let launched = device.launch(&kernel, &range);
         console::diagnostics(&program.reports());
-        launched.and_then(|()| block_on(device.finish()))?;
+        let launch = launched?;
+        let finished = finish(&device, &launch);
+        let findings: Vec<_> = launch.findings().into_iter().map(|finding| finding.report).collect();
+        console::diagnostics(&findings);
+        if finished.is_err() {
+            console::write(&device.take_output())?;
+        }
+        finished?;
         // Files first: they must not be lost because standard output is closed.
         let saved: Vec<_> = resident.iter().map(|resident| self.save(&device, resident)).collect();
         console::write(&device.take_output())?;
         saved.into_iter().collect::<Outcome>()?;
-        resident.iter().try_for_each(|resident| self.show(&device, resident))
+        resident.iter().try_for_each(|resident| self.show(&device, resident))?;
+        if findings.is_empty() { Ok(()) } else { Err(Failure::Reported) }
     }
 
     fn choose_kernel(&self, program: &Program) -> Outcome<Kernel> {
@@ -198,6 +210,21 @@ impl Resident<'_> {
     fn read(&self, device: &Device) -> Outcome<Vec<u8>> {
         Ok(block_on(device.read(&self.buffer, 0, self.buffer.size()))?)
     }
+}
+
+/// Waits for a launch, with a progress bar on a terminal if it is long.
+fn finish(device: &Device, launch: &Launch) -> Outcome {
+    const STEPS: u64 = 1000;
+    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").expect("it is valid");
+    let (bar, start) = (ProgressBar::new(STEPS).with_style(style), Instant::now());
+    while device.is_busy() {
+        block_on(device.step());
+        if start.elapsed() > PATIENCE {
+            bar.set_position((launch.progress() * STEPS as f64) as u64);
+        }
+    }
+    bar.finish_and_clear();
+    Ok(block_on(device.finish())?)
 }
 
 fn is_writable(parameter: &Argument) -> bool {

@@ -37,6 +37,7 @@ pub struct Runner<'a> {
     pub exceptions: &'a Exceptions,
     /// All of a launch's buffers share one allocation, so the driver's own bounds checks separate none.
     pub adjacent: bool,
+    pub sanitize: bool,
 }
 
 impl Runner<'_> {
@@ -52,7 +53,7 @@ impl Runner<'_> {
         if let Some(reason) = plan.skip.clone().or(other_device).or(exceptions.reason(&plan.path, None)) {
             return Verdict::new(Status::Skipped, [reason]);
         }
-        let program = match (build(plan), plan.expect_build_fail) {
+        let program = match (build(plan, self.sanitize), plan.expect_build_fail) {
             (Ok(program), false) if !plan.launches.is_empty() => program,
             (Ok(_), false) | (Err(_), true) => return Verdict::new(Status::Passed, []),
             (Ok(_), true) => return Verdict::new(Status::Failed, ["the build should have failed".into()]),
@@ -103,10 +104,10 @@ impl Runner<'_> {
             local: launch.local.as_deref(),
             offset: launch.offset.as_deref(),
         };
-        self.device.launch(&kernel, &range)?;
+        let launched = self.device.launch(&kernel, &range)?;
         block_on(self.device.finish())?;
 
-        let mut wrong = vec![];
+        let mut wrong: Vec<_> = launched.findings().into_iter().map(|found| found.report.rendered).collect();
         for allocation in fenced {
             for Contents { index, bytes, overrun } in allocation.read(self.device)? {
                 let expected =
@@ -121,8 +122,8 @@ impl Runner<'_> {
 }
 
 /// A relative `-I` counts from the working directory, as in piglit, and then from the test's own.
-fn build(plan: &Plan) -> Result<Program, String> {
-    let mut options = Options { extensions: plan.extensions.clone(), ..Options::default() };
+fn build(plan: &Plan, sanitize: bool) -> Result<Program, String> {
+    let mut options = Options { extensions: plan.extensions.clone(), sanitize, ..Options::default() };
     options.parse(&plan.build_options)?;
     let beside_test = |dir: &String| Path::new(&plan.path).with_file_name(dir).display().to_string();
     options.include_dirs.extend(options.include_dirs.iter().map(beside_test).collect::<Vec<_>>());

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use webcl_runtime::{Device, GpuOptions, Safety};
+use webcl_runtime::{GpuOptions, Safety};
 
 /// As much as a main thread has. Drivers' shader compilers recurse deeply.
 const WORKER_STACK_BYTES: usize = 8 << 20;
@@ -50,6 +50,12 @@ pub struct Test {
     /// Put each launch's buffers in one allocation, so that only the guards keep them apart
     #[arg(long)]
     adjacent: bool,
+    /// Fail a test in which the sanitizer finds anything
+    #[arg(long)]
+    sanitize: bool,
+    /// Prove guards at launch and compile scalars in, however small the launch
+    #[arg(long, hide = true)]
+    eager: bool,
     /// Leave out the guards, to show that a test depends on them
     #[arg(long, hide = true)]
     no_guards: bool,
@@ -134,14 +140,20 @@ impl Test {
             safety: Safety { guards: !self.no_guards, zero_init: !self.no_zero_init, ..Safety::FULL },
             wgpu_checks: Some(self.wgpu_checks),
             on_shader: Some(Rc::new(move |shader| seen.borrow_mut().push(shader.wgsl.clone()))),
-            ..self.device.options()?
+            eager: self.eager,
+            ..GpuOptions::default()
         };
-        let open = || pollster::block_on(Device::open(options.clone()));
+        let open = || self.device.open(options.clone());
         let mut device = open()?;
         loop {
             let index = work.next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = work.files.get(index) else { return Ok(()) };
-            let runner = Runner { device: &device, exceptions: &work.exceptions, adjacent: self.adjacent };
+            let runner = Runner {
+                device: &device,
+                exceptions: &work.exceptions,
+                adjacent: self.adjacent,
+                sanitize: self.sanitize,
+            };
             let run = || parse::read(file).map(|plan| runner.run(&plan));
             let outcome = catch_unwind(AssertUnwindSafe(run));
             // A crash or a lost device fails one file, not all that follow.

@@ -20,6 +20,11 @@ fn cases_pass() {
 }
 
 #[test]
+fn cases_pass_with_guards_proved_at_launch() {
+    all_cases_pass("--adjacent --eager");
+}
+
+#[test]
 fn cases_pass_with_wgpus_checks() {
     all_cases_pass("--wgpu-checks");
 }

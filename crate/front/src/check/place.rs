@@ -158,7 +158,7 @@ impl Checker<'_> {
             (_, Kind::Error) => id,
             (_, Kind::Image(..)) => self.fail(rule::IMAGE, span, "an image has no address"),
             (_, Kind::Sampler) => self.fail(rule::SAMPLER, span, "a sampler has no address"),
-            (Some(Place { is_swizzle: true, .. }), _) => {
+            (Some(Place { swizzled: Some(_), .. }), _) => {
                 self.fail(rule::SWIZZLE, span, "a vector's component has no address")
             }
             (Some(Place { is_result: false, .. }), _) => {

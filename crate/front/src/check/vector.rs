@@ -23,7 +23,8 @@ impl Checker<'_> {
         let own = &place.lanes[..whole.lanes().into()];
         let lanes = lanes.map(|lane| own.get(usize::from(lane)).copied().unwrap_or(NO_LANE));
         let ty = self.types.part(whole, Type::number(scalar, count));
-        self.at(self[vector].operands[0], Place { lanes, is_swizzle: true, ..place }, ty, span)
+        let swizzled = place.swizzled.or(Some(whole));
+        self.at(self[vector].operands[0], Place { lanes, swizzled, ..place }, ty, span)
     }
 
     pub(super) fn swizzle(&mut self, vector: ExprId, name: &str, span: Span) -> ExprId {
@@ -44,7 +45,7 @@ impl Checker<'_> {
     pub(super) fn index_vector(&mut self, vector: ExprId, index: ExprId, span: Span) -> ExprId {
         let whole = self[vector].ty;
         let Some((scalar, lanes)) = whole.as_number() else { return vector };
-        let in_memory = self.place(vector).is_some_and(|place| !place.is_swizzle);
+        let in_memory = self.place(vector).is_some_and(|place| place.swizzled.is_none());
         if let Some(lane) =
             self.integer_value(index).filter(|at| !in_memory && (0..lanes.into()).contains(at))
         {

@@ -4,7 +4,7 @@ use super::{Arms, Lowerer, copy};
 use crate::tree::{Expr, ExprId, ExprKind, NO_LANE, pick};
 use crate::types::Type;
 use std::ops::Range;
-use webcl_ir::{Compare, Convert, Op, Value, Values};
+use webcl_ir::{Check, Compare, Convert, Op, Value, Values};
 
 impl<'a> Lowerer<'a> {
     fn expr(&self, id: ExprId) -> &'a Expr {
@@ -56,12 +56,17 @@ impl<'a> Lowerer<'a> {
             }
             ExprKind::Copy => {
                 let [from, to] = [0, 1].map(|at| (self.known(operands[at])[0], self.expr(operands[at]).ty));
+                self.check(from.0, to.1, false);
+                self.check(to.0, to.1, true);
                 copy::copy(&mut self.builder, self.types, from, to);
                 self.known(operands[1]).into()
             }
             ExprKind::Lanewise(op) => self.lanewise(op, expr),
             ExprKind::Apply(op) => {
                 let args = all(self);
+                if let Op::Atomic(..) = op {
+                    self.check(args[0], expr.ty, true);
+                }
                 self.builder.emit(op, &args, &self.types.lanes(expr.ty))
             }
             ExprKind::Swizzle(lanes) => {
@@ -100,11 +105,20 @@ impl<'a> Lowerer<'a> {
         self.branch(&chain, 0)
     }
 
+    /// Tells the sanitizer that an object of type `ty` is accessed.
+    fn check(&mut self, address: Value, ty: Type, write: bool) {
+        if self.sanitize {
+            let check = Check { size: self.types.size(ty), align: self.types.align(ty), write };
+            self.builder.effect(Op::Check(check), &[address]);
+        }
+    }
+
     /// The accesses that a place takes: the address of each run of consecutive lanes in memory, and
     /// which lanes of the value it holds.
-    fn runs(&mut self, id: ExprId) -> Vec<(Value, Range<usize>)> {
+    fn runs(&mut self, id: ExprId, write: bool) -> Vec<(Value, Range<usize>)> {
         let (expr, address) = (self.expr(id), self.known(id)[0]);
         let ExprKind::Place(place) = &expr.kind else { return Vec::new() };
+        self.check(address, place.swizzled.unwrap_or(expr.ty), write);
         let bytes = self.types.lane(expr.ty).bytes();
         let (mut runs, mut start) = (Vec::new(), 0);
         for run in place.lanes[..expr.ty.lanes().into()].chunk_by(|&a, &b| a.checked_add(1) == Some(b)) {
@@ -121,7 +135,7 @@ impl<'a> Lowerer<'a> {
         let ty = self.expr(place).ty;
         let (stored, access) = copy::access(self.types, ty);
         let mut values = Values::from_elem(Value::zero(stored), ty.lanes().into());
-        for (address, lanes) in self.runs(place) {
+        for (address, lanes) in self.runs(place, false) {
             let loaded = self.builder.load(access, address, stored, lanes.len() as u32);
             values[lanes].copy_from_slice(&loaded);
         }
@@ -137,7 +151,7 @@ impl<'a> Lowerer<'a> {
         if ty.kind == Type::BOOL.kind {
             values[0] = self.builder.convert(Convert::ZExt, values[0], stored);
         }
-        for (address, lanes) in self.runs(place) {
+        for (address, lanes) in self.runs(place, true) {
             self.builder.store(access, address, &values[lanes]);
         }
     }

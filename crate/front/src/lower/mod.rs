@@ -26,6 +26,7 @@ struct Lowerer<'a> {
     lists: Vec<goto::List>,
     /// The mark of the label that a `goto` is on its way to, or zero.
     sought: Option<Var>,
+    sanitize: bool,
 }
 
 /// Gives `function`, which has only its name and results, its parameters and body.
@@ -36,6 +37,7 @@ pub fn lower(
     exprs: &[Expr],
     jumps: &Jumps,
     types: &Types,
+    sanitize: bool,
 ) -> Function {
     let mut lowerer = Lowerer {
         builder: Builder::new(function),
@@ -48,6 +50,7 @@ pub fn lower(
         continues: Vec::new(),
         lists: Vec::new(),
         sought: None,
+        sanitize,
     };
     parameters.iter().for_each(|&(name, ty)| lowerer.parameter(name, ty));
     lowerer.body(body);

@@ -167,7 +167,8 @@ impl Parser<'_, '_> {
             let stub = &mut check.module.functions[function];
             let mut blank = Function::new(&stub.name, span);
             (blank.builtin, blank.returns) = (stub.builtin, stub.returns.clone());
-            *stub = lower(blank, &signature, &body, &check.exprs, &self.flow.jumps, &check.types);
+            let sanitize = check.options.sanitize;
+            *stub = lower(blank, &signature, &body, &check.exprs, &self.flow.jumps, &check.types, sanitize);
         }
         Ok(())
     }

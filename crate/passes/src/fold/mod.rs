@@ -9,6 +9,7 @@ mod identities;
 
 use crate::aggregates::first_byte;
 use crate::rewrite::{Replacements, reopen};
+use crate::sanitize;
 use cranelift_entity::SecondaryMap;
 use identities::Simplifier;
 use rustc_hash::FxHashMap;
@@ -97,6 +98,7 @@ impl Folder<'_> {
                 Some(types(&inst).into_iter().map(Value::zero).collect())
             }
             Op::Load(access) if inst.args[1] == Value::TRUE => self.read_table(&inst, access),
+            Op::Check(check) if sanitize::is_met(self.module, check, inst.args[0]) => Some(Values::new()),
             Op::Vote if inst.args[0].reg().is_none() => Some(inst.args.clone()),
             Op::Break(label) => {
                 self.breaks.entry(label).or_default().push(inst.args.clone());

@@ -9,7 +9,8 @@ mod offset;
 mod targets;
 
 use crate::rewrite::{one, reopen, resume};
-use crate::{demote, ssa};
+use crate::sanitize::{self, Recorder, Site, Target};
+use crate::{demote, guards, ssa};
 use addresses::Addresses;
 use cranelift_entity::SecondaryMap;
 use offset::Offset;
@@ -34,25 +35,34 @@ struct Pointer {
     offset: Offset,
 }
 
-/// Tells whether pointers to buffers become bits.
-pub fn run(module: &mut Module, function: &mut Function) -> bool {
+/// Tells whether pointers to buffers become bits, and gives the sanitizer's sites.
+pub fn run(module: &mut Module, function: &mut Function) -> (bool, Vec<Site>) {
     demote::run(function);
     let analysis = Analysis::of(module, function);
     let (mut b, insts) = reopen(function);
     let addresses = Addresses::new(module, &mut b, &analysis.exposed);
     let mut exposed = analysis.exposed.values().flat_map(|targets| &targets.objects);
     let exposes_buffers = exposed.any(|&id| matches!(module.objects[id].storage, Storage::Buffer { .. }));
-    let mut resolver =
-        Resolver { module, analysis, addresses, pointers: SecondaryMap::new(), vars: SecondaryMap::new() };
+    let recorder = Recorder::new(module);
+    let mut resolver = Resolver {
+        module,
+        analysis,
+        addresses,
+        recorder,
+        pointers: SecondaryMap::new(),
+        vars: SecondaryMap::new(),
+    };
     *function = resume(b, insts, |b, inst, args| resolver.inst(b, inst, args));
     ssa::run(function);
-    exposes_buffers
+    let Resolver { recorder, .. } = resolver;
+    (exposes_buffers, recorder.finish(module, function.span))
 }
 
 struct Resolver<'a> {
     module: &'a Module,
     analysis: Analysis,
     addresses: Addresses,
+    recorder: Recorder,
     pointers: SecondaryMap<Reg, Option<Pointer>>,
     /// The variables that hold each pointer variable's parts.
     vars: SecondaryMap<Var, Option<[Var; 3]>>,
@@ -121,6 +131,17 @@ impl Resolver<'_> {
                     _ => [Value::u32(0)][..].into(),
                 };
                 Some(self.for_each_object(b, args[0], &[Type::I32], info))
+            }
+            (Op::Check(check), ..) => {
+                let targets = self.analysis.targets(args[0]);
+                if !targets.objects.iter().any(|&object| sanitize::is_image(self.module, object)) {
+                    let Pointer { object, offset } = self.pointer(args[0]);
+                    let size = |b: &mut Builder, id| [guards::size(b, &self.module.objects[id])][..].into();
+                    let size = self.for_each_object(b, args[0], &[Type::I32], size)[0];
+                    let target = Target { object, size, offset: offset.exact(b), valid: offset.is_valid(b) };
+                    self.recorder.check(b, check, target);
+                }
+                Some(Values::new())
             }
             (Op::Load(_), Some(space), _) => {
                 let bits = self.access(b, inst, args);

@@ -136,6 +136,13 @@ impl Offset {
         Offset::new(index, size, finer.is_valid(b))
     }
 
+    /// The whole offset in bytes, as an `I64`.
+    pub fn exact(&self, b: &mut Builder) -> Value {
+        let index = b.resize(self.index, Type::I64, true);
+        let scaled = b.binary_with(Binary::Mul, index, self.unit);
+        b.binary_with(Binary::Add, scaled, i64::from(self.bytes) as u64)
+    }
+
     /// The whole offset as a count of `unit`, which divides both its parts. It may wrap.
     pub fn count(&self, b: &mut Builder, unit: u32) -> Value {
         let scaled = b.binary_with(Binary::Mul, self.index, self.unit / unit);

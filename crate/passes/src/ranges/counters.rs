@@ -6,7 +6,8 @@ use webcl_ir::{Binary, Compare, Type};
 
 pub struct Course {
     pub values: Interval,
-    pub ends: bool,
+    /// The most times that it lets the loop go round. Absent if it may never end the loop.
+    pub trips: Option<i128>,
 }
 
 /// `first`, `step` and `bound` are the intervals of those values; `bound_is_fixed` is about the loop.
@@ -27,10 +28,8 @@ pub fn course(
             let gap = i128::from(counter.tests_next);
             let heads_for_it =
                 if step > 0 { first.high + gap <= bound.low } else { first.low - gap >= bound.high };
-            Some(Course {
-                values: if heads_for_it { first.union(bound) } else { Interval::all(ty) },
-                ends: true,
-            })
+            let values = if heads_for_it { first.union(bound) } else { Interval::all(ty) };
+            Some(Course { values, trips: Some(values.high - values.low) })
         }
         (_, Compare::Eq | Compare::Ne) => None,
         _ => approaching(counter, first, step, bound, ty),
@@ -71,9 +70,11 @@ fn approaching(
     } else {
         Interval::new(first.low.min(beyond), first.high)
     };
-    values
-        .is_within(Interval::all_as(ty, signed))
-        .then(|| Course { values: values.read_as(ty, true), ends: moves })
+    let trips = moves.then(|| match counter.op {
+        Binary::Add | Binary::Sub => (values.high - values.low) / step.low.abs().min(step.high.abs()),
+        _ => doublings(values),
+    });
+    values.is_within(Interval::all_as(ty, signed)).then(|| Course { values: values.read_as(ty, true), trips })
 }
 
 /// A counter that is divided again and again, and so comes to zero.
@@ -96,5 +97,10 @@ fn shrinking(
     // A negative number that is shifted right comes to -1 instead.
     let sticks = counter.op == Binary::AShr && first.low < 0 && passes(Interval::new(-1, -1));
     let values = if first.low >= 0 { first.union(zero) } else { Interval::all(ty) };
-    shrinks.then(|| Course { values, ends: !passes(zero) && !sticks })
+    shrinks.then(|| Course { values, trips: (!passes(zero) && !sticks).then(|| doublings(values)) })
+}
+
+/// How often one can be doubled within these values, or the largest halved.
+fn doublings(values: Interval) -> i128 {
+    i128::from((values.high - values.low.min(0)).max(1).ilog2()) + 1
 }

@@ -43,6 +43,9 @@ impl Interval {
     /// The same bits, read as `signed` or unsigned numbers of type `ty`.
     pub fn read_as(self, ty: Type, signed: bool) -> Interval {
         let (all, modulus) = (Interval::all_as(ty, signed), i128::from(ty.mask()) + 1);
+        if self.is_within(all) {
+            return self;
+        }
         let shift = (self.low - all.low).div_euclid(modulus) * modulus;
         Some(Interval::new(self.low - shift, self.high - shift))
             .filter(|moved| moved.is_within(all))

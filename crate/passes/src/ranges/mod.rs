@@ -11,43 +11,73 @@ mod interval;
 use crate::MAX_GROUPS;
 use crate::loops::{Loop, MAX_CONDITIONS, is_exit};
 use crate::rewrite::Replacements;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use interval::Interval;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
     Binary, Block, Compare, Convert, Function, Input, Inst, Label, Op, Query, Reg, Type, Unary, Value,
 };
 
-/// Tells whether every loop is proved to end. What becomes constant is left for `fold`.
-pub fn run(function: &mut Function, local_size: [u32; 3]) -> bool {
+/// How many operations deep a comparison's operands are worked out anew, from what has been learnt since.
+const REFINING_DEPTH: u32 = 5;
+
+/// What is known of a launch.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub local_size: [u32; 3],
+    /// As in `Variant`.
+    pub sliced: bool,
+    pub input: &'a dyn Fn(Input) -> Option<u32>,
+}
+
+impl Facts<'_> {
+    /// One dispatch, with no offset.
+    pub fn of(local_size: [u32; 3]) -> Facts<'static> {
+        Facts { local_size, sliced: false, input: &|_| None }
+    }
+}
+
+/// The most times that each loop can go round, where that is known.
+pub type Trips = FxHashMap<Label, f64>;
+
+/// Infinite if it is not known.
+pub fn trips(all: &Trips, of_loop: &Inst) -> f64 {
+    of_loop.op.label().and_then(|label| all.get(&label).copied()).unwrap_or(f64::INFINITY)
+}
+
+/// What becomes constant is left for `fold`.
+pub fn run(function: &mut Function, facts: &Facts) -> Trips {
     let mut body = std::mem::take(&mut function.body);
     let mut pass = Ranges {
         function,
-        local_size,
+        facts,
         intervals: SecondaryMap::new(),
         narrowed: Vec::new(),
+        touched: EntitySet::new(),
         definitions: SecondaryMap::new(),
         results: FxHashMap::default(),
         replacements: Replacements::default(),
-        loops_end: true,
+        trips: Trips::default(),
     };
     pass.block(&mut body, None);
-    let loops_end = pass.loops_end;
+    let trips = pass.trips;
     function.body = body;
-    loops_end
+    trips
 }
 
 struct Ranges<'a> {
     function: &'a mut Function,
-    local_size: [u32; 3],
+    facts: &'a Facts<'a>,
     intervals: SecondaryMap<Reg, Option<Interval>>,
     /// The intervals that conditions have replaced, to be put back.
     narrowed: Vec<(Reg, Option<Interval>)>,
+    /// The registers that have ever been in `narrowed`.
+    touched: EntitySet<Reg>,
     definitions: SecondaryMap<Reg, Option<(Op, Value, Value)>>,
     /// What the `Break`s so far give each construct.
     results: FxHashMap<Label, Vec<Interval>>,
     replacements: Replacements,
-    loops_end: bool,
+    trips: Trips,
 }
 
 fn is_tracked(ty: Type) -> bool {
@@ -113,23 +143,82 @@ impl Ranges<'_> {
     }
 
     fn enter_loop(&mut self, inst: &Inst) {
-        let mut ends = false;
-        if let Some(found) = Loop::of(inst) {
-            for counter in found.counters() {
-                let param = found.body.params[counter.index];
-                let ty = self.function.regs[param].ty;
-                let fixed = found.is_invariant(counter.bound);
-                let [first, step, bound] = [inst.args[counter.index], counter.step, counter.bound]
-                    .map(|value| self.of(self.replacements.get(value)));
-                let intervals = [first, step, if fixed { bound } else { Interval::all(ty) }];
-                if let Some(course) = counters::course(&counter, intervals, fixed, ty).filter(|_| ty.is_int())
-                {
-                    self.intervals[param] = self.of(param.into()).intersection(course.values);
-                    ends |= course.ends;
+        let (Some(found), Some(label)) = (Loop::of(inst), inst.op.label()) else { return };
+        let mut trips = None::<i128>;
+        for counter in found.counters() {
+            let param = found.body.params[counter.index];
+            let ty = self.function.regs[param].ty;
+            let fixed = found.is_invariant(counter.bound);
+            let values = [inst.args[counter.index], counter.step, counter.bound]
+                .map(|value| self.replacements.get(value));
+            let [first, step, bound] = values.map(|value| self.refined(value));
+            let intervals = [first, step, if fixed { bound } else { Interval::all(ty) }];
+            let Some(course) = counters::course(&counter, intervals, fixed, ty).filter(|_| ty.is_int())
+            else {
+                continue;
+            };
+            self.intervals[param] = self.of(param.into()).intersection(course.values);
+            let rises = fixed && counter.below && counter.op == Binary::Add && counter.test != Compare::Ne;
+            let distance = course
+                .trips
+                .filter(|_| rises && first.low >= 0)
+                .and_then(|_| self.distance(values[0], values[2], 2));
+            trips = [trips, course.trips, distance.map(|distance| distance / step.low + 1)]
+                .into_iter()
+                .flatten()
+                .min();
+        }
+        let Some(trips) = trips else { return };
+        self.trips.insert(label, trips as f64);
+        // Whatever else moves by a fixed step goes only so far.
+        for (index, op, step) in found.steps() {
+            let (param, step) = (found.body.params[index], self.of(self.replacements.get(step)));
+            let ty = self.function.regs[param].ty;
+            if matches!(op, Binary::Add | Binary::Sub) && ty.bits() <= 32 && trips < 1 << 32 {
+                let moved = Interval::new(step.low.min(0) * trips, step.high.max(0) * trips);
+                let first = self.of(inst.args[index]);
+                let values = if op == Binary::Add { first.plus(moved) } else { first.minus(moved) };
+                if values.is_within(Interval::all(ty)) {
+                    self.intervals[param] = self.of(param.into()).intersection(values);
                 }
             }
         }
-        self.loops_end &= ends;
+    }
+
+    /// The most that `end`, read in either way, can exceed `start`, if it is made from that by a sum.
+    fn distance(&self, start: Value, end: Value, depth: u32) -> Option<i128> {
+        let (Op::Binary(op), x, y) = self.definitions[end.reg()?]? else { return None };
+        let sum = self.of(x).plus(self.of(y));
+        match op {
+            Binary::Add if sum.low >= 0 && sum.is_within(Interval::all(self.function.type_of(x))) => {
+                [(x, y), (y, x)]
+                    .into_iter()
+                    .find(|pair| pair.0 == start)
+                    .map(|pair| self.of(pair.1).high.max(0))
+            }
+            Binary::SMin | Binary::UMin if depth > 0 && self.of(x).low >= 0 && self.of(y).low >= 0 => {
+                [x, y].into_iter().filter_map(|part| self.distance(start, part, depth - 1)).min()
+            }
+            _ => None,
+        }
+    }
+
+    /// A value's interval, given the conditions that have narrowed its operands since it was defined.
+    fn refined(&self, value: Value) -> Interval {
+        self.refinement(value, REFINING_DEPTH).unwrap_or_else(|| self.of(value))
+    }
+
+    /// `None` if no condition has touched the value or its operands.
+    fn refinement(&self, value: Value, depth: u32) -> Option<Interval> {
+        let reg = value.reg()?;
+        if let (Some((Op::Binary(op), x, y)), 1..) = (self.definitions[reg], depth) {
+            let [a, b] = [x, y].map(|operand| self.refinement(operand, depth - 1));
+            if a.is_some() || b.is_some() {
+                let (a, b) = (a.unwrap_or_else(|| self.of(x)), b.unwrap_or_else(|| self.of(y)));
+                return interval::binary(op, a, b, self.function.type_of(x)).intersection(self.of(value));
+            }
+        }
+        self.touched.contains(reg).then(|| self.of(value))
     }
 
     fn operation(&mut self, inst: &mut Inst) -> bool {
@@ -146,14 +235,21 @@ impl Ranges<'_> {
             Op::Binary(op) => interval::binary(op, a, b, ty),
             Op::Convert(op) => interval::convert(op, a, from, ty),
             Op::Compare(test) => {
-                let can_be = |holds| self.satisfy(test, holds, x, y).is_some();
-                Interval::new(!can_be(false) && can_be(true), can_be(true))
+                let [a, b] = [x, y].map(|operand| self.refined(operand));
+                let can_hold = interval::satisfy(test, a, b, from).is_some();
+                let can_fail = test.negated().is_none_or(|(opposite, swapped)| {
+                    let (a, b) = if swapped { (b, a) } else { (a, b) };
+                    interval::satisfy(opposite, a, b, from).is_some()
+                });
+                Interval::new(can_hold && !can_fail, can_hold)
             }
-            Op::Select => b.union(self.of(operand(2))),
+            Op::Select => match a.single() {
+                Some(0) => self.of(operand(2)),
+                Some(_) => b,
+                None => b.union(self.of(operand(2))),
+            },
             Op::Query(query) => self.query(query),
-            Op::Input(Input::Size { .. } | Input::Offset { .. } | Input::PrintSize | Input::Image { .. }) => {
-                Interval::new(0, i32::MAX)
-            }
+            Op::Input(input) => self.input(input).read_as(ty, true),
             _ => Interval::all(ty),
         };
         if let Some(same) = self.unchanged_operand(inst.op, x, y) {
@@ -167,15 +263,31 @@ impl Ranges<'_> {
         true
     }
 
+    /// As an unsigned number.
+    fn input(&self, input: Input) -> Interval {
+        match ((self.facts.input)(input), input) {
+            (Some(value), _) => Interval::new(value, value),
+            (_, Input::Size { .. } | Input::Offset { .. } | Input::PrintSize | Input::Image { .. }) => {
+                Interval::new(0, i32::MAX)
+            }
+            _ => Interval::new(0, u32::MAX),
+        }
+    }
+
     fn query(&self, query: Query) -> Interval {
-        let size = |dimension: u8| i128::from(self.local_size[usize::from(dimension)]);
-        let groups = i128::from(MAX_GROUPS);
+        let size = |dimension: u8| i128::from(self.facts.local_size[usize::from(dimension)]);
+        let limited = |input, usual: Interval| match self.input(input) {
+            known if self.facts.sliced || known.single().is_some() => known,
+            _ => usual,
+        };
+        let groups = |d| limited(Input::GroupCount(d), Interval::new(1, MAX_GROUPS));
         let interval = match query {
             Query::LocalId(d) => Interval::new(0, size(d) - 1),
             Query::LocalIndex => Interval::new(0, size(0) * size(1) * size(2) - 1),
-            Query::GroupId(_) => Interval::new(0, groups - 1),
-            Query::GlobalId(d) => Interval::new(0, groups * size(d) - 1),
-            Query::GroupCount(_) => Interval::new(1, groups),
+            Query::GroupId(d) => Interval::new(0, groups(d).high - 1),
+            Query::GlobalId(d) => limited(Input::GlobalOffset(d), Interval::new(0, 0))
+                .plus(Interval::new(0, groups(d).high * size(d) - 1)),
+            Query::GroupCount(d) => groups(d),
             _ => Interval::all(Type::I32),
         };
         interval.read_as(Type::I32, true)
@@ -229,6 +341,7 @@ impl Ranges<'_> {
 
     fn narrow(&mut self, value: Value, interval: Interval) {
         if let (Some(reg), Some(both)) = (value.reg(), self.of(value).intersection(interval)) {
+            self.touched.insert(reg);
             self.narrowed.push((reg, self.intervals[reg].replace(both)));
         }
     }

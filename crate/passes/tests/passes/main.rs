@@ -6,7 +6,8 @@ mod safety;
 mod simplify;
 
 use std::collections::HashMap;
-use webcl_passes::{Optimised, Passed, Safety, Settings, Variant, optimise};
+use webcl_passes::watchdog::Watch;
+use webcl_passes::{Optimised, Passed, Prepared, Safety, Settings, Tuning, Variant, prepare};
 
 struct Change {
     before: String,
@@ -16,6 +17,7 @@ struct Change {
 struct Run {
     /// The changes to functions called `test`, by pass.
     changes: Vec<(&'static str, Change)>,
+    prepared: Prepared,
     optimised: Optimised,
 }
 
@@ -25,6 +27,10 @@ fn run(source: &str) -> Run {
 }
 
 fn run_with(source: &str, pass_argument: impl Fn(&mut Passed)) -> Run {
+    run_watched(source, pass_argument, Watch::Off)
+}
+
+fn run_watched(source: &str, pass_argument: impl Fn(&mut Passed), watch: Watch) -> Run {
     let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
     let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
     let kernel = module.kernels.iter().find(|kernel| kernel.name == "test").unwrap();
@@ -37,7 +43,7 @@ fn run_with(source: &str, pass_argument: impl Fn(&mut Passed)) -> Run {
         floats: webcl_passes::Floats::NONE,
     };
     let (mut latest, mut changes) = (HashMap::new(), Vec::new());
-    let optimised = optimise(&module, kernel, settings, &mut |pass, module, function| {
+    let mut observer = |pass, module: &webcl_ir::Module, function: &webcl_ir::Function| {
         module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
         let after = module.print(function);
         if let Some(before) = latest.insert(function.name.clone(), after.clone())
@@ -46,8 +52,10 @@ fn run_with(source: &str, pass_argument: impl Fn(&mut Passed)) -> Run {
         {
             changes.push((pass, Change { before, after }));
         }
-    });
-    Run { changes, optimised: optimised.unwrap() }
+    };
+    let prepared = prepare(&module, kernel, settings, &mut observer).unwrap();
+    let optimised = prepared.finish(&Tuning { watch, ..Tuning::default() }, &mut observer);
+    Run { changes, prepared, optimised }
 }
 
 impl Run {

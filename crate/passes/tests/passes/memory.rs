@@ -55,7 +55,7 @@ fn pointers_from_integers_reach_only_exposed_objects() {
     let run = run(
         "kernel void test(global int *a, global int *b, uint step) { *(global int *)((size_t)a + step) = *b; }",
     );
-    assert!(run.optimised.uses_addresses);
+    assert!(run.prepared.uses_addresses);
     assert_eq!((count(&run.result(), "store @a"), count(&run.result(), "store @b")), (1, 0));
 }
 

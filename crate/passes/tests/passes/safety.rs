@@ -1,4 +1,7 @@
-use crate::{count, run};
+use crate::{count, run, run_watched};
+use webcl_ir::Input;
+use webcl_passes::probe::Probe;
+use webcl_passes::watchdog::Watch;
 
 #[test]
 fn zero_init_clears_a_variable_at_each_declaration() {
@@ -82,6 +85,53 @@ fn ranges_prove_that_a_loop_ends_only_if_its_counter_cannot_wrap() {
         ("int i = 0; out[i]; i++", false),
     ] {
         let run = run(&format!("kernel void test(global int *out, int n) {{ for ({header}) out[i] = 1; }}"));
-        assert_eq!(run.optimised.loops_end, ends, "{header}");
+        assert_eq!(
+            Probe::of(&run.prepared).run(&run.prepared, &|_| None).most.units.is_finite(),
+            ends,
+            "{header}"
+        );
     }
+}
+
+#[test]
+fn the_watchdog_charges_a_loop_with_no_small_bound() {
+    let run =
+        run_watched("kernel void test(global int *p) { while (*p > 1) p[*p] = 0; }", |_| {}, Watch::Metered);
+    assert!(run.show("watchdog").after.contains("atomic.add @watchdog"));
+}
+
+#[test]
+fn the_watchdog_leaves_a_short_loop_alone() {
+    let source = "kernel void test(global int *p, int n) { for (int i = 0; i < (n & 31); i++) p[i] = 0; }";
+    assert!(run_watched(source, |_| {}, Watch::Metered).optimised.watched.is_empty());
+}
+
+/// Whether a launch of two groups with `n` = 100 proves the only guard, if `p` has so many elements.
+fn is_proved_at_launch(body: &str, elements: u32) -> bool {
+    let run = run(&format!("kernel void test(global int *p, int n) {{ int id = get_global_id(0); {body} }}"));
+    let input = |input| match input {
+        Input::Size { .. } => Some(4 * elements),
+        Input::GroupCount(_) => Some(2),
+        Input::Word { .. } => Some(100),
+        _ => Some(0),
+    };
+    Probe::of(&run.prepared).run(&run.prepared, &input).proved.contains(0)
+}
+
+#[test]
+fn a_launch_proves_what_is_inside_and_nothing_past_it() {
+    for (body, needed) in [
+        ("p[id] = 1;", 128),
+        ("if (id < n) p[id] = 1;", 100),
+        ("int at = 3 * id + 2; if (id < n) p[at] = 1;", 300),
+        ("for (int i = 0; i < n; i++) p[id * n + i] = 1;", 12_800),
+        ("for (int i = id; i < 10 * n; i += get_global_size(0)) p[i] = 1;", 1000),
+        ("p[clamp(id - 5, 0, n)] = 1;", 101),
+    ] {
+        assert!(is_proved_at_launch(body, needed), "{body}");
+        assert!(!is_proved_at_launch(body, needed - 1), "{body}");
+    }
+    let stepping = "for (int i = 0, at = id; i < n; i++, at += 128) p[at] = 1;";
+    assert!(is_proved_at_launch(stepping, 12_928) && !is_proved_at_launch(stepping, 12_799));
+    assert!(!is_proved_at_launch("p[id * (n << 20)] = 1;", 1 << 28));
 }

@@ -12,17 +12,21 @@ mod pipeline;
 mod placement;
 mod probe;
 mod readback;
+mod shader;
 mod transfer;
-mod variants;
 
 pub use open::{GpuOptions, ShaderObserver, list, open};
 
-use crate::backend::{Allocation, Backend, Pending};
-use crate::range::Grid;
+use crate::backend::{Allocation, Backend, Compiled, Pending};
+use crate::dispatch::Dispatch;
+use crate::plan::Plan;
 use crate::{Buffer, Kernel, Result};
 use memory::{Memory, Purpose};
+use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
+use webcl_ir::{Diagnostic, Module};
+use webcl_passes::{Passed, Prepared, Settings, Variant};
 use webcl_wgsl::Target;
 
 const NATIVE: bool = cfg!(not(target_arch = "wasm32"));
@@ -36,7 +40,6 @@ pub struct Gpu {
     faults: faults::Faults,
     next_id: Cell<u64>,
     batch: RefCell<batch::Batch>,
-    variants: RefCell<variants::Cache>,
     /// Temporary memory that is free for the next command.
     spare: RefCell<Vec<Rc<Memory>>>,
     byte_copy: OnceCell<pipeline::Pipeline>,
@@ -82,8 +85,22 @@ impl Backend for Gpu {
         Ok(Box::pin(async move { self.complete(readback).await }))
     }
 
-    fn launch(&self, kernel: &Kernel, grid: &Grid) -> Result<()> {
-        self.launch_kernel(kernel, grid)
+    fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
+        self.target().settings(variant, self.options.safety)
+    }
+
+    fn place(&self, kernel: &Kernel, plan: &dyn Fn(Vec<Passed>) -> Result<Rc<Plan>>) -> Result<Rc<Plan>> {
+        placement::choose(kernel, &self.limits, plan)
+    }
+
+    fn compile(&self, prepared: &Prepared, module: Module) -> Result<Compiled, Diagnostic> {
+        let shader = webcl_wgsl::emit(prepared, module, &self.target())?;
+        let (warnings, passed) = (shader.warnings.clone(), prepared.variant.args.clone());
+        Ok((Box::new(shader::Code { shader, passed, loaded: OnceCell::new() }), warnings))
+    }
+
+    fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()> {
+        self.run_slice(code.downcast_ref().expect("a device runs only its own code"), dispatch)
     }
 
     fn flush(&self) -> Result<()> {

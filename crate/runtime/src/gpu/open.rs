@@ -24,6 +24,8 @@ pub struct GpuOptions {
     /// Keep to standard WGSL and WebGPU's default limits, as [`Target::WEBGPU`] does. Buffers may
     /// still be as large as the adapter allows, which browsers grant on request.
     pub portable: bool,
+    /// Prove guards at every launch and compile scalars in at once, even where that cannot pay.
+    pub eager: bool,
     /// Sees each kernel's shader before the driver does.
     pub on_shader: Option<ShaderObserver>,
 }
@@ -35,6 +37,7 @@ impl Default for GpuOptions {
             safety: Safety::FULL,
             wgpu_checks: None,
             portable: false,
+            eager: false,
             on_shader: None,
         }
     }
@@ -166,7 +169,6 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         faults: Faults::new(&device),
         next_id: Default::default(),
         batch: Batch::new(&device).into(),
-        variants: Default::default(),
         spare: Default::default(),
         byte_copy: Default::default(),
         printing: Default::default(),

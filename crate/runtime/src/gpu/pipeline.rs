@@ -80,7 +80,7 @@ impl Gpu {
                 force_loop_bounding: protection.loop_bounding,
                 ..wgpu::ShaderRuntimeChecks::checked()
             };
-            // SAFETY: a check is off only where the compiler's guards or its proof that the loops end
+            // SAFETY: a check is off only where the compiler's guards or its watchdog
             // stand in for it, or where the embedder took that on itself through `GpuOptions`.
             let module = unsafe { device.create_shader_module_trusted(source, checks) };
             let entries: Vec<_> = slots.iter().map(Slot::layout).collect();

@@ -5,14 +5,17 @@
 //! device has bindings, the smallest are *packed*: copied side by side into a temporary buffer.
 
 use super::memory::{Memory, PADDING};
+use super::open::Limits;
 use crate::error::fail;
 use crate::kernel::Bound;
+use crate::plan::Plan;
 use crate::{Kernel, Result};
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
-use webcl_ir::ArgumentKind;
-use webcl_passes::{Passed, View};
+use webcl_ir::{ArgumentKind, Storage};
+use webcl_passes::{Passed, View, usage};
 
 pub struct Region {
     pub memory: Rc<Memory>,
@@ -29,7 +32,61 @@ pub struct Placement {
     pub packs: Vec<u32>,
 }
 
+/// The most bindings that a shader needs for itself: tables, `printf`, the watchdog and the sanitizer.
+const OWN_BINDINGS: usize = 4;
+
+/// The plan for a placement that is within the device's limits.
+pub fn choose(
+    kernel: &Kernel,
+    limits: &Limits,
+    plan: &dyn Fn(Vec<Passed>) -> Result<Rc<Plan>>,
+) -> Result<Rc<Plan>> {
+    let mut placement = Placement::new(kernel, limits.alignment);
+    let mut chosen = plan(placement.passed(kernel))?;
+    if placement.regions.len() + OWN_BINDINGS <= limits.storage_bindings as usize {
+        return Ok(chosen);
+    }
+    // Once buffers share a binding the compiler knows less, and may keep one that it had dropped.
+    let mut saved = 0;
+    while let excess @ 1.. =
+        chosen.bindings(webcl_wgsl::storage_bindings).saturating_sub(limits.storage_bindings)
+    {
+        let objects = usage::objects(chosen.prepared.entry()).into_iter();
+        let used = objects.filter_map(|id| match chosen.prepared.module.objects[id].storage {
+            Storage::Buffer { arg, .. } => Some(arg),
+            _ => None,
+        });
+        saved += excess;
+        placement = Placement::new(kernel, limits.alignment);
+        placement.pack(placement.regions_of(used), saved, limits.buffer_bytes)?;
+        chosen = plan(placement.passed(kernel))?;
+    }
+    Ok(chosen)
+}
+
 impl Placement {
+    /// A placement for which [`Placement::passed`] gives the same views.
+    pub fn packed_as(kernel: &Kernel, alignment: u32, passed: &[Passed]) -> Placement {
+        let mut placement = Placement::new(kernel, alignment);
+        let Placement { regions, region_of, packs } = &mut placement;
+        for (passed, &index) in passed.iter().zip(&*region_of) {
+            if let (Passed::Buffer(view) | Passed::Image { view, .. }, Some(index)) = (passed, index)
+                && let Some(pack) = (view.memory as usize).checked_sub(regions.len())
+                && regions[index].packed.is_none()
+            {
+                packs.resize(packs.len().max(pack + 1), 0);
+                regions[index].packed = Some((pack, packs[pack]));
+                packs[pack] += regions[index].range.len() as u32;
+            }
+        }
+        placement
+    }
+
+    /// The regions of these arguments, each once.
+    pub fn regions_of(&self, args: impl Iterator<Item = u32>) -> Vec<usize> {
+        args.filter_map(|arg| self.region_of(arg)).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
     /// A binding must start at a multiple of `alignment`.
     pub fn new(kernel: &Kernel, alignment: u32) -> Placement {
         let mut regions = SmallVec::<[Region; 8]>::new();

@@ -3,12 +3,15 @@
 mod failures;
 mod launches;
 mod printing;
+mod sanitizer;
 mod transfers;
+mod tuning;
+mod watchdog;
 
 use pollster::block_on;
 use std::cell::Cell;
 use std::rc::Rc;
-use webcl_runtime::{Arg, Buffer, Code, Device, GpuOptions, Kernel, Options, Program, Range, Result};
+use webcl_runtime::{Arg, Buffer, Code, Device, GpuOptions, Kernel, Launch, Options, Program, Range, Result};
 
 struct Host {
     device: Device,
@@ -42,20 +45,24 @@ impl Host {
         self.try_bytes(buffer).unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
     }
 
-    fn try_launch(&self, kernel: &Kernel, args: &[Arg], range: Range) -> Result<()> {
+    fn try_launch(&self, kernel: &Kernel, args: &[Arg], range: Range) -> Result<Launch> {
         let mut kernel = kernel.clone();
         args.iter().enumerate().try_for_each(|(index, &arg)| kernel.set_arg(index, arg))?;
         self.device.launch(&kernel, &range)
     }
 
-    fn launch(&self, kernel: &Kernel, args: &[Arg], range: Range) {
-        self.try_launch(kernel, args, range).unwrap_or_else(|error| panic!("{error}"));
+    fn launch(&self, kernel: &Kernel, args: &[Arg], range: Range) -> Launch {
+        self.try_launch(kernel, args, range).unwrap_or_else(|error| panic!("{error}"))
     }
 }
 
 /// The kernel called `k`.
 fn kernel(source: &str) -> Kernel {
-    let program = Program::build("test.cl", source.as_bytes(), &Options::default(), &|_| None);
+    kernel_with(source, &Options::default())
+}
+
+fn kernel_with(source: &str, options: &Options) -> Kernel {
+    let program = Program::build("test.cl", source.as_bytes(), options, &|_| None);
     program.unwrap_or_else(|failure| panic!("{failure}")).kernel("k").unwrap()
 }
 

@@ -15,7 +15,7 @@ use webcl_passes::usage::Memory;
 
 /// A table up to this size is written out in the shader. Larger ones go into a buffer, since drivers
 /// copy a constant array for each invocation that indexes it.
-const INLINE_TABLE_BYTES: u32 = 64;
+pub const INLINE_TABLE_BYTES: u32 = 64;
 /// Tint refuses a larger private array.
 const MAX_PRIVATE_BYTES: u32 = 65_532;
 /// What a uniform buffer is sure to hold, less room for the other inputs.

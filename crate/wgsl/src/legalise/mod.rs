@@ -15,7 +15,7 @@ mod pairs;
 mod wide;
 
 use crate::Target;
-pub use arrays::{Array, Arrays, words};
+pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
@@ -68,7 +68,7 @@ pub fn run(
         observer("types", module, f);
         tidy(module, f);
         if safety.remove_guards {
-            ranges::run(f, group.size);
+            ranges::run(f, &ranges::Facts::of(group.size));
             tidy(module, f);
         }
         demote::run(f);

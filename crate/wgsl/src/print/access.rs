@@ -91,7 +91,7 @@ impl Printer<'_> {
     }
 
     fn guarded(&mut self, guard: Option<Expr>, statement: String) {
-        let line = Statement::Line(statement + ";");
+        let line = Statement::line(statement + ";");
         self.values.statements.push(match guard {
             Some(guard) => Statement::conditional(&guard.text, vec![line], Vec::new()),
             None => line,

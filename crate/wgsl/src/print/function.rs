@@ -48,7 +48,7 @@ pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
         [only] => format!("fn {name}({params}) -> {only}"),
         _ => format!("fn {name}({params}) -> {result_type}"),
     };
-    let members = returns.iter().enumerate().map(|(at, scalar)| Statement::Line(format!("r{at}: {scalar},")));
+    let members = returns.iter().enumerate().map(|(at, scalar)| Statement::line(format!("r{at}: {scalar},")));
     let result =
         (returns.len() > 1).then(|| Statement::block(format!("struct {result_type}"), members.collect()));
     result.into_iter().chain([Statement::block(heading, body)]).collect()
@@ -107,6 +107,9 @@ impl Printer<'_> {
                 op if op.access().is_some() => self.access(inst),
                 _ => self.other(inst),
             }
+            let new =
+                self.values.statements.iter_mut().rev().take_while(|statement| statement.span.is_none());
+            new.for_each(|statement| statement.span = Some(inst.span));
         }
         std::mem::take(&mut self.values.statements)
     }
@@ -200,7 +203,7 @@ impl Printer<'_> {
             (Op::Loop(label, _), _) => {
                 let has_exit = inst.any(&mut |inner| inner.op == Op::Break(label) || inner.op == Op::Return);
                 // WGSL refuses a loop that visibly never ends.
-                let exit = (!has_exit).then(|| Statement::Line("if false { break; }".into()));
+                let exit = (!has_exit).then(|| Statement::line("if false { break; }".into()));
                 Statement::block("loop", exit.into_iter().chain(last).collect())
             }
             (_, selector) => {
@@ -255,7 +258,7 @@ impl Printer<'_> {
             Op::Vote => self.values.bind(inst.results[0], Expr::call(VOTE, &operands, Scalar::BOOL)),
             // Local memory is ordered whatever the flags say, as it is by vendors' barriers.
             Op::Barrier { global, .. } => {
-                self.values.statements.extend(global.then(|| Statement::Line("storageBarrier();".into())));
+                self.values.statements.extend(global.then(|| Statement::line("storageBarrier();".into())));
                 self.values.line("workgroupBarrier();".into());
             }
             _ => {}

@@ -115,7 +115,8 @@ impl<'a> Globals<'a> {
     }
 
     pub fn is_bound(&self, id: ObjectId) -> bool {
-        matches!(self.legal.module.objects[id].storage, Storage::Buffer { .. } | Storage::Print)
+        let storage = &self.legal.module.objects[id].storage;
+        matches!(storage, Storage::Buffer { .. } | Storage::Print | Storage::Status | Storage::Findings)
             || self.legal.arrays.all[&id].is_bound_table
     }
 
@@ -151,9 +152,12 @@ impl<'a> Globals<'a> {
         }
         for (&id, name) in &self.arrays {
             let (array, ty) = (&self.legal.arrays.all[&id], self.array_type(id));
+            let size = self.legal.module.objects[id].size.next_multiple_of(16);
             let content = match &self.legal.module.objects[id].storage {
                 Storage::Buffer { .. } => self.buffer(array),
                 Storage::Print => Content::Printf,
+                Storage::Status => Content::Watchdog { size },
+                Storage::Findings => Content::Findings { size },
                 Storage::Table { bytes, .. } if array.is_bound_table => {
                     Content::Tables { words: words(bytes).collect() }
                 }

@@ -113,6 +113,7 @@ fn describe(kernel: &Kernel, input: Input) -> (String, Option<Source>) {
         }
         Input::WorkDim => ("work_dim".into(), Source::WorkDim),
         Input::PrintSize => ("printf_bytes".into(), Source::PrintfSize),
+        Input::Meter(meter) => (format!("{meter:?}").to_lowercase(), Source::Meter { meter }),
         Input::Zero => return ("zero".into(), None),
     };
     (name, Some(source))

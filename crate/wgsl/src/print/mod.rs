@@ -11,16 +11,17 @@ mod survey;
 mod values;
 
 use crate::legalise::Legal;
-use crate::{LAYOUT_VERSION, Layout, LocalArg, Target};
+use crate::{LAYOUT_VERSION, Layout, LocalArg, Shader, Target};
 use globals::Globals;
+use statement::Text;
 use webcl_ir::{Diagnostic, Function, Type};
 use webcl_passes::{Doubles, Passed, Variant};
 
 /// Tint's limit on nested statements.
 const MAX_STATEMENT_DEPTH: usize = 127;
 
-pub fn shader(legal: &Legal, variant: &Variant, target: &Target) -> Result<(String, Layout), Diagnostic> {
-    let (globals, kernel) = (Globals::new(legal), &legal.module.kernels[0]);
+pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader, Diagnostic> {
+    let (globals, kernel) = (Globals::new(&legal), &legal.module.kernels[0]);
     let local_bytes = globals.local_bytes();
     if local_bytes > target.max_workgroup_bytes.into() {
         let limit = target.max_workgroup_bytes;
@@ -28,7 +29,7 @@ pub fn shader(legal: &Legal, variant: &Variant, target: &Target) -> Result<(Stri
             format!("`{}` needs {local_bytes} bytes of local memory; this device has {limit}", kernel.name);
         return Err(Diagnostic::error("local-memory-limit", kernel.span, message));
     }
-    let mut code = String::new();
+    let mut code = Text::default();
     for &(id, ..) in &globals.functions {
         for declaration in function::print(&globals, id) {
             if declaration.depth() > MAX_STATEMENT_DEPTH {
@@ -39,7 +40,7 @@ pub fn shader(legal: &Legal, variant: &Variant, target: &Target) -> Result<(Stri
                     "loops are nested too deeply for WebGPU",
                 ));
             }
-            code.push('\n');
+            code.end_line();
             declaration.write(&mut code, 0);
         }
     }
@@ -66,7 +67,11 @@ pub fn shader(legal: &Legal, variant: &Variant, target: &Target) -> Result<(Stri
             head += &format!("enable {extension};\n\n");
         }
     }
-    Ok(((head + &declarations + &globals.helpers(&code) + &code).trim_start().to_owned(), layout))
+    let whole = head + &declarations + &globals.helpers(&code.text) + &code.text;
+    let wgsl = whole.trim_start().to_owned();
+    let total = wgsl.lines().count() as u32;
+    let lines = code.spans.iter().map(|&(line, span)| (total + line - code.lines, span)).collect();
+    Ok(Shader { wgsl, layout, lines, warnings: legal.warnings })
 }
 
 fn names(function: &Function, ty: Type) -> bool {

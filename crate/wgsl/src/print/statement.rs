@@ -1,14 +1,41 @@
 //! WGSL statements, and their layout as text.
 
-pub enum Statement {
+use webcl_ir::Span;
+
+pub struct Statement {
+    form: Form,
+    /// The source that it came from.
+    pub span: Option<Span>,
+}
+
+enum Form {
     Line(String),
     /// Blocks with their headings, each starting on the line where the last one ends.
     Blocks(Vec<(String, Vec<Statement>)>),
 }
 
+#[derive(Default)]
+pub struct Text {
+    pub text: String,
+    /// How many have ended.
+    pub lines: u32,
+    pub spans: Vec<(u32, Span)>,
+}
+
+impl Text {
+    pub fn end_line(&mut self) {
+        self.text.push('\n');
+        self.lines += 1;
+    }
+}
+
 impl Statement {
+    pub fn line(line: String) -> Statement {
+        Statement { form: Form::Line(line), span: None }
+    }
+
     pub fn block(heading: impl Into<String>, body: Vec<Statement>) -> Statement {
-        Statement::Blocks(vec![(heading.into(), body)])
+        Statement { form: Form::Blocks(vec![(heading.into(), body)]), span: None }
     }
 
     /// An `else` that holds only another `if` is joined with it.
@@ -16,45 +43,47 @@ impl Statement {
         let mut blocks = vec![(format!("if {condition}"), yes)];
         match &mut no[..] {
             [] => {}
-            [Statement::Blocks(chain)] if chain[0].0.starts_with("if ") => {
+            [Statement { form: Form::Blocks(chain), .. }] if chain[0].0.starts_with("if ") => {
                 chain[0].0.insert_str(0, "else ");
                 blocks.append(chain);
             }
             _ => blocks.push(("else".into(), no)),
         }
-        Statement::Blocks(blocks)
+        Statement { form: Form::Blocks(blocks), span: None }
     }
 
     /// How deep this nests as Tint counts: a statement and its block are a level each.
     pub fn depth(&self) -> usize {
-        let Statement::Blocks(blocks) = self else { return 1 };
+        let Form::Blocks(blocks) = &self.form else { return 1 };
         blocks.iter().flat_map(|block| &block.1).map(Statement::depth).max().unwrap_or(0) + 2
     }
 
-    pub fn write(&self, text: &mut String, indent: usize) {
+    pub fn write(&self, out: &mut Text, indent: usize) {
         let margin = "    ".repeat(indent);
-        text.push_str(&margin);
-        match self {
-            Statement::Line(line) => text.push_str(line),
-            Statement::Blocks(blocks) => {
+        out.text.push_str(&margin);
+        out.spans.extend(self.span.map(|span| (out.lines, span)));
+        match &self.form {
+            Form::Line(line) => out.text.push_str(line),
+            Form::Blocks(blocks) => {
                 for (at, (heading, body)) in blocks.iter().enumerate() {
-                    text.extend([if at > 0 { " " } else { "" }, heading, " {"]);
+                    out.text.extend([if at > 0 { " " } else { "" }, heading, " {"]);
+                    out.lines += heading.matches('\n').count() as u32;
                     match (&body[..], blocks.len()) {
-                        ([Statement::Line(only)], 1)
+                        ([Statement { form: Form::Line(only), .. }], 1)
                             if !heading.contains("fn ") && heading.len() + only.len() < 90 =>
                         {
-                            text.extend([" ", only, " "]);
+                            out.text.extend([" ", only, " "]);
                         }
                         _ => {
-                            text.push('\n');
-                            body.iter().for_each(|inner| inner.write(text, indent + 1));
-                            text.push_str(&margin);
+                            out.end_line();
+                            body.iter().for_each(|inner| inner.write(out, indent + 1));
+                            out.text.push_str(&margin);
                         }
                     }
-                    text.push('}');
+                    out.text.push('}');
                 }
             }
         }
-        text.push('\n');
+        out.end_line();
     }
 }

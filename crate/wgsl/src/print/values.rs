@@ -45,7 +45,7 @@ impl<'a> Values<'a> {
     }
 
     pub fn line(&mut self, line: String) {
-        self.statements.push(Statement::Line(line));
+        self.statements.push(Statement::line(line));
     }
 
     /// Starts on a new instruction.

@@ -1,0 +1,133 @@
+//! Estimates work, in units of one simple instruction that waits for the one before it.
+//!
+//! Both blocks of a branch count, since neighbouring work-items may take one each.
+
+use crate::ranges::{self, Facts, Trips};
+use crate::usage;
+use cranelift_entity::EntitySet;
+use std::iter::Sum;
+use std::ops::{Add, Mul};
+use webcl_ir::{Binary, Block, Function, Inst, Module, Op, Query, Reg, Space, Type, Unary, Value};
+
+/// The library's loops all end soon, also where `ranges` cannot tell.
+const LIBRARY_TRIPS: f64 = 16.0;
+/// Branches in the library's functions are mostly for rare arguments, and count by this share.
+const RARE: f64 = 0.4;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    pub units: f64,
+    /// Atomics on an address that all work-items share. Each waits for the others'.
+    pub crowded: f64,
+}
+
+impl From<f64> for Cost {
+    fn from(units: f64) -> Cost {
+        Cost { units, crowded: 0.0 }
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+    fn add(self, other: Cost) -> Cost {
+        Cost { units: self.units + other.units, crowded: self.crowded + other.crowded }
+    }
+}
+
+impl Mul<f64> for Cost {
+    type Output = Cost;
+    fn mul(self, times: f64) -> Cost {
+        let crowded = if self.crowded > 0.0 { self.crowded * times } else { 0.0 };
+        Cost { units: self.units * times, crowded }
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        costs.fold(Cost::default(), Cost::add)
+    }
+}
+
+/// The prices of the instructions of one function.
+pub struct Prices {
+    /// Of the functions that it may call.
+    callees: Vec<f64>,
+    loaded: EntitySet<Reg>,
+    varying: EntitySet<Reg>,
+}
+
+impl Prices {
+    /// `entry` need not be in the module at the time.
+    pub fn of(module: &Module, entry: &Function) -> Prices {
+        let mut prices = Prices { callees: Vec::new(), loaded: EntitySet::new(), varying: EntitySet::new() };
+        for function in module.functions.values().take(module.kernels[0].function.as_u32() as usize) {
+            let loops = function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
+            let trips =
+                if loops { ranges::run(&mut function.clone(), &Facts::of([1; 3])) } else { Trips::default() };
+            let times = |inst: &Inst| match inst.op {
+                Op::Loop(..) => ranges::trips(&trips, inst).min(LIBRARY_TRIPS) + 1.0,
+                Op::If(_) if function.builtin => RARE,
+                _ => 1.0,
+            };
+            prices.callees.push(prices.block(module, function, &function.body, &times).units);
+        }
+        prices.loaded = usage::derived(entry, |inst| inst.op.access().is_some());
+        prices.varying = usage::derived(entry, |inst| match inst.op {
+            Op::Query(query) => !matches!(query, Query::GroupCount(_)),
+            op => op.access().is_some(),
+        });
+        prices
+    }
+
+    /// `times` tells how often a construct's blocks run.
+    pub fn block(
+        &self,
+        module: &Module,
+        function: &Function,
+        block: &Block,
+        times: &dyn Fn(&Inst) -> f64,
+    ) -> Cost {
+        let whole = |inst: &Inst| {
+            let inside: Cost =
+                inst.blocks.iter().map(|inner| self.block(module, function, inner, times)).sum();
+            let own = self.inst(module, function, inst);
+            if inst.blocks.is_empty() { own } else { (own + inside) * times(inst) }
+        };
+        block.insts.iter().map(whole).sum()
+    }
+
+    /// Without its blocks.
+    pub fn inst(&self, module: &Module, function: &Function, inst: &Inst) -> Cost {
+        use {Binary::*, Unary::*};
+        let is_in = |set: &EntitySet<Reg>, value: Value| value.reg().is_some_and(|reg| set.contains(reg));
+        let space = inst.op.access().and_then(|access| Some(module.objects[access.object()?].space));
+        let width = match inst.args.last().map(|&arg| function.type_of(arg)) {
+            Some(Type::I64) => 3.0,
+            Some(Type::F64) => 8.0,
+            _ => 1.0,
+        };
+        Cost::from(match (inst.op, space) {
+            (Op::Atomic(..), Some(Space::Global)) if !is_in(&self.varying, inst.args[0]) => {
+                return Cost { units: 200.0, crowded: 1.0 };
+            }
+            (Op::Atomic(..), _) => 200.0,
+            (Op::Store(_), Some(Space::Global | Space::Local)) if function.lanes(inst).0.bytes() < 4 => 100.0,
+            (Op::Load(access) | Op::Store(access), Some(Space::Global)) if access.volatile => 100.0,
+            (_, Some(Space::Global)) if is_in(&self.loaded, inst.args[0]) => 64.0,
+            (_, Some(Space::Global)) => 24.0,
+            (_, Some(_)) => 12.0,
+            (Op::Barrier { .. } | Op::Vote, _) => 64.0,
+            (Op::Zero(object), _) => f64::from(module.objects[object].size / 4),
+            (Op::Call(callee), _) => self.callees[callee.as_u32() as usize],
+            (Op::Binary(SDiv | UDiv | SRem | URem), _) if inst.args[1].reg().is_some() => {
+                32.0 * width * width
+            }
+            (Op::Binary(SDiv | UDiv | SRem | URem | FDiv), _) => 8.0 * width,
+            (Op::Unary(Sqrt | Rsqrt | Sin | Cos | Tan | Exp2 | Log2), _) => 12.0,
+            (Op::Loop(..), _) => 6.0,
+            (Op::Input(_) | Op::Query(_), _) => 0.0,
+            (op, _) if op.is_jump() => 0.0,
+            _ => width,
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! What one launch's real sizes and scalar arguments prove: which guards always hold, and how much
+//! work a work-item can do.
+//!
+//! The probe is the kernel cut down to its control flow and the integers that its guards depend on.
+//! Value ranges run over that, with the launch's inputs as constants.
+
+use crate::cost::{Cost, Prices};
+use crate::loops::{Loop, is_exit};
+use crate::ranges::{self, Facts};
+use crate::rewrite::rewrite;
+use crate::{Prepared, dce};
+use std::collections::BTreeSet;
+use webcl_ir::{Builder, Function, Input, Inst, Op, Slot, Type, Value, Values};
+
+/// How often a loop with no bound is taken to go round, where a guess will do.
+const GUESSED_TRIPS: f64 = 8.0;
+
+/// Some of the guarded accesses of a prepared kernel, by their order in it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Proved(Vec<u64>);
+
+impl Proved {
+    pub fn contains(&self, guard: usize) -> bool {
+        self.0.get(guard / 64).is_some_and(|word| word >> (guard % 64) & 1 != 0)
+    }
+
+    fn insert(&mut self, guard: usize) {
+        self.0.resize(self.0.len().max(guard / 64 + 1), 0);
+        self.0[guard / 64] |= 1 << (guard % 64);
+    }
+
+    pub fn is_within(&self, other: &Proved) -> bool {
+        self.0.iter().enumerate().all(|(at, word)| word & !other.0.get(at).unwrap_or(&0) == 0)
+    }
+
+    pub fn shared_with(&self, other: &Proved) -> Proved {
+        let mut words: Vec<u64> = self.0.iter().zip(&other.0).map(|(a, b)| a & b).collect();
+        while words.pop_if(|word| *word == 0).is_some() {}
+        Proved(words)
+    }
+
+    /// Removes these guards.
+    pub(crate) fn apply(&self, entry: &mut Function) {
+        let mut guard = 0;
+        entry.body.walk_mut(&mut |inst| {
+            if has_guard(inst) {
+                if self.contains(guard) {
+                    inst.args[1] = Value::TRUE;
+                }
+                guard += 1;
+            }
+        });
+    }
+}
+
+pub(crate) fn has_guard(inst: &Inst) -> bool {
+    inst.op.access().is_some() && inst.args[1] != Value::TRUE
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub proved: Proved,
+    /// The most that a work-item can do: infinite, unless every loop has a bound.
+    pub most: Cost,
+    /// The same, with a guess for each loop that has none.
+    pub likely: f64,
+}
+
+pub struct Probe {
+    function: Function,
+    prices: Prices,
+    /// All that a verdict depends on.
+    pub inputs: Vec<Input>,
+    pub has_loops: bool,
+    /// No loop can be left early, so the most that a work-item can do is near what it does.
+    pub is_regular: bool,
+}
+
+impl Probe {
+    pub fn of(prepared: &Prepared) -> Probe {
+        let entry = prepared.entry();
+        let mut function = entry.clone();
+        let marker = function.vars.push(Slot::unnamed(Type::Bool));
+        rewrite(&mut function, |b, inst, args| {
+            if has_guard(inst) {
+                b.set(marker, args[1]);
+            }
+            let is_float = |value: Value| b.type_of(value).is_float();
+            let stays = inst.op.is_jump()
+                || inst.op.label().is_some()
+                || inst.op.is_pure() && !args.iter().copied().chain([inst.results[0].into()]).any(is_float);
+            (!stays).then(|| unknown(b, inst))
+        });
+        while dce::run(&mut function) {}
+
+        let grid = (0..3).flat_map(|d| [Input::GroupCount(d), Input::GlobalOffset(d)]);
+        let (mut inputs, mut has_loops, mut is_regular) = (BTreeSet::from_iter(grid), false, true);
+        function.body.walk(&mut |inst| match inst.op {
+            Op::Input(input) => _ = inputs.insert(input),
+            Op::Loop(label, _) => {
+                let leaves = |inner: &Inst| {
+                    inner.any(&mut |jump| jump.op == Op::Break(label) || jump.op == Op::Return)
+                };
+                has_loops = true;
+                is_regular &= Loop::of(inst).is_some_and(|found| {
+                    found.conditions.len() == 1
+                        && found.body.insts.iter().all(|inner| is_exit(inner) || !leaves(inner))
+                });
+            }
+            _ => {}
+        });
+        let prices = Prices::of(&prepared.module, entry);
+        Probe { function, prices, inputs: inputs.into_iter().collect(), has_loops, is_regular }
+    }
+
+    /// `prepared` is what the probe was made of. An input that is not given can be anything.
+    pub fn run(&self, prepared: &Prepared, input: &dyn Fn(Input) -> Option<u32>) -> Verdict {
+        let mut function = self.function.clone();
+        let trips = ranges::run(&mut function, &Facts { input, ..prepared.facts() });
+        let (mut proved, mut guard) = (Proved::default(), 0);
+        function.body.walk(&mut |inst| {
+            if let Op::Set(_) = inst.op {
+                if inst.args[0] == Value::TRUE && prepared.safety.remove_guards {
+                    proved.insert(guard);
+                }
+                guard += 1;
+            }
+        });
+        let entry = prepared.entry();
+        let cost = |otherwise: f64| {
+            let times = |inst: &Inst| match (inst.op, ranges::trips(&trips, inst)) {
+                (Op::Loop(..), trips) => 1.0 + if trips.is_finite() { trips } else { otherwise },
+                _ => 1.0,
+            };
+            self.prices.block(&prepared.module, entry, &entry.body, &times)
+        };
+        let most = cost(f64::INFINITY);
+        let likely = if most.units.is_finite() { most } else { cost(GUESSED_TRIPS) }.units;
+        Verdict { proved, most, likely }
+    }
+}
+
+/// Values of which nothing is known, for an instruction's results.
+fn unknown(b: &mut Builder, inst: &Inst) -> Values {
+    let each = inst.results.iter().map(|&reg| {
+        let var = b.function.vars.push(Slot::unnamed(b.function.regs[reg].ty));
+        b.get(var)
+    });
+    each.collect()
+}

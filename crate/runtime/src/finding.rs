@@ -1,0 +1,95 @@
+//! What the sanitizer found, in the form that people and programs read.
+
+use crate::{Kernel, Report};
+use serde::Serialize;
+use webcl_ir::{Diagnostic, Storage};
+use webcl_passes::Prepared;
+use webcl_passes::sanitize::{self, Record};
+
+/// For one launch. Each place in the source gives its first before any gives its second.
+const MAX_FINDINGS: usize = 64;
+
+/// The report's code is `out-of-range` or `misaligned`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    #[serde(flatten)]
+    pub report: Report,
+    /// `read` or `write`. An atomic counts as a write.
+    pub access: &'static str,
+    /// In bytes, of the declared type.
+    pub size: u32,
+    /// The global id.
+    pub work_item: [u32; 3],
+    /// Absent for a pointer to nothing.
+    pub object: Option<String>,
+    pub object_size: u32,
+    /// Of the first byte, from the object's start. Absent if it overflowed.
+    pub offset: Option<i64>,
+    /// How many bytes past the end it reaches or, if negative, before the start.
+    pub distance: Option<i64>,
+    /// How often this place in the source did so in the launch.
+    pub count: u32,
+}
+
+pub(crate) fn read(kernel: &Kernel, prepared: &Prepared, findings: &[u8]) -> Vec<Finding> {
+    let mut records = sanitize::decode(&prepared.sites, findings);
+    records.sort_by_key(|record| {
+        let (span, [x, y, z]) = (record.site.span, record.global_id);
+        (span.file, span.start, span.end, record.site.check.write, record.misaligned, [z, y, x])
+    });
+    let places = records.chunk_by(|a, b| (a.site, a.misaligned) == (b.site, b.misaligned));
+    let each = (MAX_FINDINGS / places.clone().count().max(1)).max(1);
+    let kept = places.flat_map(|place| place.iter().take(each)).take(MAX_FINDINGS);
+    kept.map(|record| describe(kernel, prepared, record)).collect()
+}
+
+fn describe(kernel: &Kernel, prepared: &Prepared, record: &Record) -> Finding {
+    let Record { site, misaligned, count, global_id, offset, .. } = *record;
+    let object = record.object.and_then(|id| prepared.module.objects.get(id));
+    let object_size = object.map_or(0, |object| match object.storage {
+        Storage::Buffer { arg, .. } => kernel.args[arg as usize].buffer().map_or(0, |buffer| buffer.size),
+        _ => object.size,
+    });
+    let (size, offset) = (site.check.size, offset.filter(|_| object.is_some()));
+    let distance =
+        offset.map(|at| if at < 0 { at } else { (at + i64::from(size) - i64::from(object_size)).max(0) });
+    let name =
+        object.map(
+            |object| if object.name.is_empty() { "a temporary".into() } else { format!("`{}`", object.name) },
+        );
+    let place = match (name, offset.zip(distance)) {
+        (None, _) => "through a pointer to nothing".into(),
+        (Some(name), None) => format!("at an offset from {name} that overflows"),
+        (Some(name), Some((at, _))) if misaligned => {
+            format!("at byte {at} of {name}, though its type needs a multiple of {}", site.check.align)
+        }
+        (Some(name), Some((at, ..0))) => {
+            format!("that starts {} before {name} ({})", bytes(-at), bytes(object_size.into()))
+        }
+        (Some(name), Some((at, past))) => {
+            format!(
+                "at byte {at} of {name} ({}), which ends {} past its end",
+                bytes(object_size.into()),
+                bytes(past)
+            )
+        }
+    };
+    let access = if site.check.write { "write" } else { "read" };
+    let [x, y, z] = global_id;
+    let times = if count > 1 { format!(" (one of {count} here)") } else { String::new() };
+    let message =
+        format!("work-item ({x}, {y}, {z}) made a {access} of {} {place}{times}", bytes(size.into()));
+    let code = if misaligned { "misaligned" } else { "out-of-range" };
+    let mut diagnostic = Diagnostic::error(code, site.span, message);
+    if let Some(object) = object.filter(|object| !object.name.is_empty()) {
+        diagnostic = diagnostic.see(object.span, "declared here");
+    }
+    let (report, object) =
+        (kernel.program().sources().report(&diagnostic), object.map(|object| object.name.to_string()));
+    Finding { report, access, size, work_item: global_id, object, object_size, offset, distance, count }
+}
+
+fn bytes(count: i64) -> String {
+    format!("{count} byte{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,49 @@
+//! Guards that a launch proves, and scalars that are compiled in.
+
+use crate::{Host, kernel};
+use pollster::block_on;
+use std::cell::RefCell;
+use std::rc::Rc;
+use webcl_runtime::{Arg, Device, GpuOptions, Range};
+use webcl_wgsl::Shader;
+
+fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
+    let shaders = Rc::new(RefCell::new(Vec::new()));
+    let seen = shaders.clone();
+    let on_shader = Some(Rc::new(move |shader: &Shader| seen.borrow_mut().push(shader.wgsl.clone())) as _);
+    let device = block_on(Device::open(GpuOptions { eager, on_shader, ..GpuOptions::default() })).unwrap();
+    (Host { device, shaders: Rc::default() }, shaders)
+}
+
+#[test]
+fn a_guard_goes_only_for_launches_that_fit() {
+    const N: u32 = 1 << 18;
+    let (host, shaders) = watching(false);
+    let k = kernel("kernel void k(global uint *p, int by) { p[get_global_id(0) + by] = 1; }");
+    let whole = host.zeros(u64::from(N) + 64);
+    let part = whole.sub_buffer(128, 4 * u64::from(N)).unwrap();
+    for (by, is_guarded) in [(0i32, false), (1, true), (-1, true)] {
+        host.launch(&k, &[Arg::Buffer(&part), Arg::Value(&by.to_le_bytes())], Range::new(&[N.into()]));
+        assert!(
+            host.words(&whole).into_iter().eq((0..N + 64).map(|at| u32::from((32..N + 32).contains(&at))))
+        );
+        assert_eq!(shaders.borrow().last().unwrap().contains("p_bytes"), is_guarded, "{by}");
+    }
+    assert_eq!(shaders.borrow().len(), 2);
+}
+
+#[test]
+fn a_steady_scalar_is_compiled_in_and_a_changing_one_costs_few_shaders() {
+    let (host, shaders) = watching(true);
+    let k = kernel("kernel void k(global uint *p, uint a, uint b) { p[b] = p[b] / a + 12345; }");
+    let out = host.buffer([700; 100]);
+    for b in 0..200u32 {
+        host.launch(
+            &k,
+            &[Arg::Buffer(&out), Arg::Value(&7u32.to_le_bytes()), Arg::Value(&b.to_le_bytes())],
+            Range::new(&[1]),
+        );
+    }
+    assert_eq!(host.words(&out), [12445; 100]);
+    assert!(shaders.borrow()[0].contains("/ 7u") && shaders.borrow().len() <= 3, "{shaders:?}");
+}
