@@ -15,12 +15,16 @@ const places = process.env.PIGLIT
 const piglit = places.find((place) => FOLDERS.every((folder) => existsSync(join(place, folder))));
 if (!piglit) fail(`install the package piglit, or set PIGLIT to a folder that has ${FOLDERS.join(" and ")}`);
 
+const options = process.argv.slice(2);
+if (!options.some((option) => option.startsWith("--device"))) options.push("--device=gpu");
+
 installPackages();
-Object.assign(process.env, findDriver() ?? fail(`the tests need ${NO_DRIVER}`));
+if (!options.some((option) => option.endsWith("cpu"))) {
+  Object.assign(process.env, findDriver() ?? fail(`the tests need ${NO_DRIVER}`));
+}
 // The same selection as in `npm test`, so that nothing is built twice.
 run("cargo", ["build", "--workspace", "--exclude=webcl-bindgen", "--all-targets"]);
 
-const options = process.argv.slice(2);
 const shaders = built("piglit-shaders");
 rmSync(shaders, { recursive: true, force: true });
 run(program("webcl"), [

@@ -1,9 +1,9 @@
 //! `webcl devices`, and the choice of a device for other commands.
 
-use crate::console::{self, Failure, Outcome};
+use crate::console::{self, Outcome};
 use pollster::block_on;
 use serde_json::json;
-use webcl_runtime::{DEFAULT_BUDGET, Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
+use webcl_runtime::{CpuOptions, DEFAULT_BUDGET, Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
 
 #[derive(clap::Args)]
 pub struct Devices {
@@ -14,11 +14,8 @@ pub struct Devices {
 
 impl Devices {
     pub fn execute(self) -> Outcome {
-        let devices = block_on(Device::list());
-        if devices.is_empty() {
-            // Opening says what is missing.
-            block_on(Device::open(GpuOptions::default()))?;
-        }
+        let mut devices = block_on(Device::list());
+        devices.push(Device::cpu(CpuOptions::default())?.info().clone());
         if self.json {
             return console::json(&json!({ "devices": devices }));
         }
@@ -28,13 +25,17 @@ impl Devices {
                 DeviceKind::Integrated => "integrated GPU",
                 DeviceKind::Software => "software",
                 DeviceKind::Other => "GPU",
+                DeviceKind::Cpu => "no driver needed",
+            };
+            let (index, bound) = match info.kind {
+                DeviceKind::Cpu => ("cpu".into(), "any number".into()),
+                _ => (index.to_string(), info.max_bound_buffers.to_string()),
             };
             console::line(format_args!("{index}: {} ({kind}; {}; {})", info.name, info.api, info.driver))?;
             console::line(format_args!(
-                "   buffers of up to {} MiB, {} bound at once; groups of up to {MAX_LOCAL_ITEMS} with {} bytes \
+                "   buffers of up to {} MiB, {bound} bound at once; groups of up to {MAX_LOCAL_ITEMS} with {} bytes \
                  of local memory",
                 info.max_buffer_bytes >> 20,
-                info.max_bound_buffers,
                 info.max_local_bytes
             ))?;
         }
@@ -46,16 +47,16 @@ impl Devices {
 enum Kind {
     /// A wgpu adapter, software ones included
     Gpu,
-    #[value(hide = true)]
+    /// The built-in device, which needs no driver
     Cpu,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Device options")]
 pub struct DeviceArgs {
-    /// The kind of device
-    #[arg(long, value_name = "KIND", default_value = "gpu")]
-    device: Kind,
+    /// The kind of device [default: a GPU if there is one, and otherwise the CPU]
+    #[arg(long, value_name = "KIND")]
+    device: Option<Kind>,
     /// An adapter's number in `webcl devices` [default: the fastest]
     #[arg(long, value_name = "N")]
     adapter: Option<usize>,
@@ -68,13 +69,29 @@ pub struct DeviceArgs {
 }
 
 impl DeviceArgs {
+    fn kind(&self) -> Option<Kind> {
+        self.device.or((self.adapter.is_some() || self.portable).then_some(Kind::Gpu))
+    }
+
+    /// Says which device was chosen, unless that was up to the user or is a GPU.
+    pub fn announce(&self, device: &Device) {
+        if self.kind().is_none() && device.info().kind == DeviceKind::Cpu {
+            console::note(format_args!("no hardware GPU was found, so this runs on the CPU device"));
+        }
+    }
+
     /// `options` has what the command line does not set.
     pub fn open(&self, options: GpuOptions) -> Outcome<Device> {
-        if self.device == Kind::Cpu {
-            return Err(Failure::Failed("there is no CPU device yet; use --device gpu".into()));
-        }
-        let device =
-            block_on(Device::open(GpuOptions { adapter: self.adapter, portable: self.portable, ..options }))?;
+        let cpu = CpuOptions { safety: options.safety, eager: options.eager, ..CpuOptions::default() };
+        let gpu = GpuOptions { adapter: self.adapter, portable: self.portable, ..options };
+        let device = match self.kind() {
+            Some(Kind::Cpu) => Device::cpu(cpu)?,
+            Some(Kind::Gpu) => block_on(Device::open(gpu))?,
+            None => match block_on(Device::open(gpu)) {
+                Ok(device) if device.info().kind != DeviceKind::Software => device,
+                _ => Device::cpu(cpu)?,
+            },
+        };
         device.set_budget(self.budget)?;
         Ok(device)
     }

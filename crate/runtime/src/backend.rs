@@ -2,7 +2,8 @@
 
 use crate::dispatch::Dispatch;
 use crate::plan::Plan;
-use crate::{Buffer, Kernel, Result};
+use crate::range::Grid;
+use crate::{Buffer, Finding, Kernel, Result};
 use std::any::Any;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -38,6 +39,10 @@ pub(crate) trait Backend: Any {
     fn flush(&self) -> Result<()>;
     fn finish(self: Rc<Self>) -> Result<Pending<()>>;
     fn take_output(&self) -> Vec<u8>;
+    /// The races in the sanitized launch that has just ended, if the device looks for them.
+    fn take_races(&self, _: &Kernel, _: &Grid, _: &Prepared) -> Vec<Finding> {
+        Vec::new()
+    }
 }
 
 pub(crate) fn flatten<T: 'static>(started: Result<Pending<T>>) -> Pending<T> {

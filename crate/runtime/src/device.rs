@@ -2,6 +2,7 @@
 
 use crate::backend::{Backend, Pending, flatten};
 use crate::budget::MAX_BUDGET;
+use crate::cpu::{self, CpuOptions};
 use crate::engine::Engine;
 use crate::error::fail;
 use crate::gpu::{self, Gpu, GpuOptions};
@@ -39,7 +40,7 @@ pub struct DeviceInfo {
     /// Browsers may leave this and `driver` empty.
     pub name: String,
     pub driver: String,
-    /// `vulkan`, `metal`, `dx12` or `webgpu`.
+    /// `vulkan`, `metal`, `dx12`, `webgpu` or `wasm`.
     pub api: &'static str,
     pub kind: DeviceKind,
     pub max_buffer_bytes: u64,
@@ -58,6 +59,8 @@ pub enum DeviceKind {
     /// A graphics driver that runs on the CPU.
     Software,
     Other,
+    /// That of [`Device::cpu`].
+    Cpu,
 }
 
 /// A device with one in-order queue. Clones are handles to the same device.
@@ -86,6 +89,12 @@ impl Device {
         let eager = options.eager;
         let (backend, info) = gpu::open(options).await?;
         Ok(Device::over(backend, info, eager))
+    }
+
+    /// The device that needs no driver. Its results are ready as soon as they are polled.
+    pub fn cpu(options: CpuOptions) -> Result<Device> {
+        let (backend, info) = cpu::open(options)?;
+        Ok(Device::over(backend, info, options.eager))
     }
 
     fn over(backend: Rc<dyn Backend>, info: DeviceInfo, eager: bool) -> Device {

@@ -5,12 +5,14 @@ use crate::kernel::Bound;
 use crate::range::{Grid, Slice};
 use crate::{Buffer, Kernel};
 use webcl_ir::{Input, Meter};
+use webcl_passes::Prepared;
 
 pub(crate) struct Dispatch<'a> {
     pub kernel: &'a Kernel,
     pub grid: &'a Grid,
     pub slice: Slice,
     pub watch: Option<Watching<'a>>,
+    pub prepared: &'a Prepared,
     pub findings: Option<&'a Buffer>,
 }
 

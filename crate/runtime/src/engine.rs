@@ -123,7 +123,9 @@ impl Engine {
         let plan = self.backend.place(kernel, &|args| self.plan(kernel, grid, args))?;
         let version = plan.version(&*self.backend, kernel.program(), None, Watch::Off, false)?;
         let slice = grid.slice(0, u64::MAX);
-        self.backend.run(&*version.code, &Dispatch { kernel, grid, slice, watch: None, findings: None })
+        let prepared = &plan.prepared;
+        self.backend
+            .run(&*version.code, &Dispatch { kernel, grid, slice, watch: None, prepared, findings: None })
     }
 
     pub fn run_whole(&self, job: Job, launch: &Launch) -> Result<()> {
@@ -160,7 +162,14 @@ impl Engine {
         });
         self.backend.run(
             &*job.version.code,
-            &Dispatch { kernel: &job.kernel, grid: &job.grid, slice, watch, findings },
+            &Dispatch {
+                kernel: &job.kernel,
+                grid: &job.grid,
+                slice,
+                watch,
+                prepared: &job.plan.prepared,
+                findings,
+            },
         )?;
         launch.0.progress.set(done as f64 / all as f64);
         Ok(done)

@@ -1,21 +1,22 @@
 //! What the sanitizer found, in the form that people and programs read.
 
-use crate::{Kernel, Report};
+use crate::{Kernel, Location, Report};
 use serde::Serialize;
-use webcl_ir::{Diagnostic, Storage};
+use webcl_ir::{Diagnostic, Object, Storage};
 use webcl_passes::Prepared;
 use webcl_passes::sanitize::{self, Record};
 
 /// For one launch. Each place in the source gives its first before any gives its second.
 const MAX_FINDINGS: usize = 64;
 
-/// The report's code is `out-of-range` or `misaligned`.
+/// The report's code is `out-of-range`, `misaligned`, `data-race`, `divergent-barrier` or
+/// `race-check-incomplete`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     #[serde(flatten)]
     pub report: Report,
-    /// `read` or `write`. An atomic counts as a write.
+    /// `read`, `write` or `barrier`. An atomic counts as a write.
     pub access: &'static str,
     /// In bytes, of the declared type.
     pub size: u32,
@@ -30,6 +31,17 @@ pub struct Finding {
     pub distance: Option<i64>,
     /// How often this place in the source did so in the launch.
     pub count: u32,
+    /// The other party to a race or a divergence.
+    pub rival: Option<Rival>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rival {
+    /// Absent for a work-item that came to no other barrier.
+    pub location: Option<Location>,
+    pub access: &'static str,
+    pub work_item: [u32; 3],
 }
 
 pub(crate) fn read(kernel: &Kernel, prepared: &Prepared, findings: &[u8]) -> Vec<Finding> {
@@ -47,10 +59,7 @@ pub(crate) fn read(kernel: &Kernel, prepared: &Prepared, findings: &[u8]) -> Vec
 fn describe(kernel: &Kernel, prepared: &Prepared, record: &Record) -> Finding {
     let Record { site, misaligned, count, global_id, offset, .. } = *record;
     let object = record.object.and_then(|id| prepared.module.objects.get(id));
-    let object_size = object.map_or(0, |object| match object.storage {
-        Storage::Buffer { arg, .. } => kernel.args[arg as usize].buffer().map_or(0, |buffer| buffer.size),
-        _ => object.size,
-    });
+    let object_size = object.map_or(0, |object| size_of(kernel, object));
     let (size, offset) = (site.check.size, offset.filter(|_| object.is_some()));
     let distance =
         offset.map(|at| if at < 0 { at } else { (at + i64::from(size) - i64::from(object_size)).max(0) });
@@ -87,7 +96,25 @@ fn describe(kernel: &Kernel, prepared: &Prepared, record: &Record) -> Finding {
     }
     let (report, object) =
         (kernel.program().sources().report(&diagnostic), object.map(|object| object.name.to_string()));
-    Finding { report, access, size, work_item: global_id, object, object_size, offset, distance, count }
+    Finding {
+        report,
+        access,
+        size,
+        work_item: global_id,
+        object,
+        object_size,
+        offset,
+        distance,
+        count,
+        rival: None,
+    }
+}
+
+pub(crate) fn size_of(kernel: &Kernel, object: &Object) -> u32 {
+    match object.storage {
+        Storage::Buffer { arg, .. } => kernel.args[arg as usize].buffer().map_or(0, |buffer| buffer.size),
+        _ => object.size,
+    }
 }
 
 fn bytes(count: i64) -> String {

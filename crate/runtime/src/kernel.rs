@@ -5,6 +5,7 @@ use crate::image::type_name;
 use crate::{ArgInfo, Buffer, Image, Program, Result, Sampler};
 use smallvec::SmallVec;
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Space};
+use webcl_passes::{Passed, View};
 
 /// What a host can give for a parameter.
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +105,27 @@ impl Kernel {
         let outputs =
             self.args.iter().zip(&self.signature().args).filter(move |(_, parameter)| !is_input(parameter));
         outputs.filter_map(|(arg, _)| arg.buffer())
+    }
+
+    /// How the arguments reach the kernel, given where the bytes of each buffer and image are.
+    pub(crate) fn passed(&self, view: impl Fn(usize) -> View) -> Vec<Passed> {
+        let space = |arg: usize| match self.signature().args[arg].kind {
+            ArgumentKind::Pointer { space, .. } => Some(space),
+            _ => None,
+        };
+        let passed = |(arg, bound): (usize, &Bound)| match bound {
+            Bound::Unset | Bound::Value(_) => Passed::Value,
+            Bound::Null => Passed::Null,
+            Bound::Local(bytes) => Passed::Local { bytes: *bytes },
+            Bound::Image(image) => {
+                let format = image.descriptor().format;
+                Passed::Image { view: view(arg), format: Some((format.order as u32, format.channel as u32)) }
+            }
+            Bound::Buffer(buffer) => (0..arg)
+                .find(|&earlier| self.args[earlier].buffer() == Some(buffer) && space(earlier) == space(arg))
+                .map_or_else(|| Passed::Buffer(view(arg)), |earlier| Passed::Same { arg: earlier as u32 }),
+        };
+        self.args.iter().enumerate().map(passed).collect()
     }
 
     pub(crate) fn describe_arg(&self, index: usize) -> String {

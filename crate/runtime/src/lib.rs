@@ -1,4 +1,4 @@
-//! Runs OpenCL C kernels on wgpu, natively and on a browser's WebGPU.
+//! Runs OpenCL C kernels on wgpu, natively and on a browser's WebGPU, and on the CPU.
 //!
 //! A [`Program`] needs no device. A [`Device`] owns memory and runs commands in the order in which
 //! they were given. A device and the objects made with it belong to one thread.
@@ -23,6 +23,7 @@ mod backend;
 mod budget;
 mod buffer;
 mod calibrate;
+mod cpu;
 mod device;
 mod dispatch;
 mod engine;
@@ -45,9 +46,10 @@ mod translate;
 pub use backend::Pending;
 pub use budget::{DEFAULT_BUDGET, MAX_BUDGET};
 pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
+pub use cpu::CpuOptions;
 pub use device::{Device, DeviceInfo, DeviceKind, EXTENSIONS, INT64_ATOMICS};
 pub use error::{Code, Error, Result};
-pub use finding::Finding;
+pub use finding::{Finding, Rival};
 pub use gpu::{GpuOptions, ShaderObserver};
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Filter, Image, ImageDescriptor, ImageFormat, MAX_IMAGE_DEPTH,

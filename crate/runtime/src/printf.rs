@@ -8,6 +8,7 @@ use webcl_ir::{Format, FormatArgument, Number, Type};
 const MAX_FIELD: usize = 4095;
 /// Text that the host has not taken stops growing at this size.
 const MAX_TEXT: usize = 64 << 20;
+pub const BUFFER_BYTES: u32 = 4 << 20;
 const DROPPED: &[u8] = b"\n[printf output was dropped: the buffer was full]\n";
 
 /// Appends the text for a buffer laid out as [`webcl_wgsl::Content::Printf`] describes.

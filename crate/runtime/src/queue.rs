@@ -122,7 +122,9 @@ impl Run {
         }
         if let Some(buffer) = &self.findings {
             let bytes = flatten(engine.read(Some(buffer))).await;
-            let found = bytes.map(|bytes| finding::read(&self.job.kernel, &self.job.plan.prepared, &bytes));
+            let Job { kernel, grid, plan, .. } = &*self.job;
+            let races = engine.backend.take_races(kernel, grid, &plan.prepared);
+            let found = bytes.map(|bytes| [finding::read(kernel, &plan.prepared, &bytes), races].concat());
             outcome = outcome.and(found.map(|found| *self.launch.0.findings.borrow_mut() = found));
         }
         outcome.unwrap_or_else(|error| engine.failures.add(&self.launch, error));

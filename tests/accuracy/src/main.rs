@@ -37,6 +37,9 @@ struct Command {
     /// An index into the list that `webcl devices` prints
     #[arg(long)]
     adapter: Option<usize>,
+    /// On the CPU device
+    #[arg(long, conflicts_with_all = ["adapter", "portable"])]
+    cpu: bool,
 }
 
 fn main() -> ExitCode {
@@ -51,6 +54,9 @@ fn main() -> ExitCode {
 
 impl Command {
     fn open(&self) -> Result<Device> {
+        if self.cpu {
+            return Ok(Device::cpu(webcl_runtime::CpuOptions::default())?);
+        }
         let options = GpuOptions { adapter: self.adapter, portable: self.portable, ..GpuOptions::default() };
         Ok(pollster::block_on(Device::open(options))?)
     }

@@ -2,7 +2,7 @@
 
 use webcl_accuracy::operations::{ARITHMETIC, OTHERS, Trial};
 use webcl_accuracy::{Precision, TABLE_HEADING, functions, sweep};
-use webcl_runtime::{Device, GpuOptions};
+use webcl_runtime::{CpuOptions, Device, GpuOptions};
 
 fn open(portable: bool) -> Device {
     pollster::block_on(Device::open(GpuOptions { portable, ..GpuOptions::default() })).expect("a device")
@@ -33,6 +33,14 @@ fn every_function_is_within_its_bound_in_standard_wgsl() {
 #[test]
 fn every_function_of_doubles_is_within_its_bound() {
     check(&open(false), Precision::Double, &[]);
+}
+
+#[test]
+fn every_function_is_within_its_bound_on_the_cpu() {
+    let device = Device::cpu(CpuOptions::default()).unwrap();
+    for precision in [Precision::Float, Precision::Double, Precision::Half] {
+        check(&device, precision, &[]);
+    }
 }
 
 /// Drivers take long to compile software doubles, and the library above them is the same.

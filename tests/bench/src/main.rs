@@ -28,6 +28,12 @@ struct Cli {
     command: Option<Command>,
     #[command(flatten)]
     selection: Selection,
+    /// Only this kind of device [default: the wgpu device, and on small sizes the CPU device too]
+    #[arg(long, value_parser = ["gpu", "cpu"])]
+    device: Option<String>,
+    /// Keep PoCL and the CPU device to one core, which is all that Node has
+    #[arg(long)]
+    one_core: bool,
     /// Compare results without timing
     #[arg(long)]
     check: bool,
@@ -114,12 +120,24 @@ fn run(cli: &Cli) -> Result<bool> {
     let folder = Folder::open(cli.selection.workloads.as_deref())?;
     let (doubles, names): (Vec<_>, Vec<_>) =
         folder.names(&cli.selection.names, cli.double)?.into_iter().partition(|name| folder.has_double(name));
-    let native = Driver::open()?;
+    if cli.one_core {
+        set_for_drivers(
+            &["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "RAYON_NUM_THREADS"].map(|name| (name, "1")),
+        );
+    }
+    let (native, device) = (Driver::open()?, cli.device.as_deref());
     let settings =
         [(Setting::Default, true), (Setting::Unguarded, cli.unguarded), (Setting::Portable, cli.portable)];
-    let ours = settings.iter().filter(|(_, wanted)| *wanted).map(|&(setting, _)| Ours::open(setting));
-    let ours = ours.collect::<Result<Vec<_>>>()?;
-    let nodes = Vec::from_iter(cli.node.then(|| ("dawn", Node::new("gpu"))));
+    let ours = settings.iter().filter(|(_, wanted)| *wanted && device != Some("cpu"));
+    let mut ours = ours.map(|&(setting, _)| Ours::open(setting)).collect::<Result<Vec<_>>>()?;
+    let mut nodes = Vec::from_iter((cli.node && !ours.is_empty()).then(|| ("dawn", Node::new("gpu"))));
+    let guards = (cli.unguarded && !ours.is_empty()).then(|| (ours[0].name(), ours[1].name()));
+    let on_gpu = ours.first().is_some_and(|ours| ours.device.info().kind != DeviceKind::Software);
+    let size = cli.selection.size.unwrap_or(if on_gpu { Size::Large } else { Size::Small });
+    if device.map_or(matches!(size, Size::Small), |kind| kind == "cpu") {
+        ours.push(Ours::open(Setting::Cpu)?);
+        nodes.extend(cli.node.then(|| ("node", Node::new("cpu"))));
+    }
     let plain = ours[0].device.wgpu().map(|(device, queue)| Plain { device, queue });
     let bench = Bench {
         native: &native,
@@ -132,8 +150,6 @@ fn run(cli: &Cli) -> Result<bool> {
         emit: cli.emit.as_deref(),
     };
 
-    let on_gpu = ours[0].device.info().kind != DeviceKind::Software;
-    let size = cli.selection.size.unwrap_or(if on_gpu { Size::Large } else { Size::Small });
     let mut results =
         Results { version: 1, size, devices: devices(&bench)?, workloads: vec![], doubles: vec![] };
     results.devices.iter().for_each(|(column, device)| println!("- {column}: {device}"));
@@ -141,7 +157,6 @@ fn run(cli: &Cli) -> Result<bool> {
 
     let columns: Vec<_> =
         results.devices.keys().copied().skip(1).chain(bench.twins.then_some(TWIN)).collect();
-    let guards = cli.unguarded.then(|| (ours[0].name(), ours[1].name()));
     let table = Table::new(&columns, guards.as_slice(), !cli.check);
     let measure = |name, precision| -> Result<Vec<Row>> {
         let rows = bench.measure(&folder.workload(name, size, precision)?)?;

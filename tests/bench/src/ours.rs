@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use webcl_opencl::{Arg, Job, Loaded, Memory};
 use webcl_runtime::{
-    self as runtime, Buffer, ChannelOrder, ChannelType, Device, GpuOptions, Image, ImageDescriptor,
-    ImageFormat, ImageKind, Kernel, Options, Program, Range, Safety,
+    self as runtime, Buffer, ChannelOrder, ChannelType, CpuOptions, Device, GpuOptions, Image,
+    ImageDescriptor, ImageFormat, ImageKind, Kernel, Options, Program, Range, Safety,
 };
 use webcl_wgsl::Shader;
 
@@ -20,6 +20,8 @@ pub enum Setting {
     Unguarded,
     /// Standard WGSL within WebGPU's default limits, as in a browser.
     Portable,
+    /// The CPU device, as users get it.
+    Cpu,
 }
 
 pub struct Ours {
@@ -41,7 +43,11 @@ impl Ours {
             options.safety = Safety::NONE;
             options.wgpu_checks = Some(false);
         }
-        Ok(Ours { setting, device: block_on(Device::open(options))?, shaders })
+        let device = match setting {
+            Setting::Cpu => Device::cpu(CpuOptions::default())?,
+            _ => block_on(Device::open(options))?,
+        };
+        Ok(Ours { setting, device, shaders })
     }
 
     pub fn name(&self) -> &'static str {
@@ -49,6 +55,7 @@ impl Ours {
             Setting::Default => "webcl",
             Setting::Unguarded => "unguarded",
             Setting::Portable => "portable",
+            Setting::Cpu => "cpu",
         }
     }
 

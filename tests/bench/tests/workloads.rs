@@ -24,7 +24,7 @@ fn folder_with(name: &str, files: &[(&str, &[u8])]) -> PathBuf {
 #[test]
 fn every_workload_gives_the_native_drivers_results() {
     let (code, text) = bench(&["--portable"], None);
-    assert_eq!((code, text.matches("agrees").count()), (0, 20 * 2 + 13), "{text}");
+    assert_eq!((code, text.matches("agrees").count()), (0, 20 * 3 + 13), "{text}");
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn launches_of_another_folder_share_their_buffers() {
     let folder =
         folder_with("chain", &[("workloads.json", workloads), ("two.cl", source), ("in.bin", &[1, 2, 3, 4])]);
     let (code, text) = bench(&["--workloads"], Some(&folder));
-    assert_eq!((code, text.matches("agrees").count()), (0, 1), "{text}");
+    assert_eq!((code, text.matches("agrees").count()), (0, 2), "{text}");
 
     let exported = folder.join("exported");
     let mut export = Command::new(env!("CARGO_BIN_EXE_webcl-bench"));

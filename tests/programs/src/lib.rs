@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use webcl_bench::{Ours, Setting, Tolerance, catching_panics};
 use webcl_opencl::{Job, Loaded};
 
+pub const SETTINGS: &[Setting] = &[Setting::Default, Setting::Portable, Setting::Cpu];
 /// How many programs the native driver builds at once.
 const BATCH: usize = 20;
 
@@ -31,12 +32,12 @@ pub struct Comparison {
 
 impl Comparison {
     /// `cache` is a folder that keeps the native driver's results between runs.
-    pub fn open(cache: Option<PathBuf>) -> Result<Comparison> {
-        let devices = vec![Ours::open(Setting::Default)?, Ours::open(Setting::Portable)?];
+    pub fn open(cache: Option<PathBuf>, settings: &[Setting]) -> Result<Comparison> {
+        let devices = settings.iter().copied().map(Ours::open).collect::<Result<_>>()?;
         Ok(Comparison { reference: Reference::new(cache), devices })
     }
 
-    /// Runs each seed's program with the default and the portable settings, and reports on it.
+    /// Runs each seed's program with each setting, and reports on it.
     pub fn run(
         &self,
         seeds: Range<u64>,

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Parser;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use webcl_bench::save;
-use webcl_programs::{Comparison, Disagreement, record};
+use webcl_bench::{Setting, save};
+use webcl_programs::{Comparison, Disagreement, SETTINGS, record};
 
 /// Compares webcl-wgpu with the native OpenCL driver on generated programs.
 ///
@@ -17,6 +17,9 @@ struct Cli {
     /// How many seeds to run
     #[arg(default_value_t = 1)]
     count: u64,
+    /// Only on the CPU device
+    #[arg(long)]
+    cpu: bool,
     /// Where to save each program on which they disagree
     #[arg(long, value_name = "DIR", default_value = "target/programs")]
     save: PathBuf,
@@ -43,7 +46,7 @@ fn run(cli: &Cli) -> Result<bool> {
     if let (true, Some(cache)) = (cli.record, &cli.cache) {
         return record(seeds, cache.clone()).map(|()| true);
     }
-    let comparison = Comparison::open(cli.cache.clone())?;
+    let comparison = Comparison::open(cli.cache.clone(), if cli.cpu { &[Setting::Cpu] } else { SETTINGS })?;
     let (mut agree, mut disagree) = (0, 0);
     comparison.run(seeds, |seed, found| {
         if let Some(folder) = &cli.emit {

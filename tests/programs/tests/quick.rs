@@ -1,7 +1,7 @@
 //! A short run of the generated programs.
 
 use std::collections::HashSet;
-use webcl_programs::{Comparison, generate};
+use webcl_programs::{Comparison, SETTINGS, generate};
 
 #[test]
 fn the_first_programs_agree_with_the_native_driver() {
@@ -11,7 +11,7 @@ fn the_first_programs_agree_with_the_native_driver() {
         agreeing += 1;
         Ok(())
     };
-    Comparison::open(None).unwrap().run(0..40, report).unwrap();
+    Comparison::open(None, SETTINGS).unwrap().run(0..40, report).unwrap();
     assert_eq!(agreeing, 40);
 }
 

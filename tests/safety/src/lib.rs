@@ -12,8 +12,8 @@ use launch::{Launch, View};
 use model::Outcome;
 use pollster::block_on;
 use webcl_runtime::{
-    Arg, ChannelOrder, ChannelType, Device, GpuOptions, Image, ImageDescriptor, ImageFormat, ImageKind,
-    Kernel, Options, Program, Range, SUB_BUFFER_ALIGNMENT, Safety,
+    Arg, ChannelOrder, ChannelType, CpuOptions, Device, GpuOptions, Image, ImageDescriptor, ImageFormat,
+    ImageKind, Kernel, Options, Program, Range, SUB_BUFFER_ALIGNMENT, Safety,
 };
 
 /// What has been checked so far.
@@ -25,6 +25,15 @@ pub struct Tally {
     pub modelled: u64,
     /// Accesses inside their object, and outside it.
     pub accesses: [u64; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum On {
+    /// The wgpu device
+    Gpu,
+    /// The same, kept to standard WGSL and WebGPU's default limits
+    Portable,
+    Cpu,
 }
 
 /// A device with all optimisations on, and one that keeps every guard.
@@ -40,15 +49,16 @@ pub fn source(seed: u64) -> String {
 
 impl Checker {
     /// `safety` is that of the first device.
-    pub fn open(portable: bool, safety: Safety) -> Result<Checker> {
-        let open = |safety| {
-            block_on(Device::open(GpuOptions {
+    pub fn open(on: On, safety: Safety) -> Result<Checker> {
+        let open = |safety| match on {
+            On::Cpu => Device::cpu(CpuOptions { safety, eager: true, ..CpuOptions::default() }),
+            _ => block_on(Device::open(GpuOptions {
                 safety,
-                portable,
+                portable: on == On::Portable,
                 eager: true,
                 wgpu_checks: Some(false),
                 ..GpuOptions::default()
-            }))
+            })),
         };
         let devices = [open(safety)?, open(Safety { remove_guards: false, ..Safety::FULL })?];
         Ok(Checker { devices, tally: Tally::default() })

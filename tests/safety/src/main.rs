@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use std::process::ExitCode;
 use webcl_runtime::Safety;
-use webcl_safety::{Checker, Tally};
+use webcl_safety::{Checker, On, Tally};
 
 /// Runs generated kernels with wild indices and casts between canaries.
 ///
@@ -16,9 +16,8 @@ struct Cli {
     /// How many seeds to run
     #[arg(default_value_t = 1)]
     count: u64,
-    /// Keep to standard WGSL and WebGPU's default limits
-    #[arg(long)]
-    portable: bool,
+    #[arg(long, default_value = "gpu")]
+    device: On,
     /// Print each kernel, and run nothing
     #[arg(long)]
     print: bool,
@@ -31,7 +30,7 @@ fn main() -> Result<ExitCode> {
         seeds.for_each(|seed| println!("// seed {seed}\n{}", webcl_safety::source(seed)));
         return Ok(ExitCode::SUCCESS);
     }
-    let mut checker = Checker::open(cli.portable, Safety::FULL)?;
+    let mut checker = Checker::open(cli.device, Safety::FULL)?;
     let mut failed = 0;
     for (seed, done) in seeds.zip(1..) {
         if let Err(error) = checker.check(seed) {

@@ -1,12 +1,12 @@
 //! A short run of the property test.
 
 use webcl_runtime::Safety;
-use webcl_safety::Checker;
+use webcl_safety::{Checker, On};
 
 #[test]
 fn the_first_kernels_keep_to_their_objects() {
-    for (portable, seeds) in [(false, 0..60), (true, 60..100)] {
-        let mut checker = Checker::open(portable, Safety::FULL).unwrap();
+    for (on, seeds) in [(On::Gpu, 0..60), (On::Portable, 60..100), (On::Cpu, 100..160)] {
+        let mut checker = Checker::open(on, Safety::FULL).unwrap();
         for seed in seeds {
             checker.check(seed).unwrap_or_else(|error| panic!("seed {seed}: {error:#}"));
         }

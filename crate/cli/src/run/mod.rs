@@ -92,6 +92,7 @@ impl Run {
         let given = self.read_arguments(&parameters)?;
 
         let device = self.device.open(GpuOptions::default())?;
+        self.device.announce(&device);
         let mut resident = vec![];
         for (index, (parameter, given)) in parameters.iter().zip(given).enumerate() {
             let placed = set_argument(&device, &mut kernel, index, given)?;

@@ -20,6 +20,7 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use webcl_runtime::{GpuOptions, Safety};
@@ -79,6 +80,7 @@ struct Work {
     files: Vec<PathBuf>,
     next: AtomicUsize,
     exceptions: Exceptions,
+    announced: Once,
 }
 
 impl Test {
@@ -94,7 +96,7 @@ impl Test {
         let exceptions = self.except.as_deref().map(Exceptions::read).transpose()?.unwrap_or_default();
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.map_or(cores.min(8), NonZeroUsize::get).min(files.len()).max(1);
-        let work = Work { files, next: AtomicUsize::new(0), exceptions };
+        let work = Work { files, next: AtomicUsize::new(0), exceptions, announced: Once::new() };
         let (sender, receiver) = channel();
         let statuses = std::thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, jobs) {
@@ -145,6 +147,7 @@ impl Test {
         };
         let open = || self.device.open(options.clone());
         let mut device = open()?;
+        work.announced.call_once(|| self.device.announce(&device));
         loop {
             let index = work.next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = work.files.get(index) else { return Ok(()) };

@@ -16,22 +16,28 @@ fn all_cases_pass(flags: &str) {
 
 #[test]
 fn cases_pass() {
-    all_cases_pass("");
+    all_cases_pass("--device gpu");
+}
+
+#[test]
+fn cases_pass_on_the_cpu() {
+    all_cases_pass("--device cpu");
+    all_cases_pass("--device cpu --adjacent --eager");
 }
 
 #[test]
 fn cases_pass_with_guards_proved_at_launch() {
-    all_cases_pass("--adjacent --eager");
+    all_cases_pass("--device gpu --adjacent --eager");
 }
 
 #[test]
 fn cases_pass_with_wgpus_checks() {
-    all_cases_pass("--wgpu-checks");
+    all_cases_pass("--device gpu --wgpu-checks");
 }
 
 #[test]
 fn cases_pass_with_adjacent_buffers() {
-    all_cases_pass("--adjacent");
+    all_cases_pass("--device gpu --adjacent");
 }
 
 #[test]
@@ -50,7 +56,7 @@ fn cases_fail_without_the_pass_that_they_test() {
         ("--no-zero-init", "local-memory-starts-zero"),
         ("--no-zero-init", "private-memory-starts-zero"),
     ] {
-        let ran = run_cases(&format!("test --adjacent {flag} guards/{case}.cl"));
+        let ran = run_cases(&format!("test --device gpu --adjacent {flag} guards/{case}.cl"));
         assert!(ran.status.is_none() || ran.stdout.contains(": argument "), "{case}: {ran:?}");
     }
 }
@@ -108,7 +114,12 @@ fn files_pass_fail_and_skip_as_configured() {
         ("skip/vendor.cl", &halving("device_regex: ^no such device$", RIGHT)),
         ("list.txt", "# Known to be wrong.\nfail/builds.cl\nagrees.cl: halves\n"),
     ]);
-    assert!(folder.webcl("test pass --emit shaders").exits(0).ends_with("7 passed, 0 failed, 0 skipped\n"));
+    assert!(
+        folder
+            .webcl("test pass --device gpu --emit shaders")
+            .exits(0)
+            .ends_with("7 passed, 0 failed, 0 skipped\n")
+    );
     assert_eq!(folder.path("shaders").read_dir().unwrap().count(), 6);
     assert!(folder.webcl("test pass --share 2/3").exits(0).ends_with("2 passed, 0 failed, 0 skipped\n"));
     assert!(folder.webcl("test fail").exits(1).ends_with("0 passed, 4 failed, 0 skipped\n"));

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
-use webcl_ir::{ArgumentKind, Storage};
+use webcl_ir::Storage;
 use webcl_passes::{Passed, View, usage};
 
 pub struct Region {
@@ -129,25 +129,7 @@ impl Placement {
                 None => View { memory: index as u32, offset: self.offset(kernel, arg as u32) != 0 },
             }
         };
-        let space = |arg: usize| match kernel.signature().args[arg].kind {
-            ArgumentKind::Pointer { space, .. } => Some(space),
-            _ => None,
-        };
-        let passed = |(arg, bound): (usize, &Bound)| match bound {
-            Bound::Unset | Bound::Value(_) => Passed::Value,
-            Bound::Null => Passed::Null,
-            Bound::Local(bytes) => Passed::Local { bytes: *bytes },
-            Bound::Image(image) => {
-                let format = image.descriptor().format;
-                Passed::Image { view: view(arg), format: Some((format.order as u32, format.channel as u32)) }
-            }
-            Bound::Buffer(buffer) => (0..arg)
-                .find(|&earlier| {
-                    kernel.args[earlier].buffer() == Some(buffer) && space(earlier) == space(arg)
-                })
-                .map_or_else(|| Passed::Buffer(view(arg)), |earlier| Passed::Same { arg: earlier as u32 }),
-        };
-        kernel.args.iter().enumerate().map(passed).collect()
+        kernel.passed(view)
     }
 
     /// Packs the smallest of the regions `used` until they need `excess` fewer bindings.

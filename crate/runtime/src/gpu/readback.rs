@@ -19,7 +19,6 @@ use std::task::{Poll, Wake};
 
 /// Launches of one program add to one `printf` buffer until a read, a `finish` or this many launches.
 const LAUNCHES_PER_PRINT_BUFFER: u32 = 64;
-const PRINT_BUFFER_BYTES: u32 = 4 << 20;
 /// Natively, a launch waits rather than leave more `printf` buffers than this on their way back.
 const MAX_RETURNING: usize = 4;
 
@@ -138,7 +137,7 @@ impl Gpu {
             self.block_on(readback);
         }
         self.receive_printing();
-        let memory = self.temporary(PRINT_BUFFER_BYTES, Purpose::Storage)?;
+        let memory = self.temporary(printf::BUFFER_BYTES, Purpose::Storage)?;
         self.clear(&memory)?;
         self.printing.borrow_mut().open = Some((program.clone(), memory.clone(), 1));
         Ok(memory)

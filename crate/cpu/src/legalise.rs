@@ -1,0 +1,125 @@
+//! Removes from the IR what WebAssembly lacks, or would trap on. Afterwards 8- and 16-bit integers are only
+//! moved and resized, and ride in 32 bits with the upper bits clear.
+
+use crate::maths;
+use webcl_ir::{Access, Binary, Builder, Compare, Convert, Function, Inst, Op, Type, Unary, Value, Values};
+use webcl_passes::rewrite::{one, rewrite};
+
+pub fn run(function: &mut Function) {
+    rewrite(function, |b, inst, args| match inst.op {
+        Op::Load(access) | Op::Store(access) => in_words(b, inst, access, args),
+        Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Mad => {
+            let to = b.function.regs[inst.results[0]].ty;
+            one(compute(b, inst.op, args, to))
+        }
+        _ => None,
+    });
+}
+
+fn is_narrow(ty: Type) -> bool {
+    matches!(ty, Type::I8 | Type::I16)
+}
+
+/// Moves a vector of narrow lanes a word at a time.
+fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Option<Values> {
+    let (ty, lanes) = b.function.lanes(inst);
+    if ty.bytes() >= 4 || !(lanes * ty.bytes()).is_multiple_of(4) {
+        return None;
+    }
+    let (access, each, int) =
+        (Access { packed: true, ..access }, 4 / ty.bytes(), Type::int_of_bytes(ty.bytes()));
+    if let Op::Load(_) = inst.op {
+        let words = b.emit(Op::Load(access), args, &vec![Type::I32; (lanes / each) as usize]);
+        let lane = |lane| {
+            let shifted = b.binary_with(Binary::LShr, words[(lane / each) as usize], lane % each * ty.bits());
+            let bits = b.resize(shifted, int, false);
+            b.bitcast(bits, ty)
+        };
+        return Some((0..lanes).map(lane).collect());
+    }
+    let mut operands = args[..2].to_vec();
+    for word in args[2..].chunks(each as usize) {
+        operands.push(word.iter().zip(0..).fold(Value::u32(0), |word, (&lane, at)| {
+            let bits = b.bitcast(lane, int);
+            let wide = b.resize(bits, Type::I32, false);
+            let shifted = b.binary_with(Binary::Shl, wide, at * ty.bits());
+            b.binary(Binary::Or, word, shifted)
+        }));
+    }
+    b.effect(Op::Store(access), &operands);
+    Some(Values::new())
+}
+
+fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
+    use Binary::{SDiv, SRem, UDiv, URem};
+    let (x, from) = (args[0], b.type_of(args[0]));
+    match op {
+        Op::Convert(kind @ (Convert::ZExt | Convert::SExt)) if from == Type::Bool => {
+            b.select(x, Value::of(to, if kind == Convert::SExt { u64::MAX } else { 1 }), Value::zero(to))
+        }
+        Op::Convert(Convert::ZExt | Convert::Narrow | Convert::Bitcast) => b.value(op, args, to),
+        _ if is_narrow(from) || is_narrow(to) => widened(b, op, args, to),
+        Op::Unary(Unary::Pin) => x,
+        Op::Unary(Unary::Rsqrt) => {
+            let root = b.unary(Unary::Sqrt, x);
+            b.binary(Binary::FDiv, Value::float(to, 1.0), root)
+        }
+        Op::Unary(Unary::Sin) => maths::sine(b, x, false),
+        Op::Unary(Unary::Cos) => maths::sine(b, x, true),
+        Op::Unary(Unary::Tan) => {
+            let [sine, cosine] = [false, true].map(|shifted| maths::sine(b, x, shifted));
+            b.binary(Binary::FDiv, sine, cosine)
+        }
+        Op::Unary(Unary::Exp2) => maths::exp2(b, x),
+        Op::Unary(Unary::Log2) => maths::log2(b, x),
+        Op::Mad => {
+            let product = b.binary(Binary::FMul, x, args[1]);
+            b.binary(Binary::FAdd, product, args[2])
+        }
+        Op::Binary(kind @ (SDiv | UDiv | SRem | URem)) => {
+            // Dividing by one instead gives what `evaluate` gives.
+            let (y, least) = (args[1], Value::of(to, 1 << (to.bits() - 1)));
+            let mut traps = b.compare(Compare::Eq, y, Value::zero(to));
+            let negates = b.compare(Compare::Eq, y, Value::of(to, u64::MAX));
+            if kind == SDiv && negates != Value::FALSE {
+                let is_least = b.compare(Compare::Eq, x, least);
+                let overflows = b.and(negates, is_least);
+                traps = b.binary(Binary::Or, traps, overflows);
+            }
+            let divisor = b.select(traps, Value::of(to, 1), y);
+            b.binary(kind, x, divisor)
+        }
+        _ => b.value(op, args, to),
+    }
+}
+
+/// Does an operation on narrow integers in 32 bits.
+fn widened(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
+    use Binary::{AShr, LShr, SDiv, SMax, SMin, SRem, Shl};
+    let from = b.type_of(args[0]);
+    let signed = matches!(
+        op,
+        Op::Binary(SDiv | SRem | AShr | SMin | SMax)
+            | Op::Compare(Compare::SLt | Compare::SLe)
+            | Op::Convert(Convert::SExt | Convert::SToF)
+    );
+    let mut operands: Values = args.into();
+    for operand in operands.iter_mut().filter(|_| is_narrow(from)) {
+        *operand = b.resize(*operand, Type::I32, false);
+        if signed {
+            let raised = b.binary_with(Shl, *operand, 32 - from.bits());
+            *operand = b.binary_with(AShr, raised, 32 - from.bits());
+        }
+    }
+    if let Op::Binary(Shl | LShr | AShr) = op {
+        operands[1] = b.binary_with(Binary::And, operands[1], from.bits() - 1);
+    }
+    let mut result = match op {
+        Op::Convert(Convert::SExt) => return b.resize(operands[0], to, true),
+        _ => compute(b, op, &operands, if is_narrow(to) { Type::I32 } else { to }),
+    };
+    if op == Op::Unary(Unary::Clz) {
+        result = b.binary_with(Binary::Sub, result, 32 - from.bits());
+    }
+    if is_narrow(to) { b.resize(result, to, false) } else { result }
+}

@@ -1,0 +1,92 @@
+//! WebAssembly back end of webcl-wgpu. `docs/cpu.md` explains the code that it makes.
+//!
+//! A module imports `host.memory` and the function `host.note` (see [`races`]). It exports
+//! `run(scratch, first, count)`, which runs `count` of a dispatch's work-groups, counted along x first.
+
+mod emit;
+mod frame;
+mod legalise;
+mod maths;
+pub mod races;
+mod shapes;
+
+use emit::{Unit, Width};
+pub use frame::Slot;
+use wasm_encoder::{
+    CodeSection, EntityType, ExportKind, ExportSection, FunctionSection, ImportSection, MemoryType,
+    TypeSection, ValType,
+};
+use webcl_ir::{Diagnostic, Module, Op};
+use webcl_passes::{Doubles, Floats, Prepared, Safety, Settings, Variant, predicate, rewrite};
+
+/// The memory starts with this many bytes of zeros, which reads that fail their guards are sent to.
+pub const ZERO_BYTES: u32 = 1 << 16;
+/// Vector loads may pass the end of an object by this much, and discard what they find.
+pub const OVERREAD_BYTES: u32 = 16;
+pub const MAX_LOCAL_BYTES: u32 = 64 << 10;
+/// The size of the memory, in WebAssembly's pages.
+pub const MAX_PAGES: u32 = 1 << 16;
+
+pub struct Code {
+    pub wasm: Vec<u8>,
+    /// The words below `scratch`, from the highest down.
+    pub slots: Vec<Slot>,
+    /// The bytes that [`Slot::Tables`] points to.
+    pub tables: Vec<u8>,
+    /// What each thread needs from `scratch`, a multiple of 16, upwards. It may hold anything at first.
+    pub scratch_bytes: u32,
+    /// The instructions of one work-item, unless it has loops.
+    pub work: Option<u32>,
+    /// What the first argument of `host.note` stands for.
+    pub events: Vec<races::Event>,
+}
+
+pub fn settings(variant: &Variant, safety: Safety) -> Settings<'_> {
+    Settings { variant, safety, fused_mad: false, floats: Floats { doubles: Doubles::Exact, halves: false } }
+}
+
+/// `module` is what `prepared` was finished as. With `threads`, the memory is shared.
+pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Code, Diagnostic> {
+    let local_size = prepared.variant.local_size;
+    let arrivals = (!prepared.sites.is_empty()).then(|| races::mark_arrivals(&mut module));
+    rewrite::each_function(&mut module, |module, function| {
+        predicate::run(module, function, true);
+        legalise::run(function);
+        webcl_passes::verify_in_debug("legalise", module, function);
+    });
+    let width = if arrivals.is_some() || local_size[0] == 1 { Width::One } else { Width::Four };
+    let mut unit = Unit::new(&module, local_size, threads, arrivals);
+    let bodies = unit.functions(width)?;
+
+    let (mut types, mut functions, mut code) =
+        (TypeSection::new(), FunctionSection::new(), CodeSection::new());
+    types.ty().function([ValType::I32; 4], []);
+    for body in bodies {
+        functions.function(types.len());
+        types.ty().function(body.params, body.results);
+        code.function(&body.code);
+    }
+    let memory = MemoryType {
+        minimum: 1,
+        maximum: Some(MAX_PAGES.into()),
+        memory64: false,
+        shared: threads,
+        page_size_log2: None,
+    };
+    let (mut imports, mut exports) = (ImportSection::new(), ExportSection::new());
+    imports.import("host", "memory", memory).import("host", "note", EntityType::Function(0));
+    exports.export("run", ExportKind::Func, emit::RUN);
+    let mut wasm = wasm_encoder::Module::new();
+    wasm.section(&types).section(&imports).section(&functions).section(&exports).section(&code);
+
+    let all = || module.functions.values().map(|function| &function.body);
+    let has_loops = all().any(|body| body.any(&mut |inst| matches!(inst.op, Op::Loop(..))));
+    Ok(Code {
+        wasm: wasm.finish(),
+        scratch_bytes: unit.frame.size(&module)?,
+        slots: unit.frame.slots,
+        tables: unit.frame.tables,
+        work: (!has_loops).then(|| all().map(|body| body.size() as u32).sum()),
+        events: unit.events,
+    })
+}

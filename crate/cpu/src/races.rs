@@ -1,0 +1,267 @@
+//! Finds data races and divergent barriers, from the events that a sanitized kernel reports through
+//! `host.note`. Its work-items run one at a time.
+//!
+//! Two accesses to a byte race if they are by different work-items, one is a write, not both are atomic, and
+//! no barrier that fences that memory lies between them. Nothing orders two work-groups. Two writes of the
+//! same value do not count.
+
+use crate::shapes::is_private;
+use rustc_hash::FxHashMap;
+use webcl_ir::{
+    Access, Function, Inst, Module, Object, ObjectId, Op, Place, Shape, Space, Span, Storage, Value,
+};
+use webcl_passes::rewrite::rewrite;
+
+const PAGE_CELLS: u32 = 1024;
+/// Keeps the check within about 270 MB.
+const MAX_PAGES: usize = 8192;
+const MAX_FAULTS: usize = 64;
+
+/// Each lists the three words that come with it.
+#[derive(Clone, Copy, Debug)]
+pub enum Event {
+    /// The group's id in its dispatch.
+    Group,
+    /// The work-item's local index, the address, and whether a store changes nothing.
+    Access(Touch),
+    /// The local index of a work-item that has come to this barrier.
+    Arrival(Span),
+    /// All that will come to it have.
+    Barrier { local: bool, global: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Read,
+    Write,
+    Atomic,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Touch {
+    pub span: Span,
+    pub object: ObjectId,
+    pub kind: Kind,
+    pub size: u32,
+    is_local: bool,
+    /// The most that its start and size are known to be multiples of, up to four.
+    grain: u32,
+}
+
+impl Touch {
+    /// `None` for memory in which there can be no race.
+    pub(crate) fn of(module: &Module, function: &Function, inst: &Inst) -> Option<Touch> {
+        let Place::Element { object, stride, offset } = inst.op.access()?.place else { return None };
+        let (about, (ty, lanes)) = (&module.objects[object], function.lanes(inst));
+        if is_private(about) || !matches!(about.storage, Storage::Buffer { .. } | Storage::Variable) {
+            return None;
+        }
+        let kind = match inst.op {
+            Op::Load(_) => Kind::Read,
+            Op::Store(_) => Kind::Write,
+            _ => Kind::Atomic,
+        };
+        let size = ty.bytes() * lanes;
+        let grain = 1 << (stride | offset | size | 4).trailing_zeros();
+        Some(Touch { span: inst.span, object, kind, size, is_local: about.space == Space::Local, grain })
+    }
+}
+
+/// Puts a store to a new object before each barrier. Once barriers are moved to where all work-items reach
+/// them, its guard tells who would have.
+pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
+    let entry = &mut module.functions[module.kernels[0].function];
+    let object = module.objects.push(Object {
+        name: "arrivals".into(),
+        span: entry.span,
+        space: Space::Global,
+        size: 4,
+        shape: Shape::Scalar { signed: false },
+        storage: Storage::Findings,
+    });
+    let place = Place::Element { object, stride: 4, offset: 0 };
+    rewrite(entry, |b, inst, _| {
+        if let Op::Barrier { .. } = inst.op {
+            b.store(
+                Access { place, volatile: true, guarded: true, packed: false },
+                Value::u32(0),
+                &[Value::u32(0)],
+            );
+        }
+        None
+    });
+    object
+}
+
+/// A work-item: the id of its group, and its local index.
+pub type Item = ([u32; 3], u32);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// The address is that of the later access.
+    Race { earlier: (Item, Touch), later: (Item, Touch), address: u32 },
+    /// The second work-item went to another barrier instead, or to the kernel's end.
+    Divergence { waiting: (Item, Span), absent: (Item, Option<Span>) },
+    /// The launch touched more memory than could be watched.
+    Incomplete,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Stamp {
+    /// Counted from 1.
+    group: u32,
+    epoch: u32,
+    item: u32,
+    event: u32,
+}
+
+/// The write and the read that later accesses are checked against.
+type Cell = [Stamp; 2];
+
+pub struct Detector {
+    events: Vec<Event>,
+    /// For each event, the bytes in a cell; zero if nothing writes to its memory.
+    grains: Vec<u32>,
+    items: u32,
+    /// The id of the dispatch's first group.
+    pub first_group: [u32; 3],
+    groups: Vec<[u32; 3]>,
+    /// How many barriers have fenced global memory, and local memory.
+    epochs: [u32; 2],
+    pages: FxHashMap<(u32, u32), Box<[Cell]>>,
+    arrived: Vec<u32>,
+    barrier: Span,
+    /// A divergence whose absent work-item has not been seen since.
+    open: Option<((Item, Span), Item)>,
+    /// With how often each happened.
+    faults: Vec<(Fault, u32)>,
+    places: FxHashMap<[Option<Span>; 2], usize>,
+}
+
+impl Detector {
+    /// For a launch in groups of so many work-items.
+    pub fn new(module: &Module, events: &[Event], items: u32) -> Detector {
+        let memory = |touch: &Touch| webcl_passes::usage::Memory::of(module, touch.object);
+        let touch = |event: &Event| if let Event::Access(touch) = event { Some(*touch) } else { None };
+        let mut memories = FxHashMap::default();
+        for touch in events.iter().filter_map(touch) {
+            let (grain, is_written) = memories.entry(memory(&touch)).or_insert((4, false));
+            (*grain, *is_written) = (touch.grain.min(*grain), *is_written || touch.kind != Kind::Read);
+        }
+        let grain = |event| touch(event).map_or((0, false), |touch| memories[&memory(&touch)]);
+        Detector {
+            grains: events
+                .iter()
+                .map(grain)
+                .map(|(grain, is_written)| grain * u32::from(is_written))
+                .collect(),
+            events: events.into(),
+            items,
+            first_group: [0; 3],
+            groups: Vec::new(),
+            epochs: [0; 2],
+            pages: FxHashMap::default(),
+            arrived: Vec::new(),
+            barrier: Span::default(),
+            open: None,
+            faults: Vec::new(),
+            places: FxHashMap::default(),
+        }
+    }
+
+    pub fn note(&mut self, event: u32, [a, b, c]: [u32; 3]) {
+        match self.events[event as usize] {
+            Event::Group => {
+                self.close(None);
+                let [x, y, z] = self.first_group;
+                self.groups.push([x + a, y + b, z + c]);
+            }
+            Event::Access(touch) => self.access(event, touch, a, b, c != 0),
+            Event::Arrival(span) => {
+                if self.open.is_some_and(|(_, (_, absent))| absent == a) {
+                    self.close(Some(span));
+                }
+                self.barrier = span;
+                self.arrived.push(a);
+            }
+            Event::Barrier { local, global } => {
+                let arrived = std::mem::take(&mut self.arrived);
+                let Some(&first) = arrived.first() else { return };
+                self.epochs[0] += u32::from(global);
+                self.epochs[1] += u32::from(local);
+                let absent = (0..self.items).find(|&item| arrived.get(item as usize) != Some(&item));
+                let group = self.groups[self.groups.len() - 1];
+                self.open =
+                    self.open.or(absent.map(|absent| (((group, first), self.barrier), (group, absent))));
+            }
+        }
+    }
+
+    fn close(&mut self, instead: Option<Span>) {
+        if let Some((waiting, absent)) = self.open.take() {
+            self.report([Some(waiting.1), None], Fault::Divergence { waiting, absent: (absent, instead) });
+        }
+    }
+
+    fn access(&mut self, event: u32, touch: Touch, item: u32, address: u32, changes_nothing: bool) {
+        let grain = self.grains[event as usize];
+        if grain == 0 {
+            return;
+        }
+        let now = Stamp {
+            group: self.groups.len() as u32,
+            epoch: self.epochs[usize::from(touch.is_local)],
+            item,
+            event,
+        };
+        // Each group has its own local memory.
+        let is_unordered = |old: &Stamp| {
+            if old.group == now.group { old.epoch == now.epoch } else { old.group != 0 && !touch.is_local }
+        };
+        let mut rival = None;
+        for at in address / grain..(address + touch.size) / grain {
+            let page = (grain, at / PAGE_CELLS);
+            if self.pages.len() == MAX_PAGES && !self.pages.contains_key(&page) {
+                return self.report([None; 2], Fault::Incomplete);
+            }
+            let page =
+                self.pages.entry(page).or_insert_with(|| vec![Cell::default(); PAGE_CELLS as usize].into());
+            let cell = &mut page[(at % PAGE_CELLS) as usize];
+            for old in
+                cell.iter().filter(|old| is_unordered(old) && (old.group, old.item) != (now.group, item))
+            {
+                let Event::Access(other) = self.events[old.event as usize] else { continue };
+                if other.kind != touch.kind || (touch.kind == Kind::Write && !changes_nothing) {
+                    rival = rival.or(Some((*old, other)));
+                }
+            }
+            let own = &mut cell[usize::from(touch.kind == Kind::Read)];
+            let is_mine = (own.group, own.item) == (now.group, item);
+            if !is_unordered(own) || (is_mine && touch.kind == Kind::Write) {
+                *own = now;
+            }
+        }
+        if let Some((old, other)) = rival {
+            let [earlier, later] = [(old, other), (now, touch)]
+                .map(|(stamp, touch)| ((self.groups[stamp.group as usize - 1], stamp.item), touch));
+            let mut places = [other.span, touch.span];
+            places.sort_by_key(|span| (span.file, span.start));
+            self.report(places.map(Some), Fault::Race { earlier, later, address });
+        }
+    }
+
+    fn report(&mut self, places: [Option<Span>; 2], fault: Fault) {
+        if let Some(&at) = self.places.get(&places) {
+            self.faults[at].1 = self.faults[at].1.saturating_add(1);
+        } else if self.faults.len() < MAX_FAULTS {
+            self.places.insert(places, self.faults.len());
+            self.faults.push((fault, 1));
+        }
+    }
+
+    /// The first fault at each pair of places, and how many there were.
+    pub fn finish(mut self) -> Vec<(Fault, u32)> {
+        self.close(None);
+        self.faults
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds how values and control flow differ between the four work-items, neighbours along x, that run as
+//! the lanes of a vector.
+//!
+//! A jump that only some of the active lanes may take is *masked*: they are set aside until the others
+//! have come to the same place.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+use webcl_ir::{
+    Binary, Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage, Type, Unary, Value,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    /// Each lane has this much more than the one before, in wrapping arithmetic. Zero but for an `I32`.
+    Linear(i32),
+    Varying,
+}
+
+pub const UNIFORM: Shape = Shape::Linear(0);
+
+/// By default, everything is uniform.
+#[derive(Default)]
+pub struct Shapes {
+    regs: SecondaryMap<Reg, Option<Shape>>,
+    /// The `Break`s and `Continue`s that are masked.
+    pub masked: FxHashSet<Op>,
+    /// Those of them that lanes may take at different times, with different values.
+    pub blended: FxHashSet<Op>,
+    /// The constructs that a masked jump leads out of, other than to their own end.
+    pub leaky: EntitySet<Label>,
+}
+
+impl Shapes {
+    /// The function's only `Return` must be its last instruction.
+    pub fn find(module: &Module, function: &Function) -> Shapes {
+        let mut sites = FxHashMap::default();
+        function.body.walk(&mut |inst| {
+            if inst.op.is_jump() {
+                *sites.entry(inst.op).or_default() += 1;
+            }
+        });
+        let mut walk =
+            Walk { module, function, sites, found: Shapes::default(), enclosing: vec![], grew: true };
+        function.body.params.iter().for_each(|&param| walk.widen(param, Shape::Varying));
+        while std::mem::take(&mut walk.grew) {
+            walk.block(&function.body);
+        }
+        walk.found
+    }
+
+    pub fn of(&self, value: Value) -> Shape {
+        value.reg().and_then(|reg| self.regs[reg]).unwrap_or(UNIFORM)
+    }
+
+    /// Whether lanes may be waiting at the construct's end, or for its next iteration.
+    pub fn gathers(&self, label: Label) -> bool {
+        self.masked.contains(&Op::Break(label)) || self.masked.contains(&Op::Continue(label))
+    }
+}
+
+/// Whether each work-item has its own copy.
+pub fn is_private(object: &webcl_ir::Object) -> bool {
+    object.space == Space::Private && object.storage == Storage::Variable
+}
+
+struct Walk<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    /// How many of each jump there are.
+    sites: FxHashMap<Op, u32>,
+    found: Shapes,
+    enclosing: Vec<&'a Inst>,
+    grew: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn widen(&mut self, reg: Reg, shape: Shape) {
+        let old = self.found.regs[reg];
+        let new = Some(if old.is_none_or(|old| old == shape) { shape } else { Shape::Varying });
+        self.grew |= new != old;
+        self.found.regs[reg] = new;
+    }
+
+    fn pass_on(&mut self, inst: &Inst, receivers: &[Reg], blended: bool) {
+        for (&reg, &arg) in receivers.iter().zip(&inst.args) {
+            self.widen(reg, if blended { Shape::Varying } else { self.found.of(arg) });
+        }
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        for inst in &block.insts {
+            if let Some(label) = inst.op.label() {
+                if let Op::Loop(..) = inst.op {
+                    self.pass_on(inst, &inst.blocks[0].params, false);
+                } else if inst.args.iter().any(|&chooser| self.found.of(chooser) != UNIFORM) {
+                    self.grew |= self.found.masked.insert(Op::Break(label));
+                }
+                self.enclosing.push(inst);
+                inst.blocks.iter().for_each(|inner| self.block(inner));
+                self.enclosing.pop();
+            } else if let Some(label) = inst.op.target() {
+                self.jump(inst, label);
+            } else if !inst.results.is_empty() {
+                let shape = self.result(inst);
+                inst.results.iter().for_each(|&reg| self.widen(reg, shape));
+            }
+        }
+    }
+
+    fn jump(&mut self, inst: &Inst, label: Label) {
+        let at = self.enclosing.iter().rposition(|outer| outer.op.label() == Some(label));
+        let (target, crossed) =
+            self.enclosing[at.expect("a jump has a target")..].split_first().expect("it is there");
+        let (target, is_break, found) = (*target, inst.op == Op::Break(label), &mut self.found);
+        let mut labels = crossed.iter().filter_map(|left| left.op.label());
+        if labels.clone().any(|left| found.gathers(left)) || (is_break && found.gathers(label)) {
+            self.grew |= found.masked.insert(inst.op);
+        }
+        if found.masked.contains(&inst.op) {
+            labels.by_ref().for_each(|left| _ = found.leaky.insert(left));
+            let is_loop = |left: &&Inst| matches!(left.op, Op::Loop(..));
+            if self.sites[&inst.op] > 1 || crossed.iter().any(is_loop) || (is_break && is_loop(&target)) {
+                found.blended.insert(inst.op);
+            }
+        }
+        let blended = found.blended.contains(&inst.op);
+        self.pass_on(inst, if is_break { &target.results } else { &target.blocks[0].params }, blended);
+    }
+
+    fn result(&self, inst: &Inst) -> Shape {
+        use Shape::{Linear, Varying};
+        let of = |at: usize| self.found.of(inst.args[at]);
+        match inst.op {
+            Op::Query(Query::LocalId(0) | Query::GlobalId(0) | Query::LocalIndex) => return Linear(1),
+            Op::Vote => return UNIFORM,
+            Op::Atomic(..) => return Varying,
+            Op::Load(access) if access.object().is_some_and(|id| is_private(&self.module.objects[id])) => {
+                return Varying;
+            }
+            _ if (0..inst.args.len()).all(|at| of(at) == UNIFORM) => return UNIFORM,
+            _ if self.function.regs[inst.results[0]].ty != Type::I32 => return Varying,
+            _ => {}
+        }
+        let last = inst.args.len() - 1;
+        let constant = |at: usize| inst.args[at].bits().map(|bits| bits as i32);
+        let stride = match (inst.op, of(0), of(last)) {
+            (Op::Unary(Unary::Neg | Unary::Not), Linear(a), _) => Some(a.wrapping_neg()),
+            (Op::Binary(Binary::Add), Linear(a), Linear(b)) => Some(a.wrapping_add(b)),
+            (Op::Binary(Binary::Sub), Linear(a), Linear(b)) => Some(a.wrapping_sub(b)),
+            (Op::Binary(Binary::Mul), Linear(a), Linear(b)) => {
+                constant(0).or(constant(1)).map(|factor| factor.wrapping_mul(a | b))
+            }
+            (Op::Binary(Binary::Shl), Linear(a), _) => constant(1).map(|count| a.wrapping_shl(count as u32)),
+            (Op::Select, UNIFORM, Linear(b)) => (of(1) == of(2)).then_some(b),
+            _ => None,
+        };
+        stride.map_or(Varying, Linear)
+    }
+}
