@@ -1,9 +1,10 @@
-// Builds the package: the wasm module and its bindings into pkg/wasm, the TypeScript into pkg/dist.
+// Builds the package: the wasm module and its bindings into pkg/wasm, the TypeScript and the polyfill into pkg/dist.
 // With --quick the module is unoptimised and keeps its function names.
 
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { built, installPackages, npm, output, run } from "./tools.mjs";
+import { built, installPackages, npm, output, root, run } from "./tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
 const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;
@@ -24,4 +25,6 @@ run("cargo", [
   "pkg/wasm",
   ...(quick ? ["--keep-names"] : []),
 ]);
+rmSync(join(root, "pkg/dist"), { recursive: true, force: true });
 npm("exec", "--", "tsc", "--project", "pkg");
+run(process.execPath, ["scripts/polyfill.mjs"]);

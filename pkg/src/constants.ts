@@ -45,6 +45,9 @@ export const ERRORS = {
   INVALID_EVENT_WAIT_LIST: -57,
   INVALID_EVENT: -58,
   INVALID_OPERATION: -59,
+  INVALID_GL_OBJECT: -60,
+  INVALID_MIP_LEVEL: -62,
+  INVALID_GL_SHAREGROUP_REFERENCE_KHR: -1000,
   INVALID_BUFFER_SIZE: -61,
   INVALID_GLOBAL_WORK_SIZE: -63,
   INVALID_PROPERTY: -64,
@@ -136,6 +139,7 @@ export const CL = {
   QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: 0x1,
   QUEUE_PROFILING_ENABLE: 0x2,
   CONTEXT_DEVICES: 0x1081,
+  CONTEXT_PLATFORM: 0x1084,
   CONTEXT_NUM_DEVICES: 0x1083,
   QUEUE_CONTEXT: 0x1090,
   QUEUE_DEVICE: 0x1091,
@@ -246,6 +250,47 @@ export const CL = {
   PROFILING_COMMAND_SUBMIT: 0x1281,
   PROFILING_COMMAND_START: 0x1282,
   PROFILING_COMMAND_END: 0x1283,
+
+  MAP_READ: 1,
+  MAP_WRITE: 2,
+
+  // KHR_fp64 and KHR_fp16.
+  DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: 0x100b,
+  DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: 0x103b,
+  DEVICE_DOUBLE_FP_CONFIG: 0x1032,
+  DEVICE_PREFERRED_VECTOR_WIDTH_HALF: 0x1034,
+  DEVICE_NATIVE_VECTOR_WIDTH_HALF: 0x103c,
+  DEVICE_HALF_FP_CONFIG: 0x1033,
+
+  // KHR_gl_sharing.
+  COMMAND_ACQUIRE_GL_OBJECTS: 0x11ff,
+  COMMAND_RELEASE_GL_OBJECTS: 0x1200,
+  GL_OBJECT_BUFFER: 0x2000,
+  GL_OBJECT_TEXTURE2D: 0x2001,
+  GL_OBJECT_RENDERBUFFER: 0x2003,
+  GL_TEXTURE_TARGET: 0x2004,
+  GL_MIPMAP_LEVEL: 0x2005,
 } as const;
 
-export type Constants = typeof CL;
+type Names = keyof typeof CL;
+
+/** WEBCL_system_info's other names for the queries of platforms and devices. */
+type Unmasked = {
+  readonly [Name in Extract<
+    Names,
+    `PLATFORM_${string}` | `DEVICE_${string}`
+  > as `UNMASKED_${Name}`]: (typeof CL)[Name];
+};
+
+export type Constants = typeof CL & Unmasked;
+
+/** @internal */
+export function allConstants(): Constants {
+  const queries = Object.entries(CL).filter(
+    ([name, value]) => /^(PLATFORM|DEVICE)_/.test(name) && value >= 0x900 && value < 0x1100,
+  );
+  return {
+    ...CL,
+    ...Object.fromEntries(queries.map(([name, value]) => [`UNMASKED_${name}`, value])),
+  } as Constants;
+}

@@ -1,6 +1,10 @@
 import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
-import { answer } from "./convert.js";
+import { answer, toList } from "./convert.js";
+import { WebCLDevice } from "./device.js";
+import { WebCLUserEvent } from "./event.js";
+import { fail } from "./exception.js";
+import { type GL, shareBuffer, shareRenderbuffer, shareTexture } from "./gl/objects.js";
 import {
   checkFlags,
   createBuffer,
@@ -9,31 +13,40 @@ import {
   type WebCLBuffer,
   type WebCLImage,
 } from "./memory.js";
-import type { WebCLDevice } from "./platform.js";
+import { isPicture, isVideo, type Picture, pixelsOf } from "./pictures.js";
 import { type ProgramOptions, WebCLProgram } from "./program.js";
 import { WebCLCommandQueue } from "./queue.js";
 import { Family, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
+import type { Scheduler } from "./scheduler.js";
 import type { Source } from "./source.js";
 
 function contextInfo(context: WebCLContext) {
-  const { device } = context;
-  return { [CL.CONTEXT_DEVICES]: [device], [CL.CONTEXT_NUM_DEVICES]: 1 };
+  const { devices } = context;
+  return { [CL.CONTEXT_DEVICES]: [...devices], [CL.CONTEXT_NUM_DEVICES]: devices.length };
 }
 type ContextInfo = ReturnType<typeof contextInfo>;
 
 export class WebCLContext extends Resource {
   /** @internal */
   static override readonly kind = { error: "INVALID_CONTEXT", noun: "context" } as const;
+  /** @internal Memory is made on the first. */
+  readonly devices: [WebCLDevice, ...WebCLDevice[]];
   /** @internal */
-  readonly device: WebCLDevice;
+  readonly scheduler: Scheduler;
+  /** @internal */
+  readonly gl?: GL;
+  /** @internal */
+  isAllReleased = false;
   /** @internal All that was made with this context. */
   readonly family = new Family();
 
   /** @internal */
-  constructor(device: WebCLDevice) {
+  constructor(devices: [WebCLDevice, ...WebCLDevice[]], gl?: GL) {
     super();
-    this.device = device;
+    this.devices = devices;
+    this.scheduler = devices[0].platform.scheduler;
+    this.gl = gl;
   }
 
   getInfo<Name extends keyof ContextInfo>(name: Name): ContextInfo[Name] {
@@ -41,13 +54,29 @@ export class WebCLContext extends Resource {
   }
 
   /** Zeros, or a copy of the first `size` bytes of `data`. */
-  createBuffer(flags: number, size: number, data?: ArrayBufferView | null): WebCLBuffer {
-    return createBuffer(this.live(), flags, size, data);
+  createBuffer(flags: number, size: number, data?: ArrayBufferView | null): WebCLBuffer;
+  /** With `WEBCL_html_image`, a copy of a picture's pixels. */
+  createBuffer(flags: number, picture: Picture): WebCLBuffer;
+  createBuffer(flags: number, size: number | Picture, data?: ArrayBufferView | null): WebCLBuffer {
+    if (!isPicture(size)) return createBuffer(this.live(), flags, size, data);
+    const pixels = pixelsOf(this.live(), size).data;
+    return createBuffer(this, flags, pixels.length, pixels);
   }
 
   /** Zeros, or a copy of the pixels in `data`. */
-  createImage(flags: number, descriptor: ImageDescriptor, data?: ArrayBufferView | null): WebCLImage {
-    return createImage(this.live(), flags, descriptor, data);
+  createImage(flags: number, descriptor: ImageDescriptor, data?: ArrayBufferView | null): WebCLImage;
+  /** With `WEBCL_html_image` or `WEBCL_html_video`, a copy of a picture or of a video's present frame. */
+  createImage(flags: number, picture: Picture | HTMLVideoElement): WebCLImage;
+  createImage(
+    flags: number,
+    source: ImageDescriptor | Picture | HTMLVideoElement,
+    data?: ArrayBufferView | null,
+  ): WebCLImage {
+    if (!isPicture(source) && !isVideo(source)) return createImage(this.live(), flags, source, data);
+    const { width, height, data: pixels } = pixelsOf(this.live(), source);
+    const video = isVideo(source) ? source : undefined;
+    if (video && flags !== CL.MEM_READ_ONLY) fail("INVALID_VALUE", "a video's image must be MEM_READ_ONLY");
+    return Object.assign(createImage(this, flags, { width, height }, pixels), { video });
   }
 
   getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE): ImageDescriptor[] {
@@ -67,8 +96,29 @@ export class WebCLContext extends Resource {
   }
 
   createCommandQueue(device?: WebCLDevice | null, properties?: number | null): WebCLCommandQueue {
-    this.live().device.expectOnly([device ?? this.device]);
-    return new WebCLCommandQueue(this, properties ?? 0);
+    this.live().scheduler.refuseInCallback("createCommandQueue");
+    return new WebCLCommandQueue(this, this.own(device ?? this.devices[0]), properties ?? 0);
+  }
+
+  createUserEvent(): WebCLUserEvent {
+    return new WebCLUserEvent(this.live());
+  }
+
+  /** Null unless the context was made with one. */
+  getGLContext(): GL | null {
+    return this.live().need("KHR_gl_sharing").gl ?? null;
+  }
+
+  createFromGLBuffer(flags: number, buffer: WebGLBuffer): WebCLBuffer {
+    return shareBuffer(this.live(), flags, buffer);
+  }
+
+  createFromGLRenderbuffer(flags: number, renderbuffer: WebGLRenderbuffer): WebCLImage {
+    return shareRenderbuffer(this.live(), flags, renderbuffer);
+  }
+
+  createFromGLTexture(flags: number, target: number, level: number, texture: WebGLTexture): WebCLImage {
+    return shareTexture(this.live(), flags, target, level, texture);
   }
 
   createProgram(source: Source, options: ProgramOptions = {}): WebCLProgram {
@@ -79,5 +129,33 @@ export class WebCLContext extends Resource {
   releaseAll(): void {
     for (const resource of this.family) resource.release();
     this.release();
+    this.isAllReleased = true;
+  }
+
+  /** @internal */
+  has(extension: string): boolean {
+    return this.devices.every((device) => device.enabled.has(extension));
+  }
+
+  /** @internal */
+  need(extension: string): this {
+    return this.has(extension)
+      ? this
+      : fail("WEBCL_EXTENSION_NOT_ENABLED", `call enableExtension("${extension}") first`);
+  }
+
+  /** @internal */
+  own(device: unknown): WebCLDevice {
+    return (
+      this.devices.find((own) => own === device) ??
+      fail("INVALID_DEVICE", "that is not one of the context's devices")
+    );
+  }
+
+  /** @internal A device, a list of them, or by default all. */
+  some(devices: WebCLDevice[] | WebCLDevice | null | undefined): WebCLDevice[] {
+    const list = devices instanceof WebCLDevice ? [devices] : toList(devices ?? this.devices, "the devices");
+    if (list.length === 0) fail("INVALID_VALUE", "the list of devices is empty");
+    return list.map((device) => this.own(device));
   }
 }

@@ -2,6 +2,11 @@
 
 import { type ErrorName, fail } from "./exception.js";
 
+/** Unlike `instanceof`, this also knows the objects of another frame, and needs no such class to exist. */
+export function classOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice("[object ".length, -1);
+}
+
 /** A size, offset or index. As in Web IDL, a fraction is cut off. */
 export function toSize(value: unknown, what: string, error: ErrorName = "INVALID_VALUE"): number {
   const size = Math.trunc(Number(value));

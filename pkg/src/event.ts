@@ -2,65 +2,169 @@ import type * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { answer, isCallback } from "./convert.js";
-import { callSafely, fail } from "./exception.js";
-import type { WebCLDevice } from "./platform.js";
+import { fail, WebCLException } from "./exception.js";
+import type { Finding } from "./finding.js";
 import type { WebCLCommandQueue } from "./queue.js";
-import { expect, Resource } from "./resource.js";
-
-interface Command {
-  queue: WebCLCommandQueue;
-  type: number;
-  handle: wasm.Event;
-}
+import { Resource } from "./resource.js";
 
 const STATUSES: Record<string, number | undefined> = CL;
 
-function eventInfo(event: WebCLEvent) {
-  const { queue, type, handle } = event.command;
-  handle.start();
-  const outcome = handle.outcome();
-  return {
-    [CL.EVENT_COMMAND_QUEUE]: queue,
-    [CL.EVENT_CONTEXT]: queue.context,
-    [CL.EVENT_COMMAND_TYPE]: type,
-    [CL.EVENT_COMMAND_EXECUTION_STATUS]: outcome ? (STATUSES[outcome] ?? CL.OUT_OF_RESOURCES) : CL.SUBMITTED,
-  };
+/** @internal What the wasm module knows a command by. It outlives its event's release. */
+export class Command {
+  /** Zero until the module has taken it. */
+  id = 0;
+  isDone = false;
+  error?: WebCLException;
+  findings?: Finding[];
+  /** In milliseconds: queued, submitted, started and ended. */
+  times?: Float64Array;
+  /** Runs as soon as it has succeeded, before anyone hears of that. */
+  landing?: () => void;
+  #stopped?: wasm.Stopped;
+  #isKnown = false;
+  #waiters?: (() => void)[];
+
+  constructor(
+    readonly context: WebCLContext,
+    readonly queue: WebCLCommandQueue | null,
+    readonly type: number,
+  ) {}
+
+  settle(error?: unknown, stopped?: wasm.Stopped, findings?: unknown, times?: Float64Array): void {
+    this.isDone = true;
+    this.error = error as WebCLException | undefined;
+    this.#stopped = stopped;
+    this.findings = findings as Finding[] | undefined;
+    this.times = times;
+    try {
+      if (!error) this.landing?.();
+    } catch (cause) {
+      this.error = new WebCLException("OUT_OF_RESOURCES", `could not deliver the data: ${cause}`);
+    }
+    if (this.error) this.queue?.noteFailure(this);
+    const { notices, habits } = this.context.scheduler;
+    for (const finding of this.findings ?? []) notices.push(() => habits.onFinding(finding));
+    if (this.#waiters) notices.push(...this.#waiters);
+  }
+
+  /** Its failure, of which the user is hereby told. */
+  report(): WebCLException | undefined {
+    this.#stopped?.acknowledge();
+    this.#isKnown = this.isDone;
+    return this.error;
+  }
+
+  get isNews(): boolean {
+    return !this.#isKnown && !this.#stopped?.isKnown();
+  }
+
+  /** Never rejects. */
+  settled(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#waiters ??= [];
+      if (this.isDone) this.context.scheduler.notices.push(resolve);
+      else this.#waiters.push(resolve);
+      this.context.scheduler.wake();
+    });
+  }
 }
-type EventInfo = ReturnType<typeof eventInfo>;
+
+interface EventInfo {
+  [CL.EVENT_COMMAND_QUEUE]: WebCLCommandQueue | null;
+  [CL.EVENT_CONTEXT]: WebCLContext;
+  [CL.EVENT_COMMAND_TYPE]: number;
+  [CL.EVENT_COMMAND_EXECUTION_STATUS]: number;
+}
 
 /** The end of one command. Awaiting it waits for the command, and throws if that failed. */
 export class WebCLEvent extends Resource implements PromiseLike<void> {
   /** @internal */
   static override readonly kind = { error: "INVALID_EVENT", noun: "event" } as const;
-  #command?: Command;
-
   /** @internal Absent while the event is blank. */
+  taken?: Command;
+
+  /** @internal */
   get context(): WebCLContext | undefined {
-    return this.#command?.queue.context;
+    return this.taken?.context;
+  }
+
+  /** @internal There are too many events for their context to keep a list of. */
+  override get released(): boolean {
+    return super.released || this.context?.isAllReleased === true;
   }
 
   /** @internal */
   get command(): Command {
-    return this.live().#command ?? fail("INVALID_EVENT", "the event has not been given to a command");
+    return this.live().taken ?? fail("INVALID_EVENT", "the event has not been given to a command");
   }
 
   /** @internal */
-  set command(command: Command) {
-    this.#command = command;
-    this.handle = command.handle;
-    command.queue.context.family.add(this);
+  protected status(): number {
+    const { context, id, isDone } = this.command;
+    const error = this.command.report();
+    if (isDone) return error ? (STATUSES[error.name] ?? CL.OUT_OF_RESOURCES) : CL.COMPLETE;
+    const progress = context.scheduler.handle.progress(id);
+    return progress < 0 ? CL.QUEUED : progress > 0 && progress < 1 ? CL.RUNNING : CL.SUBMITTED;
   }
 
   getInfo<Name extends keyof EventInfo>(name: Name): EventInfo[Name] {
-    return answer(eventInfo(this), name);
+    const { queue, context, type } = this.command;
+    const event = this;
+    const info: EventInfo = {
+      [CL.EVENT_COMMAND_QUEUE]: queue,
+      [CL.EVENT_CONTEXT]: context,
+      [CL.EVENT_COMMAND_TYPE]: type,
+      get [CL.EVENT_COMMAND_EXECUTION_STATUS]() {
+        return event.status();
+      },
+    };
+    return answer(info, name);
+  }
+
+  /** In nanoseconds, by the host's clock. */
+  getProfilingInfo(name: number): number {
+    const { times, error } = this.command;
+    const names: number[] = [
+      CL.PROFILING_COMMAND_QUEUED,
+      CL.PROFILING_COMMAND_SUBMIT,
+      CL.PROFILING_COMMAND_START,
+      CL.PROFILING_COMMAND_END,
+    ];
+    if (!times || error) {
+      fail(
+        "PROFILING_INFO_NOT_AVAILABLE",
+        "only a completed command of a queue with QUEUE_PROFILING_ENABLE has times",
+      );
+    }
+    return Math.round(
+      1e6 *
+        (times[names.indexOf(name)] ?? fail("INVALID_VALUE", `${name} is no PROFILING_COMMAND_ constant`)),
+    );
   }
 
   /** The callback also comes if the command fails, but not once the event is released. */
   setCallback(status: typeof CL.COMPLETE, callback: (event: WebCLEvent) => void): void {
-    const { handle } = this.command;
+    const { command } = this;
     if (!isCallback(callback)) throw new TypeError("setCallback needs a function");
     if (status !== CL.COMPLETE) fail("INVALID_VALUE", "a callback can only be set for COMPLETE");
-    whenSettled([handle.wait()], () => this.released || callback(this));
+    command.settled().then(() => command.context.scheduler.callBack(() => this.released || callback(this)));
+  }
+
+  /** Fails a command that has not started, or a long launch after its present slice, with `WEBCL_CANCELLED`. */
+  cancel(): void {
+    const { context, id } = this.command;
+    context.scheduler.handle.cancel(id);
+  }
+
+  /** The share of a launch's work-groups that have gone to the device, from 0 to 1. */
+  getProgress(): number {
+    const { context, id } = this.command;
+    return Math.max(context.scheduler.handle.progress(id), 0);
+  }
+
+  /** What the sanitizer found, once a launch has ended. */
+  getFindings(): Finding[] {
+    return [...(this.command.findings ?? [])];
   }
 
   // biome-ignore lint/suspicious/noThenProperty: events are meant to be awaited
@@ -68,70 +172,42 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
     onDone?: (() => Done | PromiseLike<Done>) | null,
     onFailed?: ((reason: unknown) => Failed | PromiseLike<Failed>) | null,
   ): Promise<Done | Failed> {
-    return this.command.handle.wait().then(onDone, onFailed);
+    const { command } = this;
+    return command
+      .settled()
+      .then(() => throwAny(command.report()))
+      .then(onDone, onFailed);
   }
 }
 
-function whenSettled(waits: Promise<void>[], callback: () => void): void {
-  Promise.allSettled(waits).then(() => callSafely(callback));
+/** @internal */
+export function throwAny(error: Error | undefined): void {
+  if (error) throw error;
 }
 
-/** @internal Checks the events that something is to wait for. */
-export function checkEvents(events: unknown[], context: WebCLContext | undefined): void {
-  for (const event of events) {
-    if (!(event instanceof WebCLEvent) || event.released || !event.context) {
-      fail("INVALID_EVENT_WAIT_LIST", "only a command's event that is not released can be waited for");
-    }
-    const outcome = expect(event, WebCLEvent, context).command.handle.outcome();
-    if (outcome && outcome !== "SUCCESS") {
-      fail("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", `an event in the list failed with ${outcome}`);
-    }
-  }
-}
+/** An event that the host ends. */
+export class WebCLUserEvent extends WebCLEvent {
+  #status: number = CL.SUBMITTED;
 
-/** A promise that knows whether it is awaited: `await` calls a subclass's `then`, but not a plain promise's. */
-class Watched<T> extends Promise<T> {
-  static override readonly [Symbol.species] = Promise;
-  #awaited = false;
-
-  /** Follows `done`. Calls `onIgnored` in a later task, if nothing has waited by then. */
-  static over<T>(done: Promise<T>, onIgnored: () => void): Watched<T> {
-    const watched = new Watched<T>((resolve) => resolve(done));
-    setTimeout(() => watched.#awaited || onIgnored());
-    return watched;
+  /** @internal */
+  constructor(context: WebCLContext) {
+    super();
+    this.taken = new Command(context, null, CL.COMMAND_USER);
+    this.taken.id = context.scheduler.handle.userEvent(this.taken);
   }
 
-  // biome-ignore lint/suspicious/noThenProperty: it is a promise
-  override then<Done = T, Failed = never>(
-    onDone?: ((value: T) => Done | PromiseLike<Done>) | null,
-    onFailed?: ((reason: unknown) => Failed | PromiseLike<Failed>) | null,
-  ): Promise<Done | Failed> {
-    this.#awaited = true;
-    return super.then(onDone, onFailed);
+  /** @internal */
+  protected override status(): number {
+    return this.#status;
   }
-}
 
-/** @internal The wait of `finish` and `waitForEvents`, which in WebCL 1.0 block unless given a callback. */
-export function waitFor(
-  device: WebCLDevice,
-  call: string,
-  callback: (() => void) | null | undefined,
-  events: () => wasm.Event[],
-): Promise<void> {
-  // A caller that expects this call to block would go on to use an array that is not yet filled.
-  const mustAwait = !isCallback(callback) && device.handle.isReading();
-  const refuse = (what: string) =>
-    fail(
-      "INVALID_OPERATION",
-      `${call}() cannot block for a read on WebGPU: await ${what}, or give ${call} a callback`,
-    );
-  if (mustAwait && device.strict) refuse("the read's event");
-  const waits = events().map((event) => event.wait());
-  const done = Promise.all(waits).then(() => {});
-  if (mustAwait) return Watched.over(done, () => refuse("what it returns"));
-  if (callback) {
-    done.catch(() => {});
-    whenSettled(waits, callback);
+  /** `COMPLETE`, or a negative number, which fails the commands that wait for the event. */
+  setStatus(status: number): void {
+    const { context, id, isDone } = this.command;
+    if (!(status <= CL.COMPLETE)) fail("INVALID_VALUE", "the status must be COMPLETE or negative");
+    if (isDone) fail("INVALID_OPERATION", "a user event's status can be set only once");
+    this.#status = Math.trunc(status);
+    context.scheduler.handle.conclude(id, this.#status === CL.COMPLETE);
+    context.scheduler.wake();
   }
-  return device.unlessStrict(done);
 }

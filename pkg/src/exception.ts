@@ -1,6 +1,12 @@
 import type { ERRORS } from "./constants.js";
 
-export type ErrorName = keyof typeof ERRORS | "WEBCL_IMPLEMENTATION_FAILURE";
+export type ErrorName =
+  | keyof typeof ERRORS
+  | "SECURITY_ERR"
+  | "WEBCL_BUDGET_EXCEEDED"
+  | "WEBCL_CANCELLED"
+  | "WEBCL_EXTENSION_NOT_ENABLED"
+  | "WEBCL_IMPLEMENTATION_FAILURE";
 
 export class WebCLException extends DOMException {
   /** The name of the error's constant, such as `INVALID_VALUE`. */

@@ -2,15 +2,13 @@ import type * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { answer } from "./convert.js";
+import type { WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import { WebCLMemoryObject } from "./memory.js";
-import { extent, place } from "./place.js";
-import type { WebCLDevice } from "./platform.js";
 import type { WebCLProgram } from "./program.js";
-import { checkFilled } from "./reads.js";
 import { expect, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
-import { type ArgInfo, encodeValue, localBytes, type Value } from "./signature.js";
+import { type ArgInfo, encodeValue, encodeWord, localBytes, type Value } from "./signature.js";
 
 function kernelInfo(kernel: WebCLKernel) {
   const { handle, args, context, program } = kernel;
@@ -23,12 +21,15 @@ function kernelInfo(kernel: WebCLKernel) {
 }
 type KernelInfo = ReturnType<typeof kernelInfo>;
 
-function workGroupInfo(kernel: WebCLKernel) {
-  const { handle, context } = kernel;
+function workGroupInfo({ handle }: WebCLKernel, device: WebCLDevice) {
+  const [local = 0, own = 0] = handle.memoryUse();
+  const isCpu = device.type === CL.DEVICE_TYPE_CPU;
   return {
-    [CL.KERNEL_WORK_GROUP_SIZE]: context.device.limits.localItems,
+    [CL.KERNEL_LOCAL_MEM_SIZE]: local,
+    [CL.KERNEL_PRIVATE_MEM_SIZE]: own,
+    [CL.KERNEL_WORK_GROUP_SIZE]: device.limits.localItems,
     [CL.KERNEL_COMPILE_WORK_GROUP_SIZE]: [...handle.requiredLocalSize()],
-    [CL.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE]: 32,
+    [CL.KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE]: isCpu ? 4 : 32,
   };
 }
 type WorkGroupInfo = ReturnType<typeof workGroupInfo>;
@@ -63,8 +64,9 @@ export class WebCLKernel extends Resource {
     device: WebCLDevice | null,
     name: Name,
   ): WorkGroupInfo[Name] {
-    this.live().context.device.expectOnly([device ?? this.context.device]);
-    return answer(workGroupInfo(this), name);
+    const { context } = this.live();
+    const only = context.devices.length === 1 ? context.devices[0] : null;
+    return answer(workGroupInfo(this, context.own(device ?? only)), name);
   }
 
   getArgInfo(index: number): ArgInfo {
@@ -75,16 +77,17 @@ export class WebCLKernel extends Resource {
   setArg(index: number, value: WebCLMemoryObject | WebCLSampler | Value | null): void {
     const arg = this.#arg(index);
     const { context, handle } = this;
-    const { strict } = context.device;
-    if (value instanceof WebCLMemoryObject)
+    const { strict } = context.scheduler;
+    const word =
+      typeof value === "number" && arg.kind === "value" && !strict ? encodeWord(arg, value) : undefined;
+    if (word !== undefined) handle.setWord(index, word);
+    else if (value instanceof WebCLMemoryObject)
       handle.setMemory(index, expect(value, WebCLMemoryObject, context).handle);
     else if (value instanceof WebCLSampler)
       handle.setSampler(index, expect(value, WebCLSampler, context).handle);
-    else if (arg.kind === "value" || arg.kind === "struct") {
-      const bytes = encodeValue(arg, value, strict);
-      checkFilled(bytes, place(), extent([bytes.length]));
-      handle.setValue(index, bytes);
-    } else if (arg.kind === "local") handle.setLocal(index, localBytes(arg, value, strict));
+    else if (arg.kind === "value" || arg.kind === "struct")
+      handle.setValue(index, encodeValue(arg, value, strict));
+    else if (arg.kind === "local") handle.setLocal(index, localBytes(arg, value, strict));
     else if (arg.kind === "buffer" && value === null && !strict) handle.setNull(index);
     else fail("INVALID_ARG_VALUE", `the argument \`${arg.name}\` takes one of the context's ${arg.kind}s`);
   }

@@ -19,6 +19,7 @@ export type Binding = { binding: number; type: "uniform" | "storage" | "read-onl
   | { content: "buffer"; args: number[]; written: number[] }
   | { content: "tables"; words: number[] }
   | { content: "printf" }
+  | { content: "watchdog" | "findings"; size: number }
 );
 
 /** A `u32` at a byte offset of the inputs, or for `value` the bytes of an argument. */

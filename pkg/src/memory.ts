@@ -5,9 +5,10 @@ import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { answer, toBytes, toList, toSize, toSizes } from "./convert.js";
 import { fail } from "./exception.js";
+import { type SharedObject, WebCLGLObjectInfo } from "./gl/info.js";
 import { type Extent, extent, type Place, place } from "./place.js";
-import { checkFilled } from "./reads.js";
 import { Resource } from "./resource.js";
+import type { WebGPU } from "./webgpu.js";
 
 export type ImageType = "1d" | "1d-buffer" | "1d-array" | "2d" | "2d-array" | "3d";
 
@@ -71,6 +72,8 @@ export abstract class WebCLMemoryObject extends Resource {
   readonly flags: number;
   /** @internal Where a sub-buffer is. */
   within?: { parent: WebCLBuffer; origin: number };
+  /** @internal */
+  shared?: SharedObject;
 
   /** @internal */
   constructor(context: WebCLContext, handle: wasm.Memory, flags: number) {
@@ -83,6 +86,20 @@ export abstract class WebCLMemoryObject extends Resource {
 
   getInfo<Name extends keyof MemoryInfo>(name: Name): MemoryInfo[Name] {
     return answer(memoryInfo(this.live()), name);
+  }
+
+  getGLObjectInfo(): WebCLGLObjectInfo {
+    this.live().context.need("KHR_gl_sharing");
+    return Object.assign(new WebCLGLObjectInfo(), this.shared?.info);
+  }
+
+  /**
+   * The buffer that holds the bytes, from `MEM_OFFSET` on, or an image's packed pixels. Work that is submitted to
+   * its `GPUDevice` sees the commands that have been awaited, and most that have been flushed.
+   */
+  getGPUBuffer(): WebGPU<"GPUBuffer"> {
+    const gpu = this.live().context.devices.find(({ type }) => type === CL.DEVICE_TYPE_GPU);
+    return (gpu ?? fail("INVALID_OPERATION", "the context has no GPU device")).handle.gpuBuffer(this.handle);
   }
 }
 
@@ -117,7 +134,7 @@ export function createBuffer(
 ): WebCLBuffer {
   checkFlags(flags);
   const bytes = toSize(size, "a buffer's size", "INVALID_BUFFER_SIZE");
-  const buffer = new WebCLBuffer(context, context.device.handle.createBuffer(bytes), flags);
+  const buffer = new WebCLBuffer(context, context.devices[0].handle.createBuffer(bytes), flags);
   return fill(buffer, () => {
     if (data != null) writeAll(buffer, data, [bytes], 0);
   });
@@ -132,13 +149,15 @@ export class WebCLImage extends WebCLMemoryObject {
   readonly format: Format;
   /** @internal */
   readonly pixelBytes: number;
+  /** @internal The one that it was made from. */
+  video?: HTMLVideoElement;
 
   /** @internal */
   constructor(context: WebCLContext, flags: number, format: Format) {
     const { type, channelOrder, channelType, width, height, depth } = format;
     super(
       context,
-      context.device.handle.createImage(type, channelOrder, channelType, width, height, depth),
+      context.devices[0].handle.createImage(type, channelOrder, channelType, width, height, depth),
       flags,
     );
     this.format = format;
@@ -157,7 +176,7 @@ export class WebCLImage extends WebCLMemoryObject {
   /** @internal Where the bytes of some pixels are. */
   locate(origin: ArrayLike<number>, region: ArrayLike<number>): [Place, Extent] {
     const { width, height, depth } = this.format;
-    const length = !this.context.device.strict && toList(origin, "the origin").length === 3 ? 3 : 2;
+    const length = !this.context.scheduler.strict && toList(origin, "the origin").length === 3 ? 3 : 2;
     const [x = 0, y = 0, z = 0] = toSizes(origin, length, "the origin");
     const [columns = 1, rows = 1, slices = 1] = toSizes(region, length, "the region");
     if (columns === 0 || x + columns > width || y + rows > height || z + slices > depth) {
@@ -182,13 +201,14 @@ export function createImage(
   data?: ArrayBufferView | null,
 ): WebCLImage {
   checkFlags(flags);
+  if (typeof descriptor !== "object" || !descriptor) throw new TypeError("an image needs a descriptor");
   const { channelOrder = CL.RGBA, channelType = CL.UNORM_INT8, type = "2d" } = descriptor;
   const isAmong = (value: number, [first, last]: readonly [number, number]) =>
     value >= first && value <= last;
   if (!isAmong(channelOrder, CHANNEL_ORDERS) || !isAmong(channelType, CHANNEL_TYPES)) {
     fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "channelOrder or channelType is not one of WebCL's constants");
   }
-  if (context.device.strict && type !== "2d")
+  if (context.scheduler.strict && type !== "2d")
     fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "WebCL 1.0 has only 2D images");
   const size = (key: keyof ImageDescriptor, absent: number) =>
     toSize(descriptor[key] ?? absent, key, "INVALID_IMAGE_SIZE");
@@ -237,7 +257,5 @@ function writeAll(
   const needed = (rowPitch || rowBytes) * (rows - 1) + rowBytes;
   if (bytes.length < needed)
     fail("INVALID_HOST_PTR", `the data has ${bytes.length} bytes, but must have ${needed}`);
-  const source = [bytes, place([], rowPitch), extent([rowBytes, rows])] as const;
-  checkFilled(...source);
-  memory.context.device.handle.write(memory.handle, place(), ...source).free();
+  memory.handle.fill(bytes, place([], rowPitch), extent([rowBytes, rows]));
 }

@@ -1,7 +1,8 @@
 // Loads the wasm module, once for the whole page, worker or process.
 
-import instantiate, { setUp } from "../wasm/webcl.js";
+import instantiate, { initSync, setUp } from "../wasm/webcl.js";
 import { type ErrorName, WebCLException } from "./exception.js";
+import { wakeAll } from "./scheduler.js";
 
 /** The module's URL, its bytes, a response that holds them, or the module compiled. */
 export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
@@ -17,7 +18,17 @@ async function start(source: WasmSource): Promise<void> {
   const files = (globalThis as { process?: NodeProcess }).process?.getBuiltinModule?.("node:fs/promises");
   const isFile = (typeof source === "string" || source instanceof URL) && String(source).startsWith("file:");
   await instantiate({ module_or_path: files && isFile ? await files.readFile(new URL(source)) : source });
-  setUp((name: ErrorName, message: string) => new WebCLException(name, message));
+  connect();
+}
+
+function connect(): void {
+  setUp((name: ErrorName, message: string) => new WebCLException(name, message), wakeAll);
+}
+
+/** @internal */
+export function loadModuleNow(bytes: BufferSource): void {
+  initSync({ module: bytes });
+  connect();
 }
 
 /** @internal After a failure, the next call tries again. */

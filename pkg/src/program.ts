@@ -1,11 +1,12 @@
 import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer, checkOptions, isCallback, toList } from "./convert.js";
+import { answer, checkOptions, isCallback } from "./convert.js";
+import type { WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import { WebCLKernel } from "./kernel.js";
-import { WebCLDevice } from "./platform.js";
 import { Resource } from "./resource.js";
+import { nextTask } from "./scheduler.js";
 import {
   DEFAULT_FILE_NAME,
   encodeIncludes,
@@ -14,6 +15,7 @@ import {
   type Settings,
   type Source,
 } from "./source.js";
+import type { Diagnostic, Translation } from "./translate.js";
 
 export interface ProgramOptions {
   includes?: Includes;
@@ -25,26 +27,25 @@ function programInfo(program: WebCLProgram) {
   const { context, source } = program;
   return {
     [CL.PROGRAM_CONTEXT]: context,
-    [CL.PROGRAM_NUM_DEVICES]: 1,
-    [CL.PROGRAM_DEVICES]: [context.device],
+    [CL.PROGRAM_NUM_DEVICES]: context.devices.length,
+    [CL.PROGRAM_DEVICES]: [...context.devices],
     [CL.PROGRAM_SOURCE]: new TextDecoder().decode(source),
   };
 }
 type ProgramInfo = ReturnType<typeof programInfo>;
 
-function buildInfo(program: WebCLProgram) {
-  const { handle, buildOptions } = program;
-  return {
-    [CL.PROGRAM_BUILD_STATUS]: handle
-      ? handle.succeeded()
-        ? CL.BUILD_SUCCESS
-        : CL.BUILD_ERROR
-      : CL.BUILD_NONE,
-    [CL.PROGRAM_BUILD_OPTIONS]: buildOptions,
-    [CL.PROGRAM_BUILD_LOG]: handle?.log() ?? "",
-  };
+interface BuildInfo {
+  [CL.PROGRAM_BUILD_STATUS]: number;
+  [CL.PROGRAM_BUILD_OPTIONS]: string;
+  [CL.PROGRAM_BUILD_LOG]: string;
 }
-type BuildInfo = ReturnType<typeof buildInfo>;
+
+type Devices = WebCLDevice[] | WebCLDevice | null;
+
+function logOf(build: wasm.Build | undefined, severity?: Diagnostic["severity"]): string {
+  const all = (build?.diagnostics() ?? []) as Diagnostic[];
+  return all.flatMap((found) => (!severity || found.severity === severity ? found.rendered : [])).join("");
+}
 
 export class WebCLProgram extends Resource {
   /** @internal */
@@ -55,8 +56,14 @@ export class WebCLProgram extends Resource {
   override handle?: wasm.Build = undefined;
   /** @internal */
   readonly source: Uint8Array;
-  /** @internal */
-  buildOptions = "";
+  /** Of the last build. */
+  #options = "";
+  #devices: WebCLDevice[] = [];
+  #isBuilding = false;
+  /** Present if a validation came after the last build. */
+  #validated?: wasm.Build;
+  /** Of whichever came last. */
+  #settings?: Settings;
   readonly #files: Map<string, Uint8Array>;
   readonly #fileName: string;
 
@@ -77,34 +84,133 @@ export class WebCLProgram extends Resource {
   }
 
   getBuildInfo<Name extends keyof BuildInfo>(device: WebCLDevice, name: Name): BuildInfo[Name] {
-    this.live().context.device.expectOnly([device]);
-    return answer(buildInfo(this), name);
+    const isBuilt = this.#devices.includes(this.live().context.own(device));
+    const status = !isBuilt ? CL.BUILD_NONE : this.handle?.succeeded() ? CL.BUILD_SUCCESS : CL.BUILD_ERROR;
+    const info: BuildInfo = {
+      [CL.PROGRAM_BUILD_STATUS]: this.#isBuilding ? CL.BUILD_IN_PROGRESS : status,
+      [CL.PROGRAM_BUILD_OPTIONS]: isBuilt ? this.#options : "",
+      [CL.PROGRAM_BUILD_LOG]: isBuilt ? logOf(this.handle) : "",
+    };
+    return answer(info, name);
+  }
+
+  /** The build log as data. Launches may add to it. */
+  getDiagnostics(): Diagnostic[] {
+    return (this.live().handle?.diagnostics() ?? []) as Diagnostic[];
   }
 
   /** An invalid program throws with its log, unless there is a callback to look at the build status. */
-  build(
-    devices?: WebCLDevice[] | WebCLDevice | null,
-    options?: string | null,
-    callback?: (() => void) | null,
-  ): void {
-    const { device, family } = this.live().context;
-    if (devices != null)
-      device.expectOnly(devices instanceof WebCLDevice ? [devices] : toList(devices, "the devices"));
+  build(devices?: Devices, options?: string | null, callback?: (() => void) | null): void {
+    const { scheduler } = this.live().context;
     const callsBack = isCallback(callback);
+    if (!callsBack) scheduler.refuseInCallback("a blocking build");
+    this.#prepare(devices, options)();
+    if (!callsBack) {
+      this.#throwFailure(this.handle);
+      return;
+    }
+    this.#isBuilding = scheduler.strict;
+    scheduler.callBack(() => {
+      this.#isBuilding = false;
+      if (!this.released) callback();
+    });
+  }
+
+  /** Builds in a later task, and rejects if the program is invalid. */
+  async buildAsync(devices?: Devices, options?: string | null): Promise<void> {
+    const build = this.live().#prepare(devices, options);
+    this.#isBuilding = true;
+    await new Promise<void>(nextTask);
+    this.#isBuilding = false;
+    this.live();
+    build();
+    this.#throwFailure(this.handle);
+  }
+
+  /** Checks the program as `build` would, and leaves it as it was. */
+  validate(devices?: Devices, options?: string | null, callback?: (() => void) | null): void {
+    const context = this.live().context.need("WEBCL_validation_info");
+    const callsBack = isCallback(callback);
+    this.#validated = this.#compile(
+      context.some(devices),
+      String(options ?? "").replace(/(^|\s)-W(?=\s|$)/g, "$1-w"),
+    );
+    if (callsBack) context.scheduler.callBack(() => this.released || callback());
+    else this.#throwFailure(this.#validated);
+  }
+
+  /** Zero if the last build or validation succeeded. */
+  getValidationStatus(): number {
+    const build = this.#lastChecked();
+    return !build ? CL.BUILD_NONE : build.succeeded() ? CL.BUILD_SUCCESS : CL.BUILD_ERROR;
+  }
+
+  getValidationErrors(): string | null {
+    return logOf(this.#lastChecked(), "error") || null;
+  }
+
+  getValidationWarnings(): string | null {
+    return logOf(this.#lastChecked(), "warning") || null;
+  }
+
+  getValidationInfo(): string | null {
+    return logOf(this.#lastChecked(), "note") || null;
+  }
+
+  /** The WGSL of each kernel, with its guards, for the default local size. */
+  getValidatedSource(): string | null {
+    if (!this.#lastChecked()?.succeeded()) return null;
+    const { kernels }: Translation = wasm.translate(this.source, this.#files, this.#settings, {});
+    return kernels.map(({ wgsl }) => wgsl).join("\n");
+  }
+
+  /** @internal */
+  checkBuiltFor(device: WebCLDevice): void {
+    if (!this.#devices.includes(device))
+      fail("INVALID_PROGRAM_EXECUTABLE", "the program was not built for the queue's device");
+  }
+
+  #lastChecked(): wasm.Build | undefined {
+    this.live().context.need("WEBCL_validation_info");
+    return this.#validated ?? this.handle;
+  }
+
+  /** Checks the call, and gives the build to run. */
+  #prepare(devices: Devices | undefined, options: string | null | undefined): () => void {
+    const { family, scheduler } = this.context;
+    const [chosen, text] = [this.context.some(devices), String(options ?? "")];
     const isOwnKernel = (member: Resource) =>
       member instanceof WebCLKernel && member.program === this && !member.released;
-    if (device.strict && [...family].some(isOwnKernel)) {
+    if (this.#isBuilding) fail("INVALID_OPERATION", "the program's last build has not ended");
+    if (scheduler.strict && [...family].some(isOwnKernel)) {
       fail("INVALID_OPERATION", "release the program's kernels before building it again");
     }
+    return () => {
+      const build = this.#compile(chosen, text);
+      this.handle?.free();
+      this.#devices = text === this.#options ? [...new Set([...this.#devices, ...chosen])] : chosen;
+      [this.handle, this.#validated, this.#options] = [build, undefined, text];
+    };
+  }
 
-    const buildOptions = String(options ?? "");
-    const settings: Settings = { fileName: this.#fileName, strict: device.strict, defines: [], buildOptions };
+  #compile(devices: WebCLDevice[], buildOptions: string): wasm.Build {
+    const isEnabled = (name: string) => devices.every((device) => device.enabled.has(`KHR_${name}`));
+    const extensions = ["fp16", "fp64"].filter(isEnabled).map((name) => `cl_khr_${name}`);
+    const wide = devices[0]?.limits.extensions.filter((name) => name.includes("int64")) ?? [];
+    const { strict } = this.context.scheduler;
+    if (!strict)
+      extensions.push(
+        ...wide.filter((name) => devices.every(({ limits }) => limits.extensions.includes(name))),
+      );
+    const settings: Settings = { fileName: this.#fileName, strict, defines: [], buildOptions, extensions };
     const build = new wasm.Build(this.source, this.#files, settings);
-    this.handle?.free();
-    this.handle = build;
-    this.buildOptions = buildOptions;
-    if (callsBack) setTimeout(() => this.released || callback());
-    else if (!build.succeeded()) fail("BUILD_PROGRAM_FAILURE", build.log().trimEnd());
+    for (const device of devices) build.review(device.handle);
+    this.#settings = settings;
+    return build;
+  }
+
+  #throwFailure(build: wasm.Build | undefined): void {
+    if (!build?.succeeded()) fail("BUILD_PROGRAM_FAILURE", logOf(build).trimEnd());
   }
 
   createKernel(name: string): WebCLKernel {

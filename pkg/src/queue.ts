@@ -1,79 +1,60 @@
-import type * as wasm from "../wasm/webcl.js";
+import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer, toBytes, toList, toSize, toSizes } from "./convert.js";
-import { checkEvents, WebCLEvent, waitFor } from "./event.js";
-import { type ErrorName, fail } from "./exception.js";
+import { answer, isCallback, toList, toSize } from "./convert.js";
+import type { WebCLDevice } from "./device.js";
+import { Command, throwAny, WebCLEvent } from "./event.js";
+import { fail } from "./exception.js";
+import { sharedObjects } from "./gl/objects.js";
 import { WebCLKernel } from "./kernel.js";
-import { WebCLBuffer, WebCLImage } from "./memory.js";
-import { type Extent, extent, type Place, place } from "./place.js";
-import { checkFilled, noteRead } from "./reads.js";
+import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
+import { byteAt, type Extent, extent, type Place, place, rectAt, rectSize } from "./place.js";
+import { encodeRange } from "./range.js";
 import { expect, Resource } from "./resource.js";
+import {
+  type BufferRead,
+  type BufferWrite,
+  bufferTransfer,
+  type Events,
+  type ImageRead,
+  type ImageWrite,
+  imageTransfer,
+  type RectRead,
+  type RectWrite,
+  rectTransfer,
+  type Sizes,
+  type Transfer,
+} from "./transfer.js";
+import { checkEvents, waitFor } from "./wait.js";
 
-type Sizes = ArrayLike<number>;
+/** The failures that a queue keeps for its next `finish`. */
+const MAX_FAILURES = 64;
 
-/** How every command's arguments end: events to wait for, and a blank event for the command to take. */
-type Events = [waitList?: WebCLEvent[] | null, event?: WebCLEvent | null];
-
-type BufferTransfer = [
-  buffer: WebCLBuffer,
-  blocking: boolean,
-  offset: number,
-  size: number,
-  data: ArrayBufferView,
-  ...events: Events,
-];
-type RectTransfer = [
-  buffer: WebCLBuffer,
-  blocking: boolean,
-  bufferOrigin: Sizes,
-  hostOrigin: Sizes,
-  region: Sizes,
-  bufferRowPitch: number,
-  bufferSlicePitch: number,
-  hostRowPitch: number,
-  hostSlicePitch: number,
-  data: ArrayBufferView,
-  ...events: Events,
-];
-type ImageTransfer = [
-  image: WebCLImage,
-  blocking: boolean,
-  origin: Sizes,
-  region: Sizes,
-  hostRowPitch: number,
-  data: ArrayBufferView,
-  ...events: Events,
-];
-
-/** A read or write, with its arguments checked. */
-interface Transfer {
-  sides: [memory: wasm.Memory, place: Place, host: Uint8Array, hostPlace: Place, size: Extent];
-  blocking: boolean;
-  events: Events;
-}
+/** Hands a command to the wasm module, and gives its number. */
+type Giver = (waits: Uint32Array | undefined, command: Command) => number;
 
 function queueInfo(queue: WebCLCommandQueue) {
-  const { context, properties } = queue;
-  return {
-    [CL.QUEUE_CONTEXT]: context,
-    [CL.QUEUE_DEVICE]: context.device,
-    [CL.QUEUE_PROPERTIES]: properties,
-  };
+  const { context, device, properties } = queue;
+  return { [CL.QUEUE_CONTEXT]: context, [CL.QUEUE_DEVICE]: device, [CL.QUEUE_PROPERTIES]: properties };
 }
 type QueueInfo = ReturnType<typeof queueInfo>;
 
-/** Commands run in the order given. Each returns its event, except under `strict`. */
+/** Each command returns its event, except under `strict`. */
 export class WebCLCommandQueue extends Resource {
   /** @internal */
   static override readonly kind = { error: "INVALID_COMMAND_QUEUE", noun: "queue" } as const;
   /** @internal */
   readonly context: WebCLContext;
   /** @internal */
+  readonly device: WebCLDevice;
+  /** @internal */
   readonly properties: number;
+  /** @internal */
+  override readonly handle: wasm.Queue;
+  readonly #failures: Command[] = [];
 
   /** @internal */
-  constructor(context: WebCLContext, properties: number) {
+  constructor(context: WebCLContext, device: WebCLDevice, properties: number) {
     super();
     if (
       toSize(properties, "the properties") >
@@ -81,10 +62,16 @@ export class WebCLCommandQueue extends Resource {
     ) {
       fail("INVALID_VALUE", `${properties} is not a set of queue properties`);
     }
-    if (properties & CL.QUEUE_PROFILING_ENABLE)
-      fail("INVALID_QUEUE_PROPERTIES", "this device has no profiling");
     this.context = context;
+    this.device = device;
     this.properties = properties;
+    const inOrder = !(properties & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    this.handle = new wasm.Queue(
+      context.scheduler.handle,
+      device.handle,
+      inOrder,
+      Boolean(properties & CL.QUEUE_PROFILING_ENABLE),
+    );
     context.family.add(this);
   }
 
@@ -101,48 +88,50 @@ export class WebCLCommandQueue extends Resource {
     localSize?: Sizes | null,
     ...events: Events
   ): WebCLEvent {
-    const { handle } = expect(kernel, WebCLKernel, this.live().context);
-    if (![1, 2, 3].includes(dimensions))
-      fail("INVALID_WORK_DIMENSION", `a launch has 1, 2 or 3 dimensions, not ${dimensions}`);
-    const given = (sizes: Sizes, what: string, error: ErrorName) =>
-      Float64Array.from(toSizes(sizes, dimensions, what, error));
-    // Outside `strict`, an empty list stands for none.
-    const optional = (sizes: Sizes | null | undefined, what: string, error: ErrorName) =>
-      sizes == null || (sizes.length === 0 && !this.context.device.strict)
-        ? undefined
-        : given(sizes, what, error);
-    const global = given(globalSize, "the global size", "INVALID_GLOBAL_WORK_SIZE");
-    const local = optional(localSize, "the local size", "INVALID_WORK_GROUP_SIZE");
-    const first = optional(offset, "the global offset", "INVALID_GLOBAL_OFFSET");
-    return this.#enqueue(CL.COMMAND_NDRANGE_KERNEL, events, (device) =>
-      device.launch(handle, global, local, first),
+    const { handle, program } = expect(kernel, WebCLKernel, this.live().context);
+    program.checkBuiltFor(this.device);
+    const sizes = encodeRange(dimensions, offset, globalSize, localSize, this.context.scheduler.strict);
+    return this.#enqueue(CL.COMMAND_NDRANGE_KERNEL, events, (waits, command) =>
+      this.handle.launch(handle, dimensions, sizes, true, waits, command),
     );
   }
 
-  /** `data` is filled when the event completes. `blocking` must be false. */
-  enqueueReadBuffer(...args: BufferTransfer): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_BUFFER, this.#bufferTransfer(...args));
+  /** Compiles what such a launch needs, with the kernel's present arguments, and runs nothing. */
+  warmUp(kernel: WebCLKernel, globalSize: Sizes, localSize?: Sizes | null): WebCLEvent {
+    const { handle, program } = expect(kernel, WebCLKernel, this.live().context);
+    program.checkBuiltFor(this.device);
+    const { length } = toList(globalSize, "the global size");
+    const sizes = encodeRange(length, null, globalSize, localSize, false);
+    const event = new WebCLEvent();
+    this.#enqueue(CL.COMMAND_MARKER, [null, event], (waits, command) =>
+      this.handle.launch(handle, length, sizes, false, waits, command),
+    );
+    return event;
   }
 
-  /** `data` has been copied when this returns, whatever `blocking` is. */
-  enqueueWriteBuffer(...args: BufferTransfer): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_BUFFER, this.#bufferTransfer(...args));
+  /** The array is filled when the event completes or, if `blocking`, when this returns. */
+  enqueueReadBuffer(...args: BufferRead): WebCLEvent {
+    return this.#read(CL.COMMAND_READ_BUFFER, bufferTransfer(this.live().context, true, args));
   }
 
-  enqueueReadBufferRect(...args: RectTransfer): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_BUFFER_RECT, this.#rectTransfer(...args));
+  enqueueWriteBuffer(...args: BufferWrite): WebCLEvent {
+    return this.#write(CL.COMMAND_WRITE_BUFFER, bufferTransfer(this.live().context, false, args));
   }
 
-  enqueueWriteBufferRect(...args: RectTransfer): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_BUFFER_RECT, this.#rectTransfer(...args));
+  enqueueReadBufferRect(...args: RectRead): WebCLEvent {
+    return this.#read(CL.COMMAND_READ_BUFFER_RECT, rectTransfer(this.live().context, true, args));
   }
 
-  enqueueReadImage(...args: ImageTransfer): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_IMAGE, this.#imageTransfer(...args));
+  enqueueWriteBufferRect(...args: RectWrite): WebCLEvent {
+    return this.#write(CL.COMMAND_WRITE_BUFFER_RECT, rectTransfer(this.live().context, false, args));
   }
 
-  enqueueWriteImage(...args: ImageTransfer): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_IMAGE, this.#imageTransfer(...args));
+  enqueueReadImage(...args: ImageRead): WebCLEvent {
+    return this.#read(CL.COMMAND_READ_IMAGE, imageTransfer(this.live().context, true, args));
+  }
+
+  enqueueWriteImage(...args: ImageWrite): WebCLEvent {
+    return this.#write(CL.COMMAND_WRITE_IMAGE, imageTransfer(this.live().context, false, args));
   }
 
   enqueueCopyBuffer(
@@ -153,14 +142,12 @@ export class WebCLCommandQueue extends Resource {
     size: number,
     ...events: Events
   ): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_COPY_BUFFER, events, (device) =>
-      device.copy(
-        this.#buffer(from),
-        byteAt(fromOffset),
-        this.#buffer(to),
-        byteAt(toOffset),
-        extent([toSize(size, "the size")]),
-      ),
+    const memories = [this.#buffer(from), this.#buffer(to)] as const;
+    return this.#copy(
+      CL.COMMAND_COPY_BUFFER,
+      memories,
+      [byteAt(fromOffset), byteAt(toOffset), extent([toSize(size, "the size")])],
+      events,
     );
   }
 
@@ -176,15 +163,12 @@ export class WebCLCommandQueue extends Resource {
     toSlicePitch: number,
     ...events: Events
   ): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_COPY_BUFFER_RECT, events, (device) =>
-      device.copy(
-        this.#buffer(from),
-        rectAt(fromOrigin, fromRowPitch, fromSlicePitch),
-        this.#buffer(to),
-        rectAt(toOrigin, toRowPitch, toSlicePitch),
-        rectSize(region),
-      ),
-    );
+    const memories = [this.#buffer(from), this.#buffer(to)] as const;
+    const [source, target] = [
+      rectAt(fromOrigin, fromRowPitch, fromSlicePitch),
+      rectAt(toOrigin, toRowPitch, toSlicePitch),
+    ];
+    return this.#copy(CL.COMMAND_COPY_BUFFER_RECT, memories, [source, target, rectSize(region)], events);
   }
 
   enqueueCopyImage(
@@ -195,17 +179,12 @@ export class WebCLCommandQueue extends Resource {
     region: Sizes,
     ...events: Events
   ): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_COPY_IMAGE, events, (device) => {
-      const [source, size] = this.#image(from).locate(fromOrigin, region);
-      const [target] = this.#image(to).locate(toOrigin, region);
-      if (
-        from.format.channelOrder !== to.format.channelOrder ||
-        from.format.channelType !== to.format.channelType
-      ) {
-        fail("IMAGE_FORMAT_MISMATCH", "a copy needs two images of the same format");
-      }
-      return device.copy(from.handle, source, to.handle, target, size);
-    });
+    const [theirs, ours] = [this.#image(from).format, this.#image(to).format];
+    if (theirs.channelOrder !== ours.channelOrder || theirs.channelType !== ours.channelType) {
+      fail("IMAGE_FORMAT_MISMATCH", "a copy needs two images of the same format");
+    }
+    const [[source, size], [target]] = [from.locate(fromOrigin, region), to.locate(toOrigin, region)];
+    return this.#copy(CL.COMMAND_COPY_IMAGE, [from, to], [source, target, size], events);
   }
 
   enqueueCopyImageToBuffer(
@@ -216,10 +195,14 @@ export class WebCLCommandQueue extends Resource {
     bufferOffset: number,
     ...events: Events
   ): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_COPY_IMAGE_TO_BUFFER, events, (device) => {
-      const [pixels, size] = this.#image(image).locate(origin, region);
-      return device.copy(image.handle, pixels, this.#buffer(buffer), byteAt(bufferOffset), size);
-    });
+    const memories = [this.#image(image), this.#buffer(buffer)] as const;
+    const [pixels, size] = image.locate(origin, region);
+    return this.#copy(
+      CL.COMMAND_COPY_IMAGE_TO_BUFFER,
+      memories,
+      [pixels, byteAt(bufferOffset), size],
+      events,
+    );
   }
 
   enqueueCopyBufferToImage(
@@ -230,149 +213,189 @@ export class WebCLCommandQueue extends Resource {
     region: Sizes,
     ...events: Events
   ): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_COPY_BUFFER_TO_IMAGE, events, (device) => {
-      const [pixels, size] = this.#image(image).locate(origin, region);
-      return device.copy(this.#buffer(buffer), byteAt(bufferOffset), image.handle, pixels, size);
-    });
+    const memories = [this.#buffer(buffer), this.#image(image)] as const;
+    const [pixels, size] = image.locate(origin, region);
+    return this.#copy(
+      CL.COMMAND_COPY_BUFFER_TO_IMAGE,
+      memories,
+      [byteAt(bufferOffset), pixels, size],
+      events,
+    );
+  }
+
+  /** Copies WebGL's objects, as they are now, into the memory that was made from them. */
+  enqueueAcquireGLObjects(memories: WebCLMemoryObject[], ...events: Events): WebCLEvent {
+    const shared = sharedObjects(this.live().context, memories);
+    const transfers = shared
+      .filter(([{ flags }]) => flags !== CL.MEM_WRITE_ONLY)
+      .map(([memory, object]) => whole(memory, object.read()));
+    const writes = transfers.map(
+      (sides): Giver =>
+        (waits, command) =>
+          this.handle.write(sides, true, waits, command),
+    );
+    return this.context.scheduler.unlessStrict(this.#several(CL.COMMAND_ACQUIRE_GL_OBJECTS, events, writes));
+  }
+
+  /** Copies the memory back. This blocks if it can, since WebGL may draw from it next. */
+  enqueueReleaseGLObjects(memories: WebCLMemoryObject[], ...events: Events): WebCLEvent {
+    const shared = sharedObjects(this.live().context, memories).filter(
+      ([{ flags }]) => flags !== CL.MEM_READ_ONLY,
+    );
+    const reads = shared.map(
+      ([memory, object]): Giver =>
+        (waits, command) => {
+          const bytes = new Uint8Array(memory.handle.size());
+          command.landing = () => object.write(bytes);
+          return this.handle.read(whole(memory, bytes), false, waits, command);
+        },
+    );
+    const event = this.#several(CL.COMMAND_RELEASE_GL_OBJECTS, events, reads);
+    this.context.scheduler.block([event.command.id]);
+    return this.context.scheduler.unlessStrict(event);
   }
 
   /** Completes after all the commands before it. */
   enqueueMarker(event?: WebCLEvent): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_MARKER, [null, event], (device) => device.mark());
+    if (!event && this.live().context.scheduler.strict)
+      fail("INVALID_EVENT", "a marker needs a new WebCLEvent");
+    return this.#enqueue(CL.COMMAND_MARKER, [null, event], (_, command) =>
+      this.handle.mark(false, undefined, command),
+    );
   }
 
+  /** In an out-of-order queue, later commands come after all earlier ones. */
   enqueueBarrier(): WebCLEvent {
-    return this.enqueueMarker();
+    return this.#enqueue(CL.COMMAND_MARKER, [], (_, command) => this.handle.mark(true, undefined, command));
   }
 
   enqueueWaitForEvents(waitList: WebCLEvent[]): WebCLEvent {
+    this.live();
     if (toList(waitList, "the events").length === 0) fail("INVALID_VALUE", "there is no event to wait for");
-    return this.#enqueue(CL.COMMAND_MARKER, [waitList], (device) => device.mark());
+    return this.#enqueue(CL.COMMAND_MARKER, [waitList], (waits, command) =>
+      this.handle.mark(true, waits, command),
+    );
   }
 
-  /** Starts the commands given so far. So does any wait. */
+  /** Starts the commands so far at once. They start by themselves when the caller's code has run. */
   flush(): void {
-    this.live().context.device.handle.flush();
+    this.live().handle.flush();
   }
 
-  /** Cannot block: give it a callback, or await what it returns. Fails if any command since the last did. */
+  /** Blocks, unless it is given a callback or the device cannot. What it returns can be awaited. */
   finish(callback?: (() => void) | null): Promise<void> {
-    const { device } = this.live().context;
-    const unlessReleased = typeof callback === "function" ? () => this.released || callback() : callback;
-    return waitFor(device, "finish", unlessReleased, () => [device.handle.finish()]);
-  }
-
-  /** The device has one queue, in order, so every event in a wait list already comes before the command. */
-  #enqueue(
-    type: number,
-    [waitList, blank]: Events,
-    command: (device: wasm.Device) => wasm.Event,
-  ): WebCLEvent {
-    const { device } = this.live().context;
-    if (waitList != null) checkEvents(toList(waitList, "the wait list"), this.context);
-    const event = blank ?? new WebCLEvent();
-    if (!(event instanceof WebCLEvent) || event.live().context)
-      fail("INVALID_EVENT", "a command can only take a new WebCLEvent");
-    event.command = { queue: this, type, handle: command(device.handle) };
-    return device.unlessStrict(event);
-  }
-
-  #read(type: number, { sides, blocking, events }: Transfer): WebCLEvent {
-    if (blocking)
-      fail(
-        "INVALID_OPERATION",
-        "a read cannot block on WebGPU: pass false for `blocking`, and await the read's event",
-      );
-    const [, , ...target] = sides;
-    return this.#enqueue(type, events, (device) => {
-      const read = device.read(...sides);
-      noteRead(read, ...target);
-      return read;
+    const { scheduler } = this.live().context;
+    const unlessReleased = isCallback(callback) ? () => this.released || callback() : undefined;
+    if (!unlessReleased) scheduler.refuseInCallback("a blocking finish");
+    const marker = this.#give(CL.COMMAND_MARKER, [], (_, command) =>
+      this.handle.mark(false, undefined, command),
+    );
+    return waitFor(scheduler, "finish", [marker], unlessReleased, () => {
+      const news = this.#failures.splice(0).filter((command) => command.isNews);
+      return news.map((command) => command.report())[0];
     });
   }
 
-  #write(type: number, { sides, events }: Transfer): WebCLEvent {
-    const [, , ...source] = sides;
-    checkFilled(...source);
-    return this.#enqueue(type, events, (device) => device.write(...sides));
+  /** @internal */
+  noteFailure(command: Command): void {
+    // The oldest is most likely the cause of the rest.
+    this.#failures[Math.min(this.#failures.length, MAX_FAILURES)] = command;
   }
 
-  #bufferTransfer(...[buffer, blocking, offset, size, data, ...events]: BufferTransfer): Transfer {
-    const bytes = extent([toSize(size, "the size")]);
-    return {
-      sides: [this.#buffer(buffer), byteAt(offset), this.#host(data, size), place(), bytes],
-      blocking,
-      events,
-    };
+  #give(type: number, after: Command[], give: Giver, landing?: () => void): Command {
+    const command = new Command(this.context, this, type);
+    const failed = after.find((earlier) => earlier.error);
+    if (failed)
+      fail(
+        "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+        `an event in the list failed: ${failed.report()?.message}`,
+      );
+    command.landing = landing;
+    command.id = give(after.length > 0 ? Uint32Array.from(after, ({ id }) => id) : undefined, command);
+    this.context.scheduler.wake();
+    return command;
   }
 
-  #rectTransfer(...args: RectTransfer): Transfer {
-    const [
-      buffer,
-      blocking,
-      origin,
-      hostOrigin,
-      region,
-      rowPitch,
-      slicePitch,
-      hostRowPitch,
-      hostSlicePitch,
-      data,
-      ...events
-    ] = args;
-    const inBuffer = [this.#buffer(buffer), rectAt(origin, rowPitch, slicePitch)] as const;
-    const inHost = [
-      this.#host(data, hostRowPitch, hostSlicePitch),
-      rectAt(hostOrigin, hostRowPitch, hostSlicePitch),
-    ] as const;
-    return { sides: [...inBuffer, ...inHost, rectSize(region)], blocking, events };
+  /** Gives the event to fill, and the commands to come after. */
+  #check([waitList, blank]: Events, blocks: boolean): [WebCLEvent, Command[]] {
+    const after = waitList == null ? [] : checkEvents(waitList, this.live().context, blocks);
+    if (blank == null) return [new WebCLEvent(), after];
+    if (!(blank instanceof WebCLEvent) || blank.live().taken)
+      fail("INVALID_EVENT", "a command can only take a new WebCLEvent");
+    return [blank, after];
   }
 
-  #imageTransfer(
-    ...[image, blocking, origin, region, hostRowPitch, data, ...events]: ImageTransfer
-  ): Transfer {
-    const [pixels, size] = this.#image(image).locate(origin, region);
-    return {
-      sides: [image.handle, pixels, this.#host(data, hostRowPitch), rectAt([0, 0, 0], hostRowPitch, 0), size],
-      blocking,
-      events,
-    };
+  #enqueue(type: number, events: Events, give: Giver): WebCLEvent {
+    const [event, after] = this.live().#check(events, false);
+    event.taken = this.#give(type, after, give);
+    return this.context.scheduler.unlessStrict(event);
   }
 
-  #buffer(buffer: WebCLBuffer): wasm.Memory {
-    return expect(buffer, WebCLBuffer, this.live().context).handle;
+  /** One event for several commands. */
+  #several(type: number, events: Events, givers: Giver[]): WebCLEvent {
+    const [event, after] = this.#check(events, false);
+    const parts = givers.map((give) => this.#give(type, after, give));
+    event.taken = this.#give(type, [...after, ...parts], (waits, command) =>
+      this.handle.mark(false, waits, command),
+    );
+    return event;
+  }
+
+  #read(type: number, { sides, blocking, events, landing }: Transfer): WebCLEvent {
+    const { scheduler } = this.context;
+    const [event, after] = this.#check(events, blocking);
+    if (blocking) scheduler.refuseInCallback("a blocking read");
+    const read = this.#give(
+      type,
+      after,
+      (waits, command) => this.handle.read(sides, blocking, waits, command),
+      landing,
+    );
+    event.taken = read;
+    if (blocking && scheduler.block([read.id]) !== wasm.Obstacle.None) {
+      fail(
+        "INVALID_OPERATION",
+        "this read cannot block, since its data is on its way from WebGPU: await its event",
+      );
+    }
+    if (blocking) throwAny(read.report());
+    return scheduler.unlessStrict(event);
+  }
+
+  #write(type: number, { sides, blocking, events }: Transfer): WebCLEvent {
+    const { scheduler } = this.context;
+    const [event, after] = this.#check(events, blocking);
+    if (blocking) scheduler.refuseInCallback("a blocking write");
+    event.taken = this.#give(type, after, (waits, command) =>
+      this.handle.write(sides, blocking, waits, command),
+    );
+    // Once the device has the data, only the event could tell that the write has not ended.
+    if (blocking && (events[1] || scheduler.handle.progress(event.taken.id) < 0))
+      scheduler.block([event.taken.id]);
+    return scheduler.unlessStrict(event);
+  }
+
+  #copy(
+    type: number,
+    [from, to]: readonly [WebCLMemoryObject, WebCLMemoryObject],
+    [source, target, size]: [Place, Place, Extent],
+    events: Events,
+  ): WebCLEvent {
+    const places = Float64Array.of(...source, ...target, ...size);
+    return this.#enqueue(type, events, (waits, command) =>
+      this.handle.copy(from.handle, to.handle, places, waits, command),
+    );
+  }
+
+  #buffer(buffer: WebCLBuffer): WebCLBuffer {
+    return expect(buffer, WebCLBuffer, this.live().context);
   }
 
   #image(image: WebCLImage): WebCLImage {
     return expect(image, WebCLImage, this.live().context);
   }
-
-  /** Under `strict`, each of the `strides` must be a whole number of the array's elements. */
-  #host(data: ArrayBufferView, ...strides: number[]): Uint8Array {
-    const bytes = toBytes(data);
-    const element = "BYTES_PER_ELEMENT" in data ? Number(data.BYTES_PER_ELEMENT) : 1;
-    if (this.context.device.strict && strides.some((stride) => stride % element !== 0)) {
-      fail(
-        "INVALID_VALUE",
-        `sizes and host pitches must be multiples of the array's element, ${element} bytes`,
-      );
-    }
-    return bytes;
-  }
 }
 
-function byteAt(offset: number): Place {
-  return place([toSize(offset, "an offset")]);
-}
-
-function rectAt(origin: Sizes, rowPitch: number, slicePitch: number): Place {
-  return place(
-    toSizes(origin, 3, "an origin"),
-    toSize(rowPitch, "a row pitch"),
-    toSize(slicePitch, "a slice pitch"),
-  );
-}
-
-function rectSize(region: Sizes): Extent {
-  return extent(toSizes(region, 3, "the region"));
+function whole(memory: WebCLMemoryObject, bytes: Uint8Array): wasm.Sides {
+  return new wasm.Sides(memory.handle, place(), bytes, place(), extent([bytes.length]));
 }

@@ -1,6 +1,7 @@
 // The lifetimes of WebCL's objects.
 
 import type { WebCLContext } from "./context.js";
+import { classOf } from "./convert.js";
 import { type ErrorName, fail } from "./exception.js";
 
 /** @internal Objects to release together. One that becomes garbage leaves, and its memory is freed. */
@@ -25,22 +26,26 @@ export class Family {
 export abstract class Resource {
   /** @internal What using the object throws once it is released, and what to call it then. */
   static readonly kind: { error: ErrorName; noun: string };
-  /** @internal */
-  released = false;
+  #released = false;
   /** @internal The object's part in the wasm module. */
   protected handle?: { free(): void };
 
   /** Any later use of the object throws. Commands that were given before are not affected. */
   release(): void {
-    if (!this.released) this.handle?.free();
-    this.released = true;
+    if (!this.#released) this.handle?.free();
+    this.#released = true;
+  }
+
+  /** @internal */
+  get released(): boolean {
+    return this.#released;
   }
 
   /** @internal */
   live(): this {
+    if (!this.released) return this;
     const { error, noun } = (this.constructor as typeof Resource).kind;
-    if (this.released) fail(error, `the ${noun} has been released`);
-    return this;
+    return fail(error, `the ${noun} has been released`);
   }
 }
 
@@ -51,7 +56,8 @@ export function expect<T extends Resource & { context?: WebCLContext }>(
   context: WebCLContext | undefined,
 ): T {
   const { error, noun } = type.kind;
-  if (!(value instanceof type)) fail(error, `${String(value)} is no ${noun}`);
+  if (!(value instanceof type))
+    fail(error, `expected ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}, but got ${classOf(value)}`);
   if (value.live().context !== context) fail("INVALID_CONTEXT", `the ${noun} belongs to another context`);
   return value;
 }

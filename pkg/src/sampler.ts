@@ -27,7 +27,7 @@ export class WebCLSampler extends Resource {
   /** @internal */
   constructor(context: WebCLContext, normalized: boolean, addressing: number, filter: number) {
     super();
-    if (context.device.strict && addressing === ADDRESS_NONE)
+    if (context.scheduler.strict && addressing === ADDRESS_NONE)
       fail("INVALID_VALUE", "WebCL 1.0 has no addressing mode NONE");
     this.context = context;
     this.handle = new wasm.Sampler(normalized, addressing, filter);

@@ -1,6 +1,7 @@
 // A kernel's parameters, and JavaScript values as the bytes that they take.
 
-import { toBytes, toSize } from "./convert.js";
+import { halfBits } from "../wasm/webcl.js";
+import { classOf, toBytes, toSize } from "./convert.js";
 import { fail } from "./exception.js";
 
 export type ScalarName =
@@ -51,13 +52,21 @@ const INTEGER_BITS: Partial<Record<ScalarName, number>> = {
   ulong: 64,
 };
 
-/** Unlike `instanceof`, this also knows the arrays of another frame. */
-function classOf(value: unknown): string {
-  return Object.prototype.toString.call(value).slice("[object ".length, -1);
-}
-
 function refuse({ name, typeName }: ArgInfo, wanted: string): never {
   fail("INVALID_ARG_VALUE", `the argument \`${name}\` (${typeName}) takes ${wanted}`);
+}
+
+const float = new Float32Array(1);
+const floatBits = new Uint32Array(float.buffer);
+
+/** @internal The bits of a number that suits an `int`, `uint` or `float`. It allocates nothing. */
+export function encodeWord({ scalar, lanes }: ArgInfo, value: number): number | undefined {
+  if (lanes !== 1) return undefined;
+  float[0] = value;
+  if (scalar === "float") return floatBits[0];
+  return (scalar === "int" && (value | 0) === value) || (scalar === "uint" && value >>> 0 === value)
+    ? value
+    : undefined;
 }
 
 /** @internal The runtime checks how many bytes there are. */
@@ -71,7 +80,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   const arrays = strict ? ARRAYS[scalar].slice(0, 1) : [...ARRAYS[scalar], "DataView"];
   if (ArrayBuffer.isView(value) && arrays.includes(given)) return toBytes(value);
   const numbers: unknown[] = Array.isArray(value) ? [...value] : [value];
-  if (strict || scalar === "half") refuse(arg, `${arrays[0]}, not ${given}`);
+  if (strict) refuse(arg, `${arrays[0]}, not ${given}`);
   if (!numbers.every((number) => typeof number === "number" || typeof number === "bigint")) {
     refuse(arg, `${lanes > 1 ? `an array of ${lanes} numbers` : "a number"} or ${arrays[0]}, not ${given}`);
   }
@@ -83,6 +92,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   }
 
   const bits = INTEGER_BITS[scalar];
+  if (scalar === "half") return toBytes(Uint16Array.from(numbers, (number) => halfBits(Number(number))));
   if (!bits) return toBytes(new (scalar === "float" ? Float32Array : Float64Array)(numbers.map(Number)));
   const wrap = scalar.startsWith("u") ? BigInt.asUintN : BigInt.asIntN;
   const bytes = numbers.flatMap((number) => {

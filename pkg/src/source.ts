@@ -12,6 +12,7 @@ export interface Settings {
   strict: boolean;
   defines: [string, string][];
   buildOptions: string;
+  extensions: string[];
 }
 
 /** @internal */

@@ -28,6 +28,10 @@ export interface TranslateOptions {
   localSize?: ArrayLike<number>;
   /** The bytes of `__local` arguments, by name. By default, one element for each work-item. */
   localArgs?: Record<string, number>;
+  /** Those that a host would have enabled, such as `cl_khr_fp64`. */
+  extensions?: string[];
+  /** Adds `accesses` and `lines` to each kernel. */
+  report?: boolean;
   wasm?: WasmSource;
 }
 
@@ -42,21 +46,37 @@ export interface TranslatedKernel {
   args: ArgInfo[];
   wgsl: string;
   layout: Layout;
+  accesses?: Access[];
+  /** The source of each line of `wgsl` that has one. */
+  lines?: (Location & { wgslLine: number })[];
 }
 
 /** Lines and columns count from 1, and the end is just past the last character. */
-export interface Diagnostic {
+export interface Location {
+  file: string;
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+/** One access to memory in the source, and what becomes of its guard. */
+export interface Access extends Location {
+  access: "read" | "write";
+  /** The names of what it may reach. */
+  objects: string[];
+  /** Proved needless, dropped at each launch whose sizes allow, or kept. */
+  guard: "proved" | "launch" | "remains";
+  reason: string;
+}
+
+export interface Diagnostic extends Location {
   severity: "error" | "warning" | "note";
   /** A stable name, such as `undeclared-name`. */
   code: string;
   message: string;
   /** The rule of the specification that was broken. */
   section: string | null;
-  file: string;
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
   /** All of this with an excerpt of the source, as plain text. */
   rendered: string;
 }
@@ -72,6 +92,8 @@ export async function translate(source: Source, options: TranslateOptions = {}):
     "kernel",
     "localSize",
     "localArgs",
+    "extensions",
+    "report",
     "wasm",
   ]);
   const {
@@ -81,17 +103,20 @@ export async function translate(source: Source, options: TranslateOptions = {}):
     kernel,
     localSize,
     localArgs = {},
+    extensions = [],
   } = options;
   const settings: Settings = {
     fileName,
     strict: Boolean(options.strict),
     defines: Object.entries(defines).map(([name, value]) => [name, String(value)]),
     buildOptions,
+    extensions,
   };
   const selection = {
     kernel,
     localSize: localSize && toList(localSize, "localSize").map((size) => toSize(size, "a local size")),
     localArgs,
+    report: Boolean(options.report),
   };
   const [bytes, files] = [encodeSource(source), encodeIncludes(options.includes)];
   await loadModule(options.wasm);

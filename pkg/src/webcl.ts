@@ -1,69 +1,96 @@
-import type * as wasm from "../wasm/webcl.js";
-import { CL, type Constants } from "./constants.js";
+import { allConstants, CL, type Constants } from "./constants.js";
 import { WebCLContext } from "./context.js";
-import { toList } from "./convert.js";
-import { checkEvents, type WebCLEvent, waitFor } from "./event.js";
-import { fail } from "./exception.js";
-import { WebCLDevice, WebCLPlatform } from "./platform.js";
+import { classOf, isCallback, toList } from "./convert.js";
+import { WebCLDevice } from "./device.js";
+import type { WebCLEvent } from "./event.js";
+import { fail, WebCLException } from "./exception.js";
+import type { GL } from "./gl/objects.js";
+import { WebCLPlatform } from "./platform.js";
 import { Family } from "./resource.js";
+import { checkEvents, waitFor } from "./wait.js";
 
 /** Pages read the constants both from the class and from its instance. */
-const WithConstants = Object.assign(class {}, CL) as unknown as Constants & (new () => Constants);
-Object.assign(WithConstants.prototype, CL);
+const WithConstants = Object.assign(class {}, allConstants()) as unknown as Constants & (new () => Constants);
+Object.assign(WithConstants.prototype, allConstants());
+
+type Choice =
+  | [deviceTypeOrDevices?: number | WebCLDevice | WebCLDevice[]]
+  | [platform: WebCLPlatform, deviceType?: number];
 
 /** The entry object, which `init` gives. */
 export class WebCL extends WithConstants {
-  readonly #platform: WebCLPlatform;
+  /** @internal */
+  readonly platform: WebCLPlatform;
   readonly #contexts = new Family();
 
   /** @internal */
-  constructor(device: wasm.Device, strict: boolean) {
+  constructor(platform: WebCLPlatform) {
     super();
-    this.#platform = new WebCLPlatform(device, strict);
+    this.platform = platform;
   }
 
   getPlatforms(): WebCLPlatform[] {
-    return [this.#platform];
+    return [this.platform];
   }
 
   getSupportedExtensions(): string[] {
-    return this.#platform.getSupportedExtensions();
+    return this.platform.getSupportedExtensions();
   }
 
   enableExtension(name: string): boolean {
-    return this.#platform.enableExtension(name);
+    return this.platform.enableExtension(name);
   }
 
-  createContext(deviceTypeOrDevices?: number | WebCLDevice | WebCLDevice[]): WebCLContext;
-  createContext(platform: WebCLPlatform, deviceType?: number): WebCLContext;
-  createContext(
-    first?: number | WebCLPlatform | WebCLDevice | WebCLDevice[],
-    deviceType?: number,
-  ): WebCLContext {
-    const { device } = this.#platform;
-    if (first instanceof WebCLPlatform || deviceType !== undefined) {
-      if (first !== this.#platform) fail("INVALID_PLATFORM", "the platform is not one of getPlatforms()");
-      this.#platform.getDevices(deviceType);
-    } else if (first == null || typeof first === "number") {
-      if (first === CL.DEVICE_TYPE_ALL && device.strict)
-        fail("INVALID_DEVICE_TYPE", "DEVICE_TYPE_ALL needs a platform before it");
-      this.#platform.getDevices(first);
-    } else {
-      device.expectOnly(first instanceof WebCLDevice ? [first] : toList(first, "the devices"));
-    }
-    const context = new WebCLContext(device);
+  /** With `KHR_gl_sharing`, a WebGL context may come first. */
+  createContext(...choice: Choice | [gl: GL, ...Choice]): WebCLContext {
+    this.platform.scheduler.refuseInCallback("createContext");
+    const gl = /^WebGL2?RenderingContext$/.test(classOf(choice[0])) ? (choice.shift() as GL) : undefined;
+    const context = new WebCLContext(this.#choose(choice as Choice, Boolean(gl)), gl);
+    if (gl) context.need("KHR_gl_sharing");
+    if (gl?.isContextLost()) fail("INVALID_GL_SHAREGROUP_REFERENCE_KHR", "the WebGL context is lost");
     this.#contexts.add(context);
     return context;
   }
 
-  /** Cannot block: give it a callback, or await what it returns. */
+  #choose([first, type]: Choice, sharesGL: boolean): [WebCLDevice, ...WebCLDevice[]] {
+    const { platform } = this;
+    let devices: unknown[];
+    if (first instanceof WebCLPlatform || type !== undefined) {
+      if (first !== platform) fail("INVALID_PLATFORM", "the platform is not one of getPlatforms()");
+      devices = platform.getDevices(type ?? CL.DEVICE_TYPE_DEFAULT);
+    } else if (first == null || typeof first === "number") {
+      if (first === CL.DEVICE_TYPE_ALL && platform.scheduler.strict && !sharesGL) {
+        fail("INVALID_DEVICE_TYPE", "DEVICE_TYPE_ALL needs a platform before it");
+      }
+      devices = platform.getDevices(first ?? CL.DEVICE_TYPE_DEFAULT);
+    } else {
+      devices = first instanceof WebCLDevice ? [first] : toList(first, "the devices");
+    }
+    if (devices.length === 0) fail("INVALID_VALUE", "the list of devices is empty");
+    if (!devices.every((device) => device instanceof WebCLDevice && device.platform === platform)) {
+      fail("INVALID_DEVICE", "that is not a device of this platform");
+    }
+    return [...new Set(devices)] as [WebCLDevice];
+  }
+
+  /** Blocks, unless it is given a callback or the device cannot. What it returns can be awaited. */
   waitForEvents(events: WebCLEvent[], callback?: (() => void) | null): Promise<void> {
-    const list = toList(events, "the events");
-    const { context } = list[0] ?? fail("INVALID_VALUE", "there is no event to wait for");
-    checkEvents(list, context);
-    return waitFor(this.#platform.device, "waitForEvents", callback, () =>
-      list.map((event) => event.command.handle),
-    );
+    const { scheduler } = this.platform;
+    const blocks = !isCallback(callback);
+    const commands = checkEvents(events, undefined, blocks && scheduler.strict);
+    if (commands.length === 0) fail("INVALID_VALUE", "there is no event to wait for");
+    if (commands[0]?.context.scheduler !== scheduler)
+      fail("INVALID_CONTEXT", "the events are those of another `webcl`");
+    if (blocks) scheduler.refuseInCallback("a blocking waitForEvents");
+    const listed = Array.from(events);
+    const unlessReleased = callback && (() => listed.some((event) => event.released) || callback());
+    return waitFor(scheduler, "waitForEvents", commands, unlessReleased, () => {
+      const error = commands.map((command) => command.report()).find(Boolean);
+      return (
+        error &&
+        new WebCLException("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", `an event failed: ${error.message}`)
+      );
+    });
   }
 
   /** Releases every context, and all that was made with it. */

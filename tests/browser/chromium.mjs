@@ -8,45 +8,80 @@ import { chromium } from "playwright-core";
 import { findChromium } from "../../scripts/system.mjs";
 import { root } from "../../scripts/tools.mjs";
 
+const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"];
 const FLAGS = [
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
   "--use-angle=swiftshader",
   // A software adapter may take longer over one shader than the watchdog allows.
   "--disable-gpu-watchdog",
   "--disable-quic",
+  // Pages reach the tests' own servers, and nothing else.
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  "--no-proxy-server",
 ];
-const TYPES = { ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
+const TYPES = {
+  ".html": "text/html",
+  ".css": "text/css",
+  ".js": "text/javascript",
+  ".mjs": "text/javascript",
+  ".wasm": "application/wasm",
+  ".png": "image/png",
+  ".svg": "image/svg+xml",
+  ".mp4": "video/mp4",
+  ".webm": "video/webm",
+};
 const BLANK = `<!doctype html><link rel="icon" href="data:,">
   <script type="importmap">{ "imports": { "webcl-wgpu": "/pkg/dist/index.js" } }</script>`;
 
-export function launchChromium() {
+export function launchChromium({ webgpu = true } = {}) {
   const executablePath = findChromium();
   if (!executablePath) throw new Error("Chromium is not installed; name a browser in CHROMIUM");
   const { VK_ICD_FILENAMES, VK_DRIVER_FILES, ...env } = process.env;
-  return chromium.launch({ executablePath, args: FLAGS, env });
+  return chromium.launch({ executablePath, args: [...FLAGS, ...(webgpu ? WEBGPU : [])], env });
 }
 
-/** Serves the repository, and the folder `data` under /data. */
-async function serve(data) {
+/** `find(path)` gives what is at a path. A query adds headers, as `?access-control-allow-origin=*`. */
+export async function serve(find) {
   const server = createServer(async (request, response) => {
-    const path = new URL(request.url, "http://localhost").pathname;
-    if (path === "/") return response.writeHead(200, { "content-type": "text/html" }).end(BLANK);
-    const file = path.startsWith("/data/") ? join(data, path.slice("/data".length)) : join(root, path);
-    const body = await readFile(file).catch(() => undefined);
-    response.writeHead(body ? 200 : 404, { "content-type": TYPES[extname(path)] ?? "text/plain" }).end(body);
+    const { pathname, searchParams } = new URL(request.url, "http://localhost");
+    const path = pathname.endsWith("/") ? `${pathname}index.html` : pathname;
+    const body = await Promise.resolve(path)
+      .then(decodeURI)
+      .then(find)
+      .catch(() => undefined);
+    const added = [...searchParams].filter(([name]) => name.includes("-"));
+    const headers = { "content-type": TYPES[extname(path)] ?? "text/plain", ...Object.fromEntries(added) };
+    response.writeHead(body === undefined ? 404 : 200, headers).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return server;
+  return {
+    origin: `http://127.0.0.1:${server.address().port}`,
+    close: () => server.close().closeAllConnections(),
+  };
 }
 
-/** `call(module, name, ...args)` runs a function of a module of `tests/host` in the page. */
-export async function openPage(data = root) {
-  const browser = await launchChromium();
-  const server = await serve(data);
+/** Serves what `find` gives, with the polyfill's script tag, after any `prologue`, first in each page. */
+export function serveWithPolyfill(find, prologue = "") {
+  return serve(async (path) => {
+    if (path === "/webcl-polyfill.js") return readFile(join(root, "pkg/dist", path));
+    const body = await find(path);
+    if (!path.endsWith(".html")) return body;
+    const tags = `${prologue}<script src="/webcl-polyfill.js"></script>`;
+    const page = Buffer.from(body)
+      .toString("latin1")
+      .replace(/<head[^>]*>|(?=<script)/i, (head) => head + tags);
+    return Buffer.from(page, "latin1");
+  });
+}
+
+/** `call(module, name, ...args)` runs a function of a module of `tests/host` in the page. `data` is at /data. */
+export async function openPage(data = root, options = {}) {
+  const browser = await launchChromium(options);
+  const server = await serve((path) => {
+    if (path === "/index.html") return BLANK;
+    return readFile(path.startsWith("/data/") ? join(data, path.slice("/data".length)) : join(root, path));
+  });
   const page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  await page.goto(server.origin);
   return {
     page,
     call: (...call) =>

@@ -3,7 +3,7 @@
 use crate::dispatch::Dispatch;
 use crate::plan::Plan;
 use crate::range::Grid;
-use crate::{Buffer, Finding, Kernel, Result};
+use crate::{Buffer, Data, Finding, Kernel, Program, Result, Sink};
 use std::any::Any;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -24,16 +24,18 @@ pub(crate) type Compiled = (Box<dyn Any>, Vec<Diagnostic>);
 pub(crate) trait Backend: Any {
     /// Zeroed.
     fn allocate(&self, size: u32) -> Result<Allocation>;
-    fn write(&self, to: &Buffer, data: &[u8]) -> Result<()>;
+    fn write(&self, to: &Buffer, data: Data) -> Result<()>;
     /// The two have one size, and do not overlap.
     fn copy(&self, from: &Buffer, to: &Buffer) -> Result<()>;
-    fn read(self: Rc<Self>, from: &Buffer) -> Result<Pending<Vec<u8>>>;
+    fn read(self: Rc<Self>, from: &Buffer, into: Sink) -> Result<Pending<Vec<u8>>>;
 
     fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a>;
     /// Decides how the arguments reach the kernel, and gives the plan for that.
     fn place(&self, kernel: &Kernel, plan: &dyn Fn(Vec<Passed>) -> Result<Rc<Plan>>) -> Result<Rc<Plan>>;
     /// `module` is what `prepared` was finished as.
     fn compile(&self, prepared: &Prepared, module: Module) -> Result<Compiled, Diagnostic>;
+    /// Does now what the first `run` of this code would have to.
+    fn load(&self, code: &dyn Any, program: &Program) -> Result<()>;
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()>;
 
     fn flush(&self) -> Result<()>;

@@ -10,7 +10,7 @@ use crate::kernel::Bound;
 use crate::launch::ticket;
 use crate::queue::{Command, Held, Queue, Slot};
 use crate::range::Grid;
-use crate::{Buffer, Image, ImageDescriptor, Kernel, Launch, Program, Range, Result};
+use crate::{Buffer, Data, Image, ImageDescriptor, Kernel, Launch, Program, Range, Result, Sink};
 use serde::Serialize;
 use std::any::Any;
 use std::cell::RefCell;
@@ -152,16 +152,15 @@ impl Device {
 
     /// `data` has been copied when this returns.
     pub fn write(&self, buffer: &Buffer, offset: u64, data: &[u8]) -> Result<()> {
-        let to = self.own(buffer)?.part(offset, data.len() as u64)?;
+        self.write_data(buffer, offset, Data::Bytes(data))
+    }
+
+    pub fn write_data(&self, buffer: &Buffer, offset: u64, data: Data) -> Result<()> {
+        let to = self.own(buffer)?.part(offset, data.size() as u64)?;
         if self.is_clear() {
             self.engine.backend.write(&to, data)?;
         } else {
-            let mut copy = Vec::new();
-            if copy.try_reserve_exact(data.len()).is_err() {
-                fail!(OutOfHostMemory, "there is no room to keep {} bytes until their turn", data.len());
-            }
-            copy.extend_from_slice(data);
-            self.hold(Command::Write(to.clone(), copy));
+            self.hold(Command::Write(to.clone(), data.to_vec()?));
         }
         to.history.host_write.set(ticket());
         if to.size == to.history.size {
@@ -172,23 +171,29 @@ impl Device {
 
     /// The bytes as the commands before this call leave them, whenever the result is awaited.
     pub fn read(&self, buffer: &Buffer, offset: u64, size: u64) -> Pending<Vec<u8>> {
-        flatten(self.start_read(buffer, offset, size))
+        flatten(self.start_read(buffer, offset, size, Sink::Result))
     }
 
     /// Like [`Device::read`], but a wrong call is known without awaiting.
-    pub fn start_read(&self, buffer: &Buffer, offset: u64, size: u64) -> Result<Pending<Vec<u8>>> {
+    pub fn start_read(
+        &self,
+        buffer: &Buffer,
+        offset: u64,
+        size: u64,
+        into: Sink,
+    ) -> Result<Pending<Vec<u8>>> {
         let from = self.own(buffer)?.part(offset, size)?;
         let (engine, claim) = (self.engine.clone(), self.engine.failures.claim(from.history.launch.get()));
-        let reading = self.in_turn(Some(from))?;
+        let reading = self.in_turn(Some((from, into)))?;
         Ok(Box::pin(
             async move { reading.await.and_then(|bytes| engine.failures.honour(claim).map(|()| bytes)) },
         ))
     }
 
     /// Reads, or only waits, after the commands so far.
-    fn in_turn(&self, from: Option<Buffer>) -> Result<Pending<Vec<u8>>> {
+    fn in_turn(&self, from: Option<(Buffer, Sink)>) -> Result<Pending<Vec<u8>>> {
         if self.is_clear() {
-            return self.engine.read(from.as_ref());
+            return self.engine.read(from);
         }
         let (device, slot) = (self.clone(), Slot::default());
         self.hold(Command::Read(from, slot.clone()));
@@ -243,6 +248,28 @@ impl Device {
         Ok(launch)
     }
 
+    /// Fails as [`Device::launch`] would for a wrong range or a missing argument.
+    pub fn validate(&self, kernel: &Kernel, range: &Range) -> Result<()> {
+        self.check_launch(kernel, range).map(drop)
+    }
+
+    /// Compiles what this launch needs, and runs nothing.
+    pub fn warm_up(&self, kernel: &Kernel, range: &Range) -> Result<()> {
+        let job =
+            self.engine.job(kernel, &self.check_launch(kernel, range)?, self.engine.budget.get(), false)?;
+        self.engine.backend.load(&*job.version.code, kernel.program())
+    }
+
+    /// Whether polling can be made to block until a result is there. Only a browser's WebGPU may not.
+    pub fn can_block(&self) -> bool {
+        self.gpu().is_none_or(Gpu::can_block)
+    }
+
+    /// Makes it do so, or not, from now on.
+    pub fn set_blocking(&self, blocking: bool) {
+        self.gpu().into_iter().for_each(|gpu| gpu.set_blocking(blocking));
+    }
+
     fn check_launch(&self, kernel: &Kernel, range: &Range) -> Result<Grid> {
         let mut local_bytes = 0;
         for (index, arg) in kernel.args.iter().enumerate() {
@@ -292,7 +319,8 @@ impl Device {
         Box::pin(async move { settling.await.and(engine.failures.honour(claim)) })
     }
 
-    fn is_clear(&self) -> bool {
+    /// False while a launch that may be long holds later commands back.
+    pub fn is_clear(&self) -> bool {
         self.queue.borrow().is_clear()
     }
 

@@ -11,7 +11,7 @@ use crate::launch::{Failures, ticket};
 use crate::plan::{Plan, Plans, Version};
 use crate::range::Grid;
 use crate::sheets::Sheets;
-use crate::{Buffer, Kernel, Launch, Result};
+use crate::{Buffer, Kernel, Launch, Result, Sink};
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::rc::Rc;
@@ -181,11 +181,11 @@ impl Engine {
     }
 
     /// Reads a buffer, or with none only waits. The launches before it then have their outcomes.
-    pub fn read(self: &Rc<Self>, from: Option<&Buffer>) -> Result<Pending<Vec<u8>>> {
+    pub fn read(self: &Rc<Self>, from: Option<(Buffer, Sink)>) -> Result<Pending<Vec<u8>>> {
         self.unflushed.set(0.0);
         let (engine, mark) = (self.clone(), self.sheets.borrow_mut().collect(self)?);
         let reading: Pending<Vec<u8>> = match from {
-            Some(buffer) => self.backend.clone().read(buffer)?,
+            Some((buffer, into)) => self.backend.clone().read(&buffer, into)?,
             None => {
                 let finishing = self.backend.clone().finish()?;
                 Box::pin(async move { finishing.await.map(|()| Vec::new()) })

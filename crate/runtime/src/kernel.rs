@@ -4,8 +4,9 @@ use crate::error::fail;
 use crate::image::type_name;
 use crate::{ArgInfo, Buffer, Image, Program, Result, Sampler};
 use smallvec::SmallVec;
+use std::collections::BTreeSet;
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Space};
-use webcl_passes::{Passed, View};
+use webcl_passes::{Passed, View, usage};
 
 /// What a host can give for a parameter.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +78,21 @@ impl Kernel {
 
     pub fn arg_info(&self) -> Vec<ArgInfo> {
         self.signature().args.iter().map(ArgInfo::from).collect()
+    }
+
+    /// The bytes of local memory that a group has with the present arguments, and those of the private
+    /// variables that the source declares.
+    pub fn memory_use(&self) -> [u64; 2] {
+        let module = self.program.module();
+        let functions = usage::callees_first(module, self.signature().function).into_iter();
+        let objects: BTreeSet<_> = functions.flat_map(|id| usage::objects(&module.functions[id])).collect();
+        let [local, private] = [Space::Local, Space::Private].map(|space| {
+            let all = objects.iter().map(|&id| &module.objects[id]);
+            all.filter(|object| object.space == space).map(|object| u64::from(object.size)).sum::<u64>()
+        });
+        let given =
+            self.args.iter().map(|arg| if let Bound::Local(bytes) = arg { u64::from(*bytes) } else { 0 });
+        [local + given.sum::<u64>(), private]
     }
 
     /// Checks `arg` against the signature. After an error the old argument stays.

@@ -60,6 +60,16 @@ impl Launch {
         Err(error.clone())
     }
 
+    /// Like [`Launch::check`], but the failure stays news.
+    pub fn failure(&self) -> Option<&Error> {
+        self.0.failure.get()
+    }
+
+    /// Whether some call has given its failure.
+    pub fn is_reported(&self) -> bool {
+        self.0.reported.get().is_some()
+    }
+
     pub(crate) fn has_failed(&self) -> bool {
         self.0.failure.get().is_some()
     }

@@ -24,6 +24,7 @@ mod budget;
 mod buffer;
 mod calibrate;
 mod cpu;
+mod data;
 mod device;
 mod dispatch;
 mod engine;
@@ -47,10 +48,11 @@ pub use backend::Pending;
 pub use budget::{DEFAULT_BUDGET, MAX_BUDGET};
 pub use buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
 pub use cpu::CpuOptions;
+pub use data::{Data, Sink};
 pub use device::{Device, DeviceInfo, DeviceKind, EXTENSIONS, INT64_ATOMICS};
 pub use error::{Code, Error, Result};
 pub use finding::{Finding, Rival};
-pub use gpu::{GpuOptions, ShaderObserver};
+pub use gpu::{BlockingReader, GpuOptions, ShaderObserver};
 pub use image::{
     Addressing, ChannelOrder, ChannelType, Filter, Image, ImageDescriptor, ImageFormat, MAX_IMAGE_DEPTH,
     MAX_IMAGE_SIDE, Sampler,

@@ -8,7 +8,7 @@ use crate::backend::{Pending, flatten};
 use crate::engine::{Engine, Job};
 use crate::error::fail;
 use crate::range::Grid;
-use crate::{Buffer, Kernel, Launch, Result, calibrate, finding};
+use crate::{Buffer, Data, Kernel, Launch, Result, Sink, calibrate, finding};
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::pin::Pin;
@@ -31,7 +31,7 @@ pub(crate) enum Command {
     Write(Buffer, Vec<u8>),
     Copy(Buffer, Buffer),
     Launch(Box<Held>),
-    Read(Option<Buffer>, Slot),
+    Read(Option<(Buffer, Sink)>, Slot),
 }
 
 pub(crate) struct Held {
@@ -74,9 +74,12 @@ impl Queue {
             && let Some(command) = self.held.pop_front()
         {
             let (outcome, launch) = match command {
-                Command::Write(to, data) => (engine.backend.write(&to, &data), None),
+                Command::Write(to, data) => (engine.backend.write(&to, Data::Bytes(&data)), None),
                 Command::Copy(from, to) => (engine.backend.copy(&from, &to), None),
-                Command::Read(from, slot) => (Ok(slot.set(Some(flatten(engine.read(from.as_ref()))))), None),
+                Command::Read(from, slot) => {
+                    slot.set(Some(flatten(engine.read(from))));
+                    continue;
+                }
                 Command::Launch(held) => (self.start(engine, &held), Some(held.launch)),
             };
             if let Err(error) = outcome {
@@ -121,7 +124,7 @@ impl Run {
             return Some(self);
         }
         if let Some(buffer) = &self.findings {
-            let bytes = flatten(engine.read(Some(buffer))).await;
+            let bytes = flatten(engine.read(Some((buffer.clone(), Sink::Result)))).await;
             let Job { kernel, grid, plan, .. } = &*self.job;
             let races = engine.backend.take_races(kernel, grid, &plan.prepared);
             let found = bytes.map(|bytes| [finding::read(kernel, &plan.prepared, &bytes), races].concat());

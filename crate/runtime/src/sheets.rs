@@ -6,7 +6,7 @@
 
 use crate::backend::Pending;
 use crate::engine::{Engine, Job};
-use crate::{Buffer, Code, Error, Launch, Result};
+use crate::{Buffer, Code, Data, Error, Launch, Result, Sink};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::task::{Context, Poll, ready};
@@ -53,7 +53,9 @@ impl Sheets {
         }
         if self.open.is_none() {
             let buffer = match self.spare.pop() {
-                Some(buffer) => engine.backend.write(&buffer, &[0; 4 * WORDS as usize]).map(|()| buffer)?,
+                Some(buffer) => {
+                    engine.backend.write(&buffer, Data::Bytes(&[0; 4 * WORDS as usize])).map(|()| buffer)?
+                }
                 None => engine.allocate(4 * WORDS)?,
             };
             self.open = Some(Sheet { buffer, used: 0, entries: Vec::new() });
@@ -69,7 +71,8 @@ impl Sheets {
     /// Sends the open sheet on its way to the host. Gives a mark for [`Sheets::review`].
     pub fn collect(&mut self, engine: &Engine) -> Result<u64> {
         if let Some(sheet) = self.open.take() {
-            let words = engine.backend.clone().read(&sheet.buffer.part(0, u64::from(4 * sheet.used))?);
+            let words =
+                engine.backend.clone().read(&sheet.buffer.part(0, u64::from(4 * sheet.used))?, Sink::Result);
             self.returning.push_back((sheet, crate::backend::flatten(words)));
         }
         Ok(self.mark())

@@ -1,19 +1,17 @@
-//! The device and its commands. For a transfer's `place` and `size`, see [`Rect::new`].
+//! Opens devices, and makes memory on them.
 
-use crate::compile::Kernel;
+use crate::lane::Lane;
 use crate::memory::{Memory, describe_image};
-use crate::rect::Rect;
-use crate::timeline::{Event, Timeline};
-use crate::{Exception, Result, integers, invalid_value, to_js};
-use js_sys::{Function, Promise, Uint8Array};
+use crate::{Exception, Result, to_js};
+use js_sys::{Function, Promise};
 use serde::Serialize;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
-use webcl_runtime::{self as runtime, Code, Error, GpuOptions, Range};
+use webcl_runtime::{self as runtime, BlockingReader, Code, CpuOptions, Data, Error, GpuOptions, wgpu};
 
-/// `Limits` in `pkg/src/platform.ts`.
+/// `Limits` in `pkg/src/device.ts`.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Limits {
@@ -23,27 +21,55 @@ struct Limits {
     image_side: u32,
     image_depth: u32,
     sub_buffer_alignment: u64,
-    extensions: &'static [&'static str],
+    extensions: Vec<&'static str>,
+    can_block: bool,
 }
 
 #[wasm_bindgen]
-pub struct Device(Rc<Timeline>);
+pub struct Device {
+    pub(crate) lane: Rc<Lane>,
+}
+
+fn reader(read: Function, device: Rc<std::cell::OnceCell<JsValue>>) -> BlockingReader {
+    Rc::new(move |buffer: &wgpu::Buffer, size| {
+        let (device, buffer) = (device.get().unwrap_throw(), buffer.as_webgpu().unwrap_throw());
+        let bytes = read.call3(&JsValue::NULL, device, buffer, &size.into());
+        bytes.map(|bytes| Data::Array(bytes.unchecked_into())).map_err(|thrown| {
+            let cause = String::from(thrown.unchecked_into::<js_sys::Object>().to_string());
+            Error::new(Code::OutOfResources, format!("could not block for a read: {cause}"))
+        })
+    })
+}
 
 #[wasm_bindgen]
 impl Device {
+    pub fn cpu() -> Result<Device> {
+        Ok(Device { lane: Lane::new(runtime::Device::cpu(CpuOptions::default())?) })
+    }
+
     /// Looks at `navigator.gpu` before it returns, so the caller may put its own there for this call.
+    /// `read(device, buffer, size)` gives the first bytes of a `GPUBuffer` at once.
     #[wasm_bindgen(unchecked_return_type = "Promise<Device>")]
-    pub fn open(on_printf: Function) -> Promise {
-        let mut opening = Box::pin(runtime::Device::open(GpuOptions::default()));
+    pub fn gpu(read: Option<Function>) -> Promise {
+        let handle = Rc::new(std::cell::OnceCell::new());
+        let reader = read.map(|read| reader(read, handle.clone()));
+        let mut opening = Box::pin(runtime::Device::open(GpuOptions { reader, ..GpuOptions::default() }));
         let begun = opening.as_mut().poll(&mut Context::from_waker(Waker::noop()));
         future_to_promise(async move {
             let opened = if let Poll::Ready(opened) = begun { opened } else { opening.await };
-            Ok(Device(Timeline::new(opened.map_err(Exception::from)?, on_printf)).into())
+            let device = Device { lane: Lane::new(opened.map_err(Exception::from)?) };
+            handle.get_or_init(|| device.gpu_device());
+            Ok(device.into())
         })
     }
 
+    #[wasm_bindgen(js_name = setBudget)]
+    pub fn set_budget(&self, seconds: f64) -> Result<()> {
+        Ok(self.lane.device.set_budget(seconds)?)
+    }
+
     pub fn limits(&self) -> JsValue {
-        let info = self.0.device.info();
+        let (device, info) = (&self.lane.device, self.lane.device.info());
         to_js(&Limits {
             buffer_bytes: info.max_buffer_bytes,
             local_bytes: info.max_local_bytes,
@@ -51,13 +77,37 @@ impl Device {
             image_side: runtime::MAX_IMAGE_SIDE,
             image_depth: runtime::MAX_IMAGE_DEPTH,
             sub_buffer_alignment: runtime::SUB_BUFFER_ALIGNMENT,
-            extensions: runtime::EXTENSIONS,
+            extensions: device.extensions(),
+            can_block: device.can_block(),
         })
+    }
+
+    #[wasm_bindgen(js_name = gpuDevice)]
+    pub fn gpu_device(&self) -> JsValue {
+        self.lane.device.wgpu().and_then(|(device, _)| device.as_webgpu()).map_or(JsValue::NULL, Into::into)
+    }
+
+    /// The caller may write to it, so other devices' copies are no longer current.
+    #[wasm_bindgen(js_name = gpuBuffer)]
+    pub fn gpu_buffer(&self, memory: &Memory) -> Result<JsValue> {
+        if memory.store.is_moving.get() || memory.store.source_for(&self.lane).is_some() {
+            let message =
+                "the memory was last changed on the CPU device; use it in a command on the GPU first";
+            return Err(Error::new(Code::InvalidOperation, message).into());
+        }
+        let buffer = memory.on(&self.lane)?;
+        memory.store.mark(&self.lane, true);
+        Ok(self
+            .lane
+            .device
+            .wgpu_buffer(&buffer)
+            .and_then(wgpu::Buffer::as_webgpu)
+            .map_or(JsValue::NULL, Into::into))
     }
 
     #[wasm_bindgen(js_name = createBuffer)]
     pub fn create_buffer(&self, size: f64) -> Result<Memory> {
-        Ok(self.0.device.create_buffer(size as u64)?.into())
+        Ok(Memory::new(&self.lane, self.lane.device.create_buffer(size as u64)?, None))
     }
 
     #[wasm_bindgen(js_name = createImage)]
@@ -70,100 +120,14 @@ impl Device {
         y: f64,
         z: f64,
     ) -> Result<Memory> {
-        Ok(self.0.device.create_image(describe_image(kind, order, channel, [x, y, z])?)?.into())
+        let image = self.lane.device.create_image(describe_image(kind, order, channel, [x, y, z])?)?;
+        Ok(Memory::new(&self.lane, image.pixels().clone(), Some(*image.descriptor())))
     }
 
-    pub fn write(
-        &self,
-        memory: &Memory,
-        place: &[f64],
-        host: &Uint8Array,
-        host_place: &[f64],
-        size: &[f64],
-    ) -> Result<Event> {
-        let to = Rect::new(place, size, "buffer", memory.bytes.size())?;
-        let from = Rect::new(host_place, size, "array", host.length().into())?;
-        for (from, to) in from.runs(to) {
-            let run = host.subarray(from.start as u32, from.end as u32);
-            self.0.device.write(&memory.bytes, to.start, &run.to_vec())?;
-        }
-        Ok(self.0.mark())
-    }
-
-    pub fn read(
-        &self,
-        memory: &Memory,
-        place: &[f64],
-        host: Uint8Array,
-        host_place: &[f64],
-        size: &[f64],
-    ) -> Result<Event> {
-        let from = Rect::new(place, size, "buffer", memory.bytes.size())?;
-        let to = Rect::new(host_place, size, "array", host.length().into())?;
-        let span = from.span();
-        let reading = self.0.device.start_read(&memory.bytes, span.start, span.end - span.start)?;
-        Ok(self.0.read(Box::pin(async move {
-            let bytes = reading.await?;
-            if host.length() == 0 && !bytes.is_empty() {
-                return Err(invalid_value("the array was detached or shrunk before the read arrived"));
-            }
-            for (from, to) in from.runs(to).filter(|(from, _)| !from.is_empty()) {
-                let run = &bytes[(from.start - span.start) as usize..(from.end - span.start) as usize];
-                host.subarray(to.start as u32, to.end as u32).copy_from(run);
-            }
-            Ok(())
-        })))
-    }
-
-    pub fn copy(
-        &self,
-        source: &Memory,
-        source_place: &[f64],
-        target: &Memory,
-        target_place: &[f64],
-        size: &[f64],
-    ) -> Result<Event> {
-        let from = Rect::new(source_place, size, "source", source.bytes.size())?;
-        let to = Rect::new(target_place, size, "destination", target.bytes.size())?;
-        if source.whole == target.whole
-            && from.shifted(source.bytes.origin()).overlaps(to.shifted(target.bytes.origin()))
-        {
-            return Err(Error::new(Code::MemCopyOverlap, "a copy cannot overlap its own source").into());
-        }
-        for (from, to) in from.runs(to) {
-            self.0.device.copy(&source.bytes, from.start, &target.bytes, to.start, from.end - from.start)?;
-        }
-        Ok(self.0.mark())
-    }
-
-    pub fn launch(
-        &self,
-        kernel: &Kernel,
-        global: &[f64],
-        local: Option<Vec<f64>>,
-        offset: Option<Vec<f64>>,
-    ) -> Result<Event> {
-        let [local, offset] = [local, offset].map(|sizes| sizes.as_deref().map(integers));
-        let range = Range { global: &integers(global), local: local.as_deref(), offset: offset.as_deref() };
-        self.0.device.launch(&kernel.0, &range)?;
-        Ok(self.0.mark())
-    }
-
-    pub fn mark(&self) -> Event {
-        self.0.mark()
-    }
-
-    pub fn flush(&self) -> Result<()> {
-        Ok(self.0.device.flush()?)
-    }
-
-    pub fn finish(&self) -> Event {
-        self.0.finish()
-    }
-
-    /// Whether a read has yet to fill its array.
-    #[wasm_bindgen(js_name = isReading)]
-    pub fn is_reading(&self) -> bool {
-        self.0.is_reading()
+    /// What kernels have printed since the last call.
+    #[wasm_bindgen(js_name = takeOutput)]
+    pub fn take_output(&self) -> Option<String> {
+        let printed = self.lane.device.take_output();
+        (!printed.is_empty()).then(|| String::from_utf8_lossy(&printed).into())
     }
 }

@@ -4,11 +4,15 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod command;
 mod compile;
 mod device;
+mod kernel;
+mod lane;
 mod memory;
+mod queue;
 mod rect;
-mod timeline;
+mod schedule;
 
 use js_sys::Function;
 use serde::Serialize;
@@ -17,17 +21,23 @@ use wasm_bindgen::prelude::*;
 use webcl_runtime::{Code, Error};
 
 thread_local! {
-    static MAKE_EXCEPTION: OnceCell<Function> = const { OnceCell::new() };
+    /// What `set_up` was given.
+    static HOOKS: OnceCell<[Function; 2]> = const { OnceCell::new() };
 }
 
-/// Failures, and panics too, are thrown as `make_exception(name, message)`.
+/// Failures, and panics too, are thrown as `make_exception(name, message)`. `wake()` asks for a turn of each
+/// schedule that is waiting for a device.
 #[wasm_bindgen(js_name = setUp)]
-pub fn set_up(make_exception: Function) {
-    MAKE_EXCEPTION.with(|cell| _ = cell.set(make_exception));
+pub fn set_up(make_exception: Function, wake: Function) {
+    HOOKS.with(|cell| _ = cell.set([make_exception, wake]));
     std::panic::set_hook(Box::new(|panic| {
         let error = Error::new(Code::ImplementationFailure, format!("webcl-wgpu has a fault: it {panic}"));
         wasm_bindgen::throw_val(Exception::from(error).into());
     }));
+}
+
+fn hooks() -> [Function; 2] {
+    HOOKS.with(|cell| cell.get().cloned()).expect_throw("setUp was not called")
 }
 
 type Result<T, E = Exception> = std::result::Result<T, E>;
@@ -37,7 +47,7 @@ pub struct Exception(JsValue);
 impl Exception {
     /// `name` is that of one of WebCL's errors.
     fn new(name: &str, message: &str) -> Exception {
-        let make = MAKE_EXCEPTION.with(|cell| cell.get().cloned()).expect_throw("setUp was not called");
+        let [make, _] = hooks();
         Exception(make.call2(&JsValue::NULL, &name.into(), &message.into()).unwrap_or_else(|thrown| thrown))
     }
 }
@@ -61,8 +71,4 @@ fn invalid_value(message: impl Into<String>) -> Error {
 /// What `JSON.parse` would give for the value's JSON.
 fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_throw()
-}
-
-fn integers(numbers: &[f64]) -> Vec<u64> {
-    numbers.iter().map(|&number| number as u64).collect()
 }

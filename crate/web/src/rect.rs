@@ -49,7 +49,7 @@ impl Rect {
         self.start..self.start + (slices - 1) * self.slice_pitch + (rows - 1) * self.row_pitch + width
     }
 
-    fn has_gaps(self) -> bool {
+    pub fn has_gaps(self) -> bool {
         self.span().end - self.start != self.size.iter().product()
     }
 

@@ -76,10 +76,11 @@ fn devices_lists_an_adapter() {
 #[test]
 fn a_missing_device_is_named() {
     let folder = folder();
-    for line in ["devices", "test good.cl", "run good.cl --global 1 out=0"] {
+    for line in ["test good.cl --device gpu", "run good.cl --device gpu --global 1 out=0"] {
         Ran::from(folder.command(line).env("WGPU_BACKEND", "webgpu")).fails(1, "no GPU adapter was found");
     }
-    folder.webcl("test good.cl --device cpu").fails(1, "no CPU device yet");
+    let fallback = Ran::from(folder.command("run good.cl --global 1 out=0").env("WGPU_BACKEND", "webgpu"));
+    fallback.fails(0, "runs on the CPU device");
     folder.webcl("test good.cl --adapter 99").fails(1, "no adapter 99");
 }
 

@@ -11,7 +11,7 @@ use crate::dispatch::Dispatch;
 use crate::error::fail;
 use crate::plan::Plan;
 use crate::range::Grid;
-use crate::{Buffer, DeviceInfo, DeviceKind, Finding, Kernel, Result, printf};
+use crate::{Buffer, Data, DeviceInfo, DeviceKind, Finding, Kernel, Program, Result, Sink, printf};
 use heap::{Block, Heap};
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
@@ -100,14 +100,18 @@ fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
 }
 
 impl Cpu {
-    fn fetch(&self, address: u32, size: u32) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        if bytes.try_reserve_exact(size as usize).is_err() {
-            fail!(OutOfHostMemory, "there is no room for the {size} bytes that were read");
-        }
-        bytes.resize(size as usize, 0);
-        self.heap.memory.read(address, &mut bytes);
-        Ok(bytes)
+    fn fetch(&self, address: u32, size: u32, into: Sink) -> Result<Vec<u8>> {
+        self.heap.memory.view(address, size, |data| into.take(data))
+    }
+
+    fn loaded<'a>(&self, code: &'a dyn Any) -> Result<(&'a webcl_cpu::Code, &'a (host::Module, Block))> {
+        let Code { code, loaded } = code.downcast_ref().expect("a device runs only its own code");
+        let loaded = once(loaded, || {
+            let tables = self.heap.allocate(code.tables.len() as u64)?;
+            self.heap.memory.write(tables.address, Data::Bytes(&code.tables));
+            Ok((host::Module::new(&code.wasm, &self.heap.memory)?, tables))
+        });
+        Ok((code, loaded?))
     }
 
     /// Gives each thread its `scratch`, with the `words` of the slots below it.
@@ -122,15 +126,16 @@ impl Cpu {
         }
         let first = u64::from(scratch.as_ref().map_or(0, |block| block.address)) + below;
         let scratches: Vec<u32> = (0..threads).map(|thread| (first + thread * each) as u32).collect();
-        scratches.iter().for_each(|scratch| self.heap.memory.write(scratch - words.len() as u32, words));
+        scratches
+            .iter()
+            .for_each(|scratch| self.heap.memory.write(scratch - words.len() as u32, Data::Bytes(words)));
         Ok(scratches)
     }
 
     fn render_printing(&self, kernel: &Kernel, print: &Block) -> Result<()> {
-        let mut asked = [0; 4];
-        self.heap.memory.read(print.address, &mut asked);
+        let asked = self.fetch(print.address, 4, Sink::Result)?.as_chunks().0[0];
         let used = u32::from_le_bytes(asked).saturating_add(1).saturating_mul(4).min(printf::BUFFER_BYTES);
-        let records = self.fetch(print.address, used);
+        let records = self.fetch(print.address, used, Sink::Result);
         self.heap.memory.clear(print.address, used);
         printf::render(&kernel.program().module().formats, &records?, &mut self.output.borrow_mut());
         Ok(())
@@ -142,7 +147,7 @@ impl Backend for Cpu {
         Ok(Rc::new(self.heap.allocate(size.into())?))
     }
 
-    fn write(&self, to: &Buffer, data: &[u8]) -> Result<()> {
+    fn write(&self, to: &Buffer, data: Data) -> Result<()> {
         self.heap.memory.write(address(to), data);
         Ok(())
     }
@@ -152,8 +157,8 @@ impl Backend for Cpu {
         Ok(())
     }
 
-    fn read(self: Rc<Self>, from: &Buffer) -> Result<Pending<Vec<u8>>> {
-        Ok(Box::pin(ready(self.fetch(address(from), from.size))))
+    fn read(self: Rc<Self>, from: &Buffer, into: Sink) -> Result<Pending<Vec<u8>>> {
+        Ok(Box::pin(ready(self.fetch(address(from), from.size, into))))
     }
 
     fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
@@ -174,13 +179,12 @@ impl Backend for Cpu {
         Ok((Box::new(Code { code, loaded: OnceCell::new() }), Vec::new()))
     }
 
+    fn load(&self, code: &dyn Any, _: &Program) -> Result<()> {
+        self.loaded(code).map(drop)
+    }
+
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()> {
-        let Code { code, loaded } = code.downcast_ref().expect("a device runs only its own code");
-        let (module, tables) = once(loaded, || {
-            let tables = self.heap.allocate(code.tables.len() as u64)?;
-            self.heap.memory.write(tables.address, &code.tables);
-            Ok((host::Module::new(&code.wasm, &self.heap.memory)?, tables))
-        })?;
+        let (code, (module, tables)) = self.loaded(code)?;
         let prints = code.slots.contains(&Slot::Print);
         let print = prints
             .then(|| once(&self.print, || self.heap.allocate(printf::BUFFER_BYTES.into())))

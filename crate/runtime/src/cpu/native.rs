@@ -1,6 +1,6 @@
 //! Runs modules in wasmtime, on all cores.
 
-use crate::{Code, Error, Result};
+use crate::{Code, Data, Error, Result};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
@@ -46,24 +46,25 @@ impl Memory {
         std::cell::UnsafeCell::raw_get(self.shared.data()[address as usize..][..size].as_ptr())
     }
 
-    pub fn read(&self, address: u32, into: &mut [u8]) {
+    pub fn view<T>(&self, address: u32, size: u32, look: impl FnOnce(Data) -> T) -> T {
+        let size = size as usize;
         // SAFETY: here and below, the bytes are in bounds, and other threads use them only during `Module::run`.
-        unsafe { self.pointer(address, into.len()).copy_to(into.as_mut_ptr(), into.len()) }
+        look(Data::Bytes(unsafe { std::slice::from_raw_parts(self.pointer(address, size), size) }))
     }
 
-    pub fn write(&self, address: u32, data: &[u8]) {
-        // SAFETY: as for `read`.
+    pub fn write(&self, address: u32, Data::Bytes(data): Data) {
+        // SAFETY: as for `view`.
         unsafe { self.pointer(address, data.len()).copy_from(data.as_ptr(), data.len()) }
     }
 
     pub fn copy(&self, from: u32, to: u32, size: u32) {
         let size = size as usize;
-        // SAFETY: as for `read`.
+        // SAFETY: as for `view`.
         unsafe { self.pointer(from, size).copy_to(self.pointer(to, size), size) }
     }
 
     pub fn clear(&self, address: u32, size: u32) {
-        // SAFETY: as for `read`.
+        // SAFETY: as for `view`.
         unsafe { self.pointer(address, size as usize).write_bytes(0, size as usize) }
     }
 }

@@ -1,6 +1,6 @@
 //! Runs modules in the engine of the browser or of Node, on the calling thread.
 
-use crate::{Code, Error, Result};
+use crate::{Code, Data, Error, Result, Sink};
 use js_sys::{Function, Object, Reflect, Uint8Array, WebAssembly};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -64,12 +64,12 @@ impl Memory {
         self.bytes.borrow().subarray(address, address + size as u32)
     }
 
-    pub fn read(&self, address: u32, into: &mut [u8]) {
-        self.part(address, into.len()).copy_to(into);
+    pub fn view<T>(&self, address: u32, size: u32, look: impl FnOnce(Data) -> T) -> T {
+        look(Data::Array(self.part(address, size as usize)))
     }
 
-    pub fn write(&self, address: u32, data: &[u8]) {
-        self.part(address, data.len()).copy_from(data);
+    pub fn write(&self, address: u32, data: Data) {
+        Sink::Array(self.part(address, data.size())).take(data).expect("the sizes are the same");
     }
 
     pub fn copy(&self, from: u32, to: u32, size: u32) {

@@ -4,11 +4,11 @@
 //! which is uploaded once for the batch and reached by dynamic offsets, so a bind group depends only on
 //! the pipeline and the buffers, and can be kept.
 
-use super::Gpu;
 use super::faults::{Call, Health};
 use super::memory::{Memory, Purpose, create_buffer};
 use super::pipeline::Pipeline;
-use crate::Result;
+use super::{Gpu, arrays, blocking};
+use crate::{Data, Result};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cell::RefMut;
@@ -42,7 +42,7 @@ impl Binding {
 type BindKey = (u64, SmallVec<[(u64, u32, u32); 8]>);
 
 pub struct Batch {
-    number: u64,
+    pub number: u64,
     commands: u32,
     upload_bytes: usize,
     /// The open pass and the id of its pipeline. It must end before the encoder is used.
@@ -91,6 +91,13 @@ impl Batch {
         }
     }
 
+    fn store_word(&mut self, device: &wgpu::Device, to: &Memory, at: u32, word: u32) {
+        let (offset, bytes) = self.add_inputs(4, 4);
+        bytes.copy_from_slice(&word.to_le_bytes());
+        let from = self.input_buffer.clone();
+        self.encoder(device).copy_buffer_to_buffer(&from, offset.into(), &to.buffer, at.into(), 4);
+    }
+
     /// Gives the offset and the bytes, which are zero.
     fn add_inputs(&mut self, size: u32, alignment: u32) -> (u32, &mut [u8]) {
         let offset = self.inputs.len().next_multiple_of(alignment as usize);
@@ -105,7 +112,7 @@ impl Gpu {
         let batch = self.batch.borrow();
         let full = batch.commands >= MAX_COMMANDS
             || batch.upload_bytes >= MAX_UPLOAD_BYTES
-            || batch.inputs.len() as u32 > INPUT_BUFFER_BYTES - MAX_INPUT_BYTES;
+            || batch.inputs.len() as u32 + self.limits.alignment > INPUT_BUFFER_BYTES - MAX_INPUT_BYTES;
         drop(batch);
         if full { self.submit() } else { self.faults.check() }?;
         let mut batch = self.batch.borrow_mut();
@@ -114,14 +121,14 @@ impl Gpu {
     }
 
     /// Writes whole words.
-    pub(super) fn upload(&self, to: &Memory, offset: u32, data: &[u8]) -> Result<()> {
+    pub(super) fn upload(&self, to: &Memory, offset: u32, data: Data) -> Result<()> {
         self.settle_uses(to)?;
         let mut batch = self.next_command()?;
-        batch.upload_bytes += data.len();
+        batch.upload_bytes += data.size();
         let mut call = Call::affecting("write to a buffer", &to.health());
         call.needs.push(to.allocated.clone());
         call.affects.push(batch.since_finish.clone());
-        self.faults.watch(call, || self.queue.write_buffer(&to.buffer, offset.into(), data));
+        self.faults.watch(call, || arrays::write(&self.queue, &to.buffer, offset, &data));
         to.check()
     }
 
@@ -152,10 +159,7 @@ impl Gpu {
     pub(super) fn store_word(&self, to: &Rc<Memory>, at: u32, word: u32) -> Result<()> {
         let mut batch = self.next_command()?;
         batch.add_use(to, true);
-        let (offset, bytes) = batch.add_inputs(4, 4);
-        bytes.copy_from_slice(&word.to_le_bytes());
-        let from = batch.input_buffer.clone();
-        batch.encoder(&self.device).copy_buffer_to_buffer(&from, offset.into(), &to.buffer, at.into(), 4);
+        batch.store_word(&self.device, to, at, word);
         Ok(())
     }
 
@@ -241,8 +245,17 @@ impl Gpu {
         if batch.commands == 0 {
             return Ok(());
         }
+        if let Some(blocking) = self.blocking.get() {
+            batch.store_word(
+                &self.device,
+                &blocking.ledger,
+                blocking::line(batch.number),
+                batch.number as u32,
+            );
+        }
         let health = Health::default();
-        let mut call = Call::affecting("run the queued commands", &health);
+        let mut call =
+            Call { batch: Some(batch.number), ..Call::affecting("run the queued commands", &health) };
         call.affects.push(batch.since_finish.clone());
         for memory in &batch.used {
             call.needs.push(memory.health());

@@ -47,16 +47,18 @@ pub struct Call {
     pub action: &'static str,
     pub needs: Vec<Health>,
     pub affects: Vec<Health>,
+    /// The number of the batch that it submits.
+    pub batch: Option<u64>,
 }
 
 impl Call {
     pub fn affecting(action: &'static str, health: &Health) -> Call {
-        Call { action, needs: vec![], affects: vec![health.clone()] }
+        Call { action, needs: vec![], affects: vec![health.clone()], batch: None }
     }
 
-    fn conclude(self, error: Option<wgpu::Error>) {
+    fn conclude(self, error: Option<Error>) {
         let inherited = self.needs.iter().find_map(|health| health.check().err());
-        let Some(error) = inherited.or_else(|| Some(describe(self.action, error?))) else { return };
+        let Some(error) = inherited.or(error) else { return };
         for health in self.affects {
             health.0.get_or_init(|| error.clone());
         }
@@ -130,6 +132,19 @@ impl Faults {
         self.calls.get()
     }
 
+    /// Does without the verdicts that are still to come. Any failure among them shows as a batch that has
+    /// not run.
+    pub fn presume(&self, has_run: impl Fn(u64) -> bool) {
+        self.settle();
+        for (call, _) in self.pending.take() {
+            let refusal =
+                || Error::new(Code::OutOfResources, "the device refused a command or is out of memory");
+            let error = call.batch.filter(|&batch| !has_run(batch)).map(|_| refusal());
+            call.conclude(error);
+        }
+        self.waiters.wake_by_ref();
+    }
+
     /// Applies the verdicts that have come, and says how many calls have one.
     pub fn settle(&self) -> u64 {
         let waker = Waker::from(self.waiters.clone());
@@ -138,6 +153,7 @@ impl Faults {
             && let Poll::Ready(error) = verdict.as_mut().poll(&mut Context::from_waker(&waker))
             && let Some((call, _)) = pending.pop_front()
         {
+            let error = error.map(|error| describe(call.action, error));
             call.conclude(error);
         }
         self.calls.get() - pending.len() as u64

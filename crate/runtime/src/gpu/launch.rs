@@ -40,7 +40,7 @@ fn fill(bytes: &mut [u8], fields: &[Field], dispatch: &Dispatch, placement: &Pla
 impl Gpu {
     pub(super) fn run_slice(&self, code: &Code, dispatch: &Dispatch) -> Result<()> {
         let (kernel, layout) = (dispatch.kernel, &code.shader.layout);
-        let loaded = self.load(code, kernel.program())?;
+        let loaded = self.loaded(code, kernel.program())?;
         let placement = Placement::packed_as(kernel, self.limits.alignment, &code.passed);
         let packs = placement.packs.iter().map(|&size| self.temporary(size, Purpose::Storage));
         let packs = packs.collect::<Result<Vec<_>>>()?;

@@ -3,7 +3,9 @@
 //! Commands gather in a batch, which is one submission. WebGPU reports a failure only some time after
 //! the call, so every call that can fail is watched, and results wait for the verdict (`faults`).
 
+mod arrays;
 mod batch;
+mod blocking;
 mod faults;
 mod launch;
 mod memory;
@@ -15,12 +17,13 @@ mod readback;
 mod shader;
 mod transfer;
 
+pub use blocking::BlockingReader;
 pub use open::{GpuOptions, ShaderObserver, list, open};
 
 use crate::backend::{Allocation, Backend, Compiled, Pending};
 use crate::dispatch::Dispatch;
 use crate::plan::Plan;
-use crate::{Buffer, Kernel, Result};
+use crate::{Buffer, Data, Kernel, Program, Result, Sink};
 use memory::{Memory, Purpose};
 use std::any::Any;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -43,6 +46,7 @@ pub struct Gpu {
     /// Temporary memory that is free for the next command.
     spare: RefCell<Vec<Rc<Memory>>>,
     byte_copy: OnceCell<pipeline::Pipeline>,
+    blocking: OnceCell<blocking::Blocking>,
     printing: RefCell<readback::Printing>,
 }
 
@@ -71,7 +75,7 @@ impl Backend for Gpu {
         Ok(self.create_memory(size, Purpose::Storage)?)
     }
 
-    fn write(&self, to: &Buffer, data: &[u8]) -> Result<()> {
+    fn write(&self, to: &Buffer, data: Data) -> Result<()> {
         self.write_bytes(&Memory::of(to), to.origin, data)
     }
 
@@ -79,10 +83,10 @@ impl Backend for Gpu {
         self.copy_bytes(&Memory::of(from), from.origin, &Memory::of(to), to.origin, from.size)
     }
 
-    fn read(self: Rc<Self>, from: &Buffer) -> Result<Pending<Vec<u8>>> {
+    fn read(self: Rc<Self>, from: &Buffer, into: Sink) -> Result<Pending<Vec<u8>>> {
         self.collect_printing()?;
         let readback = self.start_readback(Some((&Memory::of(from), from.origin..from.end())))?;
-        Ok(Box::pin(async move { self.complete(readback).await }))
+        Ok(Box::pin(async move { self.complete(readback, into).await }))
     }
 
     fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
@@ -99,6 +103,10 @@ impl Backend for Gpu {
         Ok((Box::new(shader::Code { shader, passed, loaded: OnceCell::new() }), warnings))
     }
 
+    fn load(&self, code: &dyn Any, program: &Program) -> Result<()> {
+        self.loaded(code.downcast_ref().expect("a device runs only its own code"), program).map(drop)
+    }
+
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()> {
         self.run_slice(code.downcast_ref().expect("a device runs only its own code"), dispatch)
     }
@@ -112,7 +120,7 @@ impl Backend for Gpu {
         let commands = std::mem::take(&mut self.batch.borrow_mut().since_finish);
         let readback = started?;
         Ok(Box::pin(async move {
-            let arrived = self.complete(readback).await;
+            let arrived = self.complete(readback, Sink::Result).await;
             commands.check().and(arrived.map(drop))
         }))
     }

@@ -1,7 +1,9 @@
 //! Finds adapters, and learns what one can do.
 
 use super::batch::Batch;
+use super::blocking::{Blocking, BlockingReader, LEDGER_BYTES};
 use super::faults::Faults;
+use super::memory::Purpose;
 use super::{Gpu, NATIVE, probe};
 use crate::error::fail;
 use crate::{Code, DeviceInfo, DeviceKind, Error, Result};
@@ -12,11 +14,13 @@ use wgpu::Features;
 
 pub type ShaderObserver = Rc<dyn Fn(&Shader)>;
 
-/// All but `adapter` are for tests and benchmarks, and must stay out of the reach of untrusted code.
+/// All but `adapter` and `reader` are for tests and benchmarks, and must stay out of the reach of untrusted code.
 #[derive(Clone)]
 pub struct GpuOptions {
     /// An index into [`Device::list`](crate::Device::list). By default, the fastest.
     pub adapter: Option<usize>,
+    /// Lets reads block in a browser.
+    pub reader: Option<BlockingReader>,
     pub safety: Safety,
     /// Native wgpu's own bounds checks and zeroing of workgroup memory. By default they are on only if
     /// `safety` is not full.
@@ -34,6 +38,7 @@ impl Default for GpuOptions {
     fn default() -> GpuOptions {
         GpuOptions {
             adapter: None,
+            reader: None,
             safety: Safety::FULL,
             wgpu_checks: None,
             portable: false,
@@ -171,10 +176,15 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         batch: Batch::new(&device).into(),
         spare: Default::default(),
         byte_copy: Default::default(),
+        blocking: Default::default(),
         printing: Default::default(),
         device,
         queue,
     });
+    if let Some(reader) = gpu.options.reader.clone() {
+        let ledger = gpu.create_memory(LEDGER_BYTES, Purpose::Storage)?;
+        gpu.blocking.get_or_init(|| Blocking { reader, ledger, is_on: false.into(), reached: 0.into() });
+    }
     if extended {
         let has_doubles = features.contains(DOUBLES) && probe::has_sound_doubles(&gpu).await?;
         let floats =

@@ -35,9 +35,9 @@ async fn product_error(gpu: &Gpu, bits: u32, factor: &[u8]) -> Result<Vec<u8>> {
         }}"
     );
     let memory = gpu.create_memory(3 * bits / 8, Purpose::Storage)?;
-    gpu.upload(&memory, 0, &[factor, factor, &vec![0; factor.len()]].concat())?;
+    gpu.upload(&memory, 0, crate::Data::Bytes(&[factor, factor, &vec![0; factor.len()]].concat()))?;
     let slots = vec![Slot::storage(0, BindingType::Storage)];
     let pipeline = gpu.create_pipeline(&wgsl, "probe", slots, Protection::ALL)?;
     gpu.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], |_| {})?;
-    gpu.complete(gpu.start_readback(Some((&memory, 0..bits / 8)))?).await
+    gpu.complete(gpu.start_readback(Some((&memory, 0..bits / 8)))?, crate::Sink::Result).await
 }

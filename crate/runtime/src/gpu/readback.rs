@@ -3,12 +3,14 @@
 //! A readback ends with a word that is new each time. A device that is lost can map a buffer without
 //! having run the copy into it, and the word shows that.
 
+use super::blocking::{Blocking, LEDGER_BYTES};
 use super::faults::Call;
 use super::memory::{Memory, Purpose};
 use super::transfer::enclosing_words;
-use super::{Gpu, NATIVE};
+use super::{Gpu, NATIVE, arrays};
 use crate::error::fail;
-use crate::{Program, Result, printf};
+use crate::{Data, Program, Result, Sink, printf};
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::ops::Range;
@@ -23,9 +25,20 @@ const LAUNCHES_PER_PRINT_BUFFER: u32 = 64;
 const MAX_RETURNING: usize = 4;
 
 pub struct Readback {
-    staging: Rc<Memory>,
-    /// The bytes that were asked for. The proof is in the next word.
+    /// Within the whole words that are read.
     wanted: Range<u32>,
+    /// A copy of those that a blocking read can fetch, if the device has a route for that.
+    snapshot: Option<Rc<Memory>>,
+    fault_mark: u64,
+    /// Left until it is needed, if the readback is started while blocking.
+    mapping: OnceCell<Mapping>,
+    /// The outcome, if it is known otherwise.
+    fetched: OnceCell<Result<Data<'static>>>,
+}
+
+struct Mapping {
+    /// The words, and then the proof.
+    staging: Rc<Memory>,
     proof: u32,
     /// Whether mapping worked, once that is known.
     mapped: Arc<OnceLock<bool>>,
@@ -46,10 +59,32 @@ impl Gpu {
     pub(super) fn start_readback(&self, source: Option<(&Rc<Memory>, Range<u32>)>) -> Result<Readback> {
         let bytes = source.as_ref().map_or(0..0, |(_, bytes)| bytes.clone());
         let words = enclosing_words(&bytes);
-        let (size, proof) = (words.len() as u32, self.new_id() as u32);
+        let source = source.map(|(memory, _)| (memory, words.clone())).filter(|_| !words.is_empty());
+        let room = words.len() as u32 + LEDGER_BYTES + 4;
+        let snapshot = self.blocking.get().map(|_| self.temporary(room, Purpose::Storage)).transpose()?;
+        if let Some(((memory, words), snapshot)) = source.clone().zip(snapshot.as_ref()) {
+            self.copy_words(memory, words, snapshot, 0)?;
+        }
+        let mapping = OnceCell::new();
+        if self.blocked().is_some() {
+            self.submit()?;
+        } else {
+            _ = mapping.set(self.map(source)?);
+        }
+        let wanted = bytes.start - words.start..bytes.end - words.start;
+        Ok(Readback { wanted, snapshot, fault_mark: self.faults.mark(), mapping, fetched: OnceCell::new() })
+    }
+
+    fn blocked(&self) -> Option<&Blocking> {
+        self.blocking.get().filter(|blocking| blocking.is_on.get())
+    }
+
+    fn map(&self, source: Option<(&Rc<Memory>, Range<u32>)>) -> Result<Mapping> {
+        let (size, proof) =
+            (source.as_ref().map_or(0, |(_, words)| words.len() as u32), self.new_id() as u32);
         let staging = self.temporary(size + 4, Purpose::Readback)?;
-        if let Some((memory, _)) = source.filter(|_| size > 0) {
-            self.copy_words(memory, words.clone(), &staging, 0)?;
+        if let Some((memory, words)) = source {
+            self.copy_words(memory, words, &staging, 0)?;
         }
         self.store_word(&staging, size, proof)?;
         self.submit()?;
@@ -62,64 +97,86 @@ impl Gpu {
                 waiters.wake();
             })
         });
-        let wanted = bytes.start - words.start..bytes.end - words.start;
         let submission = self.batch.borrow().last_submission.clone();
-        Ok(Readback { staging, wanted, proof, mapped, fault_mark: self.faults.mark(), submission })
+        Ok(Mapping { staging, proof, mapped, fault_mark: self.faults.mark(), submission })
     }
 
     /// Also waits for what was printed before the readback.
-    pub(super) async fn complete(&self, readback: Readback) -> Result<Vec<u8>> {
+    pub(super) async fn complete(&self, readback: Readback, into: Sink) -> Result<Vec<u8>> {
         poll_fn(|context| {
             self.faults.waiters.add(context.waker());
-            self.block_on(&readback);
+            self.pursue(&readback);
             let earliest_unprinted = self.receive_printing();
             let printed = earliest_unprinted.is_none_or(|mark| mark > readback.fault_mark);
             if printed && self.has_arrived(&readback) { Poll::Ready(()) } else { Poll::Pending }
         })
         .await;
-        self.take_bytes(readback)
+        self.take_bytes(readback, into)
     }
 
-    /// A browser cannot block, and calls back by itself.
-    fn block_on(&self, readback: &Readback) {
-        if !NATIVE || self.has_arrived(readback) {
+    /// Blocks until the readback has arrived, if it can. Otherwise the browser calls back by itself.
+    fn pursue(&self, readback: &Readback) {
+        if self.has_arrived(readback) {
             return;
         }
-        let wait = wgpu::PollType::Wait { submission_index: readback.submission.clone(), timeout: None };
-        // wgpu panics if the driver reports a lost device during the wait.
-        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
-            Ok(Ok(_)) => {}
-            Ok(Err(error)) => drop(self.faults.lose(&error.to_string())),
-            Err(_) => drop(self.faults.lose("the driver failed while running a kernel")),
+        let size = readback.wanted.end.next_multiple_of(4);
+        match (&readback.snapshot, self.blocked(), readback.mapping.get()) {
+            (_, Some(blocking), _) if size == 0 && blocking.reached.get() >= readback.fault_mark => {
+                _ = readback.fetched.set(Ok(Data::Bytes(&[])));
+            }
+            (Some(snapshot), Some(blocking), _) => {
+                _ = readback.fetched.set(self.fetch(blocking, snapshot, size))
+            }
+            (Some(snapshot), None, None) => match self.map(Some((snapshot, 0..size))) {
+                Ok(mapping) => _ = readback.mapping.set(mapping),
+                Err(error) => _ = readback.fetched.set(Err(error)),
+            },
+            (.., Some(mapping)) if NATIVE => {
+                let wait =
+                    wgpu::PollType::Wait { submission_index: mapping.submission.clone(), timeout: None };
+                // wgpu panics if the driver reports a lost device during the wait.
+                match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+                    Ok(Ok(_)) => {}
+                    Ok(Err(error)) => drop(self.faults.lose(&error.to_string())),
+                    Err(_) => drop(self.faults.lose("the driver failed while running a kernel")),
+                }
+            }
+            _ => {}
         }
     }
 
     fn has_arrived(&self, readback: &Readback) -> bool {
+        let is_mapped =
+            |mapping: &Mapping| self.faults.settle() >= mapping.fault_mark && mapping.mapped.get().is_some();
         self.faults.check().is_err()
-            || (self.faults.settle() >= readback.fault_mark && readback.mapped.get().is_some())
+            || readback.fetched.get().is_some()
+            || readback.mapping.get().is_some_and(is_mapped)
     }
 
-    fn take_bytes(&self, readback: Readback) -> Result<Vec<u8>> {
-        let Readback { staging, wanted, proof, mapped, .. } = readback;
-        self.faults.check().and(staging.check())?;
-        let (wanted, end) = (wanted.start as usize..wanted.end as usize, wanted.end.next_multiple_of(4));
-        let view =
-            (mapped.get() == Some(&true)).then(|| staging.buffer.get_mapped_range(..u64::from(end + 4)));
+    fn take_bytes(&self, readback: Readback, into: Sink) -> Result<Vec<u8>> {
+        let Readback { wanted, snapshot, mapping, fetched, .. } = readback;
+        self.faults.check().and(snapshot.as_ref().map_or(Ok(()), |snapshot| snapshot.check()))?;
+        snapshot.into_iter().for_each(|snapshot| self.recycle(snapshot));
+        let (wanted, end) =
+            (wanted.start as usize..wanted.end as usize, wanted.end.next_multiple_of(4) as usize);
+        if let Some(fetched) = fetched.into_inner() {
+            return into.take(fetched?.part(wanted));
+        }
+        let Mapping { staging, proof, mapped, .. } = mapping.into_inner().expect("it has arrived");
+        staging.check()?;
+        let view = (mapped.get() == Some(&true)).then(|| staging.buffer.get_mapped_range(..end as u64 + 4));
         let Some(Ok(view)) = view else {
             fail!(OutOfResources, "could not read a buffer: the device is lost or out of memory");
         };
-        if !view.ends_with(&proof.to_le_bytes()) {
+        let data = arrays::mapped(&view);
+        if data.part(end..end + 4).to_vec()? != proof.to_le_bytes() {
             return Err(self.faults.lose("it no longer runs commands"));
         }
-        let mut bytes = Vec::new();
-        if bytes.try_reserve_exact(wanted.len()).is_err() {
-            fail!(OutOfHostMemory, "there is no room for the {} bytes that were read", wanted.len());
-        }
-        bytes.extend_from_slice(&view[wanted]);
+        let bytes = into.take(data.part(wanted));
         drop(view);
         staging.buffer.unmap();
         self.recycle(staging);
-        Ok(bytes)
+        bytes
     }
 
     /// Where the next launch of one of `program`'s kernels prints.
@@ -134,7 +191,7 @@ impl Gpu {
         }
         self.collect_printing()?;
         if let Some((_, readback)) = self.printing.borrow().returning.iter().nth_back(MAX_RETURNING) {
-            self.block_on(readback);
+            self.pursue(readback);
         }
         self.receive_printing();
         let memory = self.temporary(printf::BUFFER_BYTES, Purpose::Storage)?;
@@ -157,8 +214,14 @@ impl Gpu {
     /// Formats the buffers that have arrived, and gives the mark of the first that has not.
     fn receive_printing(&self) -> Option<u64> {
         let Printing { returning, text, .. } = &mut *self.printing.borrow_mut();
-        while let Some((program, readback)) = returning.pop_front_if(|(_, next)| self.has_arrived(next)) {
-            match self.take_bytes(readback) {
+        let has_come = |(_, next): &mut (Program, Readback)| {
+            if !NATIVE {
+                self.pursue(next);
+            }
+            self.has_arrived(next)
+        };
+        while let Some((program, readback)) = returning.pop_front_if(has_come) {
+            match self.take_bytes(readback, Sink::Result) {
                 Ok(records) => printf::render(&program.module().formats, &records, text),
                 Err(error) => text.extend(format!("[printf output was lost: {error}]\n").bytes()),
             }

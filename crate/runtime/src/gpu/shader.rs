@@ -5,7 +5,7 @@ use super::batch::MAX_INPUT_BYTES;
 use super::memory::{Memory, PADDING, Purpose};
 use super::pipeline::{Pipeline, Protection, Slot};
 use crate::error::fail;
-use crate::{Program, Result, Safety};
+use crate::{Data, Program, Result, Safety};
 use std::cell::OnceCell;
 use std::rc::Rc;
 use webcl_passes::Passed;
@@ -26,7 +26,7 @@ pub struct Loaded {
 }
 
 impl Gpu {
-    pub(super) fn load<'a>(&self, code: &'a Code, program: &Program) -> Result<&'a Loaded> {
+    pub(super) fn loaded<'a>(&self, code: &'a Code, program: &Program) -> Result<&'a Loaded> {
         if let Some(loaded) = code.loaded.get() {
             return Ok(loaded);
         }
@@ -42,7 +42,7 @@ impl Gpu {
                 Content::Tables { words } => {
                     let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
                     let memory = self.create_memory(PADDING.max(bytes.len() as u32), Purpose::Storage)?;
-                    self.upload(&memory, 0, &bytes)?;
+                    self.upload(&memory, 0, Data::Bytes(&bytes))?;
                     tables.push(memory);
                 }
                 _ => {}

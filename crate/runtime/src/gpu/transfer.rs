@@ -4,7 +4,7 @@ use super::Gpu;
 use super::batch::Binding;
 use super::memory::{Memory, Purpose};
 use super::pipeline::{Pipeline, Protection, Slot};
-use crate::Result;
+use crate::{Data, Result};
 use std::ops::Range;
 use std::rc::Rc;
 use webcl_passes::MAX_GROUPS;
@@ -16,31 +16,30 @@ pub fn enclosing_words(bytes: &Range<u32>) -> Range<u32> {
 }
 
 impl Gpu {
-    pub(super) fn write_bytes(&self, to: &Rc<Memory>, offset: u32, data: &[u8]) -> Result<()> {
-        if data.len() == to.size as usize {
+    pub(super) fn write_bytes(&self, to: &Rc<Memory>, offset: u32, data: Data) -> Result<()> {
+        let size = data.size();
+        if size == to.size as usize {
             self.settle_uses(to)?;
             to.health.take();
         }
         to.check()?;
-        let (head, rest) = data.split_at(data.len().min((offset.wrapping_neg() % 4) as usize));
-        let (words, tail) = rest.split_at(rest.len() & !3);
-        let words_offset = offset + head.len() as u32;
-        if !words.is_empty() {
-            self.upload(to, words_offset, words)?;
+        let start = size.min((offset.wrapping_neg() % 4) as usize);
+        let end = size - (size - start) % 4;
+        if start < end {
+            self.upload(to, offset + start as u32, data.part(start..end))?;
         }
-        self.write_in_word(to, words_offset + words.len() as u32, tail)?;
-        self.write_in_word(to, offset, head)
+        for edge in [end..size, 0..start].into_iter().filter(|edge| !edge.is_empty()) {
+            self.write_in_word(to, offset + edge.start as u32, &data.part(edge).to_vec()?)?;
+        }
+        Ok(())
     }
 
     fn write_in_word(&self, to: &Rc<Memory>, offset: u32, bytes: &[u8]) -> Result<()> {
-        if bytes.is_empty() {
-            return Ok(());
-        }
         let (mut word, size) = ([0; 4], bytes.len() as u32);
         word[..bytes.len()].copy_from_slice(bytes);
         if offset.is_multiple_of(4) && offset + size == to.size {
             // The rest of the word is padding.
-            return self.upload(to, offset, &word);
+            return self.upload(to, offset, Data::Bytes(&word));
         }
         let holder = self.temporary(4, Purpose::Storage)?;
         self.store_word(&holder, 0, u32::from_le_bytes(word))?;

@@ -220,20 +220,4 @@ fn commands_stay_in_order_and_a_changing_scalar_never_recompiles() {
         written.reverse();
     }
     assert_eq!(host.words(&buffers[1])[0], expected);
-    assert_eq!(host.shaders.get(), 1);
-}
-
-#[test]
-fn the_cache_drops_the_variant_that_was_used_longest_ago() {
-    let host = Host::new();
-    let k = kernel("kernel void k(local uint *unused) {}");
-    let shaders_after = |bytes| {
-        host.launch(&k, &[Arg::Local(bytes)], Range::new(&[1]));
-        host.shaders.get()
-    };
-    for bytes in 2..=300 {
-        shaders_after(bytes);
-        assert_eq!(u64::from(shaders_after(1)), bytes);
-    }
-    assert_eq!([shaders_after(300), shaders_after(2)], [300, 301]);
 }

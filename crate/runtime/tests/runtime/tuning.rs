@@ -12,7 +12,7 @@ fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
     let seen = shaders.clone();
     let on_shader = Some(Rc::new(move |shader: &Shader| seen.borrow_mut().push(shader.wgsl.clone())) as _);
     let device = block_on(Device::open(GpuOptions { eager, on_shader, ..GpuOptions::default() })).unwrap();
-    (Host { device, shaders: Rc::default() }, shaders)
+    (Host { device }, shaders)
 }
 
 #[test]
@@ -46,4 +46,33 @@ fn a_steady_scalar_is_compiled_in_and_a_changing_one_costs_few_shaders() {
     }
     assert_eq!(host.words(&out), [12445; 100]);
     assert!(shaders.borrow()[0].contains("/ 7u") && shaders.borrow().len() <= 3, "{shaders:?}");
+}
+
+#[test]
+fn the_cache_drops_the_variant_that_was_used_longest_ago() {
+    let (host, shaders) = watching(false);
+    let k = kernel("kernel void k(local uint *unused) {}");
+    let shaders_after = |bytes| {
+        host.launch(&k, &[Arg::Local(bytes)], Range::new(&[1]));
+        shaders.borrow().len() as u64
+    };
+    for bytes in 2..=300 {
+        shaders_after(bytes);
+        assert_eq!(shaders_after(1), bytes);
+    }
+    assert_eq!([shaders_after(300), shaders_after(2)], [300, 301]);
+}
+
+#[test]
+fn scalars_and_buffers_that_change_need_no_new_shader() {
+    let (host, shaders) = watching(false);
+    let k = kernel("kernel void k(global uint *p, uint n) { p[0] += n; }");
+    for n in 1..100u32 {
+        host.launch(
+            &k,
+            &[Arg::Buffer(&host.zeros(n.into())), Arg::Value(&n.to_le_bytes())],
+            Range::new(&[1]),
+        );
+    }
+    assert_eq!(shaders.borrow().len(), 1);
 }

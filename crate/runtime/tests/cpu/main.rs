@@ -1,0 +1,26 @@
+//! The runtime's public API on the CPU device.
+
+#[path = "../runtime/host.rs"]
+mod host;
+mod lanes;
+#[path = "../runtime/launches.rs"]
+mod launches;
+mod memory;
+#[path = "../runtime/printing.rs"]
+mod printing;
+mod races;
+#[path = "../runtime/sanitizer.rs"]
+mod sanitizer;
+#[path = "../runtime/transfers.rs"]
+mod transfers;
+#[path = "../runtime/watchdog.rs"]
+mod watchdog;
+
+use host::{Host, code, kernel, kernel_with};
+use webcl_runtime::{CpuOptions, Device};
+
+impl Host {
+    fn new() -> Host {
+        Host { device: Device::cpu(CpuOptions::default()).unwrap() }
+    }
+}

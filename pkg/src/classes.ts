@@ -1,0 +1,14 @@
+// WebCL's classes, which the polyfill makes global.
+
+export { WebCLContext } from "./context.js";
+export { WebCLDevice } from "./device.js";
+export { WebCLEvent, WebCLUserEvent } from "./event.js";
+export { WebCLException } from "./exception.js";
+export { WebCLGLObjectInfo } from "./gl/info.js";
+export { WebCLKernel } from "./kernel.js";
+export { WebCLBuffer, WebCLImage, WebCLMemoryObject } from "./memory.js";
+export { WebCLPlatform } from "./platform.js";
+export { WebCLProgram } from "./program.js";
+export { WebCLCommandQueue } from "./queue.js";
+export { WebCLSampler } from "./sampler.js";
+export { WebCL } from "./webcl.js";

@@ -1,0 +1,15 @@
+/** All absent for memory that was not made from a WebGL object. */
+export class WebCLGLObjectInfo {
+  glObject?: WebGLBuffer | WebGLRenderbuffer | WebGLTexture;
+  /** One of the `GL_OBJECT_` constants. */
+  type?: number;
+  textureTarget?: number;
+  mipmapLevel?: number;
+}
+
+/** @internal A WebGL object, and the way to its bytes. */
+export interface SharedObject {
+  info: WebCLGLObjectInfo;
+  read(): Uint8Array;
+  write(bytes: Uint8Array): void;
+}

@@ -1,0 +1,207 @@
+// KHR_gl_sharing, by copying: memory that is made from one of WebGL's objects, and the way to that object's bytes.
+
+import { CL } from "../constants.js";
+import type { WebCLContext } from "../context.js";
+import { classOf, toBytes, toList } from "../convert.js";
+import { fail } from "../exception.js";
+import {
+  checkFlags,
+  createBuffer,
+  createImage,
+  type WebCLBuffer,
+  type WebCLImage,
+  WebCLMemoryObject,
+} from "../memory.js";
+import { expect } from "../resource.js";
+import type { SharedObject, WebCLGLObjectInfo } from "./info.js";
+import { paint, upload } from "./paint.js";
+import { type GL, Loan } from "./state.js";
+
+export type { GL };
+
+const ROW_PIXELS = 2048;
+
+function glOf(context: WebCLContext): GL {
+  return (
+    context.need("KHR_gl_sharing").gl ??
+    fail("INVALID_CONTEXT", "the context was made without a WebGL context")
+  );
+}
+
+function refuse(what: string): never {
+  fail("INVALID_GL_OBJECT", `that is no ${what} of the WebGL context`);
+}
+
+/** @internal */
+export function sharedObjects(
+  context: WebCLContext,
+  memories: WebCLMemoryObject[],
+): [WebCLMemoryObject, SharedObject][] {
+  glOf(context);
+  return toList(memories, "the memory objects").map((memory) => {
+    if (memory instanceof WebCLMemoryObject && !memory.live().shared)
+      fail("INVALID_GL_OBJECT", "the memory was not made from a WebGL object");
+    return [memory, expect(memory, WebCLMemoryObject, context).shared as SharedObject];
+  });
+}
+
+function readPixels(loan: Loan, [width, height]: [number, number], type: number, fill = 0): Uint8Array {
+  const { gl } = loan;
+  const pixels = new (type === gl.FLOAT ? Float32Array : Uint8Array)(4 * width * height).fill(fill);
+  loan.plainPixels();
+  gl.readPixels(0, 0, width, height, gl.RGBA, type, pixels);
+  return toBytes(pixels);
+}
+
+function readBuffer(loan: Loan, buffer: WebGLBuffer, size: number): Uint8Array {
+  const { gl, gl2 } = loan;
+  if (gl2) {
+    const bytes = new Uint8Array(size);
+    loan.bindBuffer(buffer);
+    gl2.getBufferSubData(gl.ARRAY_BUFFER, 0, bytes);
+    return bytes;
+  }
+  const [texture, sides] = [
+    gl.createTexture(),
+    [ROW_PIXELS, Math.ceil(size / 4 / ROW_PIXELS)] as [number, number],
+  ];
+  loan.later(() => gl.deleteTexture(texture));
+  loan.bindTexture(gl.TEXTURE_2D, texture);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, ...sides, 0, gl.RGBA, gl.UNSIGNED_BYTE, null);
+  if (
+    !loan.target(() =>
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0),
+    )
+  ) {
+    fail("OUT_OF_RESOURCES", "the buffer is too large to be read through WebGL 1");
+  }
+  paint(loan, buffer, size, sides);
+  return readPixels(loan, sides, gl.UNSIGNED_BYTE).subarray(0, size);
+}
+
+/** @internal */
+export function shareBuffer(context: WebCLContext, flags: number, buffer: WebGLBuffer): WebCLBuffer {
+  const gl = glOf(context);
+  checkFlags(flags);
+  const size: number = Loan.of(gl, (loan) => {
+    if (classOf(buffer) !== "WebGLBuffer" || !gl.isBuffer(buffer)) return 0;
+    loan.bindBuffer(buffer);
+    return (
+      gl.getParameter(gl.ARRAY_BUFFER_BINDING) === buffer &&
+      gl.getBufferParameter(gl.ARRAY_BUFFER, gl.BUFFER_SIZE)
+    );
+  });
+  if (!size) refuse("vertex buffer with data");
+  const shared: SharedObject = {
+    info: { glObject: buffer, type: CL.GL_OBJECT_BUFFER },
+    read: () => Loan.of(gl, (loan) => readBuffer(loan, buffer, size)),
+    write: (bytes) =>
+      Loan.of(gl, (loan) => {
+        loan.bindBuffer(buffer);
+        gl.bufferSubData(gl.ARRAY_BUFFER, 0, bytes);
+      }),
+  };
+  return Object.assign(createBuffer(context, flags, size, shared.read()), { shared });
+}
+
+/** `write` runs with the surface bound as the framebuffer. */
+function shareSurface(
+  context: WebCLContext,
+  flags: number,
+  info: WebCLGLObjectInfo,
+  attach: () => void,
+  write: (loan: Loan, bytes: Uint8Array, sides: [number, number], type: number) => void,
+): WebCLImage {
+  const gl = glOf(context);
+  const bound = <T>(work: (loan: Loan) => T) =>
+    Loan.of(gl, (loan) => (loan.target(attach) ? work(loan) : refuse("RGBA surface with pixels")));
+  const [type, sides] = bound((loan) => {
+    const type =
+      gl.getParameter(gl.IMPLEMENTATION_COLOR_READ_TYPE) === gl.FLOAT ? gl.FLOAT : gl.UNSIGNED_BYTE;
+    // WebGL does not tell a texture's size, but leaves an array as it is where a read passes the edge.
+    const most: number = gl.getParameter(gl.MAX_TEXTURE_SIZE);
+    const length = (line: [number, number]) => {
+      const [one, other] = [0, 255].map((fill) => readPixels(loan, line, type, fill)) as [
+        Uint8Array,
+        Uint8Array,
+      ];
+      const edge = one.findIndex((byte, at) => byte !== other[at]);
+      return edge < 0 ? most : Math.floor((edge * most) / one.length);
+    };
+    return [type, [length([most, 1]), length([1, most])] as [number, number]] as const;
+  });
+  const shared: SharedObject = {
+    info,
+    read: () => bound((loan) => readPixels(loan, sides, type)),
+    write: (bytes) => bound((loan) => write(loan, bytes, sides, type)),
+  };
+  const descriptor = {
+    width: sides[0],
+    height: sides[1],
+    channelType: type === gl.FLOAT ? CL.FLOAT : CL.UNORM_INT8,
+  };
+  return Object.assign(createImage(context, flags, descriptor, shared.read()), { shared });
+}
+
+/** @internal */
+export function shareRenderbuffer(
+  context: WebCLContext,
+  flags: number,
+  renderbuffer: WebGLRenderbuffer,
+): WebCLImage {
+  const gl = glOf(context);
+  checkFlags(flags);
+  if (classOf(renderbuffer) !== "WebGLRenderbuffer" || !gl.isRenderbuffer(renderbuffer))
+    refuse("renderbuffer");
+  const attach = () =>
+    gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, renderbuffer);
+  Loan.of(gl, (loan) => {
+    if (!loan.target(attach)) return;
+    if (gl.getParameter(gl.SAMPLES) > 0)
+      fail("INVALID_OPERATION", "a renderbuffer with several samples cannot be shared");
+    if (gl.getParameter(gl.RED_BITS) > 8)
+      fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "a shared renderbuffer has at most 8 bits a channel");
+  });
+  const info = { glObject: renderbuffer, type: CL.GL_OBJECT_RENDERBUFFER };
+  return shareSurface(context, flags, info, attach, (loan, bytes, sides) =>
+    paint(loan, upload(loan, bytes), bytes.length, sides),
+  );
+}
+
+/** @internal */
+export function shareTexture(
+  context: WebCLContext,
+  flags: number,
+  target: number,
+  level: number,
+  texture: WebGLTexture,
+): WebCLImage {
+  const gl = glOf(context);
+  checkFlags(flags);
+  if (
+    target !== gl.TEXTURE_2D &&
+    !(target >= gl.TEXTURE_CUBE_MAP_POSITIVE_X && target <= gl.TEXTURE_CUBE_MAP_NEGATIVE_Z)
+  ) {
+    fail("INVALID_VALUE", "the target must be TEXTURE_2D or a face of a cube map");
+  }
+  if (level !== 0 && !(level > 0 && level < 16 && "getBufferSubData" in gl)) {
+    fail("INVALID_MIP_LEVEL", `level ${level} cannot be shared; WebGL 1 can share only level 0`);
+  }
+  if (classOf(texture) !== "WebGLTexture" || !gl.isTexture(texture)) refuse("texture");
+  const attach = () => gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, target, texture, level);
+  const info = { glObject: texture, type: CL.GL_OBJECT_TEXTURE2D, textureTarget: target, mipmapLevel: level };
+  return shareSurface(context, flags, info, attach, (loan, bytes, sides, type) => {
+    loan.plainPixels();
+    loan.bindTexture(target, texture);
+    gl.texSubImage2D(
+      target,
+      level,
+      0,
+      0,
+      ...sides,
+      gl.RGBA,
+      type,
+      type === gl.FLOAT ? new Float32Array(bytes.buffer) : bytes,
+    );
+  });
+}

@@ -1,0 +1,79 @@
+// WEBCL_html_image and WEBCL_html_video: pixels of the page's pictures, as straight-alpha RGBA8.
+
+import type { WebCLContext } from "./context.js";
+import { classOf } from "./convert.js";
+import { fail } from "./exception.js";
+
+export type Canvas = HTMLCanvasElement | OffscreenCanvas;
+export type Picture = ImageData | ImageBitmap | HTMLImageElement | Canvas;
+
+/** @internal */
+export function isCanvas(value: unknown): value is Canvas {
+  return /^(HTMLCanvasElement|OffscreenCanvas)$/.test(classOf(value));
+}
+
+/** @internal */
+export function isPicture(value: unknown): value is Picture {
+  return (
+    typeof value === "object" &&
+    (isCanvas(value) || /^(ImageData|ImageBitmap|HTMLImageElement)$/.test(classOf(value)))
+  );
+}
+
+/** @internal */
+export function isVideo(value: unknown): value is HTMLVideoElement {
+  return classOf(value) === "HTMLVideoElement";
+}
+
+/** @internal */
+export function pixelsOf(context: WebCLContext, source: Picture | HTMLVideoElement): ImageData {
+  context.need(isVideo(source) ? "WEBCL_html_video" : "WEBCL_html_image");
+  if ("data" in source) {
+    return classOf(source.data) === "Uint8ClampedArray"
+      ? source
+      : fail("INVALID_HOST_PTR", "the ImageData must have 8-bit channels");
+  }
+  const [width, height] = isVideo(source)
+    ? [source.videoWidth, source.videoHeight]
+    : [source.width, source.height];
+  if (!width || !height || ("complete" in source && !(source.complete && source.naturalWidth))) {
+    fail("INVALID_HOST_PTR", "the picture is empty, or has not loaded yet");
+  }
+  const side = context.devices[0].limits.imageSide;
+  if (Math.max(width, height) > side)
+    fail("INVALID_IMAGE_SIZE", `a picture's sides can be at most ${side} pixels`);
+  const drawing = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  if (!drawing) fail("OUT_OF_HOST_MEMORY", "the browser has no room for a copy of the picture");
+  try {
+    drawing.drawImage(source, 0, 0, width, height);
+    return drawing.getImageData(0, 0, width, height);
+  } catch (error) {
+    if ((error as Error).name !== "SecurityError")
+      fail("INVALID_HOST_PTR", `the picture cannot be read: ${error}`);
+    fail("SECURITY_ERR", "the picture is from another origin: serve it with CORS, and set its `crossOrigin`");
+  }
+}
+
+/** @internal The array for a read into a canvas, and what shows the bytes `from` one `to` another of some rows. */
+export function canvasTarget(
+  context: WebCLContext,
+  canvas: Canvas,
+): [Uint8Array, (runs: Iterable<[number, number]>) => void] {
+  context.need("WEBCL_html_image");
+  const { width, height } = canvas;
+  const drawing = width && height ? (canvas as HTMLCanvasElement).getContext("2d") : null;
+  if (!drawing) fail("INVALID_HOST_PTR", "the canvas is empty, or has another context than a 2D one");
+  const pixels = drawing.createImageData(width, height);
+  const show = (runs: Iterable<[number, number]>) => {
+    for (const [from, to] of runs) {
+      for (let [at, end] = [from >> 2, (to + 3) >> 2]; at < end; ) {
+        const x = at % width;
+        const rows = x === 0 ? Math.max(1, Math.floor((end - at) / width)) : 1;
+        const columns = Math.min(width - x, end - at);
+        drawing.putImageData(pixels, 0, 0, x, Math.floor(at / width), columns, rows);
+        at += columns * rows;
+      }
+    }
+  };
+  return [new Uint8Array(pixels.data.buffer), show];
+}

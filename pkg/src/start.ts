@@ -1,0 +1,73 @@
+// What `init` and the polyfill share: the options, and opening the devices.
+
+import * as wasm from "../wasm/webcl.js";
+import { findReader } from "./blocking.js";
+import { checkOptions, isCallback } from "./convert.js";
+import type { Finding } from "./finding.js";
+import { asWorker, type Gpu } from "./host.js";
+import type { WasmSource } from "./module.js";
+import { WebCLPlatform } from "./platform.js";
+import { Scheduler } from "./scheduler.js";
+import { WebCL } from "./webcl.js";
+
+export interface InitOptions {
+  /** WebCL 1.0 to the letter, in the language and in the API. */
+  strict?: boolean;
+  /** In place of `navigator.gpu`. In Node, what `create([])` of npm's `webgpu` gives. Null for no GPU device. */
+  gpu?: Gpu | null;
+  /** The seconds that one work-group may take before its launch is stopped. By default 1. */
+  budget?: number;
+  /** False if no call needs to block on the GPU, which makes the start quicker. */
+  blocking?: boolean;
+  /** Takes what kernels print. By default it goes to `console.log`. */
+  onPrintf?: (text: string) => void;
+  /** Takes what the sanitizer finds. By default it goes to `console.warn`. */
+  onFinding?: (finding: Finding) => void;
+  wasm?: WasmSource;
+}
+
+/** @internal */
+export function checkInitOptions(options: InitOptions): void {
+  checkOptions(options, ["strict", "gpu", "budget", "blocking", "onPrintf", "onFinding", "wasm"]);
+  for (const callback of [options.onPrintf, options.onFinding]) isCallback(callback);
+}
+
+function withBudget(device: wasm.Device, { budget }: InitOptions): wasm.Device {
+  if (budget !== undefined) device.setBudget(budget);
+  return device;
+}
+
+/** @internal With only the CPU device so far. The module must be loaded. */
+export function createWebCL(options: InitOptions): WebCL {
+  const scheduler = new Scheduler({
+    strict: Boolean(options.strict),
+    onPrintf: options.onPrintf ?? ((text) => console.log(text.replace(/\n$/, ""))),
+    onFinding: options.onFinding ?? (({ rendered }) => console.warn(rendered.trimEnd())),
+  });
+  const platform = new WebCLPlatform(scheduler);
+  platform.add(withBudget(wasm.Device.cpu(), options), true);
+  platform.gpuAbsence = "the WebGPU adapter has not yet answered";
+  return new WebCL(platform);
+}
+
+/** @internal Adds the GPU device if there is one. It becomes the default, unless it cannot block and must. */
+export async function addGpu({ platform }: WebCL, options: InitOptions, mustBlock: boolean): Promise<void> {
+  const { gpu = globalThis.navigator?.gpu } = options;
+  try {
+    if (gpu === null) throw new Error('the option "gpu" is null');
+    if (typeof gpu?.requestAdapter !== "function") {
+      throw new Error(
+        globalThis.isSecureContext === undefined
+          ? 'in Node, pass init({ gpu: create([]) }), with `create` of the npm package "webgpu"'
+          : "WebGPU needs a browser that has it turned on, and a page on HTTPS or localhost",
+      );
+    }
+    const reader = options.blocking === false ? undefined : await findReader(gpu as GPU);
+    const open = () => wasm.Device.gpu(reader);
+    const device = await (options.gpu ? asWorker(options.gpu, open) : open());
+    platform.add(withBudget(device, options), Boolean(reader) || !mustBlock);
+  } catch (error) {
+    platform.gpuAbsence = (error as Error).message;
+    if (options.gpu !== null) console.warn(`webcl-wgpu runs on its CPU device: ${platform.gpuAbsence}`);
+  }
+}

@@ -1,0 +1,172 @@
+// The arguments of reads and writes, in all their forms.
+
+import * as wasm from "../wasm/webcl.js";
+import type { WebCLContext } from "./context.js";
+import { toBytes, toSize } from "./convert.js";
+import type { WebCLEvent } from "./event.js";
+import { fail } from "./exception.js";
+import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
+import {
+  type Canvas,
+  canvasTarget,
+  isCanvas,
+  isPicture,
+  isVideo,
+  type Picture,
+  pixelsOf,
+} from "./pictures.js";
+import { byteAt, type Extent, extent, type Place, place, rectAt, rectSize, runs } from "./place.js";
+import { expect } from "./resource.js";
+
+export type Sizes = ArrayLike<number>;
+
+/** How every command's arguments end: events to wait for, and a blank event for the command to take. */
+export type Events = [waitList?: WebCLEvent[] | null, event?: WebCLEvent | null];
+
+type InBuffer = [buffer: WebCLBuffer, blocking: boolean, offset: number];
+type InRect = [
+  buffer: WebCLBuffer,
+  blocking: boolean,
+  bufferOrigin: Sizes,
+  hostOrigin: Sizes,
+  region: Sizes,
+  bufferRowPitch: number,
+  bufferSlicePitch: number,
+];
+type InImage = [image: WebCLImage, blocking: boolean, origin: Sizes, region: Sizes];
+type Pitched = [hostRowPitch: number, hostSlicePitch: number, data: ArrayBufferView, ...events: Events];
+type Rows = [hostRowPitch: number, data: ArrayBufferView, ...events: Events];
+
+export type BufferRead = [...InBuffer, size: number, data: ArrayBufferView | Canvas, ...events: Events];
+export type BufferWrite =
+  | [...InBuffer, size: number, data: ArrayBufferView, ...events: Events]
+  | [...InBuffer, picture: Picture, ...events: Events];
+export type RectRead = [...InRect, ...Pitched] | [...InRect, canvas: Canvas, ...events: Events];
+export type RectWrite = [...InRect, ...Pitched] | [...InRect, picture: Picture, ...events: Events];
+export type ImageRead = [...InImage, ...Rows] | [...InImage, canvas: Canvas, ...events: Events];
+export type ImageWrite =
+  | [...InImage, ...Rows]
+  | [...InImage, picture: Picture, ...events: Events]
+  | [image: WebCLImage, blocking: boolean, video: HTMLVideoElement, ...events: Events];
+
+/** @internal A read or write, with its arguments checked. */
+export interface Transfer {
+  sides: wasm.Sides;
+  blocking: boolean;
+  events: Events;
+  /** Puts what was read where it belongs. */
+  landing?: () => void;
+}
+
+interface Host {
+  bytes: Uint8Array;
+  /** Of a picture. */
+  rowPitch?: number;
+  show?: (runs: Iterable<[number, number]>) => void;
+}
+
+/** Under `strict`, each of the `strides` must be a whole number of the array's elements. */
+function array(context: WebCLContext, data: unknown, ...strides: unknown[]): Host {
+  const bytes = toBytes(data as ArrayBufferView);
+  const element = (data as Uint8Array).BYTES_PER_ELEMENT ?? 1;
+  if (context.scheduler.strict && strides.some((stride) => Number(stride) % element !== 0)) {
+    fail(
+      "INVALID_VALUE",
+      `sizes and host pitches must be multiples of the array's element, ${element} bytes`,
+    );
+  }
+  return { bytes };
+}
+
+/** Absent if `value` is no picture that this direction takes. */
+function picture(context: WebCLContext, value: unknown, reads: boolean): Host | undefined {
+  if (reads) {
+    if (!isCanvas(value)) return undefined;
+    const [bytes, show] = canvasTarget(context, value);
+    return { bytes, show, rowPitch: 4 * value.width };
+  }
+  if (!isPicture(value)) return undefined;
+  const { data, width } = pixelsOf(context, value);
+  return { bytes: toBytes(data), rowPitch: 4 * width };
+}
+
+function transfer(
+  [memory, blocking]: [WebCLMemoryObject, boolean],
+  inMemory: Place,
+  { bytes, show }: Host,
+  inHost: Place,
+  size: Extent,
+  events: unknown[],
+): Transfer {
+  return {
+    sides: new wasm.Sides(memory.handle, inMemory, bytes, inHost, size),
+    blocking: Boolean(blocking),
+    events: events as Events,
+    landing: show && (() => show(runs(inHost, size))),
+  };
+}
+
+/** @internal */
+export function bufferTransfer(
+  context: WebCLContext,
+  reads: boolean,
+  args: BufferRead | BufferWrite,
+): Transfer {
+  const [buffer, blocking, offset, ...rest] = args;
+  expect(buffer, WebCLBuffer, context);
+  const whole = reads ? undefined : picture(context, rest[0], false);
+  const size = whole?.bytes.length ?? toSize(rest[0], "the size");
+  const host =
+    whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
+  return transfer(
+    [buffer, blocking],
+    byteAt(offset),
+    host,
+    place(),
+    extent([size]),
+    rest.slice(whole ? 1 : 2),
+  );
+}
+
+/** @internal */
+export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRead | RectWrite): Transfer {
+  const [buffer, blocking, origin, hostOrigin, region, rowPitch, slicePitch, ...rest] = args;
+  expect(buffer, WebCLBuffer, context);
+  const [hostRowPitch, hostSlicePitch, data] = rest as Pitched;
+  const host = picture(context, rest[0], reads) ?? array(context, data, hostRowPitch, hostSlicePitch);
+  const inHost = host.rowPitch
+    ? rectAt(hostOrigin, host.rowPitch, 0)
+    : rectAt(hostOrigin, hostRowPitch, hostSlicePitch);
+  const events = rest.slice(host.rowPitch ? 1 : 3);
+  return transfer(
+    [buffer, blocking],
+    rectAt(origin, rowPitch, slicePitch),
+    host,
+    inHost,
+    rectSize(region),
+    events,
+  );
+}
+
+/** @internal */
+export function imageTransfer(context: WebCLContext, reads: boolean, args: ImageRead | ImageWrite): Transfer {
+  const [image, blocking, third, ...afterThird] = args;
+  expect(image, WebCLImage, context);
+  if (!reads && isVideo(third)) {
+    const { data, width, height } = pixelsOf(context, third);
+    if (image.video !== third) fail("INVALID_MEM_OBJECT", "the image was not made from this video");
+    const [pixels, size] = image.locate([0, 0], [width, height]);
+    return transfer([image, blocking], pixels, { bytes: toBytes(data) }, place(), size, afterThird);
+  }
+  const [, , origin, region, ...rest] = args as [...InImage, ...Rows];
+  const host = picture(context, rest[0], reads) ?? array(context, rest[1], rest[0]);
+  const [pixels, size] = image.locate(origin, region);
+  if (host.rowPitch && image.pixelBytes !== 4) {
+    fail(
+      "INVALID_IMAGE_FORMAT_DESCRIPTOR",
+      "only an image with four bytes to a pixel can exchange them with a picture",
+    );
+  }
+  const inHost = rectAt([0, 0, 0], host.rowPitch ?? rest[0], 0);
+  return transfer([image, blocking], pixels, host, inHost, size, rest.slice(host.rowPitch ? 1 : 2));
+}
