@@ -1,19 +1,29 @@
 // Runs self-checking kernels, or the workloads that `webcl-bench export` wrote, through the built package
-// in headless Chromium.
+// in headless Chromium or, with --node, on the CPU device in Node.
 
 import { resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { openPage } from "../tests/browser/chromium.mjs";
+import { openNode } from "../tests/browser/node.mjs";
 import { cases, readPlans, readWorkloads, workloads } from "../tests/browser/suites.mjs";
 import { fail } from "./tools.mjs";
 
-const [kind, ...given] = process.argv.slice(2);
+const { values, positionals } = parseArgs({
+  options: { node: { type: "boolean" }, "no-webgpu": { type: "boolean" }, except: { type: "string" } },
+  allowPositionals: true,
+});
+const [kind, ...given] = positionals;
 const paths = given.map((path) => resolve(path));
-if (!(kind === "cases" && paths.length > 0) && !(kind === "workloads" && paths.length === 1)) {
-  fail("usage: node scripts/chromium.mjs cases FILE|DIR...\n       node scripts/chromium.mjs workloads DIR");
+if (!(kind === "cases" && paths.length > 0) && !(kind === "workloads" && paths.length === 1 && !values.node)) {
+  fail(`usage: node scripts/chromium.mjs cases [--node] [--no-webgpu] [--except FILE] FILE|DIR...
+       node scripts/chromium.mjs workloads [--no-webgpu] DIR`);
 }
+if (values.except) paths.push(`--except=${resolve(values.except)}`);
 
 const entries = kind === "cases" ? cases(readPlans(paths)) : workloads(readWorkloads(paths[0]));
-const page = await openPage(paths[0]);
+const page = values.node ? openNode() : await openPage(paths[0], { webgpu: !values["no-webgpu"] });
+const device = await page.call("session.mjs", "start");
+if ((device === "cpu") !== Boolean(values.node || values["no-webgpu"])) fail(`the default device is the ${device}`);
 const count = { passed: 0, failed: 0, skipped: 0 };
 for (const { name, skip, run } of entries) {
   const notes = skip ? [skip] : await run(page);

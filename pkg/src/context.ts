@@ -74,15 +74,16 @@ export class WebCLContext extends Resource {
   ): WebCLImage {
     if (!isPicture(source) && !isVideo(source)) return createImage(this.live(), flags, source, data);
     const { width, height, data: pixels } = pixelsOf(this.live(), source);
-    const video = isVideo(source) ? source : undefined;
-    if (video && flags !== CL.MEM_READ_ONLY) fail("INVALID_VALUE", "a video's image must be MEM_READ_ONLY");
-    return Object.assign(createImage(this, flags, { width, height }, pixels), { video });
+    if (isVideo(source) && flags !== CL.MEM_READ_ONLY) fail("INVALID_VALUE", "a video's image must be MEM_READ_ONLY");
+    return createImage(this, flags, { width, height }, pixels);
   }
 
   getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE): ImageDescriptor[] {
     this.live();
     checkFlags(flags);
-    return wasm.imageFormats().map(([channelOrder, channelType]) => ({
+    // Pages take the first for their pictures.
+    const rank = ([order, type]: [number, number]) => (order !== CL.RGBA ? 2 : type !== CL.UNORM_INT8 ? 1 : 0);
+    return wasm.imageFormats().sort((a, b) => rank(a) - rank(b)).map(([channelOrder, channelType]) => ({
       channelOrder,
       channelType,
       width: 0,

@@ -75,6 +75,7 @@ export class WebCLKernel extends Resource {
 
   /** Checked against the kernel's signature. A launch takes the arguments as they are at that time. */
   setArg(index: number, value: WebCLMemoryObject | WebCLSampler | Value | null): void {
+    if (value instanceof WebCLSampler) value.live();
     const arg = this.#arg(index);
     const { context, handle } = this;
     const { strict } = context.scheduler;

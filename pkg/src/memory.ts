@@ -149,8 +149,6 @@ export class WebCLImage extends WebCLMemoryObject {
   readonly format: Format;
   /** @internal */
   readonly pixelBytes: number;
-  /** @internal The one that it was made from. */
-  video?: HTMLVideoElement;
 
   /** @internal */
   constructor(context: WebCLContext, flags: number, format: Format) {
@@ -210,8 +208,11 @@ export function createImage(
   }
   if (context.scheduler.strict && type !== "2d")
     fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "WebCL 1.0 has only 2D images");
-  const size = (key: keyof ImageDescriptor, absent: number) =>
-    toSize(descriptor[key] ?? absent, key, "INVALID_IMAGE_SIZE");
+  const size = (key: keyof ImageDescriptor, absent: number) => {
+    const value = descriptor[key] ?? absent;
+    if (context.scheduler.strict && typeof value !== "number") fail("INVALID_IMAGE_SIZE", `${key} must be a number`);
+    return toSize(value, key, "INVALID_IMAGE_SIZE");
+  };
   const [width, height, depth, rowPitch] = [
     size("width", 0),
     size("height", 0),

@@ -25,23 +25,25 @@ export function isVideo(value: unknown): value is HTMLVideoElement {
   return classOf(value) === "HTMLVideoElement";
 }
 
-/** @internal */
-export function pixelsOf(context: WebCLContext, source: Picture | HTMLVideoElement): ImageData {
+/** @internal Scaled to `size`, or to the size that an element was given. */
+export function pixelsOf(context: WebCLContext, source: Picture | HTMLVideoElement, size?: [number, number]): ImageData {
   context.need(isVideo(source) ? "WEBCL_html_video" : "WEBCL_html_image");
   if ("data" in source) {
     return classOf(source.data) === "Uint8ClampedArray"
       ? source
       : fail("INVALID_HOST_PTR", "the ImageData must have 8-bit channels");
   }
-  const [width, height] = isVideo(source)
-    ? [source.videoWidth, source.videoHeight]
-    : [source.width, source.height];
-  if (!width || !height || ("complete" in source && !(source.complete && source.naturalWidth))) {
-    fail("INVALID_HOST_PTR", "the picture is empty, or has not loaded yet");
+  const hasPixels = isVideo(source)
+    ? source.videoWidth
+    : "complete" in source
+      ? source.complete && source.naturalWidth
+      : source.width && source.height;
+  if (!hasPixels) fail("INVALID_HOST_PTR", "the picture is empty, or has not loaded yet");
+  const own = isVideo(source) ? [source.width || source.videoWidth, source.height || source.videoHeight] : [source.width, source.height];
+  const [[width = 0, height = 0], side] = [size ?? own, context.devices[0].limits.imageSide];
+  if (!(width && height) || Math.max(width, height) > side) {
+    fail("INVALID_IMAGE_SIZE", `a picture's sides must be 1 to ${side} pixels, not ${width} x ${height}`);
   }
-  const side = context.devices[0].limits.imageSide;
-  if (Math.max(width, height) > side)
-    fail("INVALID_IMAGE_SIZE", `a picture's sides can be at most ${side} pixels`);
   const drawing = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   if (!drawing) fail("OUT_OF_HOST_MEMORY", "the browser has no room for a copy of the picture");
   try {

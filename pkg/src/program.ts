@@ -210,7 +210,10 @@ export class WebCLProgram extends Resource {
   }
 
   #throwFailure(build: wasm.Build | undefined): void {
-    if (!build?.succeeded()) fail("BUILD_PROGRAM_FAILURE", logOf(build).trimEnd());
+    if (build?.succeeded()) return;
+    const log = logOf(build).trimEnd();
+    const lacksHalves = this.context.scheduler.strict && !this.context.has("KHR_fp16") && log.includes("`cl_khr_fp16`");
+    fail(lacksHalves ? "WEBCL_EXTENSION_NOT_ENABLED" : "BUILD_PROGRAM_FAILURE", log);
   }
 
   createKernel(name: string): WebCLKernel {

@@ -90,7 +90,7 @@ export class WebCLCommandQueue extends Resource {
   ): WebCLEvent {
     const { handle, program } = expect(kernel, WebCLKernel, this.live().context);
     program.checkBuiltFor(this.device);
-    const sizes = encodeRange(dimensions, offset, globalSize, localSize, this.context.scheduler.strict);
+    const sizes = encodeRange(dimensions, offset, globalSize, localSize);
     return this.#enqueue(CL.COMMAND_NDRANGE_KERNEL, events, (waits, command) =>
       this.handle.launch(handle, dimensions, sizes, true, waits, command),
     );
@@ -101,7 +101,7 @@ export class WebCLCommandQueue extends Resource {
     const { handle, program } = expect(kernel, WebCLKernel, this.live().context);
     program.checkBuiltFor(this.device);
     const { length } = toList(globalSize, "the global size");
-    const sizes = encodeRange(length, null, globalSize, localSize, false);
+    const sizes = encodeRange(length, null, globalSize, localSize);
     const event = new WebCLEvent();
     this.#enqueue(CL.COMMAND_MARKER, [null, event], (waits, command) =>
       this.handle.launch(handle, length, sizes, false, waits, command),
@@ -111,27 +111,27 @@ export class WebCLCommandQueue extends Resource {
 
   /** The array is filled when the event completes or, if `blocking`, when this returns. */
   enqueueReadBuffer(...args: BufferRead): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_BUFFER, bufferTransfer(this.live().context, true, args));
+    return this.#read(CL.COMMAND_READ_BUFFER, bufferTransfer(this.context, true, args));
   }
 
   enqueueWriteBuffer(...args: BufferWrite): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_BUFFER, bufferTransfer(this.live().context, false, args));
+    return this.#write(CL.COMMAND_WRITE_BUFFER, bufferTransfer(this.context, false, args));
   }
 
   enqueueReadBufferRect(...args: RectRead): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_BUFFER_RECT, rectTransfer(this.live().context, true, args));
+    return this.#read(CL.COMMAND_READ_BUFFER_RECT, rectTransfer(this.context, true, args));
   }
 
   enqueueWriteBufferRect(...args: RectWrite): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_BUFFER_RECT, rectTransfer(this.live().context, false, args));
+    return this.#write(CL.COMMAND_WRITE_BUFFER_RECT, rectTransfer(this.context, false, args));
   }
 
   enqueueReadImage(...args: ImageRead): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_IMAGE, imageTransfer(this.live().context, true, args));
+    return this.#read(CL.COMMAND_READ_IMAGE, imageTransfer(this.context, true, args));
   }
 
   enqueueWriteImage(...args: ImageWrite): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_IMAGE, imageTransfer(this.live().context, false, args));
+    return this.#write(CL.COMMAND_WRITE_IMAGE, imageTransfer(this.context, false, args));
   }
 
   enqueueCopyBuffer(
@@ -182,6 +182,10 @@ export class WebCLCommandQueue extends Resource {
     const [theirs, ours] = [this.#image(from).format, this.#image(to).format];
     if (theirs.channelOrder !== ours.channelOrder || theirs.channelType !== ours.channelType) {
       fail("IMAGE_FORMAT_MISMATCH", "a copy needs two images of the same format");
+    }
+    const meets = (axis: number) => Math.abs(Number(fromOrigin[axis]) - Number(toOrigin[axis])) < Number(region[axis]);
+    if (from === to && [fromOrigin, toOrigin, region].every((list) => list?.length === 2) && meets(0) && meets(1)) {
+      fail("MEM_COPY_OVERLAP", "a copy cannot overlap its own source");
     }
     const [[source, size], [target]] = [from.locate(fromOrigin, region), to.locate(toOrigin, region)];
     return this.#copy(CL.COMMAND_COPY_IMAGE, [from, to], [source, target, size], events);
@@ -318,7 +322,8 @@ export class WebCLCommandQueue extends Resource {
 
   /** Gives the event to fill, and the commands to come after. */
   #check([waitList, blank]: Events, blocks: boolean): [WebCLEvent, Command[]] {
-    const after = waitList == null ? [] : checkEvents(waitList, this.live().context, blocks);
+    const { context } = this.live();
+    const after = waitList == null ? [] : checkEvents(waitList, context, blocks);
     if (blank == null) return [new WebCLEvent(), after];
     if (!(blank instanceof WebCLEvent) || blank.live().taken)
       fail("INVALID_EVENT", "a command can only take a new WebCLEvent");
@@ -326,7 +331,7 @@ export class WebCLCommandQueue extends Resource {
   }
 
   #enqueue(type: number, events: Events, give: Giver): WebCLEvent {
-    const [event, after] = this.live().#check(events, false);
+    const [event, after] = this.#check(events, false);
     event.taken = this.#give(type, after, give);
     return this.context.scheduler.unlessStrict(event);
   }
@@ -341,9 +346,10 @@ export class WebCLCommandQueue extends Resource {
     return event;
   }
 
-  #read(type: number, { sides, blocking, events, landing }: Transfer): WebCLEvent {
+  #read(type: number, { sides: locate, blocking, events }: Transfer): WebCLEvent {
     const { scheduler } = this.context;
     const [event, after] = this.#check(events, blocking);
+    const [sides, landing] = locate();
     if (blocking) scheduler.refuseInCallback("a blocking read");
     const read = this.#give(
       type,
@@ -367,7 +373,7 @@ export class WebCLCommandQueue extends Resource {
     const [event, after] = this.#check(events, blocking);
     if (blocking) scheduler.refuseInCallback("a blocking write");
     event.taken = this.#give(type, after, (waits, command) =>
-      this.handle.write(sides, blocking, waits, command),
+      this.handle.write(sides()[0], blocking, waits, command),
     );
     // Once the device has the data, only the event could tell that the write has not ended.
     if (blocking && (events[1] || scheduler.handle.progress(event.taken.id) < 0))

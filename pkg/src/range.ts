@@ -25,18 +25,17 @@ export function encodeRange(
   offset: ArrayLike<number> | null | undefined,
   global: ArrayLike<number>,
   local: ArrayLike<number> | null | undefined,
-  strict: boolean,
 ): Float64Array {
   if (dimensions !== 1 && dimensions !== 2 && dimensions !== 3) {
     fail("INVALID_WORK_DIMENSION", `a launch has 1, 2 or 3 dimensions, not ${dimensions}`);
   }
   encoded.fill(Number.NaN);
   encode(0, global, dimensions, "the global size", "INVALID_GLOBAL_WORK_SIZE");
-  // Outside `strict`, an empty list stands for none.
-  if (local != null && (strict || local.length !== 0)) {
+  // An empty list stands for none.
+  if (local != null && local.length !== 0) {
     encode(3, local, dimensions, "the local size", "INVALID_WORK_GROUP_SIZE", "INVALID_WORK_ITEM_SIZE");
   }
-  if (offset != null && (strict || offset.length !== 0)) {
+  if (offset != null && offset.length !== 0) {
     encode(6, offset, dimensions, "the global offset", "INVALID_GLOBAL_OFFSET");
   }
   return encoded;

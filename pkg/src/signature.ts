@@ -80,7 +80,12 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   const arrays = strict ? ARRAYS[scalar].slice(0, 1) : [...ARRAYS[scalar], "DataView"];
   if (ArrayBuffer.isView(value) && arrays.includes(given)) return toBytes(value);
   const numbers: unknown[] = Array.isArray(value) ? [...value] : [value];
-  if (strict) refuse(arg, `${arrays[0]}, not ${given}`);
+  if (strict) {
+    const length = ArrayBuffer.isView(value) ? (value as Uint8Array).length : 0;
+    const isOtherWidth = [2, 3, 4, 8, 16].includes(length) && length !== lanes;
+    if (isOtherWidth && INTEGER_BITS[scalar] !== 64) fail("INVALID_ARG_SIZE", `the argument \`${arg.name}\` has ${lanes} lanes, not ${length}`);
+    refuse(arg, `${arrays[0]}, not ${given}`);
+  }
   if (!numbers.every((number) => typeof number === "number" || typeof number === "bigint")) {
     refuse(arg, `${lanes > 1 ? `an array of ${lanes} numbers` : "a number"} or ${arrays[0]}, not ${given}`);
   }

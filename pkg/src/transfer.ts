@@ -51,11 +51,10 @@ export type ImageWrite =
 
 /** @internal A read or write, with its arguments checked. */
 export interface Transfer {
-  sides: wasm.Sides;
+  /** Checks the places. The second part puts what was read where it belongs. */
+  sides(): [wasm.Sides, landing?: () => void];
   blocking: boolean;
   events: Events;
-  /** Puts what was read where it belongs. */
-  landing?: () => void;
 }
 
 interface Host {
@@ -90,42 +89,31 @@ function picture(context: WebCLContext, value: unknown, reads: boolean): Host | 
   return { bytes: toBytes(data), rowPitch: 4 * width };
 }
 
+/** `where` gives the places in the memory and in the host's bytes, and the size. */
 function transfer(
   [memory, blocking]: [WebCLMemoryObject, boolean],
-  inMemory: Place,
   { bytes, show }: Host,
-  inHost: Place,
-  size: Extent,
   events: unknown[],
+  where: () => [Place, Place, Extent],
 ): Transfer {
   return {
-    sides: new wasm.Sides(memory.handle, inMemory, bytes, inHost, size),
+    sides() {
+      const [inMemory, inHost, size] = where();
+      return [new wasm.Sides(memory.handle, inMemory, bytes, inHost, size), show && (() => show(runs(inHost, size)))];
+    },
     blocking: Boolean(blocking),
     events: events as Events,
-    landing: show && (() => show(runs(inHost, size))),
   };
 }
 
 /** @internal */
-export function bufferTransfer(
-  context: WebCLContext,
-  reads: boolean,
-  args: BufferRead | BufferWrite,
-): Transfer {
+export function bufferTransfer(context: WebCLContext, reads: boolean, args: BufferRead | BufferWrite): Transfer {
   const [buffer, blocking, offset, ...rest] = args;
   expect(buffer, WebCLBuffer, context);
   const whole = reads ? undefined : picture(context, rest[0], false);
   const size = whole?.bytes.length ?? toSize(rest[0], "the size");
-  const host =
-    whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
-  return transfer(
-    [buffer, blocking],
-    byteAt(offset),
-    host,
-    place(),
-    extent([size]),
-    rest.slice(whole ? 1 : 2),
-  );
+  const host = whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
+  return transfer([buffer, blocking], host, rest.slice(whole ? 1 : 2), () => [byteAt(offset), place(), extent([size])]);
 }
 
 /** @internal */
@@ -134,39 +122,32 @@ export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRe
   expect(buffer, WebCLBuffer, context);
   const [hostRowPitch, hostSlicePitch, data] = rest as Pitched;
   const host = picture(context, rest[0], reads) ?? array(context, data, hostRowPitch, hostSlicePitch);
-  const inHost = host.rowPitch
-    ? rectAt(hostOrigin, host.rowPitch, 0)
-    : rectAt(hostOrigin, hostRowPitch, hostSlicePitch);
-  const events = rest.slice(host.rowPitch ? 1 : 3);
-  return transfer(
-    [buffer, blocking],
+  // WebCL 1.0 takes a picture as plain bytes here, with no rows of its own.
+  const ownPitch = context.scheduler.strict ? 0 : host.rowPitch;
+  return transfer([buffer, blocking], host, rest.slice(host.rowPitch ? 1 : 3), () => [
     rectAt(origin, rowPitch, slicePitch),
-    host,
-    inHost,
+    host.rowPitch ? rectAt(hostOrigin, ownPitch ?? 0, 0) : rectAt(hostOrigin, hostRowPitch, hostSlicePitch),
     rectSize(region),
-    events,
-  );
+  ]);
 }
 
 /** @internal */
 export function imageTransfer(context: WebCLContext, reads: boolean, args: ImageRead | ImageWrite): Transfer {
   const [image, blocking, third, ...afterThird] = args;
-  expect(image, WebCLImage, context);
+  const { width, height } = expect(image, WebCLImage, context).format;
+  const between = (host: Host, origin: Sizes, region: Sizes, rowPitch: number, events: unknown[]) =>
+    transfer([image, blocking], host, events, () => {
+      const [pixels, size] = image.locate(origin, region);
+      if (host.rowPitch && image.pixelBytes !== 4) {
+        fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "only an image with four bytes to a pixel can exchange them with a picture");
+      }
+      return [pixels, rectAt([0, 0, 0], host.rowPitch ?? rowPitch, 0), size];
+    });
   if (!reads && isVideo(third)) {
-    const { data, width, height } = pixelsOf(context, third);
-    if (image.video !== third) fail("INVALID_MEM_OBJECT", "the image was not made from this video");
-    const [pixels, size] = image.locate([0, 0], [width, height]);
-    return transfer([image, blocking], pixels, { bytes: toBytes(data) }, place(), size, afterThird);
+    const frame = { bytes: toBytes(pixelsOf(context, third, [width, height]).data), rowPitch: 4 * width };
+    return between(frame, [0, 0], [width, height], 0, afterThird);
   }
   const [, , origin, region, ...rest] = args as [...InImage, ...Rows];
   const host = picture(context, rest[0], reads) ?? array(context, rest[1], rest[0]);
-  const [pixels, size] = image.locate(origin, region);
-  if (host.rowPitch && image.pixelBytes !== 4) {
-    fail(
-      "INVALID_IMAGE_FORMAT_DESCRIPTOR",
-      "only an image with four bytes to a pixel can exchange them with a picture",
-    );
-  }
-  const inHost = rectAt([0, 0, 0], host.rowPitch ?? rest[0], 0);
-  return transfer([image, blocking], pixels, host, inHost, size, rest.slice(host.rowPitch ? 1 : 2));
+  return between(host, origin, region, rest[0], rest.slice(host.rowPitch ? 1 : 2));
 }

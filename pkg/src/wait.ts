@@ -25,10 +25,10 @@ export function checkEvents(
     context ??= event.context;
     return expect(event, WebCLEvent, context).command;
   });
-  for (const { context, type, isDone, error } of blocks ? commands : []) {
-    if (error)
+  for (const { context, type, isDone, error } of commands) {
+    if (error && (blocks || context.scheduler.strict))
       fail("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", `an event in the list failed: ${error.message}`);
-    if (type === CL.COMMAND_USER && (context.scheduler.strict || !isDone)) {
+    if (blocks && type === CL.COMMAND_USER && (context.scheduler.strict || !isDone)) {
       fail("INVALID_EVENT_WAIT_LIST", "a call that blocks cannot wait for a user event");
     }
   }

@@ -66,9 +66,8 @@ export function serveWithPolyfill(find, prologue = "") {
     const body = await find(path);
     if (!path.endsWith(".html")) return body;
     const tags = `${prologue}<script src="/webcl-polyfill.js"></script>`;
-    const page = Buffer.from(body)
-      .toString("latin1")
-      .replace(/<head[^>]*>|(?=<script)/i, (head) => head + tags);
+    const text = Buffer.from(body).toString("latin1");
+    const page = text.replace(/<head\b/i.test(text) ? /<head\b[^>]*>/i : /(?=<script)/i, (head) => head + tags);
     return Buffer.from(page, "latin1");
   });
 }

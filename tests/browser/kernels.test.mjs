@@ -1,4 +1,4 @@
-// Every case and every benchmark workload, through the package in Chromium.
+// Every case and every benchmark workload through the package in Chromium, and the cases on its CPU device.
 
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { output, program, root } from "../../scripts/tools.mjs";
 import { openPage } from "./chromium.mjs";
+import { openNode } from "./node.mjs";
 import { cases, readPlans, readWorkloads, workloads } from "./suites.mjs";
 
 const exported = mkdtempSync(join(tmpdir(), "webcl-workloads-"));
@@ -15,6 +16,17 @@ output(program("webcl-bench"), ["export", exported]);
 
 const [plans, list] = [readPlans([join(root, "tests/cases")]), readWorkloads(exported)];
 const page = await openPage(exported);
+assert.equal(await page.call("session.mjs", "start"), "gpu");
+
+const withoutGpu = { "plain Node": openNode, "Chromium without WebGPU": () => openPage(root, { webgpu: false }) };
+for (const [name, open] of Object.entries(withoutGpu)) {
+  it(`the cases pass in ${name}`, async (t) => {
+    const host = await open();
+    t.after(() => host.close());
+    assert.equal(await host.call("session.mjs", "start"), "cpu");
+    for (const { name, skip, run } of cases(plans)) assert.deepEqual(skip ?? (await run(host)), [], name);
+  });
+}
 
 describe("in Chromium", () => {
   after(() => page.close());

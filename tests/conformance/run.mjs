@@ -23,7 +23,7 @@ function harness() {
   const results = { passed: 0, failures: [] };
   window.webclTestHarness = {
     results,
-    reportResults: (_, ok, message) => (ok ? results.passed++ : results.failures.push(message)),
+    reportResults: (_, ok, message) => (ok ? results.passed++ : results.failures.push(String(message))),
     getPage() {},
     notifyFinished() {},
   };

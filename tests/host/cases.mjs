@@ -3,6 +3,7 @@
 import { ARRAYS, faultsOf, rawValue } from "./session.mjs";
 
 const ADDRESS_NONE = 0x1130;
+const FLOATS = { half: { least: -14, fraction: 10 }, float: { least: -126, fraction: 23 }, double: { least: -1022, fraction: 52 } };
 
 /** Takes the plan as JSON, which reaches a page far sooner than its arrays would. Gives what is wrong. */
 export function runCase(json, includes) {
@@ -36,8 +37,9 @@ async function wrongOutputs(session, kernel, { args, global, local, offset }) {
   for (const [at, { index, expected }] of args.entries()) {
     if (!expected) continue;
     const [, scalar, lanes] = expected.type.match(/^([a-z]+)(\d*)$/);
-    const got = await session.download(values[at], scalar);
-    const wanted = new ARRAYS[scalar](rawValue(expected.bytes));
+    const numbers = (bytes) => (scalar === "half" ? Array.from(new Uint16Array(bytes), fromHalf) : new ARRAYS[scalar](bytes));
+    const got = numbers((await session.download(values[at], "uchar")).buffer);
+    const wanted = numbers(rawValue(expected.bytes));
     const isPadding = (i) => lanes === "3" && i % 4 === 3;
     const i = wanted.findIndex((value, i) => !isPadding(i) && !isClose(got[i], value, expected));
     if (i >= 0) wrong.push(`argument ${index}: [${i}] is ${got[i]}, not ${wanted[i]}`);
@@ -68,11 +70,18 @@ function toArgument(session, arg, parameter) {
   throw new Error(`unknown kind of argument: ${arg.kind}`);
 }
 
+function fromHalf(bits) {
+  const [field, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
+  const size = field === 31 ? (fraction ? Number.NaN : 1 / 0) : field ? (1 + fraction) * 2 ** (field - 15) : fraction * 2 ** -14;
+  return bits >> 15 ? -size : size;
+}
+
 /** No tolerance reaches a NaN or an infinity, and any NaN equals any other. */
 function isClose(got, wanted, { type, tolerance, ulp }) {
   if (typeof wanted === "number" && !(Number.isFinite(got) && Number.isFinite(wanted)))
     return Object.is(got, wanted);
-  const exponent = Math.max(Math.floor(Math.log2(Math.abs(Number(wanted)))), -126);
-  const unit = ulp && type.startsWith("float") ? 2 ** (exponent - 23) : 1;
+  const format = ulp && FLOATS[type.replace(/\d/g, "")];
+  const exponent = Math.floor(Math.log2(Math.abs(Number(wanted))));
+  const unit = format ? 2 ** (Math.max(exponent, format.least) - format.fraction) : 1;
   return Math.abs(Number(got - wanted)) <= tolerance * unit;
 }

@@ -12,13 +12,22 @@ export const ARRAYS = {
   long: BigInt64Array,
   ulong: BigUint64Array,
   float: Float32Array,
+  double: Float64Array,
 };
 
 let opening;
 
+/** Gives the type of the default device, which all later calls use. */
+export async function start(options) {
+  opening = init(options);
+  const webcl = await opening;
+  for (const extension of ["KHR_fp16", "KHR_fp64"]) webcl.enableExtension(extension);
+  const type = webcl.getPlatforms()[0].getDevices()[0].getInfo(webcl.DEVICE_TYPE);
+  return type === webcl.DEVICE_TYPE_GPU ? "gpu" : "cpu";
+}
+
 /** Runs `body` in a context of its own. Gives the faults that it lists, or the one that it throws. */
 export async function faultsOf(body) {
-  opening ??= init();
   const webcl = await opening;
   const context = webcl.createContext();
   try {

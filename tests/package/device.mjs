@@ -4,22 +4,11 @@ import assert from "node:assert/strict";
 import { init, WebCLException } from "webcl-wgpu";
 import { create } from "webgpu";
 
-/** A context and its queue, with shorthands. `gpuDevice` is the WebGPU device under them. */
+/** A context and its queue, with shorthands. `gpuDevice` is the WebGPU device under them, unless `gpu` is null. */
 export async function open(options) {
-  const dawn = create([]);
-  let gpuDevice;
-  const gpu = {
-    async requestAdapter(adapterOptions) {
-      const adapter = await dawn.requestAdapter(adapterOptions);
-      const { requestDevice } = adapter;
-      const keepDevice = async (descriptor) => {
-        gpuDevice = await requestDevice.call(adapter, descriptor);
-        return gpuDevice;
-      };
-      return Object.defineProperty(adapter, "requestDevice", { value: keepDevice });
-    },
-  };
-  const webcl = await init({ gpu, ...options });
+  const webcl = await init({ gpu: create([]), ...options });
+  const gpuDevice = webcl.getPlatforms()[0].getDevices()[0].getGPUDevice();
+  assert.equal(gpuDevice === null, options?.gpu === null, "there is no WebGPU adapter");
   const context = webcl.createContext();
   const queue = context.createCommandQueue();
   return {

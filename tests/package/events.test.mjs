@@ -11,7 +11,7 @@ import { examplesIn } from "./examples.mjs";
 /** A device of the test's own, with a counter and a launch that adds one to it. */
 async function counting(t, options) {
   const host = await open(options);
-  t.after(() => host.gpuDevice.destroy());
+  t.after(() => host.gpuDevice?.destroy());
   const counter = host.buffer(new Int32Array(1));
   const increment = host.kernel("kernel void increment(global int *n) { ++*n; }", counter);
   return {
@@ -95,31 +95,97 @@ test("a finish that is expected to block for a read is an uncaught error", () =>
   assert.throws(() => runModule(input), { stderr: /finish\(\) cannot block .* await what it returns/ });
 });
 
-test("data cannot be taken from where a read has yet to land", async (t) => {
-  const { webcl, context, queue, launch, buffer, kernel, read, readInto } = await counting(t);
-  const data = Int32Array.of(7, -1, 9);
-  const target = buffer(new Int32Array(3));
-  const pixels = { width: 3, height: 1 };
-  const image = context.createImage(webcl.MEM_READ_WRITE, pixels);
-  const byValue = kernel("kernel void take(int n) {}");
-  const writeRect = (x) =>
-    queue.enqueueWriteBufferRect(target, false, [x, 0, 0], [x, 0, 0], [4, 1, 1], 0, 0, 0, 0, data);
+test("a write takes its data after a read that fills the same array", async (t) => {
+  const { queue, launch, buffer, read, readInto } = await counting(t);
+  const [data, target] = [Int32Array.of(7, -1, 9), buffer(new Int32Array(3))];
   launch();
-  const reading = readInto(data.subarray(1));
-  const uses = [
-    () => queue.enqueueWriteBuffer(target, false, 0, 8, data, [reading]),
-    () => writeRect(4),
-    () => queue.enqueueWriteImage(image, false, [0, 0], [3, 1], 0, data),
-    () => buffer(new DataView(data.buffer, 7)),
-    () => context.createImage(webcl.MEM_READ_WRITE, pixels, data),
-    () => byValue.setArg(0, data.subarray(1, 2)),
-  ];
-  for (const use of uses) throwsWebCL("INVALID_OPERATION", use, /await the read/);
-  queue.enqueueWriteBuffer(target, false, 0, 4, data);
-  writeRect(8);
-  await reading;
-  for (const use of uses) use();
+  readInto(data.subarray(1));
+  queue.enqueueWriteBuffer(target, false, 0, 12, data);
   assert.deepEqual(await read(target, Int32Array), [7, 1, 9]);
+});
+
+for (const [device, options] of Object.entries({ GPU: {}, CPU: { gpu: null } })) {
+  test(`${device}: a user event holds commands back, and its failure fails them`, async (t) => {
+    const { webcl, context, queue, launch, counter, read, statusOf } = await counting(t, options);
+    const [good, bad] = [context.createUserEvent(), context.createUserEvent()];
+    const [first, second, cancelled] = [launch([good]), launch([bad]), launch()];
+    await new Promise((resolve) => setTimeout(resolve, 20));
+    assert.equal(statusOf(first), webcl.QUEUED);
+    cancelled.cancel();
+    good.setStatus(webcl.COMPLETE);
+    bad.setStatus(-1);
+    throwsWebCL("INVALID_OPERATION", () => good.setStatus(webcl.COMPLETE));
+    await first;
+    await assert.rejects(second.then(), { name: "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST" });
+    await assert.rejects(cancelled.then(), { name: "WEBCL_CANCELLED" });
+    assert.deepEqual(await read(counter, Int32Array), [1]);
+    await queue.finish();
+  });
+
+  test(`${device}: an out-of-order queue passes a command that waits, and times each`, async (t) => {
+    const { webcl, context, increment, counter } = await counting(t, options);
+    const queue = context.createCommandQueue(null, webcl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | webcl.QUEUE_PROFILING_ENABLE);
+    const [gate, data] = [context.createUserEvent(), Int32Array.of(-1)];
+    const held = queue.enqueueNDRangeKernel(increment, 1, null, [1], null, [gate]);
+    await queue.enqueueReadBuffer(counter, false, 0, 4, data);
+    assert.equal(data[0], 0);
+    throwsWebCL("PROFILING_INFO_NOT_AVAILABLE", () => held.getProfilingInfo(webcl.PROFILING_COMMAND_END));
+    gate.setStatus(webcl.COMPLETE);
+    await held;
+    const times = ["QUEUED", "SUBMIT", "START", "END"].map((name) => held.getProfilingInfo(webcl[`PROFILING_COMMAND_${name}`]));
+    assert.deepEqual(times, times.toSorted((a, b) => a - b));
+    assert.ok(times[0] < times[3]);
+  });
+
+  test(`${device}: the sanitizer's findings are data, and a warm-up runs nothing`, async (t) => {
+    const heard = [];
+    const { context, queue, buffer, read } = await counting(t, { ...options, onFinding: (found) => heard.push(found) });
+    const program = context.createProgram("kernel void k(global int *row) {\n  row[get_global_id(0)] += 1;\n}");
+    await program.buildAsync(null, "-cl-sanitize");
+    const [kernel, row] = [program.createKernel("k"), buffer(new Int32Array(3))];
+    kernel.setArg(0, row);
+    await queue.warmUp(kernel, [4]);
+    const event = queue.enqueueNDRangeKernel(kernel, 1, null, [4]);
+    assert.deepEqual(await read(row, Int32Array), [1, 1, 1]);
+    const { code, line, object, workItem, distance } = event.getFindings()[0];
+    assert.deepEqual([code, line, object, workItem, distance], ["out-of-range", 2, "row", [3, 0, 0], 4]);
+    assert.deepEqual(heard, event.getFindings());
+  });
+}
+
+test("the CPU device blocks", async (t) => {
+  const { queue, launch, counter, readInto } = await counting(t, { gpu: null, strict: true });
+  const data = new Int32Array(1);
+  launch();
+  queue.enqueueReadBuffer(counter, true, 0, 4, data);
+  assert.equal(data[0], 1);
+  launch();
+  readInto(data);
+  queue.finish();
+  assert.equal(data[0], 2);
+});
+
+test("the CPU device's memory stays flat, whether objects are released or become garbage", () => {
+  const input = `import { open } from "./tests/package/device.mjs";
+    import { setFlagsFromString } from "node:v8";
+    import { runInNewContext } from "node:vm";
+    setFlagsFromString("--expose-gc");
+    const { webcl, context, queue, kernel } = await open({ gpu: null });
+    const fill = kernel("kernel void k(global int *p) { p[get_global_id(0) * 1024] = 1; }");
+    const used = [];
+    for (let cycle = 1; cycle <= 10000; cycle++) {
+      const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 1 << 18);
+      fill.setArg(0, buffer);
+      await queue.enqueueNDRangeKernel(fill, 1, null, [64]);
+      if (cycle % 2) buffer.release();
+      if (cycle % 200) continue;
+      runInNewContext("gc")();
+      await new Promise((resolve) => setTimeout(resolve));
+      used.push(process.memoryUsage().rss);
+    }
+    console.log((used.at(-1) - used[9]) / 2 ** 20);`;
+  // A leak of the garbage alone would be 1,000 MB.
+  assert.ok(Number(runModule(input)) < 64);
 });
 
 test("a read into an array that was given away rejects", async (t) => {
@@ -143,7 +209,6 @@ test("a launch that WebGPU refuses rejects its event, and reads of what it shoul
   assert.ok(statusOf(launched) < 0);
   assert.equal(data[0], -1);
   throwsWebCL("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", () => queue.enqueueWaitForEvents([launched]));
-  await assert.rejects(queue.finish(), { name: "WEBCL_IMPLEMENTATION_FAILURE" });
 
   queue.enqueueWriteBuffer(counter, false, 0, 4, Int32Array.of(8));
   await readInto(data);
@@ -179,8 +244,8 @@ test("released objects refuse calls, but commands already given still run", asyn
   await webcl.createContext().createCommandQueue().finish();
 });
 
-test("the examples of docs/api.md print what they say, and then let Node end", () => {
-  const examples = examplesIn("docs/api.md");
+test("the examples of the docs print what they say, and then let Node end", () => {
+  const examples = ["README.md", "docs/api.md", "docs/tutorial.md"].flatMap(examplesIn);
   assert.notEqual(examples.length, 0);
   for (const example of examples) {
     const promised = [...example.matchAll(/^console\.log.* \/\/ (.*)$/gm)].map(([, line]) => `${line}\n`);

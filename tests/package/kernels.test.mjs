@@ -145,7 +145,7 @@ describe("kernels", () => {
     ]) {
       throwsWebCL("INVALID_ARG_VALUE", () => k.setArg(index, value));
     }
-    throwsWebCL("INVALID_GLOBAL_OFFSET", () => queue.enqueueNDRangeKernel(k, 1, [], [1]));
+    throwsWebCL("INVALID_GLOBAL_OFFSET", () => queue.enqueueNDRangeKernel(k, 1, [0, 0], [1]));
     throwsWebCL("INVALID_OPERATION", () => k.getInfo(webcl.KERNEL_PROGRAM).build());
     throwsWebCL("BUILD_PROGRAM_FAILURE", () => kernel("kernel void k(int n) { end: goto end; }"), /goto/);
 

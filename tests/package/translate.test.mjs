@@ -139,12 +139,14 @@ test("wrong options reject", async () => {
   await assert.rejects(translate(TWO, { localArgs: { in: 4 } }), WebCLException);
 });
 
-test("init says what is missing", async () => {
-  await assert.rejects(init(), { name: "DEVICE_NOT_FOUND", message: /init\(\{ gpu/ });
-  await assert.rejects(init({ gpu: { requestAdapter: async () => null } }), {
-    name: "DEVICE_NOT_FOUND",
-    message: /no GPU adapter/,
-  });
+test("with no GPU, init takes the CPU device and says why", async (t) => {
+  const { mock } = t.mock.method(console, "warn", () => {});
+  for (const [options, why] of [[{}, /init\(\{ gpu/], [{ gpu: { requestAdapter: async () => null } }, /no GPU adapter/]]) {
+    const webcl = await init(options);
+    assert.match(mock.calls.at(-1).arguments[0], /runs on its CPU device/);
+    assert.throws(() => webcl.createContext(webcl.DEVICE_TYPE_GPU), { name: "DEVICE_NOT_FOUND", message: why });
+    assert.equal(webcl.getPlatforms()[0].getDevices()[0].getInfo(webcl.DEVICE_TYPE), webcl.DEVICE_TYPE_CPU);
+  }
   assert.equal(globalThis.WorkerGlobalScope, undefined);
 });
 

@@ -60,6 +60,21 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         Op::Convert(Convert::ZExt | Convert::Narrow | Convert::Bitcast) => b.value(op, args, to),
         _ if is_narrow(from) || is_narrow(to) => widened(b, op, args, to),
         Op::Unary(Unary::Pin) => x,
+        // The root halves the error of a quotient under it. The scale keeps that quotient normal.
+        Op::Unary(Unary::Rsqrt) if to == Type::F64 => {
+            let (one, [up, down]) =
+                (Value::float(to, 1.0), [100, -100].map(|power| Value::float(to, 2f64.powi(power))));
+            let is_small = b.compare(Compare::FLt, x, one);
+            let scale = b.select(is_small, up, down);
+            let square = b.binary(Binary::FMul, scale, scale);
+            let scaled = b.binary(Binary::FMul, x, square);
+            let inverse = b.binary(Binary::FDiv, one, scaled);
+            let is_positive = b.compare(Compare::FLt, Value::zero(to), x);
+            let radicand = b.select(is_positive, inverse, x);
+            let root = b.unary(Unary::Sqrt, radicand);
+            let (result, pole) = (b.binary(Binary::FMul, root, scale), b.binary(Binary::FDiv, one, root));
+            b.select(is_positive, result, pole)
+        }
         Op::Unary(Unary::Rsqrt) => {
             let root = b.unary(Unary::Sqrt, x);
             b.binary(Binary::FDiv, Value::float(to, 1.0), root)

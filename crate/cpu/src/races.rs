@@ -7,6 +7,7 @@
 
 use crate::shapes::is_private;
 use rustc_hash::FxHashMap;
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{
     Access, Function, Inst, Module, Object, ObjectId, Op, Place, Shape, Space, Span, Storage, Value,
 };
@@ -245,7 +246,7 @@ impl Detector {
             let [earlier, later] = [(old, other), (now, touch)]
                 .map(|(stamp, touch)| ((self.groups[stamp.group as usize - 1], stamp.item), touch));
             let mut places = [other.span, touch.span];
-            places.sort_by_key(|span| (span.file, span.start));
+            sort_by_number(&mut places, |span| u128::from(span.file) << 32 | u128::from(span.start));
             self.report(places.map(Some), Fault::Race { earlier, later, address });
         }
     }

@@ -13,6 +13,7 @@ pub mod eval;
 mod function;
 mod module;
 mod op;
+pub mod order;
 mod print;
 mod value;
 mod verify;

@@ -8,6 +8,7 @@
 use crate::rewrite::rewrite;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
+use webcl_ir::order::gather;
 use webcl_ir::{
     Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Slot, Space, Storage, Type,
     Unary, Value, Values, Var,
@@ -108,7 +109,7 @@ fn cells(function: &mut Function, object: &Object, pieces: &BTreeSet<(u32, Type)
         let name = (!object.name.is_empty()).then(|| format!("{}{suffix}", object.name).into());
         (start, function.vars.push(Slot { ty, name, signed }))
     };
-    Some(clusters.into_iter().map(cell).collect())
+    Some(gather(clusters.into_iter().map(cell)))
 }
 
 /// The cell that holds a byte, and the number of bits before that byte.

@@ -83,8 +83,8 @@ impl Cse<'_> {
             _ => return None,
         };
         let mut args = inst.args.clone();
-        if matches!(inst.op, Op::Binary(op) if op.commutes()) {
-            args.sort_unstable();
+        if matches!(inst.op, Op::Binary(op) if op.commutes()) && args[0] > args[1] {
+            args.swap(0, 1);
         }
         let ty = self.function.regs[*inst.results.first()?].ty;
         Some(Key { op: inst.op, args, ty, lanes: inst.results.len(), version })

@@ -157,7 +157,16 @@ impl Flattener<'_> {
     fn keep_uniform(&mut self, mut inst: Inst, awake: Awake) {
         // With nobody awake, whatever keeps the loop finite may not hold.
         let needs_vote = matches!(inst.op, Op::Loop(..)) && awake == Awake::PerhapsNone;
+        let leave = Op::Break(inst.op.label().expect("it is a construct"));
         for block in &mut inst.blocks {
+            // Idle work-items do get to where no other can.
+            if let Some(last) =
+                block.insts.last_mut().filter(|last| last.op == Op::Unreachable && awake != Awake::All)
+            {
+                let zeros: Values =
+                    inst.results.iter().map(|&reg| Value::zero(self.b.function.regs[reg].ty)).collect();
+                *last = Inst::new(leave, &zeros, last.span);
+            }
             self.b.open();
             self.insts(std::mem::take(&mut block.insts), if needs_vote { Awake::Some } else { awake });
             block.insts = self.b.close().insts;

@@ -10,6 +10,7 @@ use crate::ranges::{self, Facts};
 use crate::rewrite::rewrite;
 use crate::{Prepared, dce};
 use std::collections::BTreeSet;
+use webcl_ir::order::gather;
 use webcl_ir::{Builder, Function, Input, Inst, Op, Slot, Type, Value, Values};
 
 /// How often a loop with no bound is taken to go round, where a guess will do.
@@ -94,7 +95,7 @@ impl Probe {
         while dce::run(&mut function) {}
 
         let grid = (0..3).flat_map(|d| [Input::GroupCount(d), Input::GlobalOffset(d)]);
-        let (mut inputs, mut has_loops, mut is_regular) = (BTreeSet::from_iter(grid), false, true);
+        let (mut inputs, mut has_loops, mut is_regular) = (gather::<_, BTreeSet<_>>(grid), false, true);
         function.body.walk(&mut |inst| match inst.op {
             Op::Input(input) => _ = inputs.insert(input),
             Op::Loop(label, _) => {

@@ -7,6 +7,7 @@
 use crate::rewrite::Replacements;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{Block, Function, Label, Op, Value, Var};
 
 pub fn run(function: &mut Function) {
@@ -56,7 +57,7 @@ impl Lives {
             } else if let Some(label) = inst.op.label() {
                 let (start, mut inside) = (self.position, Vec::new());
                 inst.blocks.iter().for_each(|block| self.block(block, &mut inside));
-                inside.sort_unstable();
+                sort_by_number(&mut inside, |var| var.as_u32().into());
                 inside.dedup();
                 set.extend(&inside);
                 self.constructs.push((label, start, inside));

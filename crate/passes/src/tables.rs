@@ -4,6 +4,7 @@
 use crate::rewrite::retain;
 use crate::usage::changed_object;
 use rustc_hash::{FxHashMap, FxHashSet};
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Place, Space, Storage, Value};
 
 /// A larger array is left for the back end to judge, without its bytes being made.
@@ -16,7 +17,7 @@ pub fn run(module: &mut Module, function: &mut Function) {
     let Finder { found, refused, .. } = finder;
     let mut tables = FxHashMap::default();
     let mut found: Vec<_> = found.into_iter().filter(|(id, _)| !refused.contains(id)).collect();
-    found.sort_by_key(|&(id, _)| id);
+    sort_by_number(&mut found, |(id, _)| id.as_u32().into());
     for (id, Contents { bytes, .. }) in found {
         // Other functions may share the variable, so it stays as it is.
         let storage = Storage::Table { bytes: bytes.into(), relocations: Vec::new() };

@@ -2,6 +2,7 @@
 
 use crate::{Kernel, Location, Report};
 use serde::Serialize;
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{Diagnostic, Object, Storage};
 use webcl_passes::Prepared;
 use webcl_passes::sanitize::{self, Record};
@@ -46,9 +47,11 @@ pub struct Rival {
 
 pub(crate) fn read(kernel: &Kernel, prepared: &Prepared, findings: &[u8]) -> Vec<Finding> {
     let mut records = sanitize::decode(&prepared.sites, findings);
-    records.sort_by_key(|record| {
-        let (span, [x, y, z]) = (record.site.span, record.global_id);
-        (span.file, span.start, span.end, record.site.check.write, record.misaligned, [z, y, x])
+    let joined = |words: [u32; 4]| words.into_iter().fold(0, |all, word| all << 32 | u128::from(word));
+    sort_by_number(&mut records, |&Record { global_id: [x, y, z], .. }| joined([0, z, y, x]));
+    sort_by_number(&mut records, |Record { site, misaligned, .. }| {
+        let kind = 2 * u32::from(site.check.write) + u32::from(*misaligned);
+        joined([site.span.file, site.span.start, site.span.end, kind])
     });
     let places = records.chunk_by(|a, b| (a.site, a.misaligned) == (b.site, b.misaligned));
     let each = (MAX_FINDINGS / places.clone().count().max(1)).max(1);

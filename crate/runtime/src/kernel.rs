@@ -5,6 +5,7 @@ use crate::image::type_name;
 use crate::{ArgInfo, Buffer, Image, Program, Result, Sampler};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
+use webcl_ir::order::gather;
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Space};
 use webcl_passes::{Passed, View, usage};
 
@@ -85,7 +86,7 @@ impl Kernel {
     pub fn memory_use(&self) -> [u64; 2] {
         let module = self.program.module();
         let functions = usage::callees_first(module, self.signature().function).into_iter();
-        let objects: BTreeSet<_> = functions.flat_map(|id| usage::objects(&module.functions[id])).collect();
+        let objects: BTreeSet<_> = gather(functions.flat_map(|id| usage::objects(&module.functions[id])));
         let [local, private] = [Space::Local, Space::Private].map(|space| {
             let all = objects.iter().map(|&id| &module.objects[id]);
             all.filter(|object| object.space == space).map(|object| u64::from(object.size)).sum::<u64>()

@@ -6,6 +6,7 @@ mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
 use std::collections::BTreeSet;
+use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
 use webcl_passes::{Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug};
 
@@ -94,6 +95,6 @@ pub fn storage_bindings(prepared: &Prepared) -> u32 {
         Storage::Table { .. } => (module.objects[id].size > legalise::INLINE_TABLE_BYTES).then_some(None),
         _ => Some(Some(usage::Memory::of(module, id))),
     });
-    bound.collect::<BTreeSet<_>>().len() as u32
+    gather::<_, BTreeSet<_>>(bound).len() as u32
         + u32::from(entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))))
 }

@@ -83,25 +83,24 @@ function readBuffer(loan: Loan, buffer: WebGLBuffer, size: number): Uint8Array {
 export function shareBuffer(context: WebCLContext, flags: number, buffer: WebGLBuffer): WebCLBuffer {
   const gl = glOf(context);
   checkFlags(flags);
-  const size: number = Loan.of(gl, (loan) => {
-    if (classOf(buffer) !== "WebGLBuffer" || !gl.isBuffer(buffer)) return 0;
+  const bind = (loan: Loan): number => {
+    if (classOf(buffer) !== "WebGLBuffer" || !gl.isBuffer(buffer)) refuse("buffer");
     loan.bindBuffer(buffer);
-    return (
-      gl.getParameter(gl.ARRAY_BUFFER_BINDING) === buffer &&
-      gl.getBufferParameter(gl.ARRAY_BUFFER, gl.BUFFER_SIZE)
+    if (gl.getParameter(gl.ARRAY_BUFFER_BINDING) !== buffer) refuse("vertex buffer");
+    return gl.getBufferParameter(gl.ARRAY_BUFFER, gl.BUFFER_SIZE);
+  };
+  const size = Loan.of(gl, bind);
+  const bound = <T>(work: (loan: Loan) => T) =>
+    Loan.of(gl, (loan) =>
+      bind(loan) === size ? work(loan) : fail("INVALID_GL_OBJECT", "the WebGL buffer's size has changed: call createFromGLBuffer again"),
     );
-  });
-  if (!size) refuse("vertex buffer with data");
+  // Memory cannot be empty, so one byte stands for a buffer that has no data.
   const shared: SharedObject = {
     info: { glObject: buffer, type: CL.GL_OBJECT_BUFFER },
-    read: () => Loan.of(gl, (loan) => readBuffer(loan, buffer, size)),
-    write: (bytes) =>
-      Loan.of(gl, (loan) => {
-        loan.bindBuffer(buffer);
-        gl.bufferSubData(gl.ARRAY_BUFFER, 0, bytes);
-      }),
+    read: () => bound((loan) => (size ? readBuffer(loan, buffer, size) : new Uint8Array(1))),
+    write: (bytes) => bound(() => gl.bufferSubData(gl.ARRAY_BUFFER, 0, bytes.subarray(0, size))),
   };
-  return Object.assign(createBuffer(context, flags, size, shared.read()), { shared });
+  return Object.assign(createBuffer(context, flags, size || 1, shared.read()), { shared });
 }
 
 /** `write` runs with the surface bound as the framebuffer. */

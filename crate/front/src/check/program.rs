@@ -3,6 +3,7 @@
 use super::Checker;
 use crate::rule;
 use webcl_ir::Span;
+use webcl_ir::order::sort_by_number;
 
 /// The longest chain of calls.
 const MAX_CALL_DEPTH: usize = 256;
@@ -28,7 +29,7 @@ impl Checker<'_> {
         }
         self.externs.keys().for_each(|&object| self.module.objects[object].size = 1);
         let mut missing: Vec<_> = self.externs.iter().filter_map(|(&id, &used)| Some((id, used?))).collect();
-        missing.sort_by_key(|found| found.0);
+        sort_by_number(&mut missing, |found| found.0.as_u32().into());
         for (object, span) in missing {
             self.undefined(&self.module.objects[object].name.clone(), span);
         }

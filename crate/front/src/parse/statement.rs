@@ -8,6 +8,7 @@ use crate::tree::{Body, ExprId, ExprKind, Jumps, LabelId, Loop, Stmt, StmtKind};
 use crate::types::Type;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{Span, Unroll};
 
 /// Where jumps may lead in the function being read.
@@ -142,7 +143,7 @@ impl Parser<'_, '_> {
     pub(super) fn check_labels(&mut self) {
         let Flow { jumps, names, sealed, .. } = &self.flow;
         let mut missing: Vec<_> = names.iter().filter(|entry| jumps.targets[entry.1.0.0].at == 0).collect();
-        missing.sort_by_key(|entry| entry.1.0.0);
+        sort_by_number(&mut missing, |entry| entry.1.0.0 as u128);
         for (name, &(_, span)) in missing {
             self.check.error(rule::JUMP, span, format!("there is no label `{name}`"));
         }

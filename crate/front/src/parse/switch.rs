@@ -112,7 +112,7 @@ impl Parser<'_, '_> {
 
     /// Cuts the body at its labels. What comes before the first never runs.
     fn sections(&self, switch: &Switch, body: Body) -> Vec<Section> {
-        let values: BTreeMap<_, _> =
+        let values: rustc_hash::FxHashMap<_, _> =
             switch.cases.iter().map(|(&value, case)| (case.label.0, value)).collect();
         let mut sections: Vec<Section> = Vec::new();
         for statement in body.statements {

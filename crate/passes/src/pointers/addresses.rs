@@ -9,6 +9,7 @@ use super::targets::Targets;
 use super::{NO_OBJECT, Pointer, number};
 use crate::guards;
 use std::collections::BTreeMap;
+use webcl_ir::order::{gather, sort_by_number};
 use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Value};
 
 /// The margins of one address space add up to at most this.
@@ -33,7 +34,7 @@ impl Addresses {
     /// Emits the sums that place each object, and writes the addresses that tables hold.
     pub fn new(module: &mut Module, b: &mut Builder, exposed: &BTreeMap<Space, Targets>) -> Addresses {
         let spaces = exposed.iter().map(|(&space, targets)| (space, place(module, b, targets)));
-        let addresses = Addresses(spaces.collect());
+        let addresses = Addresses(gather(spaces));
         for placed in addresses.0.values().flatten() {
             let Some(start) = placed.start.bits() else { continue };
             for object in module.objects.values_mut() {
@@ -84,7 +85,7 @@ impl Placed {
 fn place(module: &Module, b: &mut Builder, targets: &Targets) -> Vec<Placed> {
     let mut objects: Vec<ObjectId> = targets.objects.iter().copied().collect();
     // Buffers go last, so that all other addresses are constants.
-    objects.sort_by_key(|&id| matches!(module.objects[id].storage, Storage::Buffer { .. }));
+    sort_by_number(&mut objects, |&id| matches!(module.objects[id].storage, Storage::Buffer { .. }).into());
     let share = ALL_MARGINS / 2 / objects.len().max(1) as u32;
     let margin = (share.min(MAX_MARGIN) / ALIGNMENT).max(1) * ALIGNMENT;
     let mut free = Value::u32(MAX_MARGIN);

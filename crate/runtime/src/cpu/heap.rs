@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use webcl_cpu::{MAX_PAGES, OVERREAD_BYTES, ZERO_BYTES};
+use webcl_ir::order::gather;
 
 pub const PAGE_BYTES: u64 = 1 << 16;
 /// Threads that write to different blocks share no cache line.
@@ -30,7 +31,7 @@ pub struct Block {
 impl Heap {
     pub fn new() -> Result<Rc<Heap>> {
         let (start, end) = (u64::from(ZERO_BYTES) + ALIGNMENT, u64::from(MAX_PAGES - 1) * PAGE_BYTES);
-        let gaps = BTreeMap::from([(start, end - start)]).into();
+        let gaps = RefCell::new(gather([(start, end - start)]));
         Ok(Rc::new(Heap { memory: Memory::new()?, gaps, untouched: start.into() }))
     }
 

@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use webcl_ir::Storage;
+use webcl_ir::order::{gather, sort_by_number};
 use webcl_passes::{Passed, View, usage};
 
 pub struct Region {
@@ -84,7 +85,7 @@ impl Placement {
 
     /// The regions of these arguments, each once.
     pub fn regions_of(&self, args: impl Iterator<Item = u32>) -> Vec<usize> {
-        args.filter_map(|arg| self.region_of(arg)).collect::<BTreeSet<_>>().into_iter().collect()
+        gather::<_, BTreeSet<_>>(args.filter_map(|arg| self.region_of(arg))).into_iter().collect()
     }
 
     /// A binding must start at a multiple of `alignment`.
@@ -134,7 +135,7 @@ impl Placement {
 
     /// Packs the smallest of the regions `used` until they need `excess` fewer bindings.
     pub fn pack(&mut self, mut used: Vec<usize>, mut excess: u32, max_pack_bytes: u32) -> Result<()> {
-        used.sort_by_key(|&index| self.regions[index].range.len());
+        sort_by_number(&mut used, |&index| self.regions[index].range.len() as u128);
         for index in used {
             let size = self.regions[index].range.len() as u32;
             let offset = match self.packs.last_mut() {

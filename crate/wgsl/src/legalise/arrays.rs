@@ -8,6 +8,7 @@
 //! - Floats only if nothing but floats is accessed, so that other data keeps its bits.
 
 use std::collections::BTreeMap;
+use webcl_ir::order::gather;
 use webcl_ir::{
     Access, Atomic, Diagnostic, Module, Object, ObjectId, Op, Place, Shape, Space, Storage, Type,
 };
@@ -196,7 +197,7 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
         }
         (_, unsigned) => !unsigned,
     };
-    let objects = objects.iter().map(|&id| (id, uses[&id].iter().any(is_write))).collect();
+    let objects = gather(objects.iter().map(|&id| (id, uses[&id].iter().any(is_write))));
     Array {
         ty: if floats {
             Type::F32

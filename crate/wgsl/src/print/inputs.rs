@@ -5,6 +5,7 @@ use super::expr::{Expr, Scalar};
 use super::names::Names;
 use crate::{Content, Field, Source};
 use std::collections::{BTreeMap, BTreeSet};
+use webcl_ir::order::gather;
 use webcl_ir::{ArgumentKind, Input, Kernel, Type};
 
 pub const VARIABLE: &str = "args";
@@ -37,7 +38,7 @@ fn key(input: Input) -> Input {
 impl Inputs {
     pub fn new(kernel: &Kernel, used: impl IntoIterator<Item = Input>) -> Inputs {
         let (mut inputs, mut names) = (Inputs::default(), Names::default());
-        for input in used.into_iter().map(key).collect::<BTreeSet<_>>() {
+        for input in gather::<_, BTreeSet<_>>(used.into_iter().map(key)) {
             let (name, source) = describe(kernel, input);
             let (scalar, words) = match source {
                 Some(Source::Value { arg, size }) => match kernel.args[arg as usize].kind {
