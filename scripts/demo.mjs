@@ -16,7 +16,9 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 if (positionals.length !== 2) {
-  fail("usage: node scripts/demo.mjs SITE PAGE [--run SCRIPT] [--seconds N] [--screenshot FILE] [--no-webgpu]");
+  fail(
+    "usage: node scripts/demo.mjs SITE PAGE [--run SCRIPT] [--seconds N] [--screenshot FILE] [--no-webgpu]",
+  );
 }
 const [site, path] = positionals;
 const server = await serveWithPolyfill((file) => readFile(join(site, file)));
@@ -27,7 +29,10 @@ const complain = (error) => {
   console.log(`uncaught: ${error.stack}`);
   process.exitCode = 1;
 };
-page.on("console", (message) => /GPU stall/.test(message.text()) || console.log(`console: ${message.text()}`));
+page.on(
+  "console",
+  (message) => /GPU stall/.test(message.text()) || console.log(`console: ${message.text()}`),
+);
 page.on("pageerror", complain);
 page.on("dialog", (dialog) => {
   console.log(`dialog: ${dialog.message()}`);

@@ -74,7 +74,8 @@ export class WebCLContext extends Resource {
   ): WebCLImage {
     if (!isPicture(source) && !isVideo(source)) return createImage(this.live(), flags, source, data);
     const { width, height, data: pixels } = pixelsOf(this.live(), source);
-    if (isVideo(source) && flags !== CL.MEM_READ_ONLY) fail("INVALID_VALUE", "a video's image must be MEM_READ_ONLY");
+    if (isVideo(source) && flags !== CL.MEM_READ_ONLY)
+      fail("INVALID_VALUE", "a video's image must be MEM_READ_ONLY");
     return createImage(this, flags, { width, height }, pixels);
   }
 
@@ -82,14 +83,18 @@ export class WebCLContext extends Resource {
     this.live();
     checkFlags(flags);
     // Pages take the first for their pictures.
-    const rank = ([order, type]: [number, number]) => (order !== CL.RGBA ? 2 : type !== CL.UNORM_INT8 ? 1 : 0);
-    return wasm.imageFormats().sort((a, b) => rank(a) - rank(b)).map(([channelOrder, channelType]) => ({
-      channelOrder,
-      channelType,
-      width: 0,
-      height: 0,
-      rowPitch: 0,
-    }));
+    const rank = ([order, type]: [number, number]) =>
+      order !== CL.RGBA ? 2 : type !== CL.UNORM_INT8 ? 1 : 0;
+    return wasm
+      .imageFormats()
+      .sort((a, b) => rank(a) - rank(b))
+      .map(([channelOrder, channelType]) => ({
+        channelOrder,
+        channelType,
+        width: 0,
+        height: 0,
+        rowPitch: 0,
+      }));
   }
 
   createSampler(normalizedCoords: boolean, addressingMode: number, filterMode: number): WebCLSampler {

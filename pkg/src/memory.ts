@@ -210,7 +210,8 @@ export function createImage(
     fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "WebCL 1.0 has only 2D images");
   const size = (key: keyof ImageDescriptor, absent: number) => {
     const value = descriptor[key] ?? absent;
-    if (context.scheduler.strict && typeof value !== "number") fail("INVALID_IMAGE_SIZE", `${key} must be a number`);
+    if (context.scheduler.strict && typeof value !== "number")
+      fail("INVALID_IMAGE_SIZE", `${key} must be a number`);
     return toSize(value, key, "INVALID_IMAGE_SIZE");
   };
   const [width, height, depth, rowPitch] = [

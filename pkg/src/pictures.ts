@@ -26,7 +26,11 @@ export function isVideo(value: unknown): value is HTMLVideoElement {
 }
 
 /** @internal Scaled to `size`, or to the size that an element was given. */
-export function pixelsOf(context: WebCLContext, source: Picture | HTMLVideoElement, size?: [number, number]): ImageData {
+export function pixelsOf(
+  context: WebCLContext,
+  source: Picture | HTMLVideoElement,
+  size?: [number, number],
+): ImageData {
   context.need(isVideo(source) ? "WEBCL_html_video" : "WEBCL_html_image");
   if ("data" in source) {
     return classOf(source.data) === "Uint8ClampedArray"
@@ -39,7 +43,9 @@ export function pixelsOf(context: WebCLContext, source: Picture | HTMLVideoEleme
       ? source.complete && source.naturalWidth
       : source.width && source.height;
   if (!hasPixels) fail("INVALID_HOST_PTR", "the picture is empty, or has not loaded yet");
-  const own = isVideo(source) ? [source.width || source.videoWidth, source.height || source.videoHeight] : [source.width, source.height];
+  const own = isVideo(source)
+    ? [source.width || source.videoWidth, source.height || source.videoHeight]
+    : [source.width, source.height];
   const [[width = 0, height = 0], side] = [size ?? own, context.devices[0].limits.imageSide];
   if (!(width && height) || Math.max(width, height) > side) {
     fail("INVALID_IMAGE_SIZE", `a picture's sides must be 1 to ${side} pixels, not ${width} x ${height}`);

@@ -212,7 +212,8 @@ export class WebCLProgram extends Resource {
   #throwFailure(build: wasm.Build | undefined): void {
     if (build?.succeeded()) return;
     const log = logOf(build).trimEnd();
-    const lacksHalves = this.context.scheduler.strict && !this.context.has("KHR_fp16") && log.includes("`cl_khr_fp16`");
+    const lacksHalves =
+      this.context.scheduler.strict && !this.context.has("KHR_fp16") && log.includes("`cl_khr_fp16`");
     fail(lacksHalves ? "WEBCL_EXTENSION_NOT_ENABLED" : "BUILD_PROGRAM_FAILURE", log);
   }
 

@@ -183,8 +183,14 @@ export class WebCLCommandQueue extends Resource {
     if (theirs.channelOrder !== ours.channelOrder || theirs.channelType !== ours.channelType) {
       fail("IMAGE_FORMAT_MISMATCH", "a copy needs two images of the same format");
     }
-    const meets = (axis: number) => Math.abs(Number(fromOrigin[axis]) - Number(toOrigin[axis])) < Number(region[axis]);
-    if (from === to && [fromOrigin, toOrigin, region].every((list) => list?.length === 2) && meets(0) && meets(1)) {
+    const meets = (axis: number) =>
+      Math.abs(Number(fromOrigin[axis]) - Number(toOrigin[axis])) < Number(region[axis]);
+    if (
+      from === to &&
+      [fromOrigin, toOrigin, region].every((list) => list?.length === 2) &&
+      meets(0) &&
+      meets(1)
+    ) {
       fail("MEM_COPY_OVERLAP", "a copy cannot overlap its own source");
     }
     const [[source, size], [target]] = [from.locate(fromOrigin, region), to.locate(toOrigin, region)];

@@ -83,7 +83,8 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   if (strict) {
     const length = ArrayBuffer.isView(value) ? (value as Uint8Array).length : 0;
     const isOtherWidth = [2, 3, 4, 8, 16].includes(length) && length !== lanes;
-    if (isOtherWidth && INTEGER_BITS[scalar] !== 64) fail("INVALID_ARG_SIZE", `the argument \`${arg.name}\` has ${lanes} lanes, not ${length}`);
+    if (isOtherWidth && INTEGER_BITS[scalar] !== 64)
+      fail("INVALID_ARG_SIZE", `the argument \`${arg.name}\` has ${lanes} lanes, not ${length}`);
     refuse(arg, `${arrays[0]}, not ${given}`);
   }
   if (!numbers.every((number) => typeof number === "number" || typeof number === "bigint")) {

@@ -99,7 +99,10 @@ function transfer(
   return {
     sides() {
       const [inMemory, inHost, size] = where();
-      return [new wasm.Sides(memory.handle, inMemory, bytes, inHost, size), show && (() => show(runs(inHost, size)))];
+      return [
+        new wasm.Sides(memory.handle, inMemory, bytes, inHost, size),
+        show && (() => show(runs(inHost, size))),
+      ];
     },
     blocking: Boolean(blocking),
     events: events as Events,
@@ -107,13 +110,22 @@ function transfer(
 }
 
 /** @internal */
-export function bufferTransfer(context: WebCLContext, reads: boolean, args: BufferRead | BufferWrite): Transfer {
+export function bufferTransfer(
+  context: WebCLContext,
+  reads: boolean,
+  args: BufferRead | BufferWrite,
+): Transfer {
   const [buffer, blocking, offset, ...rest] = args;
   expect(buffer, WebCLBuffer, context);
   const whole = reads ? undefined : picture(context, rest[0], false);
   const size = whole?.bytes.length ?? toSize(rest[0], "the size");
-  const host = whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
-  return transfer([buffer, blocking], host, rest.slice(whole ? 1 : 2), () => [byteAt(offset), place(), extent([size])]);
+  const host =
+    whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
+  return transfer([buffer, blocking], host, rest.slice(whole ? 1 : 2), () => [
+    byteAt(offset),
+    place(),
+    extent([size]),
+  ]);
 }
 
 /** @internal */
@@ -139,7 +151,10 @@ export function imageTransfer(context: WebCLContext, reads: boolean, args: Image
     transfer([image, blocking], host, events, () => {
       const [pixels, size] = image.locate(origin, region);
       if (host.rowPitch && image.pixelBytes !== 4) {
-        fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "only an image with four bytes to a pixel can exchange them with a picture");
+        fail(
+          "INVALID_IMAGE_FORMAT_DESCRIPTOR",
+          "only an image with four bytes to a pixel can exchange them with a picture",
+        );
       }
       return [pixels, rectAt([0, 0, 0], host.rowPitch ?? rowPitch, 0), size];
     });

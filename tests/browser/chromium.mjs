@@ -67,7 +67,10 @@ export function serveWithPolyfill(find, prologue = "") {
     if (!path.endsWith(".html")) return body;
     const tags = `${prologue}<script src="/webcl-polyfill.js"></script>`;
     const text = Buffer.from(body).toString("latin1");
-    const page = text.replace(/<head\b/i.test(text) ? /<head\b[^>]*>/i : /(?=<script)/i, (head) => head + tags);
+    const page = text.replace(
+      /<head\b/i.test(text) ? /<head\b[^>]*>/i : /(?=<script)/i,
+      (head) => head + tags,
+    );
     return Buffer.from(page, "latin1");
   });
 }

@@ -18,7 +18,10 @@ const [plans, list] = [readPlans([join(root, "tests/cases")]), readWorkloads(exp
 const page = await openPage(exported);
 assert.equal(await page.call("session.mjs", "start"), "gpu");
 
-const withoutGpu = { "plain Node": openNode, "Chromium without WebGPU": () => openPage(root, { webgpu: false }) };
+const withoutGpu = {
+  "plain Node": openNode,
+  "Chromium without WebGPU": () => openPage(root, { webgpu: false }),
+};
 for (const [name, open] of Object.entries(withoutGpu)) {
   it(`the cases pass in ${name}`, async (t) => {
     const host = await open();

@@ -14,7 +14,10 @@ const server = await serveWithPolyfill((path) => pages.get(path) ?? readFile(joi
 
 /** What `script` gives, in the very next inline script. `before` comes before the polyfill. */
 async function inPage(type, script, { before = "", argument } = {}) {
-  pages.set("/index.html", `<!doctype html>${before}<head></head><script>${PRELUDE}; outcome = (async () => (${script})(${JSON.stringify(argument)}))();</script>`);
+  pages.set(
+    "/index.html",
+    `<!doctype html>${before}<head></head><script>${PRELUDE}; outcome = (async () => (${script})(${JSON.stringify(argument)}))();</script>`,
+  );
   const page = await browsers[type].newPage();
   try {
     await page.goto(server.origin);
@@ -40,17 +43,28 @@ const DIALECTS = {
   "WebCL 1.0": (data) => {
     const { context, queue, kernel } = open(SCALE);
     const buffer = context.createBuffer(WebCL.MEM_READ_WRITE, 16, data);
-    [buffer, Uint32Array.of(3), Uint32Array.of(4)].forEach((value, index) => void kernel.setArg(index, value));
+    [buffer, Uint32Array.of(3), Uint32Array.of(4)].forEach(
+      (value, index) => void kernel.setArg(index, value),
+    );
     queue.enqueueNDRangeKernel(kernel, 1, [], [4], [1]);
     queue.enqueueReadBuffer(buffer, false, 0, 16, data);
     queue.finish();
   },
   "Nokia's early dialect": (data) => {
-    const context = WebCL.createContextFromType([WebCL.CL_CONTEXT_PLATFORM, WebCL.getPlatformIDs()[0]], WebCL.CL_DEVICE_TYPE_DEFAULT);
+    const context = WebCL.createContextFromType(
+      [WebCL.CL_CONTEXT_PLATFORM, WebCL.getPlatformIDs()[0]],
+      WebCL.CL_DEVICE_TYPE_DEFAULT,
+    );
     const devices = context.getContextInfo(WebCL.CL_CONTEXT_DEVICES);
-    const [program, queue] = [context.createProgramWithSource(SCALE), context.createCommandQueue(devices[0], 0)];
+    const [program, queue] = [
+      context.createProgramWithSource(SCALE),
+      context.createCommandQueue(devices[0], 0),
+    ];
     program.buildProgram([devices[0]], "");
-    const [kernel, buffer] = [program.createKernel("scale"), context.createBuffer(WebCL.CL_MEM_READ_WRITE, 16)];
+    const [kernel, buffer] = [
+      program.createKernel("scale"),
+      context.createBuffer(WebCL.CL_MEM_READ_WRITE, 16),
+    ];
     kernel.setKernelArg(0, buffer);
     kernel.setKernelArg(1, 3, WebCL.types.UINT);
     kernel.setKernelArgLocal(2, 4);
@@ -76,13 +90,18 @@ const DIALECTS = {
     const [context, devices] = [cl.createContext(), cl.getPlatforms()[0].getDevices(cl.DEVICE_TYPE_DEFAULT)];
     const [program, queue] = [context.createProgram(SCALE), context.createCommandQueue(devices, null)];
     program.buildProgram(null, null, null);
-    const [kernel, from, to] = [program.createKernel("scale"), ...[data, null].map((first) => context.createBuffer(cl.MEM_READ_WRITE, 16, first))];
+    const [kernel, from, to] = [
+      program.createKernel("scale"),
+      ...[data, null].map((first) => context.createBuffer(cl.MEM_READ_WRITE, 16, first)),
+    ];
     kernel.setKernelArgGlobal(0, from);
     kernel.setKernelArg(1, 3, cl.KERNEL_ARG_INT);
     kernel.setKernelArgLocal(2, 4);
     queue.enqueueNDRangeKernel(kernel, null, Int32Array.of(4), Int32Array.of(1));
     queue.enqueueCopyBuffer(from, to, 16);
-    return new Promise((resolve) => queue.finish((into) => resolve(void queue.enqueueReadBuffer(to, true, 0, 16, into)), data));
+    return new Promise((resolve) =>
+      queue.finish((into) => resolve(void queue.enqueueReadBuffer(to, true, 0, 16, into)), data),
+    );
   },
   "Samsung's dialect of 2013": (data) => {
     const { context, queue, kernel } = open(SCALE, { deviceType: webcl.DEVICE_TYPE_GPU });
@@ -108,37 +127,37 @@ describe("the polyfill", () => {
         check(`speaks ${name}`, run, [3, 6, 9, 12]);
       }
 
-      check(
-        "has each class, and its default device, in the next script",
-        () => {
-          const { context, program, queue, kernel } = open(SCALE);
-          const [platform, device] = [webcl.getPlatforms()[0], queue.getInfo(webcl.QUEUE_DEVICE)];
-          const objects = {
-            WebCL: webcl,
-            WebCLPlatform: platform,
-            WebCLDevice: device,
-            WebCLContext: kernel.getInfo(webcl.KERNEL_CONTEXT),
-            WebCLCommandQueue: queue,
-            WebCLProgram: program,
-            WebCLKernel: kernel,
-            WebCLBuffer: context.createBuffer(webcl.MEM_READ_ONLY, 4),
-            WebCLImage: context.createImage(webcl.MEM_READ_ONLY, { width: 1, height: 1 }),
-            WebCLSampler: context.createSampler(false, webcl.ADDRESS_CLAMP, webcl.FILTER_NEAREST),
-            WebCLEvent: queue.enqueueMarker(),
-            WebCLUserEvent: context.createUserEvent(),
-          };
-          const strangers = Object.keys(objects).filter((name) => !(objects[name] instanceof window[name]));
-          webcl.releaseAll();
-          const errors = Object.values(objects).slice(3).map((object) => nameOfError(() => object.getInfo(0)).slice(8));
-          return [device.getInfo(webcl.DEVICE_TYPE), strangers, errors.join(" ")];
-        },
-        [type, [], "CONTEXT COMMAND_QUEUE PROGRAM KERNEL MEM_OBJECT MEM_OBJECT SAMPLER EVENT EVENT"],
-      );
+      check("has each class, and its default device, in the next script", () => {
+        const { context, program, queue, kernel } = open(SCALE);
+        const [platform, device] = [webcl.getPlatforms()[0], queue.getInfo(webcl.QUEUE_DEVICE)];
+        const objects = {
+          WebCL: webcl,
+          WebCLPlatform: platform,
+          WebCLDevice: device,
+          WebCLContext: kernel.getInfo(webcl.KERNEL_CONTEXT),
+          WebCLCommandQueue: queue,
+          WebCLProgram: program,
+          WebCLKernel: kernel,
+          WebCLBuffer: context.createBuffer(webcl.MEM_READ_ONLY, 4),
+          WebCLImage: context.createImage(webcl.MEM_READ_ONLY, { width: 1, height: 1 }),
+          WebCLSampler: context.createSampler(false, webcl.ADDRESS_CLAMP, webcl.FILTER_NEAREST),
+          WebCLEvent: queue.enqueueMarker(),
+          WebCLUserEvent: context.createUserEvent(),
+        };
+        const strangers = Object.keys(objects).filter((name) => !(objects[name] instanceof window[name]));
+        webcl.releaseAll();
+        const errors = Object.values(objects)
+          .slice(3)
+          .map((object) => nameOfError(() => object.getInfo(0)).slice(8));
+        return [device.getInfo(webcl.DEVICE_TYPE), strangers, errors.join(" ")];
+      }, [type, [], "CONTEXT COMMAND_QUEUE PROGRAM KERNEL MEM_OBJECT MEM_OBJECT SAMPLER EVENT EVENT"]);
 
       check(
         "blocks for every bit of a large, odd read",
         () => {
-          const { context, queue, kernel } = open("kernel void k(global uint *x) { uint i = get_global_id(0); x[i] = i * 0x9e3779b9u; }");
+          const { context, queue, kernel } = open(
+            "kernel void k(global uint *x) { uint i = get_global_id(0); x[i] = i * 0x9e3779b9u; }",
+          );
           const words = Uint32Array.from({ length: 2_500_000 }, (_, i) => Math.imul(i, 0x9e3779b9));
           const buffer = context.createBuffer(webcl.MEM_WRITE_ONLY, words.byteLength);
           const [wanted, got] = [new Uint8Array(words.buffer, 3), new Uint8Array(words.byteLength - 5)];
@@ -150,63 +169,72 @@ describe("the polyfill", () => {
         -1,
       );
 
-      check(
-        "stops an endless kernel with the default budget, and then runs a good one",
-        async () => {
-          const { context, queue, kernel } = open("kernel void k(global int *p, int stop) { while (p[0] != stop) p[1]++; p[2] = 7; }");
-          const [buffer, data] = [context.createBuffer(webcl.MEM_READ_WRITE, 12), new Int32Array(3)];
-          const run = (stop) => {
-            kernel.setArg(0, buffer);
-            kernel.setArg(1, stop);
-            return queue.enqueueNDRangeKernel(kernel, 1, null, [1 << 20]);
-          };
-          const stopped = await run(1).then(null, (error) => error.name);
-          run(1);
-          const blocked = nameOfError(() => queue.enqueueReadBuffer(buffer, true, 0, 12, data));
-          await queue.finish(() => {});
-          run(0);
-          queue.enqueueReadBuffer(buffer, true, 0, 12, data);
-          return [stopped, blocked, data[2]];
-        },
-        ["WEBCL_BUDGET_EXCEEDED", "WEBCL_BUDGET_EXCEEDED", 7],
-      );
+      check("stops an endless kernel with the default budget, and then runs a good one", async () => {
+        const { context, queue, kernel } = open(
+          "kernel void k(global int *p, int stop) { while (p[0] != stop) p[1]++; p[2] = 7; }",
+        );
+        const [buffer, data] = [context.createBuffer(webcl.MEM_READ_WRITE, 12), new Int32Array(3)];
+        const run = (stop) => {
+          kernel.setArg(0, buffer);
+          kernel.setArg(1, stop);
+          return queue.enqueueNDRangeKernel(kernel, 1, null, [1 << 20]);
+        };
+        const stopped = await run(1).then(null, (error) => error.name);
+        run(1);
+        const blocked = nameOfError(() => queue.enqueueReadBuffer(buffer, true, 0, 12, data));
+        await queue.finish(() => {});
+        run(0);
+        queue.enqueueReadBuffer(buffer, true, 0, 12, data);
+        return [stopped, blocked, data[2]];
+      }, ["WEBCL_BUDGET_EXCEEDED", "WEBCL_BUDGET_EXCEEDED", 7]);
 
       check(
         "matches a model of memory under random calls",
         async () => {
           const { runModel } = await import("/tests/host/model.mjs");
           const devices = webcl.getPlatforms()[0].getDevices();
-          const counts = [await runModel(webcl, devices.slice(0, 1), 100, 300), await runModel(webcl, devices, 101, 300)];
+          const counts = [
+            await runModel(webcl, devices.slice(0, 1), 100, 300),
+            await runModel(webcl, devices, 101, 300),
+          ];
           return counts.every(({ compared }) => compared > 20);
         },
         true,
       );
 
-      check(
-        "exchanges pixels with a canvas, and bytes with WebGL",
-        () => {
-          const { context, queue } = open(SCALE);
-          const [from, to] = [0, 1].map(() => new OffscreenCanvas(2, 1).getContext("2d"));
-          from.putImageData(new ImageData(Uint8ClampedArray.of(1, 2, 3, 255, 4, 5, 6, 255), 2), 0, 0);
-          const refusal = nameOfError(() => context.createImage(webcl.MEM_READ_ONLY, from.canvas));
-          for (const name of ["WEBCL_html_image", "KHR_gl_sharing"]) webcl.enableExtension(name);
-          queue.enqueueReadImage(context.createImage(webcl.MEM_READ_ONLY, from.canvas), true, [1, 0], [1, 1], to.canvas);
+      check("exchanges pixels with a canvas, and bytes with WebGL", () => {
+        const { context, queue } = open(SCALE);
+        const [from, to] = [0, 1].map(() => new OffscreenCanvas(2, 1).getContext("2d"));
+        from.putImageData(new ImageData(Uint8ClampedArray.of(1, 2, 3, 255, 4, 5, 6, 255), 2), 0, 0);
+        const refusal = nameOfError(() => context.createImage(webcl.MEM_READ_ONLY, from.canvas));
+        for (const name of ["WEBCL_html_image", "KHR_gl_sharing"]) webcl.enableExtension(name);
+        queue.enqueueReadImage(
+          context.createImage(webcl.MEM_READ_ONLY, from.canvas),
+          true,
+          [1, 0],
+          [1, 1],
+          to.canvas,
+        );
 
-          const gl = document.createElement("canvas").getContext("webgl");
-          const [shared, vertices, data] = [open(SCALE, gl), gl.createBuffer(), Uint32Array.of(1, 0xfedc)];
-          gl.bindBuffer(gl.ARRAY_BUFFER, vertices);
-          gl.bufferData(gl.ARRAY_BUFFER, 8, gl.DYNAMIC_DRAW);
-          const buffer = shared.context.createFromGLBuffer(webcl.MEM_READ_WRITE, vertices);
-          gl.bufferSubData(gl.ARRAY_BUFFER, 0, data);
-          [buffer, 0x10001, 4].forEach((value, index) => void shared.kernel.setArg(index, value));
-          shared.queue.enqueueAcquireGLObjects([buffer]);
-          shared.queue.enqueueNDRangeKernel(shared.kernel, 1, null, [2], [1]);
-          shared.queue.enqueueReleaseGLObjects([buffer]);
-          shared.queue.enqueueReadBuffer(shared.context.createFromGLBuffer(webcl.MEM_READ_ONLY, vertices), true, 0, 8, data);
-          return [refusal, [...to.getImageData(0, 0, 1, 1).data], [...data]];
-        },
-        ["WEBCL_EXTENSION_NOT_ENABLED", [4, 5, 6, 255], [0x10001, 0xfedcfedc]],
-      );
+        const gl = document.createElement("canvas").getContext("webgl");
+        const [shared, vertices, data] = [open(SCALE, gl), gl.createBuffer(), Uint32Array.of(1, 0xfedc)];
+        gl.bindBuffer(gl.ARRAY_BUFFER, vertices);
+        gl.bufferData(gl.ARRAY_BUFFER, 8, gl.DYNAMIC_DRAW);
+        const buffer = shared.context.createFromGLBuffer(webcl.MEM_READ_WRITE, vertices);
+        gl.bufferSubData(gl.ARRAY_BUFFER, 0, data);
+        [buffer, 0x10001, 4].forEach((value, index) => void shared.kernel.setArg(index, value));
+        shared.queue.enqueueAcquireGLObjects([buffer]);
+        shared.queue.enqueueNDRangeKernel(shared.kernel, 1, null, [2], [1]);
+        shared.queue.enqueueReleaseGLObjects([buffer]);
+        shared.queue.enqueueReadBuffer(
+          shared.context.createFromGLBuffer(webcl.MEM_READ_ONLY, vertices),
+          true,
+          0,
+          8,
+          data,
+        );
+        return [refusal, [...to.getImageData(0, 0, 1, 1).data], [...data]];
+      }, ["WEBCL_EXTENSION_NOT_ENABLED", [4, 5, 6, 255], [0x10001, 0xfedcfedc]]);
     });
   }
 
@@ -217,7 +245,9 @@ describe("the polyfill", () => {
       const paint = () => Object.assign(drawing, { fillStyle: "red" }).fillRect(0, 0, 16, 16);
       paint();
       const recorder = new MediaRecorder(canvas.captureStream());
-      const recorded = new Promise((resolve) => recorder.addEventListener("dataavailable", ({ data }) => data.size > 200 && resolve(data)));
+      const recorded = new Promise((resolve) =>
+        recorder.addEventListener("dataavailable", ({ data }) => data.size > 200 && resolve(data)),
+      );
       recorder.start(1000);
       setInterval(paint, 20);
       const blobs = [await new Promise((resolve) => canvas.toBlob(resolve)), await recorded];
@@ -231,28 +261,54 @@ describe("the polyfill", () => {
       const load = (tag, src, crossOrigin) =>
         new Promise((resolve, onerror) => {
           const onload = () => resolve(element);
-          const element = Object.assign(document.createElement(tag), { crossOrigin, onload, onloadeddata: onload, onerror, src });
+          const element = Object.assign(document.createElement(tag), {
+            crossOrigin,
+            onload,
+            onloadeddata: onload,
+            onerror,
+            src,
+          });
         });
       const outcomes = [];
-      for (const [query, crossOrigin] of [["", null], ["?access-control-allow-origin=*", "anonymous"]]) {
-        const [image, video] = [await load("img", `${origin}/red.png${query}`, crossOrigin), await load("video", `${origin}/red.webm${query}`, crossOrigin)];
+      for (const [query, crossOrigin] of [
+        ["", null],
+        ["?access-control-allow-origin=*", "anonymous"],
+      ]) {
+        const [image, video] = [
+          await load("img", `${origin}/red.png${query}`, crossOrigin),
+          await load("video", `${origin}/red.webm${query}`, crossOrigin),
+        ];
         const canvas = document.createElement("canvas");
         canvas.getContext("2d").drawImage(image, 0, 0);
         for (const source of [image, video, canvas]) {
           const pixel = new Uint8Array(4);
-          const read = () => queue.enqueueReadImage(context.createImage(webcl.MEM_READ_ONLY, source), true, [0, 0], [1, 1], 0, pixel);
+          const read = () =>
+            queue.enqueueReadImage(
+              context.createImage(webcl.MEM_READ_ONLY, source),
+              true,
+              [0, 0],
+              [1, 1],
+              0,
+              pixel,
+            );
           outcomes.push(nameOfError(read) ?? (pixel[0] > 200 && pixel[1] < 50 ? "red" : pixel.join()));
         }
       }
       return outcomes;
     };
-    assert.deepEqual(await inPage(GPU, script, { argument: foreign.origin }), [...Array(3).fill("SECURITY_ERR"), ...Array(3).fill("red")]);
+    assert.deepEqual(await inPage(GPU, script, { argument: foreign.origin }), [
+      ...Array(3).fill("SECURITY_ERR"),
+      ...Array(3).fill("red"),
+    ]);
   });
 
   it("gives no data from a lost device, and the CPU device goes on", async () => {
     const script = async () => {
       const read = ({ context, queue }, blocking, before) => {
-        const [buffer, data] = [context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5)), Int32Array.of(-1)];
+        const [buffer, data] = [
+          context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5)),
+          Int32Array.of(-1),
+        ];
         before?.();
         return new Promise((resolve) => resolve(queue.enqueueReadBuffer(buffer, blocking, 0, 4, data))).then(
           () => data[0],
@@ -261,7 +317,11 @@ describe("the polyfill", () => {
       };
       const gpu = open(SCALE);
       const lose = () => gpu.queue.getInfo(webcl.QUEUE_DEVICE).getGPUDevice().destroy();
-      return [await read(gpu, true), await read(gpu, true, lose), await read(open(SCALE, webcl.DEVICE_TYPE_CPU), true)];
+      return [
+        await read(gpu, true),
+        await read(gpu, true, lose),
+        await read(open(SCALE, webcl.DEVICE_TYPE_CPU), true),
+      ];
     };
     assert.deepEqual(await inPage(GPU, script), [5, [true, -1], 5]);
   });
@@ -273,22 +333,38 @@ describe("the polyfill", () => {
     }</script>`;
     const script = async () => {
       const { context, queue } = open(SCALE, webcl.DEVICE_TYPE_GPU);
-      const [buffer, data] = [context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5)), new Int32Array(1)];
+      const [buffer, data] = [
+        context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5)),
+        new Int32Array(1),
+      ];
       const refusal = nameOfError(() => queue.enqueueReadBuffer(buffer, true, 0, 4, data));
       await queue.enqueueReadBuffer(buffer, false, 0, 4, data);
-      return [webcl.getPlatforms()[0].getDevices().map((device) => device.getInfo(webcl.DEVICE_TYPE)), refusal, data[0]];
+      return [
+        webcl
+          .getPlatforms()[0]
+          .getDevices()
+          .map((device) => device.getInfo(webcl.DEVICE_TYPE)),
+        refusal,
+        data[0],
+      ];
     };
     assert.deepEqual(await inPage(GPU, script, { before }), [[CPU, GPU], "INVALID_OPERATION", 5]);
   });
 
   it("blocks on the GPU in a classic worker", async () => {
-    pages.set("/worker.js", `importScripts("/webcl-polyfill.js"); ${PRELUDE}
+    pages.set(
+      "/worker.js",
+      `importScripts("/webcl-polyfill.js"); ${PRELUDE}
       webcl.ready.then(() => {
         const data = Uint32Array.of(1, 2, 3, 4);
         (${DIALECTS["WebCL 1.0"]})(data);
         postMessage([webcl.getPlatforms()[0].getDevices()[0].getInfo(webcl.DEVICE_TYPE), ...data]);
-      }).catch((error) => postMessage(String(error)));`);
-    const script = () => new Promise((resolve) => new Worker("/worker.js").addEventListener("message", ({ data }) => resolve(data)));
+      }).catch((error) => postMessage(String(error)));`,
+    );
+    const script = () =>
+      new Promise((resolve) =>
+        new Worker("/worker.js").addEventListener("message", ({ data }) => resolve(data)),
+      );
     assert.deepEqual(await inPage(GPU, script), [GPU, 3, 6, 9, 12]);
   });
 });

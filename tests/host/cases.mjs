@@ -3,7 +3,11 @@
 import { ARRAYS, faultsOf, rawValue } from "./session.mjs";
 
 const ADDRESS_NONE = 0x1130;
-const FLOATS = { half: { least: -14, fraction: 10 }, float: { least: -126, fraction: 23 }, double: { least: -1022, fraction: 52 } };
+const FLOATS = {
+  half: { least: -14, fraction: 10 },
+  float: { least: -126, fraction: 23 },
+  double: { least: -1022, fraction: 52 },
+};
 
 /** Takes the plan as JSON, which reaches a page far sooner than its arrays would. Gives what is wrong. */
 export function runCase(json, includes) {
@@ -37,7 +41,8 @@ async function wrongOutputs(session, kernel, { args, global, local, offset }) {
   for (const [at, { index, expected }] of args.entries()) {
     if (!expected) continue;
     const [, scalar, lanes] = expected.type.match(/^([a-z]+)(\d*)$/);
-    const numbers = (bytes) => (scalar === "half" ? Array.from(new Uint16Array(bytes), fromHalf) : new ARRAYS[scalar](bytes));
+    const numbers = (bytes) =>
+      scalar === "half" ? Array.from(new Uint16Array(bytes), fromHalf) : new ARRAYS[scalar](bytes);
     const got = numbers((await session.download(values[at], "uchar")).buffer);
     const wanted = numbers(rawValue(expected.bytes));
     const isPadding = (i) => lanes === "3" && i % 4 === 3;
@@ -72,7 +77,14 @@ function toArgument(session, arg, parameter) {
 
 function fromHalf(bits) {
   const [field, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
-  const size = field === 31 ? (fraction ? Number.NaN : 1 / 0) : field ? (1 + fraction) * 2 ** (field - 15) : fraction * 2 ** -14;
+  const size =
+    field === 31
+      ? fraction
+        ? Number.NaN
+        : 1 / 0
+      : field
+        ? (1 + fraction) * 2 ** (field - 15)
+        : fraction * 2 ** -14;
   return bits >> 15 ? -size : size;
 }
 

@@ -6,7 +6,22 @@ const SOURCE = `kernel void mix(global uchar *to, global const uchar *from, uint
   to[i] = to[i] * 3 + from[i] + by;
 }`;
 const SIZES = [-1, Number.NaN, 1e9, "many", 2n ** 60n, Symbol.iterator, {}];
-const ANYTHING = [...SIZES, undefined, null, 0, 1, 4, 0x1000, 0x1102, "", [], [0], [[]], () => {}, new Uint8Array(3)];
+const ANYTHING = [
+  ...SIZES,
+  undefined,
+  null,
+  0,
+  1,
+  4,
+  0x1000,
+  0x1102,
+  "",
+  [],
+  [0],
+  [[]],
+  () => {},
+  new Uint8Array(3),
+];
 
 function generator(seed) {
   let state = seed * 0x9e3779b9 + 1;
@@ -14,7 +29,11 @@ function generator(seed) {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
     return Math.floor((state / 2 ** 32) * limit);
   };
-  return { below, pick: (list) => list[below(list.length)], bytes: (length) => Uint8Array.from({ length }, () => below(256)) };
+  return {
+    below,
+    pick: (list) => list[below(list.length)],
+    bytes: (length) => Uint8Array.from({ length }, () => below(256)),
+  };
 }
 
 /** Gives counts of what it did, and throws at the first difference. */
@@ -25,7 +44,8 @@ export async function runModel(webcl, devices, seed, steps) {
     context.createCommandQueue(devices[0]),
     context.createCommandQueue(devices.at(-1), seed % 4),
   ];
-  const isInOrder = (queue) => !(queue.getInfo(webcl.QUEUE_PROPERTIES) & webcl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const isInOrder = (queue) =>
+    !(queue.getInfo(webcl.QUEUE_PROPERTIES) & webcl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   const program = context.createProgram(SOURCE);
   program.build();
   const kernel = program.createKernel("mix");
@@ -44,7 +64,11 @@ export async function runModel(webcl, devices, seed, steps) {
   let [memories, reads, gates] = [[], [], []];
   const create = () => {
     const model = below(2) ? bytes(129 + below(300)) : new Uint8Array(129 + below(300));
-    const buffer = context.createBuffer(webcl.MEM_READ_WRITE, model.length, model.some(Boolean) ? model : null);
+    const buffer = context.createBuffer(
+      webcl.MEM_READ_WRITE,
+      model.length,
+      model.some(Boolean) ? model : null,
+    );
     const [root, size] = [{ last: null }, 1 + below(model.length - 128)];
     const part = buffer.createSubBuffer(webcl.MEM_READ_WRITE, 128, size);
     memories.push({ buffer, model, root }, { buffer: part, model: model.subarray(128, 128 + size), root });
@@ -66,7 +90,9 @@ export async function runModel(webcl, devices, seed, steps) {
   function command(name, used, args, effect) {
     const queue = pick(queues);
     const earlier = used.map(({ root }) => root.last).filter(Boolean);
-    const waits = earlier.filter((last) => last.queue !== queue || !isInOrder(queue)).map(({ event }) => event);
+    const waits = earlier
+      .filter((last) => last.queue !== queue || !isInOrder(queue))
+      .map(({ event }) => event);
     if (below(12) === 0) waits.push(gates[gates.push(context.createUserEvent()) - 1]);
     const all = [...args, [waits, "waits"]];
     const values = all.map(([value]) => value);
@@ -83,7 +109,12 @@ export async function runModel(webcl, devices, seed, steps) {
   }
 
   const transfer = (name, memory, offset, data, effect) =>
-    command(name, [memory], [[memory.buffer, "memory"], [false], [offset, "size"], [data.length, "size"], [data, "array"]], effect);
+    command(
+      name,
+      [memory],
+      [[memory.buffer, "memory"], [false], [offset, "size"], [data.length, "size"], [data, "array"]],
+      effect,
+    );
   function read(memory, [offset, length] = span(memory)) {
     const data = new Uint8Array(length);
     transfer("enqueueReadBuffer", memory, offset, data, (event) =>
@@ -111,36 +142,68 @@ export async function runModel(webcl, devices, seed, steps) {
       const from = apart(to);
       const length = 1 + below(Math.min(from.model.length, to.model.length));
       const [[source], [target]] = [span(from, length), span(to, length)];
-      const args = [[from.buffer, "memory"], [to.buffer, "memory"], [source, "size"], [target, "size"], [length, "size"]];
-      command("enqueueCopyBuffer", [from, to], args, () => to.model.set(from.model.subarray(source, source + length), target));
+      const args = [
+        [from.buffer, "memory"],
+        [to.buffer, "memory"],
+        [source, "size"],
+        [target, "size"],
+        [length, "size"],
+      ];
+      command("enqueueCopyBuffer", [from, to], args, () =>
+        to.model.set(from.model.subarray(source, source + length), target),
+      );
     },
     (memory) => {
       const pitch = 1 + below(Math.min(memory.model.length, 20));
-      const [[x, width], [y, rows]] = [pitch, Math.floor(memory.model.length / pitch)].map((length) => span({ model: { length } }));
+      const [[x, width], [y, rows]] = [pitch, Math.floor(memory.model.length / pitch)].map((length) =>
+        span({ model: { length } }),
+      );
       const data = bytes(width * rows);
-      const places = [[x, y, 0], [0, 0, 0], [width, rows, 1]].map((list) => [list, "list"]);
+      const places = [
+        [x, y, 0],
+        [0, 0, 0],
+        [width, rows, 1],
+      ].map((list) => [list, "list"]);
       const args = [[memory.buffer, "memory"], [false], ...places, [pitch], [0], [0], [0], [data, "array"]];
       command("enqueueWriteBufferRect", [memory], args, () => {
-        for (let row = 0; row < rows; row++) memory.model.set(data.subarray(row * width, (row + 1) * width), (y + row) * pitch + x);
+        for (let row = 0; row < rows; row++)
+          memory.model.set(data.subarray(row * width, (row + 1) * width), (y + row) * pitch + x);
       });
     },
     (to) => {
       // The launch is often larger than the buffers, outside which reads are zero and writes are lost.
       const [from, by, items] = [apart(to), below(256), 64 * (1 + below(6))];
       for (const [index, value] of [to.buffer, from.buffer, by].entries()) kernel.setArg(index, value);
-      if (!attempt(() => kernel.setArg(below(2), pick(WRONG.memory.slice(1))))) throw new Error("setArg took a wrong buffer");
+      if (!attempt(() => kernel.setArg(below(2), pick(WRONG.memory.slice(1)))))
+        throw new Error("setArg took a wrong buffer");
       command("enqueueNDRangeKernel", [from, to], [[kernel], [1], [null], [[items], "list"], [[64]]], () => {
-        for (let i = 0; i < Math.min(items, to.model.length); i++) to.model[i] = to.model[i] * 3 + (from.model[i] ?? 0) + by;
+        for (let i = 0; i < Math.min(items, to.model.length); i++)
+          to.model[i] = to.model[i] * 3 + (from.model[i] ?? 0) + by;
       });
     },
     (memory) => {
       const [object, ...names] = pick([
-        [context, "getInfo", "createImage", "createSampler", "createCommandQueue", "createProgram", "getSupportedImageFormats"],
+        [
+          context,
+          "getInfo",
+          "createImage",
+          "createSampler",
+          "createCommandQueue",
+          "createProgram",
+          "getSupportedImageFormats",
+        ],
         [memory.buffer, "getInfo", "createSubBuffer"],
         [kernel, "getInfo", "getArgInfo", "getWorkGroupInfo"],
         [program, "getInfo", "getBuildInfo", "createKernel"],
         [webcl, "createContext", "waitForEvents", "enableExtension"],
-        [queues[0], "getInfo", "enqueueCopyImage", "enqueueReadImage", "enqueueWaitForEvents", "enqueueMarker"],
+        [
+          queues[0],
+          "getInfo",
+          "enqueueCopyImage",
+          "enqueueReadImage",
+          "enqueueWaitForEvents",
+          "enqueueMarker",
+        ],
         [memory.root.last?.event ?? kernel, "getInfo"],
       ]);
       attempt(() => object[pick(names)](...Array.from({ length: below(5) }, () => pick(ANYTHING))));

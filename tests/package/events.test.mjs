@@ -124,7 +124,10 @@ for (const [device, options] of Object.entries({ GPU: {}, CPU: { gpu: null } }))
 
   test(`${device}: an out-of-order queue passes a command that waits, and times each`, async (t) => {
     const { webcl, context, increment, counter } = await counting(t, options);
-    const queue = context.createCommandQueue(null, webcl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | webcl.QUEUE_PROFILING_ENABLE);
+    const queue = context.createCommandQueue(
+      null,
+      webcl.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | webcl.QUEUE_PROFILING_ENABLE,
+    );
     const [gate, data] = [context.createUserEvent(), Int32Array.of(-1)];
     const held = queue.enqueueNDRangeKernel(increment, 1, null, [1], null, [gate]);
     await queue.enqueueReadBuffer(counter, false, 0, 4, data);
@@ -132,15 +135,25 @@ for (const [device, options] of Object.entries({ GPU: {}, CPU: { gpu: null } }))
     throwsWebCL("PROFILING_INFO_NOT_AVAILABLE", () => held.getProfilingInfo(webcl.PROFILING_COMMAND_END));
     gate.setStatus(webcl.COMPLETE);
     await held;
-    const times = ["QUEUED", "SUBMIT", "START", "END"].map((name) => held.getProfilingInfo(webcl[`PROFILING_COMMAND_${name}`]));
-    assert.deepEqual(times, times.toSorted((a, b) => a - b));
+    const times = ["QUEUED", "SUBMIT", "START", "END"].map((name) =>
+      held.getProfilingInfo(webcl[`PROFILING_COMMAND_${name}`]),
+    );
+    assert.deepEqual(
+      times,
+      times.toSorted((a, b) => a - b),
+    );
     assert.ok(times[0] < times[3]);
   });
 
   test(`${device}: the sanitizer's findings are data, and a warm-up runs nothing`, async (t) => {
     const heard = [];
-    const { context, queue, buffer, read } = await counting(t, { ...options, onFinding: (found) => heard.push(found) });
-    const program = context.createProgram("kernel void k(global int *row) {\n  row[get_global_id(0)] += 1;\n}");
+    const { context, queue, buffer, read } = await counting(t, {
+      ...options,
+      onFinding: (found) => heard.push(found),
+    });
+    const program = context.createProgram(
+      "kernel void k(global int *row) {\n  row[get_global_id(0)] += 1;\n}",
+    );
     await program.buildAsync(null, "-cl-sanitize");
     const [kernel, row] = [program.createKernel("k"), buffer(new Int32Array(3))];
     kernel.setArg(0, row);

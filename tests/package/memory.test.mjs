@@ -173,3 +173,23 @@ describe("memory", () => {
     );
   });
 });
+
+it("large transfers, which go in pieces, keep their places among other commands", async (t) => {
+  const { webcl, context, queue, kernel, gpuDevice } = await open();
+  t.after(() => gpuDevice.destroy());
+  const sent = new Uint32Array(9 << 20).map((_, i) => Math.imul(i, 0x9e3779b9));
+  const [first, second] = [0, 1].map(() => new Uint8Array(sent.byteLength - 1));
+  const buffer = context.createBuffer(webcl.MEM_READ_WRITE, sent.byteLength);
+  const flip = kernel(
+    "kernel void k(global uint *p, uint last) { p[last] = ~p[last]; }",
+    buffer,
+    sent.length - 1,
+  );
+  queue.enqueueWriteBuffer(buffer, false, 0, sent.byteLength, sent);
+  queue.enqueueReadBuffer(buffer, false, 1, first.length, first);
+  queue.enqueueNDRangeKernel(flip, 1, null, [1]);
+  await queue.enqueueReadBuffer(buffer, false, 1, second.length, second);
+  assert.ok(Buffer.from(sent.buffer, 1).equals(first));
+  sent[sent.length - 1] ^= -1;
+  assert.ok(Buffer.from(sent.buffer, 1).equals(second));
+});

@@ -141,10 +141,16 @@ test("wrong options reject", async () => {
 
 test("with no GPU, init takes the CPU device and says why", async (t) => {
   const { mock } = t.mock.method(console, "warn", () => {});
-  for (const [options, why] of [[{}, /init\(\{ gpu/], [{ gpu: { requestAdapter: async () => null } }, /no GPU adapter/]]) {
+  for (const [options, why] of [
+    [{}, /init\(\{ gpu/],
+    [{ gpu: { requestAdapter: async () => null } }, /no GPU adapter/],
+  ]) {
     const webcl = await init(options);
     assert.match(mock.calls.at(-1).arguments[0], /runs on its CPU device/);
-    assert.throws(() => webcl.createContext(webcl.DEVICE_TYPE_GPU), { name: "DEVICE_NOT_FOUND", message: why });
+    assert.throws(() => webcl.createContext(webcl.DEVICE_TYPE_GPU), {
+      name: "DEVICE_NOT_FOUND",
+      message: why,
+    });
     assert.equal(webcl.getPlatforms()[0].getDevices()[0].getInfo(webcl.DEVICE_TYPE), webcl.DEVICE_TYPE_CPU);
   }
   assert.equal(globalThis.WorkerGlobalScope, undefined);

@@ -5,6 +5,7 @@ mod accumulate;
 pub mod aggregates;
 pub mod clone;
 pub mod cost;
+mod coverage;
 pub mod cse;
 pub mod dce;
 pub mod demote;

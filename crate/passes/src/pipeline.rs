@@ -149,7 +149,7 @@ impl Prepared {
                 run.pass("slice", f, |_, f| launch::slice(f, &self.variant));
             }
             if self.safety.zero_init {
-                run.pass("zero-local", f, |module, f| zero_init::local(module, f));
+                run.pass("zero-local", f, |module, f| zero_init::local(module, f, self.variant.local_size));
             }
         });
         Optimised { module: run.module, watched }

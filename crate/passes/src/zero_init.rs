@@ -1,6 +1,7 @@
 //! Everything starts as zero: a private variable each time its declaration is reached, and local
 //! memory in each work-group.
 
+use crate::coverage::Coverage;
 use crate::rewrite::retain;
 use crate::usage;
 use webcl_ir::{Function, Inst, Module, Op, Space};
@@ -14,11 +15,17 @@ pub fn private(function: &mut Function, enabled: bool) {
     });
 }
 
-/// Clears all local memory that the entry point uses, before any work-item goes on.
-pub fn local(module: &Module, entry: &mut Function) {
-    let locals = usage::objects(entry).into_iter().filter(|&id| module.objects[id].space == Space::Local);
+/// Clears the local memory that the entry point may read unwritten, before any work-item goes on.
+pub fn local(module: &Module, entry: &mut Function, local_size: [u32; 3]) {
+    let mut locals = usage::objects(entry);
+    locals.retain(|&id| module.objects[id].space == Space::Local);
+    if !locals.is_empty()
+        && let Some(coverage) = Coverage::of(module, entry, local_size)
+    {
+        locals.retain(|&id| !coverage.is_filled(id));
+    }
     let mut prologue: Vec<Inst> =
-        locals.map(|id| Inst::new(Op::Zero(id), &[], module.objects[id].span)).collect();
+        locals.into_iter().map(|id| Inst::new(Op::Zero(id), &[], module.objects[id].span)).collect();
     if !prologue.is_empty() {
         prologue.push(Inst::new(Op::Barrier { local: true, global: false }, &[], entry.span));
         entry.body.insts.splice(0..0, prologue);

@@ -25,6 +25,10 @@ pub(crate) trait Backend: Any {
     /// Zeroed.
     fn allocate(&self, size: u32) -> Result<Allocation>;
     fn write(&self, to: &Buffer, data: Data) -> Result<()>;
+    /// Is told that these bytes are about to be overwritten, in pieces.
+    fn renew(&self, _: &Buffer) -> Result<()> {
+        Ok(())
+    }
     /// The two have one size, and do not overlap.
     fn copy(&self, from: &Buffer, to: &Buffer) -> Result<()>;
     fn read(self: Rc<Self>, from: &Buffer, into: Sink) -> Result<Pending<Vec<u8>>>;

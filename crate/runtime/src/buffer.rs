@@ -54,6 +54,13 @@ impl Buffer {
     }
 
     /// Like a sub-buffer, but at any byte and perhaps empty.
+    pub(crate) fn note_host_write(&self) {
+        self.history.host_write.set(crate::launch::ticket());
+        if self.size == self.history.size {
+            self.history.launch.set(0);
+        }
+    }
+
     pub(crate) fn part(&self, offset: u64, size: u64) -> Result<Buffer> {
         if offset.saturating_add(size) > self.size() {
             fail!(InvalidValue, "{size} bytes at offset {offset} overrun a buffer of {} bytes", self.size);

@@ -64,6 +64,18 @@ impl<'a> Data<'a> {
 }
 
 impl Sink {
+    pub(crate) fn part(&self, _range: Range<usize>) -> Result<Sink> {
+        match self {
+            Sink::Result => Ok(Sink::Result),
+            #[cfg(target_arch = "wasm32")]
+            Sink::Array(target) if (target.length() as usize) < _range.end => {
+                fail!(InvalidValue, "the array was detached or shrunk before the read arrived")
+            }
+            #[cfg(target_arch = "wasm32")]
+            Sink::Array(target) => Ok(Sink::Array(target.subarray(_range.start as u32, _range.end as u32))),
+        }
+    }
+
     /// Gives the read's result.
     pub(crate) fn take(&self, data: Data) -> Result<Vec<u8>> {
         match self {

@@ -10,6 +10,7 @@ use crate::kernel::Bound;
 use crate::launch::ticket;
 use crate::queue::{Command, Held, Queue, Slot};
 use crate::range::Grid;
+use crate::stream;
 use crate::{Buffer, Data, Image, ImageDescriptor, Kernel, Launch, Program, Range, Result, Sink};
 use serde::Serialize;
 use std::any::Any;
@@ -162,11 +163,23 @@ impl Device {
         } else {
             self.hold(Command::Write(to.clone(), data.to_vec()?));
         }
-        to.history.host_write.set(ticket());
-        if to.size == to.history.size {
-            to.history.launch.set(0);
-        }
+        to.note_host_write();
         Ok(())
+    }
+
+    /// Like [`Device::write_data`], but `data` must stay as it is until the write is done.
+    pub fn write_lent(&self, buffer: &Buffer, offset: u64, data: Data<'static>) -> Result<()> {
+        let to = self.own(buffer)?.part(offset, data.size() as u64)?;
+        if !self.streams(&to) {
+            return self.write_data(buffer, offset, data);
+        }
+        to.note_host_write();
+        self.hold(Command::StreamIn(to, data));
+        Ok(())
+    }
+
+    fn streams(&self, bytes: &Buffer) -> bool {
+        bytes.size >= stream::LEAST_BYTES && self.gpu().is_some()
     }
 
     /// The bytes as the commands before this call leave them, whenever the result is awaited.
@@ -192,11 +205,12 @@ impl Device {
 
     /// Reads, or only waits, after the commands so far.
     fn in_turn(&self, from: Option<(Buffer, Sink)>) -> Result<Pending<Vec<u8>>> {
-        if self.is_clear() {
-            return self.engine.read(from);
-        }
         let (device, slot) = (self.clone(), Slot::default());
-        self.hold(Command::Read(from, slot.clone()));
+        self.hold(match from {
+            Some((from, into)) if self.streams(&from) => Command::StreamOut(from, into, slot.clone()),
+            _ if self.is_clear() => return self.engine.read(from),
+            _ => Command::Read(from, slot.clone()),
+        });
         Ok(Box::pin(async move {
             loop {
                 match slot.take() {

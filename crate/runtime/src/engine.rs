@@ -100,7 +100,7 @@ impl Engine {
         let drawn = if work.has_loops { habits.borrow().drawn(kernel) } else { None };
         let mut course = Course::new(speeds.unwrap_or(Speeds::FLOOR), budget, grid, work, drawn);
         if !plan.prepared.safety.watchdog {
-            (course.width, course.is_direct) = (u64::MAX, true);
+            (course.width, course.is_direct, course.seconds) = (u64::MAX, true, 0.0);
         }
         if is_new {
             let units = work.likely * grid.group_count() as f64 * f64::from(grid.items());

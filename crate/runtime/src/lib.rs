@@ -42,6 +42,7 @@ mod queue;
 mod range;
 mod sheets;
 mod signature;
+mod stream;
 mod translate;
 
 pub use backend::Pending;

@@ -8,7 +8,7 @@ use crate::backend::{Pending, flatten};
 use crate::engine::{Engine, Job};
 use crate::error::fail;
 use crate::range::Grid;
-use crate::{Buffer, Data, Kernel, Launch, Result, Sink, calibrate, finding};
+use crate::{Buffer, Data, Kernel, Launch, Result, Sink, calibrate, finding, stream};
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::pin::Pin;
@@ -32,6 +32,8 @@ pub(crate) enum Command {
     Copy(Buffer, Buffer),
     Launch(Box<Held>),
     Read(Option<(Buffer, Sink)>, Slot),
+    StreamIn(Buffer, Data<'static>),
+    StreamOut(Buffer, Sink, Slot),
 }
 
 pub(crate) struct Held {
@@ -78,6 +80,24 @@ impl Queue {
                 Command::Copy(from, to) => (engine.backend.copy(&from, &to), None),
                 Command::Read(from, slot) => {
                     slot.set(Some(flatten(engine.read(from))));
+                    continue;
+                }
+                Command::StreamIn(to, data) => {
+                    let (engine, writing) = (engine.clone(), stream::write(engine.clone(), to, data));
+                    self.round = Some(Box::pin(async move {
+                        writing
+                            .await
+                            .unwrap_or_else(|error| engine.failures.add(&Launch::before_all(), error));
+                        None
+                    }));
+                    continue;
+                }
+                Command::StreamOut(from, into, slot) => {
+                    let reading = stream::read(engine.clone(), from, into);
+                    self.round = Some(Box::pin(async move {
+                        slot.set(Some(Box::pin(std::future::ready(reading.await))));
+                        None
+                    }));
                     continue;
                 }
                 Command::Launch(held) => (self.start(engine, &held), Some(held.launch)),

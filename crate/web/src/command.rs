@@ -206,8 +206,8 @@ impl Command {
         match work {
             Work::Nothing => {}
             Work::Cancelled => return Err(Error::new(Code::Cancelled, "the command was cancelled")),
-            Work::Write(Transfer { memory, rect, host, host_rect, .. }) => {
-                memory.write(lane, *rect, host, *host_rect)?
+            Work::Write(Transfer { memory, rect, host, host_rect, is_final }) => {
+                memory.write(lane, *rect, host, *host_rect, *is_final)?
             }
             Work::Read(transfer) => {
                 let (buffer, span) = (transfer.memory.on(lane)?, transfer.rect.span());

@@ -91,17 +91,28 @@ impl Memory {
         }
     }
 
-    pub fn write(&self, lane: &Rc<Lane>, to: Rect, host: &Uint8Array, from: Rect) -> runtime::Result<()> {
+    /// Unless `is_final`, the device may go on taking from `host` until the write is done.
+    pub fn write(
+        &self,
+        lane: &Rc<Lane>,
+        to: Rect,
+        host: &Uint8Array,
+        from: Rect,
+        is_final: bool,
+    ) -> runtime::Result<()> {
         if u64::from(host.length()) < from.span().end {
             return Err(invalid_value("the array was detached or shrunk before the write could start"));
         }
         let buffer = self.on(lane)?;
+        let is_lent = !(is_final || from.has_gaps() || to.has_gaps());
         from.runs(to).try_for_each(|(from, to)| {
-            lane.device.write_data(
-                &buffer,
-                to.start,
-                Data::Array(host.subarray(from.start as u32, from.end as u32)),
-            )
+            let (device, data) =
+                (&lane.device, Data::Array(host.subarray(from.start as u32, from.end as u32)));
+            if is_lent {
+                device.write_lent(&buffer, to.start, data)
+            } else {
+                device.write_data(&buffer, to.start, data)
+            }
         })
     }
 }
@@ -121,7 +132,13 @@ impl Memory {
     /// Gives new memory its first contents. For `place` and `size`, see [`Rect::new`].
     pub fn fill(&self, host: &Uint8Array, place: &[f64], size: &[f64]) -> Result<()> {
         let to = Rect::new(&[0.0; 5], size, "buffer", self.size)?;
-        Ok(self.write(self.store.home(), to, host, Rect::new(place, size, "array", host.length().into())?)?)
+        Ok(self.write(
+            self.store.home(),
+            to,
+            host,
+            Rect::new(place, size, "array", host.length().into())?,
+            true,
+        )?)
     }
 }
 

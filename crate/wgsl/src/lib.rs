@@ -29,6 +29,8 @@ pub struct Target {
     pub floats: Floats,
     /// wgpu's `atomic<u64>`, which does too.
     pub int64_atomics: bool,
+    /// The host adds bounds checks of its own, as browsers do.
+    pub clamps_indices: bool,
 }
 
 impl Target {
@@ -40,6 +42,7 @@ impl Target {
         max_workgroup_bytes: 32_768,
         native_int64: false,
         fused_mad: false,
+        clamps_indices: true,
         floats: Floats::NONE,
         int64_atomics: false,
     };

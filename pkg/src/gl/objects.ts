@@ -92,7 +92,9 @@ export function shareBuffer(context: WebCLContext, flags: number, buffer: WebGLB
   const size = Loan.of(gl, bind);
   const bound = <T>(work: (loan: Loan) => T) =>
     Loan.of(gl, (loan) =>
-      bind(loan) === size ? work(loan) : fail("INVALID_GL_OBJECT", "the WebGL buffer's size has changed: call createFromGLBuffer again"),
+      bind(loan) === size
+        ? work(loan)
+        : fail("INVALID_GL_OBJECT", "the WebGL buffer's size has changed: call createFromGLBuffer again"),
     );
   // Memory cannot be empty, so one byte stands for a buffer that has no data.
   const shared: SharedObject = {

@@ -17,6 +17,30 @@ fn zero_init_clears_local_memory_before_a_barrier() {
 }
 
 #[test]
+fn zero_init_skips_only_local_memory_that_is_filled_before_a_barrier() {
+    let clears = |body: &str| {
+        let source = format!(
+            "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+             kernel void test(global int *out, int n) {{ local int tile[128]; int i = get_local_id(0); {body} }}"
+        );
+        run(&source).result().contains("zero @tile")
+    };
+    let (fill, read) = ("tile[i] = tile[127 - i] = n;", "out[i] += tile[out[i]];");
+    assert!(!clears(&format!("{fill} SYNC; {read}")));
+    assert!(!clears(&format!("for (int j = 0; j < (n & 63); j++) {{ {fill} SYNC; {read} SYNC; }}")));
+    for body in [
+        format!("{fill} {read} SYNC; {read}"),
+        format!("tile[i] = tile[126 - i] = n; SYNC; {read}"),
+        format!("tile[i] = tile[n - i] = n; SYNC; {read}"),
+        format!("if (n) {{ {fill} }} SYNC; {read}"),
+        format!("if (i == n) return; {fill} SYNC; {read}"),
+        format!("for (int j = 0; j < (n & 63); j++) {{ {fill} SYNC; }} {read}"),
+    ] {
+        assert!(clears(&body), "{body}");
+    }
+}
+
+#[test]
 fn zero_init_adds_no_barrier_without_local_memory() {
     assert!(run("kernel void test(global int *out) { *out = 1; }").first("zero-local").is_none());
 }

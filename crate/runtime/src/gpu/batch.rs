@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 /// A batch goes out at this length, so that the device works while the host records.
-const MAX_COMMANDS: u32 = 256;
+const MAX_COMMANDS: u32 = 1024;
 /// A batch also goes out when its writes add up to this, so that their staging memory is freed.
 const MAX_UPLOAD_BYTES: usize = 32 << 20;
 /// The most that one dispatch's inputs can be: WebGPU's default limit for a uniform binding.
@@ -45,8 +45,8 @@ pub struct Batch {
     pub number: u64,
     commands: u32,
     upload_bytes: usize,
-    /// The open pass and the id of its pipeline. It must end before the encoder is used.
-    pass: Option<(wgpu::ComputePass<'static>, u64)>,
+    /// The open pass, what is bound in it, and where its inputs are. It must end before the encoder is used.
+    pass: Option<(wgpu::ComputePass<'static>, BindKey, Option<u32>)>,
     encoder: Option<wgpu::CommandEncoder>,
     used: Vec<Rc<Memory>>,
     /// Of pipelines and new bind groups.
@@ -181,25 +181,40 @@ impl Gpu {
         pipeline.health.check()?;
         bindings.iter().try_for_each(|binding| binding.memory.check())?;
         let batch = &mut *self.next_command()?;
-        let bind_group = self.bind_group(batch, pipeline, bindings)?;
-        for binding in bindings {
-            batch.add_use(&binding.memory, binding.written);
-        }
-        let offset = pipeline.slots.iter().find_map(|slot| slot.inputs).map(|size| {
+        let ranges = bindings.iter().map(|bound| (bound.memory.id, bound.range.start, bound.range.end));
+        let key: BindKey = (pipeline.id, ranges.collect());
+        let end = batch.inputs.len();
+        let mut offset = pipeline.slots.iter().find_map(|slot| slot.inputs).map(|size| {
             let (offset, bytes) = batch.add_inputs(size, self.limits.alignment);
             fill(bytes);
             offset
         });
-        let (mut pass, current) = batch.pass.take().unwrap_or_else(|| {
-            (batch.encoder(&self.device).begin_compute_pass(&Default::default()).forget_lifetime(), 0)
+        let is_repeat = batch.pass.as_ref().is_some_and(|(_, bound, before)| {
+            let [old, new] =
+                [before.unwrap_or(0), offset.unwrap_or(0)].map(|at| &batch.inputs[at as usize..]);
+            *bound == key && old.starts_with(new)
+        });
+        let bind_group =
+            if is_repeat { None } else { Some(self.bind_group(batch, pipeline, bindings, &key)?) };
+        for binding in bindings {
+            batch.add_use(&binding.memory, binding.written);
+        }
+        let (mut pass, (current, _), before) = batch.pass.take().unwrap_or_else(|| {
+            let pass = batch.encoder(&self.device).begin_compute_pass(&Default::default());
+            (pass.forget_lifetime(), BindKey::default(), None)
         });
         if current != pipeline.id {
             pass.set_pipeline(&pipeline.pipeline);
             batch.needs.push(pipeline.health.clone());
         }
-        pass.set_bind_group(0, &bind_group, offset.as_slice());
+        if let Some(bind_group) = bind_group {
+            pass.set_bind_group(0, &bind_group, offset.as_slice());
+        } else {
+            batch.inputs.truncate(end);
+            offset = before;
+        }
         pass.dispatch_workgroups(x, y, z);
-        batch.pass = Some((pass, pipeline.id));
+        batch.pass = Some((pass, key, offset));
         Ok(())
     }
 
@@ -208,10 +223,9 @@ impl Gpu {
         batch: &mut Batch,
         pipeline: &Pipeline,
         bindings: &[Binding],
+        key: &BindKey,
     ) -> Result<wgpu::BindGroup> {
-        let ranges = bindings.iter().map(|bound| (bound.memory.id, bound.range.start, bound.range.end));
-        let key = (pipeline.id, ranges.collect());
-        if let Some((bind_group, health)) = batch.bind_groups.get(&key) {
+        if let Some((bind_group, health)) = batch.bind_groups.get(key) {
             return health.check().map(|()| bind_group.clone());
         }
         let inputs =
@@ -235,7 +249,7 @@ impl Gpu {
         if batch.bind_groups.len() >= MAX_BIND_GROUPS {
             batch.bind_groups.clear();
         }
-        batch.bind_groups.insert(key, (bind_group.clone(), health));
+        batch.bind_groups.insert(key.clone(), (bind_group.clone(), health));
         Ok(bind_group)
     }
 

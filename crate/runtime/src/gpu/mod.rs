@@ -79,6 +79,10 @@ impl Backend for Gpu {
         self.write_bytes(&Memory::of(to), to.origin, data)
     }
 
+    fn renew(&self, to: &Buffer) -> Result<()> {
+        self.forgive(&Memory::of(to), to.size as usize)
+    }
+
     fn copy(&self, from: &Buffer, to: &Buffer) -> Result<()> {
         self.copy_bytes(&Memory::of(from), from.origin, &Memory::of(to), to.origin, from.size)
     }

@@ -165,6 +165,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         native_int64: features.contains(Features::SHADER_INT64),
         int64_atomics: features.contains(INT64_ATOMICS),
         floats,
+        clamps_indices: !extended,
         ..Target::WEBGPU
     };
     let gpu = Rc::new(Gpu {
@@ -185,7 +186,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         let ledger = gpu.create_memory(LEDGER_BYTES, Purpose::Storage)?;
         gpu.blocking.get_or_init(|| Blocking { reader, ledger, is_on: false.into(), reached: 0.into() });
     }
-    if extended {
+    if !gpu.options.portable {
         let has_doubles = features.contains(DOUBLES) && probe::has_sound_doubles(&gpu).await?;
         let floats =
             Floats { doubles: if has_doubles { Doubles::Fused } else { Doubles::Software }, ..floats };

@@ -1,4 +1,4 @@
-//! Finds out what a native driver's arithmetic does where its interface leaves that open.
+//! Finds out what a driver's arithmetic does where its interface leaves that open.
 
 use super::Gpu;
 use super::batch::Binding;

@@ -16,13 +16,18 @@ pub fn enclosing_words(bytes: &Range<u32>) -> Range<u32> {
 }
 
 impl Gpu {
-    pub(super) fn write_bytes(&self, to: &Rc<Memory>, offset: u32, data: Data) -> Result<()> {
-        let size = data.size();
+    /// Before a write of `size` bytes. One that covers the memory ends what earlier failures did to it.
+    pub(super) fn forgive(&self, to: &Memory, size: usize) -> Result<()> {
         if size == to.size as usize {
             self.settle_uses(to)?;
             to.health.take();
         }
-        to.check()?;
+        to.check()
+    }
+
+    pub(super) fn write_bytes(&self, to: &Rc<Memory>, offset: u32, data: Data) -> Result<()> {
+        let size = data.size();
+        self.forgive(to, size)?;
         let start = size.min((offset.wrapping_neg() % 4) as usize);
         let end = size - (size - start) % 4;
         if start < end {

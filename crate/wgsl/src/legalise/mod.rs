@@ -6,6 +6,7 @@
 //! - Jumps carry no values, and leave only the innermost loop, switch or scope.
 
 mod arrays;
+mod clamps;
 mod exits;
 mod floats;
 mod group;
@@ -19,7 +20,7 @@ pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
-use webcl_passes::{Observer, Safety, Variant, demote, predicate, ranges, tidy};
+use webcl_passes::{Observer, Safety, Variant, dce, demote, predicate, ranges, tidy};
 
 pub struct Legal {
     pub module: Module,
@@ -70,6 +71,10 @@ pub fn run(
         if safety.remove_guards {
             ranges::run(f, &ranges::Facts::of(group.size));
             tidy(module, f);
+        }
+        if target.clamps_indices {
+            clamps::run(module, f, &arrays);
+            dce::run(f);
         }
         demote::run(f);
         exits::run(f);
