@@ -42,7 +42,7 @@ page.on("dialog", (dialog) => {
 await page.goto(`${server.origin}/${path}`);
 if (values.run) console.log("result:", await page.evaluate(values.run).catch(complain));
 await page.waitForTimeout(1000 * Number(values.seconds));
-console.log(`text: ${(await page.evaluate(() => document.body?.innerText ?? "")).replace(/\s+/g, " ")}`);
+console.log(`text: ${(await page.innerText("body")).replace(/\s+/g, " ")}`);
 if (values.screenshot) await page.screenshot({ path: values.screenshot });
 await browser.close();
 server.close();

@@ -21,7 +21,8 @@ function kernelInfo(kernel: WebCLKernel) {
 }
 type KernelInfo = ReturnType<typeof kernelInfo>;
 
-function workGroupInfo({ handle }: WebCLKernel, device: WebCLDevice) {
+function workGroupInfo(kernel: WebCLKernel, device: WebCLDevice) {
+  const { handle } = kernel;
   const [local = 0, own = 0] = handle.memoryUse();
   const isCpu = device.type === CL.DEVICE_TYPE_CPU;
   return {

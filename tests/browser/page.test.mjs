@@ -1,117 +1,261 @@
-// The page in www/, served as `npm start` serves it.
+// The playground, built and served as `npm start` does.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
-import { createServer } from "vite";
+import { deflateSync } from "node:zlib";
+import { build } from "vite";
 import { root } from "../../scripts/tools.mjs";
-import { launchChromium } from "./chromium.mjs";
+import { launchChromium, serve } from "./chromium.mjs";
 
-const browser = await launchChromium();
-const server = await createServer({
-  root: join(root, "www"),
-  logLevel: "error",
-  server: { host: "127.0.0.1", port: 0 },
-});
-await server.listen();
+await build({ root: join(root, "www"), logLevel: "error" });
+const server = await serve((path) => readFile(join(root, "www/dist", path)));
+const [browser, plain] = [await launchChromium(), await launchChromium({ webgpu: false })];
 
-async function open(t, prepare) {
-  const page = await browser.newPage();
+/** With motion reduced, nothing plays by itself. */
+async function open(t, fragment = "", from = browser) {
+  const page = await from.newPage({ reducedMotion: "reduce", viewport: { width: 1400, height: 900 } });
   page.setDefaultTimeout(120_000);
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error));
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error));
+  page.on("request", (request) => request.url().includes(server.origin) || faults.push(request.url()));
   t.after(async () => {
     await page.close();
-    assert.deepEqual(errors, []);
+    assert.deepEqual(faults, []);
   });
-  if (prepare) await page.addInitScript(prepare);
-  await page.goto(server.resolvedUrls.local[0]);
-  await page.locator("#wgsl", { hasText: "fn " }).waitFor();
+  await ran(page, () => page.goto(`${server.origin}/${fragment}`));
   return page;
 }
 
-/** Waits for the run that `start` causes, which must not fail. */
-async function drawn(page, start) {
-  if (start) await page.locator("#status").evaluate((status) => status.replaceChildren());
-  await start?.();
+/** Waits for the run that `start` causes, and gives its problem. */
+async function outcome(page, start) {
+  await page.evaluate(() =>
+    document.querySelectorAll("#status, #problem").forEach((shown) => void shown.replaceChildren()),
+  );
+  await start();
   await page.locator("#status:has-text(' ms'), #problem:not(:empty)").first().waitFor();
-  assert.equal(await page.textContent("#problem"), "");
+  return page.textContent("#problem");
 }
 
-function pixelsOf(page, x, y, width, height) {
-  const read = (canvas, area) => [...canvas.getContext("2d").getImageData(...area).data];
-  return page.locator("#picture").evaluate(read, [x, y, width, height]);
-}
-
+const ran = async (page, start) => assert.equal(await outcome(page, start), "");
 const type = (page, source) => page.getByLabel("OpenCL C source").fill(source);
+const paste = (page, source) => outcome(page, () => type(page, source).then(() => page.click("#run")));
+const cells = async (page) => (await page.locator("td").allTextContents()).map(Number);
+const range = (length) => Array.from({ length }, (_, i) => i);
+const link = (sketch) => `#${deflateSync(JSON.stringify(sketch)).toString("base64url")}`;
 
-describe("the page", () => {
-  after(() => Promise.all([browser.close(), server.close()]));
+function pixels(page) {
+  return page
+    .locator("#picture")
+    .evaluate((canvas) => {
+      const drawing = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+      drawing.drawImage(canvas, 0, 0);
+      const { data } = drawing.getImageData(0, 0, canvas.width, canvas.height);
+      return Array.from(data, (byte) => String.fromCharCode(byte)).join("");
+    })
+    .then((text) => Buffer.from(text, "latin1"));
+}
 
-  it("draws a different picture of many colours for each example, with no diagnostics", async (t) => {
+async function download(page, format) {
+  const [file] = await Promise.all([page.waitForEvent("download"), page.selectOption("#download", format)]);
+  return readFile(await file.path());
+}
+
+function npy(header, data) {
+  return Buffer.concat([
+    Buffer.from(`\x93NUMPY\x01\0\x76\0${header.padEnd(117)}\n`, "latin1"),
+    Buffer.from(data),
+  ]);
+}
+
+/** Examples that are not here draw pictures. */
+const CHECKS = {
+  "First steps: a·x + y": async (page) =>
+    assert.deepEqual(
+      await cells(page),
+      range(1024).map((i) => 3 * i),
+    ),
+  async printf(page) {
+    const lines = (await page.textContent("#printed")).trim().split("\n").sort();
+    assert.deepEqual(
+      lines,
+      range(8).map((i) => `work-item ${i} is number ${i % 4} of group ${i >> 2}`),
+    );
+  },
+  Reduction: async (page) =>
+    assert.deepEqual(
+      await cells(page),
+      range(8).map((group) => 128 * 128 * group + 127 * 64),
+    ),
+  async "Histogram with atomics"(page) {
+    assert.equal(await page.locator("svg polyline").count(), 1);
+    const bins = new Uint32Array(new Uint8Array(await download(page, "bin")).buffer);
+    assert.equal(
+      bins.reduce((sum, count) => sum + count),
+      65536,
+    );
+    // The density of the mean of four is 8/3 at its peak.
+    assert.ok(Math.abs(bins[31] + bins[32] - (2 * 1024 * 8) / 3) < 300 && bins[0] < 5, bins.join());
+  },
+  async "Double precision"(page) {
+    const numbers = await cells(page);
+    assert.deepEqual([numbers[0], numbers[30]], [4 - 2 / 4 - 1 / 5 - 1 / 6, Math.PI]);
+  },
+  async "A bug for the sanitizer"(page) {
+    assert.deepEqual(await cells(page), [0.25, ...range(15).slice(1), 11]);
+    assert.match(await page.textContent("#diagnostics"), /weights.*source\.cl:11.*signal.*source\.cl:12/s);
+    assert.match(
+      (await page.locator(".cm-lintRange-error, .cm-lintRange-warning").allTextContents()).join(""),
+      /weights\[k\]/,
+    );
+  },
+};
+
+describe("the playground", () => {
+  after(() => Promise.all([browser, plain, server].map((each) => each.close())));
+
+  it("runs every example on both devices", async (t) => {
     const page = await open(t);
-    await drawn(page);
     const names = await page.locator("#examples option").allTextContents();
-    const rows = new Set();
+    assert.ok(names.length >= 10 && Object.keys(CHECKS).every((name) => names.includes(name)));
     for (const label of names) {
-      await drawn(page, () => page.selectOption("#examples", { label }));
-      const row = await pixelsOf(page, 0, 200, 768, 1);
-      assert.ok(new Set(row).size > 50, label);
-      assert.equal(await page.textContent("#diagnostics"), "", label);
-      rows.add(row.join());
+      const pictures = [];
+      await ran(page, () => page.selectOption("#examples", { label }));
+      for (const device of ["CPU", "GPU"]) {
+        await ran(page, () => page.selectOption("#device", { label: device }));
+        assert.match(await page.textContent("#status"), new RegExp(device));
+        if (CHECKS[label]) await CHECKS[label](page);
+        else pictures.push(await pixels(page));
+      }
+      if (CHECKS[label]) continue;
+      const [cpu, gpu] = pictures;
+      const [lit, unlike] = [
+        cpu.filter((byte, at) => at % 4 < 3 && byte > 40),
+        cpu.filter((byte, at) => Math.abs(byte - gpu[at]) > 8),
+      ];
+      assert.ok(lit.length > 2500 && new Set(lit).size > 2, `${label} is blank`);
+      assert.ok(unlike.length < lit.length / 20, `${label} has ${unlike.length} bytes that differ`);
+      assert.equal(await page.locator("#diagnostics .error").count(), 0, label);
     }
-    assert.equal(rows.size, 3);
   });
 
-  it("runs an edited kernel, and shows what it prints as text", async (t) => {
+  it("runs a pasted kernel with a form from its signature, and shows what it prints as text", async (t) => {
     const page = await open(t);
-    await drawn(page);
-    await type(
+    const problem = await paste(
       page,
-      `kernel void ramp(int width, global uchar4 *pixels) {
-        int x = get_global_id(0), y = get_global_id(1);
-        pixels[y * width + x] = (uchar4)(x, y, x + y, 255);
-        if (x == 3 && y == 4) printf("<b>%d</b>", width);
-      }`,
+      `kernel void ramp(int w, global uchar4 *dst, uchar blue) {
+      int x = get_global_id(0), y = get_global_id(1);
+      dst[y * w + x] = (uchar4)(x, y, blue, 255);
+      if (x == 3 && y == 4) printf("<b>%d</b>", w);
+    }`,
     );
-    await drawn(page, () => page.click("#run"));
-    assert.deepEqual(await pixelsOf(page, 300, 7, 2, 1), [44, 7, 51, 255, 45, 7, 52, 255]);
-    assert.equal(await page.textContent("#printed"), "<b>768</b>");
-    assert.ok(await page.isDisabled("#play"));
+    assert.equal(problem, "");
+    assert.equal(await page.textContent("#printed"), "<b>256</b>");
+    const pixel = async () => [...(await pixels(page)).subarray(4 * (7 * 256 + 9)).subarray(0, 4)];
+    assert.deepEqual(await pixel(), [9, 7, 1, 255]);
+    await ran(page, () => page.getByLabel("Source of blue").selectOption("slider"));
+    await ran(page, () => page.getByRole("slider").press("End"));
+    assert.deepEqual(await pixel(), [9, 7, 100, 255]);
+    assert.match((await download(page, "npy")).toString("latin1", 0, 128), /'<u1'.*\(256,256,4,\)/);
+
+    const buffer = await download(page, "png");
+    await paste(
+      page,
+      "kernel void copy(global const uchar4 *in, global uchar4 *out) { out[get_global_id(0)] = in[get_global_id(0) + 256]; }",
+    );
+    await outcome(page, () => page.getByLabel("Contents of in").selectOption("file"));
+    await ran(page, () =>
+      page.getByLabel("File for in").setInputFiles({ name: "ramp.png", mimeType: "image/png", buffer }),
+    );
+    assert.deepEqual((await cells(page)).slice(4, 8), [1, 1, 100, 255]);
+  });
+
+  it("reads a big-endian .npy in Fortran order, and names the fault of another", async (t) => {
+    const source = "kernel void k(global int *x) { x[get_global_id(0)] *= 10; }";
+    const page = await open(t, link({ version: 1, source, settings: {} }));
+    await outcome(page, () => page.getByLabel("Contents of x").selectOption("file"));
+    const give = (buffer) =>
+      outcome(page, () =>
+        page.getByLabel("File for x").setInputFiles({ name: "x.npy", mimeType: "", buffer }),
+      );
+    const header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }";
+    assert.equal(await give(npy(header, [0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 1, 0])), "");
+    assert.deepEqual(await cells(page), [10, 20, 30, 40, 50, 2560]);
+    assert.match(await give(npy(header, [0, 1])), /x\.npy: it is cut short/);
+    assert.match(
+      await give(npy("{'descr': '<f4', 'shape': (1,), }", [0, 0, 0, 0x3f])),
+      /int cannot hold its number 0\.5/,
+    );
+  });
+
+  it("underlines an error as it is typed, marks guards, and links lines to the WGSL", async (t) => {
+    const page = await open(t);
+    await type(page, "kernel void k(global int *p) {\n  p[0] = misspelt;\n}");
+    await page.locator("#diagnostics .error", { hasText: "source.cl:2:10" }).waitFor();
+    assert.equal(await page.textContent(".cm-lintRange-error"), "misspelt");
+
+    await paste(
+      page,
+      "kernel void k(global int *p, global int *q) {\n  int far = q[0];\n  p[far] = 1234;\n}",
+    );
+    await page.locator(".cm-lintRange-hint", { hasText: "far" }).hover();
+    await page.locator(".cm-tooltip-lint", { hasText: "Guarded: " }).waitFor();
+    assert.match(await page.locator("#wgsl .cm-linked").last().textContent(), /1234/);
+  });
+
+  it("keeps source and settings in a link and in a draft", async (t) => {
+    const page = await open(t);
+    const source =
+      "// </script><img src=x onerror=alert(1)> é\nkernel void k(global int *out, int by) { out[get_global_id(0)] = by; }";
+    await paste(page, source);
+    for (const [label, value] of Object.entries({ "Global size of k": "2", by: "-7" })) {
+      await ran(page, async () => {
+        await page.getByLabel(label, { exact: true }).fill(value);
+        await page.keyboard.press("Enter");
+      });
+    }
+    await ran(page, () => page.reload());
+    await page.click("#share");
+    await page.waitForURL(/#./);
+    for (const opened of [page, await open(t, new URL(page.url()).hash)]) {
+      assert.equal((await opened.locator("#source .cm-line").allTextContents()).join("\n"), source);
+      assert.deepEqual([await cells(opened), await opened.locator("img").count()], [[-7, -7], 0]);
+    }
+    assert.match(await (await open(t, link({ version: 2 }))).textContent("#notice"), /format 2/);
+    assert.match(
+      await (await open(t, new URL(page.url()).hash.slice(0, -9))).textContent("#notice"),
+      /cut short/,
+    );
   });
 
   it("animates until paused", async (t) => {
-    const page = await open(t);
-    await drawn(page);
-    await type(
-      page,
-      "kernel void fade(global uint *pixels, float time) { pixels[0] = time > 0.1f ? ~0u : 0; }",
-    );
-    await drawn(page, () => page.click("#run"));
-    assert.deepEqual(await pixelsOf(page, 0, 0, 1, 1), [0, 0, 0, 0]);
+    const source =
+      "kernel void k(global float2 *out, float time, int frame) { out[0] += (float2)(time, 1); }";
+    const page = await open(t, link({ version: 1, source, settings: { "k.global": "1" } }));
+    assert.deepEqual(await cells(page), [0, 1]);
     await page.click("#play");
-    await page.waitForFunction(
-      () => document.querySelector("canvas").getContext("2d").getImageData(0, 0, 1, 1).data[0] === 255,
-    );
+    await page.waitForFunction(() => document.querySelector("td").textContent > 0.1);
     await page.getByRole("button", { name: "Pause" }).click();
-    assert.equal(await page.textContent("#play"), "Play");
+    assert.ok((await cells(page))[1] > 1);
   });
 
-  it("underlines an error as it is typed, and says what it cannot pass", async (t) => {
+  it("outlives an endless loop on each device, and stops one when asked", async (t) => {
     const page = await open(t);
-    await drawn(page);
-    await type(page, "kernel void k(global int *pixels) {\n  pixels[0] = misspelt;\n}");
-    await page.locator("#diagnostics .error", { hasText: "source.cl:2:15" }).waitFor();
-    assert.equal(await page.textContent(".cm-lintRange-error"), "misspelt");
-
-    await type(page, "kernel void k(global int *other) { other[0] = 1; }");
+    const endless = "kernel void k(global int *out) { while (out[0] == 0) out[1]++; }";
+    assert.match(await paste(page, endless), /stopped in the loop at source\.cl:1/);
+    assert.match(await outcome(page, () => page.selectOption("#device", "cpu")), /stopped in the loop/);
     await page.click("#run");
-    await page.locator("#problem", { hasText: "no value for the argument “other”" }).waitFor();
+    await page.click("#stop");
+    assert.equal(await page.textContent("#status"), "Stopped");
+    assert.equal(await paste(page, "kernel void k(global int *out) { out[0] = 5; }"), "");
+    assert.equal((await cells(page))[0], 5);
   });
 
-  it("says so when there is no WebGPU, and still translates", async (t) => {
-    const page = await open(t, () => delete Navigator.prototype.gpu);
-    assert.match(await page.textContent("#problem"), /no WebGPU here/);
-    assert.ok(await page.isDisabled("#run"));
+  it("runs on the CPU where there is no WebGPU, and fits a phone", async (t) => {
+    const page = await open(t, "", plain);
+    assert.match(await page.textContent("#status"), /CPU/);
+    await page.setViewportSize({ width: 360, height: 700 });
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   });
 });

@@ -1,5 +1,5 @@
-// One work-item colours one pixel. Edit, then press Run or Ctrl+Enter.
-// The page passes any of these four arguments, by name.
+// One work-item colours one pixel. Edit, then press Run or
+// Ctrl+Enter. The form comes from the signature.
 
 #define STEPS 200
 
@@ -8,11 +8,12 @@ float3 palette(float t)
     return 0.5f + 0.5f * native_cos(6.2832f * (t + (float3)(0.5f, 0.6f, 0.7f)));
 }
 
-kernel void julia(global uchar4 *pixels, int width, int height, float time)
+kernel void julia(global uchar4 *pixels, int width,
+                  int height, float time, float twist)
 {
     int x = get_global_id(0), y = get_global_id(1);
-    float2 z = (float2)(2 * x - width, 2 * y - height) / height * 0.95f;
-    float2 c = (float2)(-0.79f, 0.155f + 0.02f * native_sin(0.4f * time));
+    float2 z = (float2)(2 * x - width, 2 * y - height) / height * 1.15f;
+    float2 c = (float2)(-0.79f, twist + 0.02f * native_sin(0.4f * time));
 
     int n = 0;
     while (n < STEPS && dot(z, z) < 256.0f) {

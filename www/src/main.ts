@@ -1,119 +1,301 @@
-// The page: diagnostics and WGSL follow each edit, and the kernel runs when asked to.
+// The playground: ties the code, the form and the stage to one sketch.
 
-import { init, translate } from "webcl-wgpu";
-import julia from "../examples/julia.cl?raw";
-import mosaic from "../examples/mosaic.cl?raw";
-import spheres from "../examples/spheres.cl?raw";
-import { Editor } from "./editor.js";
-import { LOCAL_SIZE, Painter } from "./painter.js";
+import type { TranslatedKernel } from "webcl-wgpu";
+import wasmUrl from "webcl-wgpu/webcl.wasm?url";
+import type { Upload } from "./arrays.js";
+import { Code } from "./code.js";
+import { chosen, complete, isMemory, parameters } from "./defaults.js";
+import { byId } from "./dom.js";
+import { EXAMPLES } from "./examples.js";
+import { readUpload } from "./files.js";
+import { makeForm } from "./form.js";
+import { makePlan, makeValues, sizes } from "./plan.js";
+import { Stopped } from "./remote.js";
+import { fromFragment, loadDraft, type Settings, type Sketch, saveDraft, toFragment } from "./sketch.js";
+import { Stage } from "./stage.js";
 
-const EXAMPLES = { "Julia set": julia, "Ray tracer": spheres, Mosaic: mosaic };
-const TYPING_PAUSE_MS = 200;
-const PRINTED_CHARACTERS = 4000;
+const TYPING_PAUSE_MS = 250;
+const DRAFT = "Your draft";
+const THEME = "webcl-wgpu.theme";
 
-function element<T extends HTMLElement = HTMLElement>(id: string): T {
-  return document.getElementById(id) as T;
-}
-const examples = element<HTMLSelectElement>("examples");
-const runButton = element<HTMLButtonElement>("run");
-const playButton = element<HTMLButtonElement>("play");
-const canvas = element<HTMLCanvasElement>("picture");
-const [status, problem, printed] = [element("status"), element("problem"), element("printed")];
+const [examples, device, shown, view, download] = ["examples", "device", "shown", "view", "download"].map(
+  byId,
+) as [HTMLSelectElement, HTMLSelectElement, HTMLSelectElement, HTMLSelectElement, HTMLSelectElement];
+const [play, stop, sanitize] = [
+  byId<HTMLButtonElement>("play"),
+  byId<HTMLButtonElement>("stop"),
+  byId<HTMLInputElement>("sanitize"),
+];
+const wasm = fetch(wasmUrl).then(async (response) => WebAssembly.compile(await response.arrayBuffer()));
+const uploads = new Map<string, Upload>();
 
-let painter: Painter | undefined;
-let typing: number | undefined;
-let playing = false;
-let time = 0;
-/** Counts calls of `draw`, so that a loop of frames can tell that a newer one has taken over. */
-let drawings = 0;
+let settings: Settings = {};
+/** Of the last source that compiled, and those that the stage runs. */
+let [kernels, running]: [TranslatedKernel[], TranslatedKernel[]] = [[], []];
+/** Counts changes. A compilation of an earlier state is dropped. */
+let revision = 0;
+let typing: ReturnType<typeof setTimeout> | undefined;
 
-const wgsl = Editor.forWgsl(element("wgsl"));
-const source = Editor.forSource(element("source"), {
-  run,
-  edit() {
-    clearTimeout(typing);
-    typing = setTimeout(check, TYPING_PAUSE_MS);
+const takes = (...origins: string[]) =>
+  Object.entries(settings).some(([key, value]) => key.endsWith(".from") && origins.includes(value));
+const code = new Code({ edit, run });
+const stage = new Stage(
+  wasm,
+  {
+    values: (moment) => makeValues(running, settings, moment),
+    shown: () => ({ name: settings.shown ?? "", view: settings.view ?? "" }),
+    onFindings: (findings) => code.showFindings(findings),
+    onError: complain,
   },
-});
+  () => takes("mouse") && stage.step(),
+);
 
-/** Shows the source's diagnostics and WGSL. Gives whether it is valid. */
-async function check(): Promise<boolean> {
-  clearTimeout(typing);
-  const { kernels, diagnostics } = await translate(source.text, { localSize: LOCAL_SIZE });
-  source.underline(diagnostics);
-  element("diagnostics").replaceChildren(
-    ...diagnostics.map(({ severity, rendered }) =>
-      Object.assign(document.createElement("div"), { className: severity, textContent: rendered }),
-    ),
-  );
-  const valid = diagnostics.every(({ severity }) => severity !== "error");
-  if (valid) wgsl.text = kernels.map((kernel) => kernel.wgsl).join("\n");
-  return valid;
+function complain(error: unknown): void {
+  if (error instanceof Stopped) return;
+  byId("problem").textContent = (error as Error).message;
+  byId("status").textContent = "";
 }
 
-function setPlaying(value: boolean): void {
-  playing = value;
-  playButton.textContent = playing ? "Pause" : "Play";
+function tell(text: string): void {
+  byId("notice").textContent = text;
 }
 
-function report(error: unknown): void {
-  setPlaying(false);
-  status.textContent = "";
-  problem.textContent = error instanceof Error ? error.message : String(error);
+function sketch(): Sketch {
+  return { source: code.source.text, settings: { ...settings, device: device.value } };
 }
 
-/** Draws a frame, and more for as long as the animation plays. */
-async function draw(): Promise<void> {
-  const drawing = ++drawings;
-  do {
-    const start = performance.now();
-    await painter?.paint(time);
-    problem.textContent = "";
-    status.textContent = `${canvas.width} × ${canvas.height} in ${(performance.now() - start).toFixed(1)} ms`;
-    await new Promise(requestAnimationFrame);
-    if (playing) time += (performance.now() - start) / 1000;
-  } while (playing && drawing === drawings);
-}
-
-async function run(): Promise<void> {
+/** The user has made it their own. */
+function keep(): void {
   try {
-    const valid = await check();
-    if (!painter) return;
-    if (!valid) throw new Error("The kernel has errors. They are listed under its source.");
-    status.textContent = "Running…";
-    printed.textContent = "";
-    painter.load(source.text);
-    playButton.disabled = !painter.animated;
-    setPlaying(playing && painter.animated);
-    await draw();
+    saveDraft(sketch());
+    offerDraft();
+    examples.value = DRAFT;
+    if (location.hash) history.replaceState(null, "", location.href.split("#")[0]);
   } catch (error) {
-    report(error);
+    tell(`Your draft cannot be saved in this browser: ${(error as Error).message}`);
   }
 }
 
-function onPrintf(text: string): void {
-  printed.textContent = (printed.textContent + text).slice(-PRINTED_CHARACTERS);
+function offerDraft(): void {
+  if (examples.options[0]?.value !== DRAFT) examples.prepend(new Option(DRAFT));
 }
 
-examples.append(...Object.entries(EXAMPLES).map(([name, text]) => new Option(name, text)));
-examples.addEventListener("change", () => {
-  source.text = examples.value;
-  time = 0;
-  run();
-});
-runButton.addEventListener("click", run);
-playButton.addEventListener("click", () => {
-  setPlaying(!playing);
-  if (playing) draw().catch(report);
-});
-
-source.text = examples.value;
-try {
-  painter = new Painter(await init({ onPrintf }), canvas);
-  runButton.disabled = false;
-} catch (error) {
-  report(
-    `Kernels can't run here: ${(error as Error).message}.\n\nChecking and translating them still works.`,
+function showForm(): void {
+  const focused = document.activeElement?.closest("#form [name]")?.getAttribute("name");
+  byId("form").replaceChildren(...makeForm(kernels, settings, { change, file: upload }));
+  if (focused) document.getElementsByName(focused)[0]?.focus();
+  shown.replaceChildren(
+    ...parameters(chosen(kernels, settings))
+      .filter(isMemory)
+      .map(({ name }) => new Option(name)),
   );
+  [shown.value, view.value, sanitize.checked] = [
+    settings.shown ?? "",
+    settings.view ?? "",
+    Boolean(settings.sanitize),
+  ];
+  play.disabled = !takes("time", "frame");
 }
-await run();
+
+/** Tells whether the source is valid, and is still what was compiled. */
+async function compile(): Promise<boolean> {
+  clearTimeout(typing);
+  const [own, source] = [++revision, code.source.text];
+  const options = { wasm: await wasm, buildOptions: settings.options, extensions: ["cl_khr_fp16"] };
+  const all = await code.translate(source, options);
+  if (own !== revision) return false;
+  if (all.kernels.length === 0) {
+    code.show([], all.diagnostics);
+    return false;
+  }
+  const shape = () => JSON.stringify([settings, kernels.map(({ name, args }) => [name, args])]);
+  const isNew =
+    kernels.length > 0 && !all.kernels.some(({ name }) => kernels.some((old) => old.name === name));
+  const before = shape();
+  // A kernel that was only renamed keeps its settings.
+  const [old] = kernels;
+  if (isNew && old && JSON.stringify(old.args) === JSON.stringify(all.kernels[0]?.args)) {
+    for (const size of ["global", "local"])
+      settings[`${all.kernels[0]?.name}.${size}`] = settings[`${old.name}.${size}`] ?? "";
+  } else if (isNew) {
+    settings = { options: settings.options ?? "", sanitize: settings.sanitize ?? "" };
+  }
+  [kernels, settings] = [all.kernels, complete(settings, all.kernels, source)];
+  if (shape() !== before) showForm();
+  if (shape() !== before && examples.value === DRAFT) keep();
+
+  // Guards depend on the local size, so each kernel is shown as it is for the one in the form.
+  const exact = await Promise.all(
+    chosen(kernels, settings).map(async (kernel) => {
+      const localSize = sizes(settings[`${kernel.name}.local`], "local size");
+      const wanted = localSize.length > 0 ? localSize : /_id\.y/.test(kernel.wgsl) ? [16, 16] : undefined;
+      const again =
+        wanted && (await code.translate(source, { ...options, kernel: kernel.name, localSize: wanted }));
+      return again?.kernels[0] ?? kernel;
+    }),
+  );
+  if (own === revision) code.show(exact, all.diagnostics);
+  return own === revision;
+}
+
+function edit(): void {
+  revision++;
+  keep();
+  clearTimeout(typing);
+  typing = setTimeout(() => compile().catch(complain), TYPING_PAUSE_MS);
+}
+
+async function run(): Promise<void> {
+  byId("problem").textContent = "";
+  byId("status").textContent = "Running…";
+  stop.disabled = false;
+  try {
+    const own = revision + 1;
+    if (!(await compile())) {
+      if (own === revision) throw new Error("There is no kernel to run: see the messages under the source.");
+      if (!stage.isPlaying) byId("status").textContent = "";
+      return;
+    }
+    running = chosen(kernels, settings);
+    if (play.disabled) stage.isPlaying = false;
+    await stage.start(makePlan(code.source.text, running, settings, uploads), device.value === "gpu");
+  } catch (error) {
+    complain(error);
+  }
+}
+
+function change(key: string, value: string, { isLive = false, reshapes = false } = {}): void {
+  settings = complete({ ...settings, [key]: value }, kernels, code.source.text);
+  keep();
+  if (reshapes) showForm();
+  if (isLive && stage.isReady) stage.step();
+  else run();
+}
+
+async function upload(name: string, file: File): Promise<void> {
+  try {
+    const content = await readUpload(file);
+    uploads.set(name, content);
+    const sides = content.kind === "picture" ? [content.pixels.width, content.pixels.height] : [];
+    for (const kernel of sides.length > 0 ? chosen(kernels, settings) : []) {
+      const [global, local] = [`${kernel.name}.global`, `${kernel.name}.local`];
+      const group = sizes(settings[local], "local size");
+      const wanted =
+        sizes(settings[global], "global size").length > 1 ? sides : [(sides[0] ?? 1) * (sides[1] ?? 1)];
+      settings[global] = wanted.join(", ");
+      if (wanted.some((side, axis) => side % (group[axis] ?? 1))) settings[local] = "";
+    }
+    tell(
+      `${name} holds ${file.name}${sides.length > 0 ? `: ${sides.join(" × ")} pixels, read at 8 bits a channel` : ""}.`,
+    );
+    change(`${name}.fill`, "file", { reshapes: true });
+  } catch (error) {
+    complain(new Error(`Cannot read ${file.name}: ${(error as Error).message}`));
+  }
+}
+
+async function open(opened: Sketch): Promise<void> {
+  const { device: wanted, ...rest } = opened.settings;
+  [code.source.text, settings, kernels, stage.isPlaying] = [opened.source, rest, [], false];
+  if (wanted === "cpu" || (wanted === "gpu" && !device.options[0]?.disabled)) device.value = wanted;
+  uploads.clear();
+  await run();
+  stage.isPlaying =
+    stage.isReady &&
+    !play.disabled &&
+    !byId("problem").textContent &&
+    !matchMedia("(prefers-reduced-motion)").matches;
+}
+
+function draft(): Sketch | undefined {
+  try {
+    const found = loadDraft();
+    if (found) offerDraft();
+    return found;
+  } catch (error) {
+    tell(`Your draft cannot be opened: ${(error as Error).message}.`);
+    return undefined;
+  }
+}
+
+function openChosen(): Promise<void> | undefined {
+  const found = examples.value === DRAFT ? draft() : EXAMPLES[examples.value];
+  return found && open(found);
+}
+
+async function openAddress(): Promise<void> {
+  const hasDraft = Boolean(draft());
+  const linked =
+    location.hash.length > 1 &&
+    (await fromFragment(location.hash).catch((error) =>
+      tell(`This link cannot be opened: ${error.message}.`),
+    ));
+  examples.selectedIndex = linked ? -1 : 0;
+  if (hasDraft && linked) tell("This came from a link. Editing it replaces your draft.");
+  await (linked ? open(linked) : openChosen());
+}
+
+examples.append(...Object.keys(EXAMPLES).map((name) => new Option(name)));
+examples.onchange = () => {
+  tell("");
+  openChosen();
+};
+byId("run").onclick = device.onchange = run;
+play.onclick = async () => {
+  if (!stage.isReady) await run();
+  stage.isPlaying = !stage.isPlaying;
+};
+stop.onclick = () => {
+  revision++;
+  code.stop();
+  stage.stop();
+  [byId("status").textContent, stop.disabled] = ["Stopped", true];
+};
+sanitize.onchange = () => change("sanitize", sanitize.checked ? "on" : "");
+shown.onchange = view.onchange = () => {
+  Object.assign(settings, { shown: shown.value, view: view.value });
+  if (examples.value === DRAFT) keep();
+  stage.show().catch(complain);
+};
+download.onchange = () => {
+  stage.download(download.value).catch(complain);
+  download.value = "";
+};
+byId("share").onclick = async () => {
+  history.replaceState(null, "", await toFragment(sketch()));
+  const isCopied = await navigator.clipboard?.writeText(location.href).then(
+    () => true,
+    () => false,
+  );
+  tell(`The link is in the address bar${isCopied ? ", and on the clipboard" : ""}.`);
+};
+byId("theme").onclick = () => {
+  const { style } = document.documentElement;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  style.colorScheme = isDark ? "light" : "dark";
+  sessionStorage.setItem(THEME, style.colorScheme);
+};
+document.ondragover = (event) => {
+  if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+};
+document.ondrop = (event) => {
+  const [file, target] = [event.dataTransfer?.files[0], event.target as Element];
+  if (!file || target.closest(".cm-editor")) return;
+  event.preventDefault();
+  const memories = parameters(chosen(kernels, settings)).filter(isMemory);
+  const name =
+    target.closest<HTMLElement>("[data-memory]")?.dataset.memory ??
+    (memories.find(({ isWritten }) => !isWritten) ?? memories[0])?.name;
+  if (name) upload(name, file);
+};
+window.onhashchange = openAddress;
+
+stage.open().then((hasGpu) => {
+  if (hasGpu) return;
+  Object.assign(device.options[0] ?? {}, { disabled: true, text: "No WebGPU here" });
+  device.value = "cpu";
+}, complain);
+openAddress();
+document.documentElement.style.colorScheme = sessionStorage.getItem(THEME) ?? "";

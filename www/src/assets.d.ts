@@ -3,3 +3,9 @@ declare module "*?raw" {
   const text: string;
   export default text;
 }
+
+/** And its address this way. */
+declare module "*?url" {
+  const url: string;
+  export default url;
+}
