@@ -103,6 +103,13 @@ describe("plain WebGPU, by the layout alone", () => {
     assert.deepEqual(await read(out), [1, 2, 3, 0, 0]);
   });
 
+  it("runs a loop with no bound, and ends one that never would", async () => {
+    const source = `kernel void k(global uint *p) { for (uint n = p[0]; n != 1; p[1]++) n = n % 2 ? 3 * n + 1 : n / 2; p[2] = 7; }`;
+    const [finite, endless] = [27, 0].map((start) => buffer(Uint32Array.of(start, 0, 0)));
+    for (const arg of [finite, endless]) await run(source, { localSize: [1] }, [arg], [1]);
+    assert.deepEqual([await read(finite), (await read(endless))[2]], [[27, 111, 7], 0]);
+  });
+
   it("binds constant tables", async () => {
     const squares = Array.from({ length: 2000 }, (_, i) => i * i);
     const source = `constant int squares[] = { ${squares} };

@@ -24,7 +24,7 @@ struct Built {
     is_internal: bool,
     reports: RefCell<Vec<Report>>,
     /// By device and kernel.
-    habits: RefCell<FxHashMap<(u64, usize), Rc<RefCell<Habits>>>>,
+    habits: RefCell<AllHabits>,
 }
 
 /// Why a program is invalid. At least one report is an error.
@@ -130,3 +130,6 @@ impl Program {
         }
     }
 }
+
+/// By device and kernel.
+type AllHabits = FxHashMap<(u64, usize), Rc<RefCell<Habits>>>;

@@ -104,7 +104,9 @@ fn translate_kernel(
     variant: &Variant,
     report: bool,
 ) -> Result<TranslatedKernel, Diagnostic> {
-    let (program, signature, target) = (kernel.program(), kernel.signature(), Target::WEBGPU);
+    let (program, signature) = (kernel.program(), kernel.signature());
+    // The layout tells the host how much to ask its adapter for.
+    let target = Target { max_workgroup_bytes: 64 << 10, ..Target::WEBGPU };
     let shader = webcl_wgsl::generate(program.module(), signature, variant, &target, Safety::FULL)?;
     program.add_reports(&shader.warnings);
     let locate = |span| program.sources().locate(span);

@@ -13,6 +13,7 @@ use crate::console::{self, Failure, Outcome};
 use crate::devices::DeviceArgs;
 use exceptions::Exceptions;
 use execute::{Runner, Status, Verdict};
+use plan::Plan;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -86,14 +87,19 @@ struct Work {
 impl Test {
     pub fn execute(self) -> Outcome {
         let files = self.files()?;
+        let exceptions = self.except.as_deref().map(Exceptions::read).transpose()?.unwrap_or_default();
         if self.json_plan {
             let plan = |file: &PathBuf| parse::read(file).map_err(|cause| Failure::unreadable(file, cause));
-            return console::json(&files.iter().map(plan).collect::<Outcome<Vec<_>>>()?);
+            let mut plans = files.iter().map(plan).collect::<Outcome<Vec<_>>>()?;
+            for Plan { path, skip, launches, .. } in &mut plans {
+                *skip = skip.take().or_else(|| exceptions.reason(path, None));
+                launches.retain(|launch| exceptions.reason(path, Some(&launch.name)).is_none());
+            }
+            return console::json(&plans);
         }
         if let Some(dir) = &self.emit {
             std::fs::create_dir_all(dir).map_err(|error| Failure::unwritable(dir, error))?;
         }
-        let exceptions = self.except.as_deref().map(Exceptions::read).transpose()?.unwrap_or_default();
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.map_or(cores.min(8), NonZeroUsize::get).min(files.len()).max(1);
         let work = Work { files, next: AtomicUsize::new(0), exceptions, announced: Once::new() };

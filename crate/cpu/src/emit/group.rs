@@ -317,8 +317,8 @@ impl<'a> Emitter<'a, '_> {
             }
             Query::GroupCount(d) => {
                 let count = self.slot(Slot::Groups(d));
-                self.asm.op().local_get(count);
-                return;
+                op = self.asm.op();
+                op.local_get(count)
             }
             _ => unreachable!("the passes answer {query:?}"),
         };

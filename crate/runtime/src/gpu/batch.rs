@@ -16,8 +16,9 @@ use std::num::NonZeroU64;
 use std::ops::Range;
 use std::rc::Rc;
 
-/// A batch goes out at this length, so that the device works while the host records.
-const MAX_COMMANDS: u32 = 1024;
+/// A batch goes out at a length between these, so that the device works while the host records. The first
+/// after a wait is short, since the device is idle, and each full one doubles the next.
+const LENGTHS: [u32; 2] = [16, 1024];
 /// A batch also goes out when its writes add up to this, so that their staging memory is freed.
 const MAX_UPLOAD_BYTES: usize = 32 << 20;
 /// The most that one dispatch's inputs can be: WebGPU's default limit for a uniform binding.
@@ -44,6 +45,7 @@ type BindKey = (u64, SmallVec<[(u64, u32, u32); 8]>);
 pub struct Batch {
     pub number: u64,
     commands: u32,
+    length: u32,
     upload_bytes: usize,
     /// The open pass, what is bound in it, and where its inputs are. It must end before the encoder is used.
     pass: Option<(wgpu::ComputePass<'static>, BindKey, Option<u32>)>,
@@ -64,6 +66,7 @@ impl Batch {
         Batch {
             number: 1,
             commands: 0,
+            length: LENGTHS[0],
             upload_bytes: 0,
             pass: None,
             encoder: None,
@@ -75,6 +78,10 @@ impl Batch {
             since_finish: Health::default(),
             last_submission: None,
         }
+    }
+
+    pub fn note_wait(&mut self) {
+        self.length = LENGTHS[0];
     }
 
     fn encoder(&mut self, device: &wgpu::Device) -> &mut wgpu::CommandEncoder {
@@ -110,7 +117,7 @@ impl Gpu {
     /// The batch, with room for one more command and its inputs.
     fn next_command(&self) -> Result<RefMut<'_, Batch>> {
         let batch = self.batch.borrow();
-        let full = batch.commands >= MAX_COMMANDS
+        let full = batch.commands >= batch.length
             || batch.upload_bytes >= MAX_UPLOAD_BYTES
             || batch.inputs.len() as u32 + self.limits.alignment > INPUT_BUFFER_BYTES - MAX_INPUT_BYTES;
         drop(batch);
@@ -284,6 +291,9 @@ impl Gpu {
             self.queue.submit(batch.encoder.take().map(wgpu::CommandEncoder::finish))
         });
         batch.number += 1;
+        if batch.commands >= batch.length {
+            batch.length = LENGTHS[1].min(2 * batch.length);
+        }
         (batch.commands, batch.upload_bytes) = (0, 0);
         batch.inputs.clear();
         batch.used.clear();

@@ -71,6 +71,7 @@ impl Gpu {
         } else {
             _ = mapping.set(self.map(source)?);
         }
+        self.batch.borrow_mut().note_wait();
         let wanted = bytes.start - words.start..bytes.end - words.start;
         Ok(Readback { wanted, snapshot, fault_mark: self.faults.mark(), mapping, fetched: OnceCell::new() })
     }
