@@ -41,6 +41,10 @@ pub(crate) trait Backend: Any {
     /// Does now what the first `run` of this code would have to.
     fn load(&self, code: &dyn Any, program: &Program) -> Result<()>;
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()>;
+    /// Does the last `run` again, if no command has come since and that is quicker. Tells whether it did.
+    fn repeat(&self) -> bool {
+        false
+    }
 
     fn flush(&self) -> Result<()>;
     fn finish(self: Rc<Self>) -> Result<Pending<()>>;

@@ -247,16 +247,21 @@ impl Device {
     /// aliasing among the buffers compiles the kernel.
     pub fn launch(&self, kernel: &Kernel, range: &Range) -> Result<Launch> {
         let (grid, budget) = (self.check_launch(kernel, range)?, self.engine.budget.get());
-        let (job, launch) = (self.engine.job(kernel, &grid, budget, true)?, Launch::new());
-        if job.is_direct() && self.is_clear() {
-            self.engine.run_whole(job, &launch)?;
+        let launch = Launch::new();
+        if self.is_clear() && self.engine.repeat(kernel, &grid) {
+            launch.0.progress.set(1.0);
         } else {
-            self.hold(Command::Launch(Box::new(Held {
-                kernel: job.kernel,
-                grid,
-                budget,
-                launch: launch.clone(),
-            })));
+            let job = self.engine.job(kernel, &grid, budget, true)?;
+            if job.is_direct() && self.is_clear() {
+                self.engine.run_whole(job, &launch)?;
+            } else {
+                self.hold(Command::Launch(Box::new(Held {
+                    kernel: job.kernel,
+                    grid,
+                    budget,
+                    launch: launch.clone(),
+                })));
+            }
         }
         kernel.outputs().for_each(|buffer| buffer.history.launch.set(launch.0.ticket));
         Ok(launch)

@@ -8,7 +8,7 @@ use crate::error::fail;
 use crate::habits::{self, Habits};
 use crate::kernel::Bound;
 use crate::launch::{Failures, ticket};
-use crate::plan::{Plan, Plans, Version};
+use crate::plan::{Plan, Plans, TINY_LAUNCH, Version};
 use crate::range::Grid;
 use crate::sheets::Sheets;
 use crate::{Buffer, Kernel, Launch, Result, Sink};
@@ -35,6 +35,8 @@ pub(crate) struct Engine {
     pub failures: Failures,
     /// The seconds of work that the backend may have gathered without starting it.
     unflushed: Cell<f64>,
+    /// The stamp, grid and seconds of the backend's last run, if that was a whole launch, tiny and unwatched.
+    last_tiny: Cell<Option<(u64, Grid, f64)>>,
 }
 
 /// A launch with its code, and the way in which it goes out.
@@ -49,6 +51,8 @@ pub(crate) struct Job {
     pub drawn: Cell<f64>,
     /// The greatest share of its pool that a slice has used.
     pub strain: Cell<f64>,
+    /// Preparing it takes the host longer than running it takes the device.
+    is_tiny: bool,
 }
 
 impl Job {
@@ -60,7 +64,7 @@ impl Job {
 
 impl Engine {
     pub fn new(backend: Rc<dyn Backend>, eager: bool) -> Engine {
-        let (speeds, plans, sheets, failures, unflushed) = Default::default();
+        let (speeds, plans, sheets, failures, unflushed, last_tiny) = Default::default();
         Engine {
             id: ticket(),
             backend,
@@ -71,6 +75,7 @@ impl Engine {
             sheets,
             failures,
             unflushed,
+            last_tiny,
         }
     }
 
@@ -102,15 +107,16 @@ impl Engine {
         if !plan.prepared.safety.watchdog {
             (course.width, course.is_direct, course.seconds) = (u64::MAX, true, 0.0);
         }
+        let units = work.likely * grid.group_count() as f64 * f64::from(grid.items());
         if is_new {
-            let units = work.likely * grid.group_count() as f64 * f64::from(grid.items());
             habits.borrow_mut().note_time(units / speeds.map_or(FAST_DEVICE, |speeds| speeds.device));
         }
         let watch = if course.watched { Watch::Metered } else { Watch::Off };
         let sliced = course.watched || course.width < grid.group_count();
         let version = plan.version(&*self.backend, kernel.program(), proved.as_deref(), watch, sliced)?;
         let (drawn, strain) = Default::default();
-        Ok(Job { kernel: kernel.clone(), grid: *grid, plan, version, course, habits, drawn, strain })
+        let is_tiny = units < TINY_LAUNCH && !sliced && !plan.prepared.variant.sliced;
+        Ok(Job { kernel: kernel.clone(), grid: *grid, plan, version, course, habits, drawn, strain, is_tiny })
     }
 
     fn plan(&self, kernel: &Kernel, grid: &Grid, args: Vec<Passed>) -> Result<Rc<Plan>> {
@@ -124,6 +130,7 @@ impl Engine {
         let version = plan.version(&*self.backend, kernel.program(), None, Watch::Off, false)?;
         let slice = grid.slice(0, u64::MAX);
         let prepared = &plan.prepared;
+        self.last_tiny.set(None);
         self.backend
             .run(&*version.code, &Dispatch { kernel, grid, slice, watch: None, prepared, findings: None })
     }
@@ -137,7 +144,20 @@ impl Engine {
         while done < job.grid.group_count() {
             done = self.run_slice(&job, launch, done, job.course.width, None)?;
         }
+        self.last_tiny.set(job.is_tiny.then_some((job.kernel.stamp, job.grid, job.course.seconds)));
         Ok(())
+    }
+
+    /// Runs a tiny launch that is just like the last one without preparing it again. Tells whether it did.
+    pub fn repeat(&self, kernel: &Kernel, grid: &Grid) -> bool {
+        let Some((stamp, before, seconds)) = self.last_tiny.get() else { return false };
+        let unflushed = self.unflushed.get() + seconds;
+        let repeats =
+            (stamp, before) == (kernel.stamp, *grid) && unflushed <= AT_ONCE && self.backend.repeat();
+        if repeats {
+            self.unflushed.set(unflushed);
+        }
+        repeats
     }
 
     /// Runs up to `width` groups after the first `done`, and tells how many are then done.
@@ -151,6 +171,7 @@ impl Engine {
     ) -> Result<u64> {
         let (slice, all) = (job.grid.slice(done, width), job.grid.group_count());
         let done = done + slice.len();
+        self.last_tiny.set(None);
         let place = (!job.version.watched.is_empty())
             .then(|| self.sheets.borrow_mut().enter(self, job, launch, slice.len(), done == all))
             .transpose()?;

@@ -2,6 +2,7 @@
 
 use crate::error::fail;
 use crate::image::type_name;
+use crate::launch::ticket;
 use crate::{ArgInfo, Buffer, Image, Program, Result, Sampler};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
@@ -57,12 +58,14 @@ pub struct Kernel {
     program: Program,
     pub(crate) index: usize,
     pub(crate) args: Vec<Bound>,
+    /// Kernels with the same stamp have the same code and arguments.
+    pub(crate) stamp: u64,
 }
 
 impl Kernel {
     pub(crate) fn new(program: Program, index: usize) -> Kernel {
         let args = vec![Bound::Unset; program.module().kernels[index].args.len()];
-        Kernel { program, index, args }
+        Kernel { program, index, args, stamp: ticket() }
     }
 
     pub fn program(&self) -> &Program {
@@ -106,6 +109,7 @@ impl Kernel {
             error.message = format!("{} {}", self.describe_arg(index), error.message);
             error
         })?;
+        self.stamp = ticket();
         Ok(())
     }
 

@@ -20,7 +20,7 @@ const MAX_VERDICTS: usize = 1024;
 /// Launches that prove different guards share this many versions of a kernel, and then one with all its guards.
 const MAX_PROOFS: usize = 3;
 /// Guards cost too little to be worth a proof, in a launch of fewer units than this.
-const TINY_LAUNCH: f64 = 2e6;
+pub(crate) const TINY_LAUNCH: f64 = 2e6;
 
 /// The plans that were used most recently, by program, kernel and variant, each with the time of that use.
 #[derive(Default)]

@@ -1,6 +1,10 @@
 //! `webcl-bindgen MODULE.wasm FOLDER [--keep-names]` writes `webcl.js`, its types and `webcl_bg.wasm`.
 
+mod order;
+
 use std::error::Error;
+use std::fs;
+use std::path::Path;
 use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -8,14 +12,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [module, folder, flags @ ..] = args.as_slice() else {
         return Err("usage: webcl-bindgen MODULE.wasm FOLDER [--keep-names]".into());
     };
-    let keep_names = flags.iter().any(|flag| flag == "--keep-names");
-    Ok(Bindgen::new()
+    Bindgen::new()
         .input_path(module)
         .out_name("webcl")
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .remove_name_section(!keep_names)
         .remove_producers_section(true)
-        .generate(folder)?)
+        .generate(folder)?;
+    if !flags.iter().any(|flag| flag == "--keep-names") {
+        let path = Path::new(folder).join("webcl_bg.wasm");
+        fs::write(&path, order::by_name(&fs::read(&path)?)?)?;
+    }
+    Ok(())
 }

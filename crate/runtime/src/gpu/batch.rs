@@ -50,6 +50,8 @@ pub struct Batch {
     /// The open pass, what is bound in it, and where its inputs are. It must end before the encoder is used.
     pass: Option<(wgpu::ComputePass<'static>, BindKey, Option<u32>)>,
     encoder: Option<wgpu::CommandEncoder>,
+    /// The groups of the last command, if that is a dispatch which needs no other to go with it.
+    pub repeatable: Option<[u32; 3]>,
     used: Vec<Rc<Memory>>,
     /// Of pipelines and new bind groups.
     needs: Vec<Health>,
@@ -70,6 +72,7 @@ impl Batch {
             upload_bytes: 0,
             pass: None,
             encoder: None,
+            repeatable: None,
             used: vec![],
             needs: vec![],
             inputs: vec![],
@@ -82,6 +85,17 @@ impl Batch {
 
     pub fn note_wait(&mut self) {
         self.length = LENGTHS[0];
+    }
+
+    pub fn repeat(&mut self) -> bool {
+        let (Some([x, y, z]), Some((pass, ..)), true) =
+            (self.repeatable, &mut self.pass, self.commands < self.length)
+        else {
+            return false;
+        };
+        pass.dispatch_workgroups(x, y, z);
+        self.commands += 1;
+        true
     }
 
     fn encoder(&mut self, device: &wgpu::Device) -> &mut wgpu::CommandEncoder {
@@ -124,6 +138,7 @@ impl Gpu {
         if full { self.submit() } else { self.faults.check() }?;
         let mut batch = self.batch.borrow_mut();
         batch.commands += 1;
+        batch.repeatable = None;
         Ok(batch)
     }
 

@@ -80,6 +80,8 @@ impl Gpu {
         self.dispatch(&loaded.pipeline, &bindings, dispatch.slice.groups, fill)?;
         if !packs.is_empty() {
             self.unpack(layout, &placement, packs)?;
+        } else if !prints {
+            self.batch.borrow_mut().repeatable = Some(dispatch.slice.groups);
         }
         Ok(())
     }

@@ -115,6 +115,10 @@ impl Backend for Gpu {
         self.run_slice(code.downcast_ref().expect("a device runs only its own code"), dispatch)
     }
 
+    fn repeat(&self) -> bool {
+        self.faults.check().is_ok() && self.batch.borrow_mut().repeat()
+    }
+
     fn flush(&self) -> Result<()> {
         self.submit()
     }

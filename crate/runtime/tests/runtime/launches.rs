@@ -221,3 +221,38 @@ fn commands_stay_in_order_and_a_changing_scalar_never_recompiles() {
     }
     assert_eq!(host.words(&buffers[1])[0], expected);
 }
+
+#[test]
+fn a_launch_like_the_last_sees_whatever_came_between() {
+    let host = Host::new();
+    let mut k = kernel(
+        "kernel void k(global uint *p, uint by) { p[get_global_id(0)] = 3 * p[get_global_id(0)] + by; }",
+    );
+    let (buffer, mut model, mut by) = (host.zeros(4), [0u32; 4], 1u32);
+    k.set_arg(0, Arg::Buffer(&buffer)).unwrap();
+    k.set_arg(1, Arg::Value(&by.to_le_bytes())).unwrap();
+    let (mut random, mut items) = (fastrand::Rng::with_seed(1), 4);
+    for _ in 0..5000 {
+        match random.u8(..60) {
+            0 => {
+                by = random.u32(..);
+                k.set_arg(1, Arg::Value(&by.to_le_bytes())).unwrap();
+            }
+            1 => items = random.usize(1..=4),
+            2 => {
+                host.device.write(&buffer, 5, &[9]).unwrap();
+                model[1] = model[1] & !0xff00 | 0x900;
+            }
+            3 => {
+                host.device.copy(&buffer, 1, &buffer, 8, 2).unwrap();
+                model[2] = model[2] & !0xffff | model[0] >> 8 & 0xffff;
+            }
+            4 => assert_eq!(host.words(&buffer), model),
+            _ => {
+                assert_eq!(host.device.launch(&k, &Range::new(&[items as u64])).unwrap().progress(), 1.0);
+                model[..items].iter_mut().for_each(|word| *word = word.wrapping_mul(3).wrapping_add(by));
+            }
+        }
+    }
+    assert_eq!(host.words(&buffer), model);
+}
