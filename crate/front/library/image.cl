@@ -52,13 +52,15 @@ $T4 read_image$X(read_only image$K_t image, sampler_t sampler, $C$N c) {
 }
 
 #builtin K:N=1d:1,1d_array:2,2d:2,2d_array:4,3d:4 C=int,float
-half4 read_imageh(read_only image$K_t image, sampler_t sampler, $C$N c);
+half4 read_imageh(read_only image$K_t image, sampler_t sampler, $C$N c) {
+    return convert_half4(read_imagef(image, sampler, c));
+}
 
 #builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
-half4 read_imageh(read_only image$K_t image, int$N c);
+half4 read_imageh(read_only image$K_t image, int$N c) { return convert_half4(read_imagef(image, c)); }
 
 #builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
-void write_imageh(write_only image$K_t image, int$N c, half4 color);
+void write_imageh(write_only image$K_t image, int$N c, half4 color) { write_imagef(image, c, convert_float4(color)); }
 
 // Outside the image it is -1, so that the bounds guard reads zero and drops writes.
 #builtin

@@ -85,7 +85,7 @@ fn loads_and_stores() {
 
 #[test]
 fn images() {
-    check(&["read_image|write_image", "f|i|ui"]);
+    check(&["read_image|write_image", "f|i|ui|h"]);
     check(&["get_image_", "width|height|depth|channel_data_type|channel_order|dim|array_size"]);
 }
 

@@ -201,6 +201,7 @@ pub struct Format {
 pub enum FormatArgument {
     /// A string literal, which takes no operand.
     Text(Vec<u8>),
-    /// One operand for each lane. A `float` is not promoted, and a pointer is passed as an `I32`.
+    /// One operand for each lane. A `float` is not promoted, and a pointer is passed as an `I32`. For `%s`, the
+    /// lanes hold the characters.
     Number(Number),
 }

@@ -122,6 +122,10 @@ impl Spec {
                 let text = text.split(|&byte| byte == 0).next().unwrap_or(text);
                 self.pad("", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], false, out);
             }
+            Operand::Number(_, lanes) if self.conversion == b's' => {
+                let text: Vec<u8> = lanes.iter().flat_map(|lane| lane.to_le_bytes()).collect();
+                self.write(&Operand::Text(&text), out);
+            }
             Operand::Number(number, lanes) => {
                 for (index, &bits) in lanes.iter().enumerate() {
                     out.extend((index > 0).then_some(b','));
@@ -135,7 +139,7 @@ impl Spec {
         let integer = if number.signed { number.ty.signed(bits) as u64 } else { bits & number.ty.mask() };
         match self.conversion {
             b'c' => self.pad("", &[bits as u8], false, out),
-            b'p' | b's' => self.pad("0x", format!("{:x}", bits & number.ty.mask()).as_bytes(), false, out),
+            b'p' => self.pad("0x", format!("{:x}", bits & number.ty.mask()).as_bytes(), false, out),
             b'd' | b'i' | b'o' | b'u' | b'x' | b'X' => {
                 let promoted = if number.ty.bits() == 64 { Type::I64 } else { Type::I32 };
                 self.write_integer(self.narrow.unwrap_or(promoted), integer, out);

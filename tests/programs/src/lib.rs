@@ -9,7 +9,7 @@ use reference::{Reference, Results};
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
-use webcl_bench::{Ours, Setting, Tolerance, catching_panics};
+use webcl_bench::{Node, Ours, Setting, Tolerance, catching_panics};
 use webcl_opencl::{Job, Loaded};
 
 pub const SETTINGS: &[Setting] = &[Setting::Default, Setting::Portable, Setting::Cpu];
@@ -28,13 +28,15 @@ pub struct Disagreement {
 pub struct Comparison {
     reference: Reference,
     devices: Vec<Ours>,
+    /// The npm package on Dawn, whose disagreements count as those of the portable setting.
+    pub dawn: Option<Node>,
 }
 
 impl Comparison {
     /// `cache` is a folder that keeps the native driver's results between runs.
     pub fn open(cache: Option<PathBuf>, settings: &[Setting]) -> Result<Comparison> {
         let devices = settings.iter().copied().map(Ours::open).collect::<Result<_>>()?;
-        Ok(Comparison { reference: Reference::new(cache), devices })
+        Ok(Comparison { reference: Reference::new(cache), devices, dawn: None })
     }
 
     /// Runs each seed's program with each setting, and reports on it.
@@ -45,11 +47,15 @@ impl Comparison {
     ) -> Result<()> {
         for (batch, jobs) in batches(seeds) {
             for ((seed, job), expected) in batch.zip(&jobs).zip(self.reference.results(&jobs)?) {
-                let found = self.devices.iter().find_map(|ours| {
-                    let error = results(ours, job).and_then(|got| compare(job, &got, &expected)).err()?;
+                let native = self.devices.iter().map(|ours| (ours.setting, results(ours, job)));
+                let dawn = self.dawn.iter().map(|node| {
+                    (Setting::Portable, node.load(job).and_then(|mut loaded| loaded.results(job)))
+                });
+                let found = native.chain(dawn).find_map(|(setting, got)| {
+                    let error = got.and_then(|got| compare(job, &got, &expected)).err()?;
                     Some(Disagreement {
                         seed,
-                        setting: ours.setting,
+                        setting,
                         source: job.source.clone(),
                         message: format!("{error:#}"),
                     })

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use webcl_bench::{Setting, save};
+use webcl_bench::{Node, Setting, save};
 use webcl_programs::{Comparison, Disagreement, SETTINGS, record};
 
 /// Compares webcl-wgpu with the native OpenCL driver on generated programs.
@@ -20,6 +20,9 @@ struct Cli {
     /// Only on the CPU device
     #[arg(long)]
     cpu: bool,
+    /// Only through the npm package on Dawn, which must be built
+    #[arg(long, conflicts_with_all = ["cpu", "shrink", "emit"])]
+    dawn: bool,
     /// Where to save each program on which they disagree
     #[arg(long, value_name = "DIR", default_value = "target/programs")]
     save: PathBuf,
@@ -46,7 +49,15 @@ fn run(cli: &Cli) -> Result<bool> {
     if let (true, Some(cache)) = (cli.record, &cli.cache) {
         return record(seeds, cache.clone()).map(|()| true);
     }
-    let comparison = Comparison::open(cli.cache.clone(), if cli.cpu { &[Setting::Cpu] } else { SETTINGS })?;
+    let settings = if cli.dawn {
+        &[][..]
+    } else if cli.cpu {
+        &[Setting::Cpu]
+    } else {
+        SETTINGS
+    };
+    let mut comparison = Comparison::open(cli.cache.clone(), settings)?;
+    comparison.dawn = cli.dawn.then(|| Node::new("gpu"));
     let (mut agree, mut disagree) = (0, 0);
     comparison.run(seeds, |seed, found| {
         if let Some(folder) = &cli.emit {

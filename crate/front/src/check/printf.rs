@@ -1,7 +1,7 @@
 //! `printf`. Its format is read at compile time, and each argument is converted to the type that its
 //! conversion names, so the formatter on the host never meets a mismatch.
 
-use super::Checker;
+use super::{Checker, Overload};
 use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Scalar, Type};
@@ -15,13 +15,21 @@ enum Conversion {
 }
 
 impl Checker<'_> {
-    pub fn printf(&mut self, args: &[ExprId], span: Span) -> ExprId {
+    /// `copy_text` packs a string into a vector, at run time.
+    pub fn printf(&mut self, args: &[ExprId], copy_text: &[Overload], span: Span) -> ExprId {
         self.not_in_webcl(span, "`printf`");
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
         let Some((&format, rest)) = args.split_first() else {
             return self.fail(rule::ARGUMENTS, span, "`printf` needs a format");
         };
-        let Some(source) = self.constant_text(format, "the format") else { return self.invalid(span) };
+        let Some(source) = self.constant_text(format) else {
+            return self.mistyped(
+                rule::PRINTF,
+                self[format].span,
+                "the format must be a string literal, not this {}",
+                &[self[format].ty],
+            );
+        };
         let (text, conversions) = match parse(&source) {
             Ok(parsed) => parsed,
             Err(message) => return self.fail(rule::PRINTF, self[format].span, message),
@@ -34,11 +42,19 @@ impl Checker<'_> {
         for (at, conversion) in conversions.iter().enumerate() {
             let arg = rest.get(at).copied().unwrap_or_else(|| self.missing_argument(conversion, span));
             let value = match *conversion {
-                Conversion::Text => {
-                    let text = self.constant_text(arg, "the argument for `%s`");
-                    arguments.extend(text.map(FormatArgument::Text));
+                Conversion::Text if let Some(text) = self.constant_text(arg) => {
+                    arguments.push(FormatArgument::Text(text));
                     continue;
                 }
+                Conversion::Text if self[arg].ty.is_pointer() => {
+                    self.call_overloaded("printf", copy_text, &[arg], span)
+                }
+                Conversion::Text => self.mistyped(
+                    rule::PRINTF,
+                    self[arg].span,
+                    "`%s` takes a string, not {}",
+                    &[self[arg].ty],
+                ),
                 Conversion::Pointer => self.cast(arg, Type::UINT, self[arg].span),
                 Conversion::Number(scalar, lanes) => self.printed_number(arg, scalar, lanes),
             };
@@ -76,18 +92,14 @@ impl Checker<'_> {
     }
 
     /// The characters that a constant pointer leads to, up to their zero.
-    fn constant_text(&mut self, pointer: ExprId, what: &str) -> Option<Vec<u8>> {
-        let text =
-            self.location(pointer).and_then(|(object, offset)| match &self.module.objects[object].storage {
-                Storage::Table { bytes, .. } if !self.externs.contains_key(&object) => {
-                    bytes.get(usize::try_from(offset).ok()?..)?.split(|&byte| byte == 0).next().map(Vec::from)
-                }
-                _ => None,
-            });
-        if text.is_none() && !self[pointer].ty.is_error() {
-            self.error(rule::PRINTF, self[pointer].span, format!("{what} must be a string literal"));
+    fn constant_text(&self, pointer: ExprId) -> Option<Vec<u8>> {
+        let (object, offset) = self.location(pointer)?;
+        match &self.module.objects[object].storage {
+            Storage::Table { bytes, .. } if !self.externs.contains_key(&object) => {
+                bytes.get(usize::try_from(offset).ok()?..)?.split(|&byte| byte == 0).next().map(Vec::from)
+            }
+            _ => None,
         }
-        text
     }
 }
 

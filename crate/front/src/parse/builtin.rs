@@ -88,9 +88,11 @@ impl Parser<'_, '_> {
 
     /// The overloads of the built-in function with this name, if there is one.
     pub(super) fn builtin(&mut self, name: &Rc<str>, span: Span) -> Option<Rc<[Overload]>> {
-        if !self.is_visible(name) {
-            return None;
-        }
+        self.is_visible(name).then(|| self.library_function(name, span))?
+    }
+
+    /// Also one that the program itself cannot name.
+    pub(super) fn library_function(&mut self, name: &Rc<str>, span: Span) -> Option<Rc<[Overload]>> {
         if !self.check.builtins.contains_key(name) {
             let definitions = library::lookup_for(name, self.check.options.double_as_float);
             let overloads = definitions.into_iter().filter_map(|each| self.overload(name, each, span));

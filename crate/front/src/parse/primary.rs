@@ -111,7 +111,8 @@ impl Parser<'_, '_> {
             });
         }
         if &**name == "printf" {
-            return Some(self.check.printf(args, span));
+            let copy_text = self.library_function(&"__text".into(), start)?;
+            return Some(self.check.printf(args, &copy_text, span));
         }
         match self.builtin(name, start) {
             Some(overloads) => Some(self.check.call_overloaded(name, &overloads, args, span)),

@@ -58,7 +58,9 @@ pub struct Batch {
     inputs: Vec<u8>,
     input_buffer: wgpu::Buffer,
     bind_groups: FxHashMap<BindKey, (wgpu::BindGroup, Health)>,
-    /// Fails with any command, and is replaced by `finish`.
+    /// Whether it changes more than a readback's memory. A read reports its own failure.
+    has_effects: bool,
+    /// Fails with any batch that has effects, and is replaced by `finish`.
     pub since_finish: Health,
     pub last_submission: Option<wgpu::SubmissionIndex>,
 }
@@ -75,6 +77,7 @@ impl Batch {
             repeatable: None,
             used: vec![],
             needs: vec![],
+            has_effects: false,
             inputs: vec![],
             input_buffer: create_buffer(device, INPUT_BUFFER_BYTES, Purpose::Storage),
             bind_groups: FxHashMap::default(),
@@ -139,6 +142,7 @@ impl Gpu {
         let mut batch = self.batch.borrow_mut();
         batch.commands += 1;
         batch.repeatable = None;
+        batch.has_effects |= !self.is_reading_back.get();
         Ok(batch)
     }
 
@@ -292,7 +296,7 @@ impl Gpu {
         let health = Health::default();
         let mut call =
             Call { batch: Some(batch.number), ..Call::affecting("run the queued commands", &health) };
-        call.affects.push(batch.since_finish.clone());
+        call.affects.extend(std::mem::take(&mut batch.has_effects).then(|| batch.since_finish.clone()));
         for memory in &batch.used {
             call.needs.push(memory.health());
             call.affects.extend((memory.written_in.get() == batch.number).then(|| memory.health()));

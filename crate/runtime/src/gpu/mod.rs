@@ -48,6 +48,8 @@ pub struct Gpu {
     byte_copy: OnceCell<pipeline::Pipeline>,
     blocking: OnceCell<blocking::Blocking>,
     printing: RefCell<readback::Printing>,
+    /// The commands being recorded only serve a readback.
+    is_reading_back: Cell<bool>,
 }
 
 impl Gpu {

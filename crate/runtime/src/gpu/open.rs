@@ -179,6 +179,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         byte_copy: Default::default(),
         blocking: Default::default(),
         printing: Default::default(),
+        is_reading_back: Default::default(),
         device,
         queue,
     });

@@ -63,7 +63,7 @@ impl Gpu {
         let room = words.len() as u32 + LEDGER_BYTES + 4;
         let snapshot = self.blocking.get().map(|_| self.temporary(room, Purpose::Storage)).transpose()?;
         if let Some(((memory, words), snapshot)) = source.clone().zip(snapshot.as_ref()) {
-            self.copy_words(memory, words, snapshot, 0)?;
+            self.reading_back(|| self.copy_words(memory, words, snapshot, 0))?;
         }
         let mapping = OnceCell::new();
         if self.blocked().is_some() {
@@ -76,6 +76,13 @@ impl Gpu {
         Ok(Readback { wanted, snapshot, fault_mark: self.faults.mark(), mapping, fetched: OnceCell::new() })
     }
 
+    fn reading_back<T>(&self, record: impl FnOnce() -> T) -> T {
+        self.is_reading_back.set(true);
+        let recorded = record();
+        self.is_reading_back.set(false);
+        recorded
+    }
+
     fn blocked(&self) -> Option<&Blocking> {
         self.blocking.get().filter(|blocking| blocking.is_on.get())
     }
@@ -84,10 +91,10 @@ impl Gpu {
         let (size, proof) =
             (source.as_ref().map_or(0, |(_, words)| words.len() as u32), self.new_id() as u32);
         let staging = self.temporary(size + 4, Purpose::Readback)?;
-        if let Some((memory, words)) = source {
-            self.copy_words(memory, words, &staging, 0)?;
-        }
-        self.store_word(&staging, size, proof)?;
+        self.reading_back(|| {
+            source.map_or(Ok(()), |(memory, words)| self.copy_words(memory, words, &staging, 0))?;
+            self.store_word(&staging, size, proof)
+        })?;
         self.submit()?;
 
         let mapped = Arc::new(OnceLock::new());
@@ -126,7 +133,7 @@ impl Gpu {
                 _ = readback.fetched.set(Ok(Data::Bytes(&[])));
             }
             (Some(snapshot), Some(blocking), _) => {
-                _ = readback.fetched.set(self.fetch(blocking, snapshot, size))
+                _ = readback.fetched.set(self.reading_back(|| self.fetch(blocking, snapshot, size)))
             }
             (Some(snapshot), None, None) => match self.map(Some((snapshot, 0..size))) {
                 Ok(mapping) => _ = readback.mapping.set(mapping),

@@ -75,3 +75,25 @@ fn a_full_buffer_keeps_whole_records_and_says_so() {
     assert!(records.lines().eq(vec![["1"; 16].join(","); 65_536 - refused]));
     assert!(refused > 0 && notice.contains("dropped"), "{notice}");
 }
+
+#[test]
+fn a_string_may_be_chosen_or_made_at_run_time() {
+    let host = Host::new();
+    let k = kernel(
+        r#"void say(constant char *word) { printf("[%5s]", word); }
+        kernel void k(global uchar *name, int n) {
+            char row[200] = {0};
+            say(n > 1 ? "many" : "one");
+            for (int i = 0; i < n; i++) row[i] = 'x';
+            printf("%.3s|%s|%s\n", name, name, row);
+        }"#,
+    );
+    // It has no final zero, and the guards supply one.
+    let name = host.device.create_buffer_from(b"kernel").unwrap();
+    for (n, word, row) in
+        [(1, "  one", "x".into()), (127, " many", "x".repeat(127)), (128, " many", "x".repeat(124) + "...")]
+    {
+        host.launch(&k, &[Arg::Buffer(&name), Arg::Value(&i32::to_le_bytes(n))], Range::new(&[1]));
+        assert_eq!(host.output(), format!("[{word}]ker|kernel|{row}\n"));
+    }
+}

@@ -69,7 +69,8 @@ impl Printer<'_> {
                 let wish = self.name_for(object, lanes);
                 let whole = if guard.is_some() {
                     let name = self.values.names.claim(&wish);
-                    self.values.line(format!("var {name}: {};", scalar.times(array.lanes)));
+                    // With no initialiser, Tint zeroes a variable in a loop only for the first turn.
+                    self.values.line(format!("var {name} = {}();", scalar.times(array.lanes)));
                     self.guarded(guard, format!("{name} = {text}"));
                     name
                 } else {

@@ -95,7 +95,7 @@ impl Printer<'_> {
             for var in self.survey.declarations.remove(&self.position).unwrap_or_default() {
                 if inst.op != Op::Set(var) {
                     let declared = self.declare(var);
-                    self.values.line(format!("var {declared}: {};", declared.scalar));
+                    self.values.line(format!("var {declared} = {}();", declared.scalar));
                 }
             }
             match inst.op {
