@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::backend::Allocation;
+use crate::circle::Circle;
 use crate::error::fail;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -25,6 +26,7 @@ pub(crate) struct History {
     pub size: u32,
     /// The latest launch on which its contents may depend.
     pub launch: Cell<u64>,
+    pub circle: Circle,
     pub host_write: Cell<u64>,
 }
 
@@ -53,7 +55,6 @@ impl Buffer {
         Ok(part)
     }
 
-    /// Like a sub-buffer, but at any byte and perhaps empty.
     pub(crate) fn note_host_write(&self) {
         self.history.host_write.set(crate::launch::ticket());
         if self.size == self.history.size {
@@ -61,6 +62,7 @@ impl Buffer {
         }
     }
 
+    /// Like a sub-buffer, but at any byte and perhaps empty.
     pub(crate) fn part(&self, offset: u64, size: u64) -> Result<Buffer> {
         if offset.saturating_add(size) > self.size() {
             fail!(InvalidValue, "{size} bytes at offset {offset} overrun a buffer of {} bytes", self.size);

@@ -7,7 +7,6 @@ use crate::engine::Engine;
 use crate::error::fail;
 use crate::gpu::{self, Gpu, GpuOptions};
 use crate::kernel::Bound;
-use crate::launch::ticket;
 use crate::queue::{Command, Held, Queue, Slot};
 use crate::range::Grid;
 use crate::stream;
@@ -196,7 +195,7 @@ impl Device {
         into: Sink,
     ) -> Result<Pending<Vec<u8>>> {
         let from = self.own(buffer)?.part(offset, size)?;
-        let (engine, claim) = (self.engine.clone(), self.engine.failures.claim(from.history.launch.get()));
+        let (engine, claim) = (self.engine.clone(), self.engine.failures.claim(Some(&from)));
         let reading = self.in_turn(Some((from, into)))?;
         Ok(Box::pin(
             async move { reading.await.and_then(|bytes| engine.failures.honour(claim).map(|()| bytes)) },
@@ -238,6 +237,7 @@ impl Device {
         } else {
             self.hold(Command::Copy(from.clone(), to.clone()));
         }
+        to.history.circle.join(&from.history.circle);
         to.history.launch.update(|launch| launch.max(from.history.launch.get()));
         to.history.host_write.update(|write| write.max(from.history.host_write.get()));
         Ok(())
@@ -252,6 +252,7 @@ impl Device {
             launch.0.progress.set(1.0);
         } else {
             let job = self.engine.job(kernel, &grid, budget, true)?;
+            launch.involve(kernel.args.iter().filter_map(Bound::buffer));
             if job.is_direct() && self.is_clear() {
                 self.engine.run_whole(job, &launch)?;
             } else {
@@ -334,7 +335,7 @@ impl Device {
     /// Like [`Device::settle`], but it also fails with a launch whose failure is news.
     pub fn finish(&self) -> Pending<()> {
         let (engine, claim, settling) =
-            (self.engine.clone(), self.engine.failures.claim(ticket()), self.settle());
+            (self.engine.clone(), self.engine.failures.claim(None), self.settle());
         Box::pin(async move { settling.await.and(engine.failures.honour(claim)) })
     }
 

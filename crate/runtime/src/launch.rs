@@ -1,6 +1,7 @@
 //! A launch as its host sees it, and which later results its failure spoils.
 
-use crate::{Error, Finding, Result};
+use crate::circle::Circle;
+use crate::{Buffer, Error, Finding, Result};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -20,6 +21,8 @@ pub struct Launch(pub(crate) Rc<State>);
 #[derive(Debug, Default)]
 pub(crate) struct State {
     pub ticket: u64,
+    /// That of its buffers. With none, it may spoil any.
+    circle: OnceCell<Circle>,
     pub progress: Cell<f64>,
     pub is_cancelled: Cell<bool>,
     failure: OnceCell<Error>,
@@ -31,6 +34,16 @@ pub(crate) struct State {
 impl Launch {
     pub(crate) fn new() -> Launch {
         Launch(Rc::new(State { ticket: ticket(), ..State::default() }))
+    }
+
+    pub(crate) fn involve<'a>(&self, mut buffers: impl Iterator<Item = &'a Buffer>) {
+        let first = buffers.next().map(|buffer| buffer.history.circle.clone());
+        let own = self.0.circle.get_or_init(|| first.unwrap_or_default());
+        buffers.for_each(|buffer| own.join(&buffer.history.circle));
+    }
+
+    fn reaches(&self, circle: Option<&Circle>) -> bool {
+        self.0.circle.get().zip(circle).is_none_or(|(own, other)| own.is(other))
     }
 
     /// Stands for a transfer that failed after it was held back. Any result may depend on it.
@@ -92,6 +105,7 @@ pub(crate) struct Failures {
 pub(crate) struct Claim {
     /// The latest launch that it depends on.
     launch: u64,
+    circle: Option<Circle>,
     ticket: u64,
     _counted: Rc<()>,
 }
@@ -102,21 +116,27 @@ impl Failures {
         if Rc::strong_count(&self.claims) == 1 {
             launches.retain(|old| old.0.reported.get().is_none());
         }
-        // An older failure of which the host has not heard spoils all that this one does.
-        let unreported = launches.iter().filter(|old| old.0.reported.get().is_none()).count();
+        // An older failure of which the host has not heard, in the same circle, spoils all that this one does.
+        let circle = launch.0.circle.get();
+        let unreported = launches.iter().filter(|old| !old.is_reported() && old.reaches(circle)).count();
         if launch.0.failure.set(error).is_ok() && unreported < MAX_FAILURES {
             launches.push(launch.clone());
         }
     }
 
-    pub fn claim(&self, launch: u64) -> Claim {
-        Claim { launch, ticket: ticket(), _counted: self.claims.clone() }
+    /// On a buffer's contents or, with none, on all the launches so far.
+    pub fn claim(&self, buffer: Option<&Buffer>) -> Claim {
+        let launch = buffer.map_or_else(ticket, |buffer| buffer.history.launch.get());
+        let circle = buffer.map(|buffer| buffer.history.circle.clone());
+        Claim { launch, circle, ticket: ticket(), _counted: self.claims.clone() }
     }
 
     /// Fails if the result may depend on a failure of which the host had not heard when it asked.
     pub fn honour(&self, claim: Claim) -> Result<()> {
         let spoils = |launch: &&Launch| {
-            launch.0.ticket <= claim.launch && launch.0.reported.get().is_none_or(|&at| at > claim.ticket)
+            launch.0.ticket <= claim.launch
+                && launch.reaches(claim.circle.as_ref())
+                && launch.0.reported.get().is_none_or(|&at| at > claim.ticket)
         };
         self.launches.borrow().iter().filter(spoils).map(Launch::check).fold(Ok(()), Result::and)
     }

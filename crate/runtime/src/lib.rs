@@ -23,6 +23,7 @@ mod backend;
 mod budget;
 mod buffer;
 mod calibrate;
+mod circle;
 mod cpu;
 mod data;
 mod device;

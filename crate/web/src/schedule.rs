@@ -109,21 +109,26 @@ impl Schedule {
 
     /// Ends a user event.
     pub fn conclude(&self, id: u32, succeeded: bool) {
-        let failure = || Err(Error::new(Code::InvalidOperation, "a user event was given a negative status"));
+        let failure = || {
+            Err(Error::new(
+                Code::InvalidOperation,
+                "a user event was cancelled, released or given a negative status",
+            ))
+        };
         for command in self.0.find(&[id]) {
             self.0.finish(&command, if succeeded { Ok(()) } else { failure() });
         }
         self.0.advance(&[], &mut Context::from_waker(Waker::noop()));
     }
 
-    pub fn cancel(&self, id: u32) {
-        for command in self.0.find(&[id]) {
-            command.launch.get().into_iter().for_each(|launch| launch.cancel());
-            // It keeps its place, so that later commands keep their order.
-            if let Some(work) = &mut *command.work.borrow_mut() {
-                *work = Work::Cancelled;
-            }
-        }
+    /// Tells whether the command had yet to start. Its listener then need not wait for its turn.
+    pub fn cancel(&self, id: u32) -> bool {
+        let Some(command) = self.0.find(&[id]).pop() else { return false };
+        command.launch.get().into_iter().for_each(|launch| launch.cancel());
+        // It keeps its place, so that later commands keep their order.
+        let was_waiting = command.work.borrow_mut().as_mut().map(|work| *work = Work::Cancelled).is_some();
+        self.0.reads.borrow_mut().retain(|(read, _)| !was_waiting || read.id != id);
+        was_waiting
     }
 
     /// The share of a command that its device has been given, or -1 while it waits.
@@ -135,10 +140,16 @@ impl Schedule {
         })
     }
 
-    /// Whether some read has yet to fill its array.
+    /// Whether these commands, or any that they come after, have yet to fill an array.
     #[wasm_bindgen(js_name = isReading)]
-    pub fn is_reading(&self) -> bool {
-        self.0.reads.borrow().iter().any(|(read, _)| !read.is_done())
+    pub fn is_reading(&self, ids: &[u32]) -> bool {
+        let (mut commands, mut seen) = (self.0.find(ids), FxHashSet::default());
+        while let Some(command) = commands.pop() {
+            if !command.is_done() && seen.insert(command.id) {
+                commands.extend(command.after.borrow().iter().map(|(earlier, _)| earlier.clone()));
+            }
+        }
+        self.0.reads.borrow().iter().any(|(read, _)| seen.contains(&read.id))
     }
 }
 

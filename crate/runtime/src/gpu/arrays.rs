@@ -13,6 +13,11 @@ extern "C" {
         offset: u32,
         data: &js_sys::Uint8Array,
     );
+
+    type Backing;
+    /// Absent from a `SharedArrayBuffer`.
+    #[wasm_bindgen(method, getter)]
+    fn resizable(this: &Backing) -> Option<bool>;
 }
 
 pub fn write(queue: &wgpu::Queue, to: &wgpu::Buffer, offset: u32, data: &Data) {
@@ -22,7 +27,10 @@ pub fn write(queue: &wgpu::Queue, to: &wgpu::Buffer, offset: u32, data: &Data) {
         Data::Array(array) => {
             let queue: &Queue =
                 wasm_bindgen::JsCast::unchecked_ref(queue.as_webgpu().expect("it is WebGPU's"));
-            queue.write_buffer(to.as_webgpu(), offset, array);
+            // Browsers refuse memory that can be resized, and Dawn in Node crashes on memory that is shared.
+            let backing: Backing = wasm_bindgen::JsCast::unchecked_into(array.buffer());
+            let copy = (backing.resizable() != Some(false)).then(|| array.slice(0, array.length()));
+            queue.write_buffer(to.as_webgpu(), offset, copy.as_ref().unwrap_or(array));
         }
     }
 }

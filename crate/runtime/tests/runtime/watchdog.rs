@@ -66,6 +66,20 @@ fn reads_that_depend_on_a_stopped_launch_fail_until_the_host_knows() {
 }
 
 #[test]
+fn a_stopped_launch_spoils_later_ones_only_through_their_buffers() {
+    let host = impatient();
+    let [spoiled, derived, source, apart] = [1, 2, 3, 4].map(|word| host.buffer([word]));
+    let endless = kernel("kernel void k(global uint *p) { while (*p) *p |= 4; }");
+    let add = kernel("kernel void k(global const uint *from, global uint *to) { *to += *from; }");
+    host.launch(&endless, &[Arg::Buffer(&spoiled)], Range::new(&[1]));
+    for (from, to) in [(&spoiled, &derived), (&source, &apart)] {
+        host.launch(&add, &[Arg::Buffer(from), Arg::Buffer(to)], Range::new(&[1]));
+    }
+    assert_eq!(host.words(&apart), [7]);
+    assert_eq!(code(host.try_bytes(&derived)), Some(Code::BudgetExceeded));
+}
+
+#[test]
 fn a_kernel_that_has_behaved_is_still_stopped() {
     let host = impatient();
     let k =
