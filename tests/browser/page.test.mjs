@@ -8,6 +8,7 @@ import { deflateSync } from "node:zlib";
 import { build } from "vite";
 import { root } from "../../scripts/tools.mjs";
 import { launchChromium, serve } from "./chromium.mjs";
+import { pngRow } from "./png.mjs";
 
 await build({ root: join(root, "www"), logLevel: "error" });
 const server = await serve((path) => readFile(join(root, "www/dist", path)));
@@ -169,6 +170,11 @@ describe("the playground", () => {
       page.getByLabel("File for in").setInputFiles({ name: "ramp.png", mimeType: "image/png", buffer }),
     );
     assert.deepEqual((await cells(page)).slice(4, 8), [1, 1, 100, 255]);
+
+    await paste(page, "kernel void copy(global const uchar4 *in, global uchar4 *out) { *out = *in; }");
+    const faint = { name: "faint.png", mimeType: "image/png", buffer: pngRow([200, 100, 50, 3]) };
+    await ran(page, () => page.getByLabel("File for in").setInputFiles(faint));
+    assert.deepEqual(await cells(page), [200, 100, 50, 3]);
   });
 
   it("reads a big-endian .npy in Fortran order, and names the fault of another", async (t) => {
@@ -182,11 +188,33 @@ describe("the playground", () => {
     const header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }";
     assert.equal(await give(npy(header, [0, 1, 0, 4, 0, 2, 0, 5, 0, 3, 1, 0])), "");
     assert.deepEqual(await cells(page), [10, 20, 30, 40, 50, 2560]);
+    assert.equal(await page.getByLabel("Global size of k").inputValue(), "6");
     assert.match(await give(npy(header, [0, 1])), /x\.npy: it is cut short/);
     assert.match(
       await give(npy("{'descr': '<f4', 'shape': (1,), }", [0, 0, 0, 0x3f])),
       /int cannot hold its number 0\.5/,
     );
+  });
+
+  it("offers build options to a program that needs them, and follows a kernel into two dimensions", async (t) => {
+    const page = await open(t);
+    const source = (index) =>
+      `kernel void k(global float *out, local float *room, float by) {
+        local float *own = room + get_local_id(0) + get_local_id(1) * get_local_size(0);
+        *own = by * N; barrier(CLK_LOCAL_MEM_FENCE); out[${index}] = *own; }`;
+    const flat = source("get_global_id(0)").replace(" + get_local_id(1) * get_local_size(0)", "");
+    const settings = { "k.local": "", "by.value": "0xff" };
+    assert.match(
+      await outcome(page, () =>
+        page.goto(`${server.origin}/${link({ version: 1, source: flat, settings })}`),
+      ),
+      /no kernel/,
+    );
+    await page.getByLabel("Build options").fill("-D N=2");
+    await ran(page, () => page.keyboard.press("Enter"));
+    assert.deepEqual(await cells(page), Array(1024).fill(510));
+    assert.equal(await paste(page, source("get_global_id(1)")), "");
+    assert.equal(await page.getByLabel("Global size of k").inputValue(), "256, 256");
   });
 
   it("underlines an error as it is typed, marks guards, and links lines to the WGSL", async (t) => {

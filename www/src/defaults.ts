@@ -56,14 +56,18 @@ function origin({ name, scalar = "int", lanes }: ArgInfo, isFlat: boolean): stri
   return /^(n[ijk]?|m)$|^num|count|size|len/i.test(name) ? (isFlat ? "count" : "width") : "value";
 }
 
+/** The highest dimension whose ids a shader uses, counted from 0. */
+export function lastAxis(wgsl: string): number {
+  return /_id\.z\b/.test(wgsl) ? 2 : Number(/_id\.y\b/.test(wgsl));
+}
+
 /** `given`, with a value for each field that these kernels' form has, and no other. */
 export function complete(given: Settings, all: TranslatedKernel[], source: string): Settings {
   const kernels = chosen(all, given);
   const guess: Settings = { kernel: kernels[0]?.name ?? "", options: "", sanitize: "" };
   let isFlat = true;
   for (const { name, wgsl, layout } of kernels) {
-    const uses = (axis: string) => new RegExp(`_id\\.${axis}\\b`).test(wgsl);
-    const dimensions = uses("z") ? 2 : Number(uses("y"));
+    const dimensions = lastAxis(wgsl);
     const isRequired = /reqd_work_group_size/.test(source);
     const needsGroups =
       isRequired || /local_id|group_id|get_local_size/.test(wgsl + source) || layout.localArgs.length > 0;

@@ -4,7 +4,7 @@ import type { TranslatedKernel } from "webcl-wgpu";
 import wasmUrl from "webcl-wgpu/webcl.wasm?url";
 import type { Upload } from "./arrays.js";
 import { Code } from "./code.js";
-import { chosen, complete, isMemory, parameters } from "./defaults.js";
+import { chosen, complete, isMemory, lastAxis, type Parameter, parameters } from "./defaults.js";
 import { byId } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
 import { readUpload } from "./files.js";
@@ -106,6 +106,8 @@ async function compile(): Promise<boolean> {
   if (own !== revision) return false;
   if (all.kernels.length === 0) {
     code.show([], all.diagnostics);
+    // The build options may be the cause, or the cure.
+    if (kernels.length === 0) showForm();
     return false;
   }
   const shape = () => JSON.stringify([settings, kernels.map(({ name, args }) => [name, args])]);
@@ -114,10 +116,15 @@ async function compile(): Promise<boolean> {
   const before = shape();
   // A kernel that was only renamed keeps its settings.
   const [old] = kernels;
-  if (isNew && old && JSON.stringify(old.args) === JSON.stringify(all.kernels[0]?.args)) {
+  const outgrows = ({ name, wgsl }: TranslatedKernel) =>
+    kernels.length > 0 &&
+    kernels.every((known) => lastAxis(known.wgsl) < lastAxis(wgsl)) &&
+    (settings[`${name}.global`]?.match(/\d+/g)?.length ?? 0) <= lastAxis(wgsl);
+  const hasGrown = all.kernels.some(outgrows);
+  if (isNew && !hasGrown && old && JSON.stringify(old.args) === JSON.stringify(all.kernels[0]?.args)) {
     for (const size of ["global", "local"])
       settings[`${all.kernels[0]?.name}.${size}`] = settings[`${old.name}.${size}`] ?? "";
-  } else if (isNew) {
+  } else if (isNew || hasGrown) {
     settings = { options: settings.options ?? "", sanitize: settings.sanitize ?? "" };
   }
   [kernels, settings] = [all.kernels, complete(settings, all.kernels, source)];
@@ -165,23 +172,38 @@ async function run(): Promise<void> {
 }
 
 function change(key: string, value: string, { isLive = false, reshapes = false } = {}): void {
-  settings = complete({ ...settings, [key]: value }, kernels, code.source.text);
+  settings = { ...settings, [key]: value };
+  if (kernels.length > 0) settings = complete(settings, kernels, code.source.text);
   keep();
   if (reshapes) showForm();
   if (isLive && stage.isReady) stage.step();
   else run();
 }
 
+/** The memory that a dropped file is for, unless it lands on another's row. */
+function mainInput(): Parameter | undefined {
+  const memories = parameters(chosen(kernels, settings)).filter(isMemory);
+  return memories.find(({ isWritten }) => !isWritten) ?? memories[0];
+}
+
+/** An array's sides in elements of the main input, with the fastest first. */
+function extentOf(shape: number[]): number[] {
+  const [[last = 1, ...rest], lanes] = [shape.toReversed(), mainInput()?.lanes ?? 1];
+  return lanes > 1 && last === lanes && rest.length > 0 ? rest : [Math.ceil(last / lanes), ...rest];
+}
+
 async function upload(name: string, file: File): Promise<void> {
   try {
-    const content = await readUpload(file);
+    const content = await readUpload(file, wasm);
     uploads.set(name, content);
     const sides = content.kind === "picture" ? [content.pixels.width, content.pixels.height] : [];
-    for (const kernel of sides.length > 0 ? chosen(kernels, settings) : []) {
+    const extent = content.kind === "numbers" && name === mainInput()?.name ? extentOf(content.shape) : sides;
+    for (const kernel of extent.length > 0 ? chosen(kernels, settings) : []) {
       const [global, local] = [`${kernel.name}.global`, `${kernel.name}.local`];
       const group = sizes(settings[local], "local size");
-      const wanted =
-        sizes(settings[global], "global size").length > 1 ? sides : [(sides[0] ?? 1) * (sides[1] ?? 1)];
+      const { length } = sizes(settings[global], "global size");
+      const wanted = length > 1 ? extent : [extent.reduce((all, side) => all * side)];
+      if (wanted.length < length || wanted.length > 3) continue;
       settings[global] = wanted.join(", ");
       if (wanted.some((side, axis) => side % (group[axis] ?? 1))) settings[local] = "";
     }
@@ -284,10 +306,7 @@ document.ondrop = (event) => {
   const [file, target] = [event.dataTransfer?.files[0], event.target as Element];
   if (!file || target.closest(".cm-editor")) return;
   event.preventDefault();
-  const memories = parameters(chosen(kernels, settings)).filter(isMemory);
-  const name =
-    target.closest<HTMLElement>("[data-memory]")?.dataset.memory ??
-    (memories.find(({ isWritten }) => !isWritten) ?? memories[0])?.name;
+  const name = target.closest<HTMLElement>("[data-memory]")?.dataset.memory ?? mainInput()?.name;
   if (name) upload(name, file);
 };
 window.onhashchange = openAddress;

@@ -1,21 +1,10 @@
 // Pictures for kernels to read.
 
-function canvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
-  return new OffscreenCanvas(width, height).getContext("2d", {
-    willReadFrequently: true,
-  }) as OffscreenCanvasRenderingContext2D;
-}
-
-export async function decode(file: Blob): Promise<ImageData> {
-  const bitmap = await createImageBitmap(file, { colorSpaceConversion: "none" });
-  const drawing = canvas(bitmap.width, bitmap.height);
-  drawing.drawImage(bitmap, 0, 0);
-  return drawing.getImageData(0, 0, bitmap.width, bitmap.height);
-}
-
 /** Hills at sunset. */
 export function landscape(width: number, height: number): ImageData {
-  const drawing = canvas(width, height);
+  const drawing = new OffscreenCanvas(width, height).getContext("2d", {
+    willReadFrequently: true,
+  }) as OffscreenCanvasRenderingContext2D;
   const sky = drawing.createLinearGradient(0, 0, 0, 0.7 * height);
   for (const [at, colour] of ["#27306e", "#d0578a", "#ffc56b"].entries()) sky.addColorStop(at / 2, colour);
   drawing.fillStyle = sky;

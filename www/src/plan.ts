@@ -37,6 +37,9 @@ export interface Moment {
 
 export type Values = Record<string, Value | { filter: string; addressing: string }>;
 
+/** With no local size, a device takes no more work-items than this. */
+const LARGEST_CHOSEN_GROUP = 256;
+
 const product = (sizes: number[]) => sizes.reduce((all, size) => all * size, 1);
 const words = (text = "") => text.split(/[\s,×]+/).filter(Boolean);
 
@@ -104,7 +107,7 @@ function numbers(
 ): (number | bigint)[] {
   const list = words(text).map((word) => {
     if (/^(-?\d+|0x[\da-f]+)$/i.test(word) && !isFloat(scalar)) return BigInt(word);
-    const number = Number(word.replace(/^(-?)inf$/i, "$1Infinity").replace(/f$/, ""));
+    const number = Number(word.replace(/^(-?)inf$/i, "$1Infinity").replace(/^([^x]*)f$/i, "$1"));
     if (Number.isNaN(number) && !/^nan$/i.test(word))
       throw new Error(`The value of ${name}, “${word}”, is not a number.`);
     return number;
@@ -139,7 +142,14 @@ export function makeValues(
       if (arg.kind === "struct") return record(arg, field("value"));
       if (arg.kind === "local")
         return (
-          (arg.size ?? 1) * product(field("count") ? sizes(field("count"), `length of ${arg.name}`) : local)
+          (arg.size ?? 1) *
+          product(
+            field("count")
+              ? sizes(field("count"), `length of ${arg.name}`)
+              : local.length > 0
+                ? local
+                : [LARGEST_CHOSEN_GROUP],
+          )
         );
       const now = Object.hasOwn(live, field("from")) ? [live[field("from")] ?? 0].flat() : undefined;
       return numbers(
