@@ -2,19 +2,24 @@
 
 import {
   WebCL,
+  WebCLBuffer,
   WebCLCommandQueue,
   WebCLContext,
   WebCLDevice,
   WebCLEvent,
+  WebCLException,
   WebCLImage,
   WebCLKernel,
   WebCLMemoryObject,
   WebCLPlatform,
   WebCLProgram,
   WebCLSampler,
+  WebCLUserEvent,
 } from "../src/classes.js";
 import { CL } from "../src/constants.js";
 import { classOf } from "../src/convert.js";
+import { VERSION } from "../src/device.js";
+import { DESCRIPTOR_KEYS } from "../src/memory.js";
 import { speakArguments, TYPES } from "./arguments.js";
 import { adapt, add, alias, type Loose } from "./patch.js";
 
@@ -37,6 +42,7 @@ function speakNames(): void {
   alias(WebCLMemoryObject, { getMemObjectInfo: "getInfo" });
   alias(WebCLSampler, { getSamplerInfo: "getInfo" });
   alias(WebCLEvent, { getEventInfo: "getInfo", getEventProfilingInfo: "getProfilingInfo" });
+  alias(WebCLUserEvent, { setUserEventStatus: "setStatus" });
   for (const type of [
     WebCLContext,
     WebCLProgram,
@@ -83,6 +89,7 @@ function speakContexts(webcl: WebCL): void {
   };
   add(WebCL, {
     createContextFromType: (_, type) => webcl.createContext(webcl.platform, type),
+    unloadCompiler() {},
     createSharedContext: (deviceType) => createShared({ deviceType }),
     getExtension: (name) => (/^khr_gl_sharing$/i.test(name) ? { createContext: createShared } : null),
   });
@@ -94,7 +101,8 @@ function speakContexts(webcl: WebCL): void {
   adapt(WebCLContext, "createBuffer", (flags, ...rest) => [flags ?? CL.MEM_READ_WRITE, ...rest]);
   adapt(WebCLContext, "createImage", (flags, format, ...rest) => {
     if (classOf(format) !== "Object") return [flags, format, ...rest];
-    const descriptor = { ...format, channelType: format.channelType ?? format.channelDataType };
+    const descriptor = Object.fromEntries(DESCRIPTOR_KEYS.map((key) => [key, format[key]]));
+    descriptor.channelType ??= format.channelDataType;
     if (typeof rest[0] !== "number") return [flags ?? CL.MEM_READ_WRITE, descriptor, ...rest];
     const [width, height, rowPitch, data] = rest;
     return [
@@ -104,6 +112,19 @@ function speakContexts(webcl: WebCL): void {
     ];
   });
   alias(WebCLContext, { createImage2D: "createImage" });
+  add(WebCLContext, {
+    createImage3D(flags, format, width, height, depth, rowPitch, slicePitch, data) {
+      if (data && slicePitch && slicePitch !== rowPitch * height)
+        throw new WebCLException(
+          "INVALID_IMAGE_SIZE",
+          "the slice pitch must be zero, or the rows' pitch times the height",
+        );
+      return this.createImage(flags, { ...format, type: "3d", depth }, width, height, rowPitch, data);
+    },
+  });
+  adapt(WebCLBuffer, "createSubBuffer", (flags, region, size) =>
+    classOf(region) === "Object" ? [flags, region.origin, region.size] : [flags, region, size],
+  );
   add(WebCLImage, {
     getImageInfo(name) {
       const { width, height, rowPitch, ...format } = this.getInfo();
@@ -158,7 +179,12 @@ export function speakDialects(webcl: WebCL): object {
   speakContexts(webcl);
   speakCommands();
   speakArguments();
-  const constants = { ...prefixed("CL_", CL), ...prefixed("KERNEL_ARG_", TYPES), types: TYPES };
+  const constants = {
+    ...prefixed("CL_", CL),
+    ...prefixed("KERNEL_ARG_", TYPES),
+    types: TYPES,
+    version: VERSION,
+  };
   Object.assign(WebCL.prototype, constants);
 
   // `new WebCL()` is the entry object, and the class has all its members.
@@ -167,10 +193,20 @@ export function speakDialects(webcl: WebCL): object {
   const entry = new Proxy(WebCL, {
     construct: () => webcl,
     has: (type, name) => name in type || members(name),
+    ownKeys: (type) => [...new Set([...Reflect.ownKeys(type), ...Object.keys(constants)])],
+    getOwnPropertyDescriptor: (type, name) =>
+      Reflect.getOwnPropertyDescriptor(type, name) ?? Reflect.getOwnPropertyDescriptor(constants, name),
     get(type, name) {
       const member = Reflect.get(members(name) ? webcl : type, name);
       return members(name) && typeof member === "function" ? member.bind(webcl) : member;
     },
   });
-  return { WebCL: entry, WebCLKernelArgumentTypes: TYPES };
+  class WebCLImageDescriptor {
+    channelOrder = CL.RGBA;
+    channelType = CL.UNORM_INT8;
+    width = 0;
+    height = 0;
+    rowPitch = 0;
+  }
+  return { WebCL: entry, WebCLImageDescriptor, WebCLKernelArgumentTypes: TYPES };
 }

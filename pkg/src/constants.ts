@@ -282,7 +282,19 @@ type Unmasked = {
   > as `UNMASKED_${Name}`]: (typeof CL)[Name];
 };
 
-export type Constants = typeof CL & Unmasked;
+type Queried =
+  "PLATFORM" | "DEVICE" | "DRIVER" | "CONTEXT" | "QUEUE" | "MEM" | "SAMPLER" | "PROGRAM" | "KERNEL" | "EVENT";
+type Flag =
+  | keyof typeof ERRORS
+  | `${"DEVICE_TYPE" | "MEM_READ" | "MEM_WRITE" | "MEM_OBJECT"}_${string}`
+  | `${string}_ENABLE`;
+
+/** A query's type is its own number, from which that of its answer follows. */
+export type Constants = Unmasked & {
+  readonly [Name in Names]: Name extends Exclude<Extract<Names, `${Queried}_${string}`>, Flag>
+    ? (typeof CL)[Name]
+    : number;
+};
 
 /** @internal */
 export function allConstants(): Constants {

@@ -1,6 +1,7 @@
 import * as wasm from "../wasm/webcl.js";
+import type { Ambient } from "./ambient.js";
 import { CL } from "./constants.js";
-import { answer, toList } from "./convert.js";
+import { type Answer, answer, toList } from "./convert.js";
 import { WebCLDevice } from "./device.js";
 import { WebCLUserEvent } from "./event.js";
 import { fail } from "./exception.js";
@@ -10,10 +11,11 @@ import {
   createBuffer,
   createImage,
   type ImageDescriptor,
+  type ImageInfo,
   type WebCLBuffer,
   type WebCLImage,
 } from "./memory.js";
-import { isPicture, isVideo, type Picture, pixelsOf } from "./pictures.js";
+import { isPicture, isVideo, type Picture, pixelsOf, type Video } from "./pictures.js";
 import { type ProgramOptions, WebCLProgram } from "./program.js";
 import { WebCLCommandQueue } from "./queue.js";
 import { Family, Resource } from "./resource.js";
@@ -49,7 +51,7 @@ export class WebCLContext extends Resource {
     this.gl = gl;
   }
 
-  getInfo<Name extends keyof ContextInfo>(name: Name): ContextInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<ContextInfo, Name> {
     return answer(contextInfo(this.live()), name);
   }
 
@@ -66,10 +68,10 @@ export class WebCLContext extends Resource {
   /** Zeros, or a copy of the pixels in `data`. */
   createImage(flags: number, descriptor: ImageDescriptor, data?: ArrayBufferView | null): WebCLImage;
   /** With `WEBCL_html_image` or `WEBCL_html_video`, a copy of a picture or of a video's present frame. */
-  createImage(flags: number, picture: Picture | HTMLVideoElement): WebCLImage;
+  createImage(flags: number, picture: Picture | Video): WebCLImage;
   createImage(
     flags: number,
-    source: ImageDescriptor | Picture | HTMLVideoElement,
+    source: ImageDescriptor | Picture | Video,
     data?: ArrayBufferView | null,
   ): WebCLImage {
     if (!isPicture(source) && !isVideo(source)) return createImage(this.live(), flags, source, data);
@@ -79,7 +81,7 @@ export class WebCLContext extends Resource {
     return createImage(this, flags, { width, height }, pixels);
   }
 
-  getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE): ImageDescriptor[] {
+  getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE): ImageInfo[] {
     this.live();
     checkFlags(flags);
     // Pages take the first for their pictures.
@@ -115,15 +117,20 @@ export class WebCLContext extends Resource {
     return this.live().need("KHR_gl_sharing").gl ?? null;
   }
 
-  createFromGLBuffer(flags: number, buffer: WebGLBuffer): WebCLBuffer {
+  createFromGLBuffer(flags: number, buffer: Ambient<"WebGLBuffer">): WebCLBuffer {
     return shareBuffer(this.live(), flags, buffer);
   }
 
-  createFromGLRenderbuffer(flags: number, renderbuffer: WebGLRenderbuffer): WebCLImage {
+  createFromGLRenderbuffer(flags: number, renderbuffer: Ambient<"WebGLRenderbuffer">): WebCLImage {
     return shareRenderbuffer(this.live(), flags, renderbuffer);
   }
 
-  createFromGLTexture(flags: number, target: number, level: number, texture: WebGLTexture): WebCLImage {
+  createFromGLTexture(
+    flags: number,
+    target: number,
+    level: number,
+    texture: Ambient<"WebGLTexture">,
+  ): WebCLImage {
     return shareTexture(this.live(), flags, target, level, texture);
   }
 
@@ -159,7 +166,7 @@ export class WebCLContext extends Resource {
   }
 
   /** @internal A device, a list of them, or by default all. */
-  some(devices: WebCLDevice[] | WebCLDevice | null | undefined): WebCLDevice[] {
+  some(devices: readonly WebCLDevice[] | WebCLDevice | null | undefined): WebCLDevice[] {
     const list = devices instanceof WebCLDevice ? [devices] : toList(devices ?? this.devices, "the devices");
     if (list.length === 0) fail("INVALID_VALUE", "the list of devices is empty");
     return list.map((device) => this.own(device));

@@ -48,16 +48,18 @@ export function isCallback<F>(callback: F | null | undefined): callback is F {
 }
 
 /** A misspelt option must not be ignored. */
-export function checkOptions<T extends object>(options: T, known: (keyof T & string)[]): void {
+export function checkOptions<T extends object>(options: T, known: readonly (keyof T & string)[]): void {
   if (typeof options !== "object" || options === null) throw new TypeError("the options must be an object");
-  const unknown = Object.keys(options).find((key) => !(known as string[]).includes(key));
+  const unknown = Object.keys(options).find((key) => !(known as readonly string[]).includes(key));
   if (unknown !== undefined)
     throw new TypeError(`there is no option "${unknown}"; there are ${known.join(", ")}`);
 }
 
-/** One answer of a `getInfo`. */
-export function answer<Info extends object, Name extends keyof Info>(info: Info, name: Name): Info[Name] {
+/** What a `getInfo` gives. It is unknown for a query that is not a constant. */
+export type Answer<Info, Name> = Name extends keyof Info ? Info[Name] : unknown;
+
+export function answer<Info extends object, Name extends number>(info: Info, name: Name): Answer<Info, Name> {
   if (!Object.hasOwn(info, name))
     fail("INVALID_VALUE", `${String(name)} is not a query that this object answers`);
-  return info[name];
+  return Reflect.get(info, name) as Answer<Info, Name>;
 }

@@ -1,8 +1,8 @@
 import type * as wasm from "../wasm/webcl.js";
+import type { WebGPU } from "./ambient.js";
 import { CL } from "./constants.js";
-import { answer } from "./convert.js";
+import { type Answer, answer } from "./convert.js";
 import type { WebCLPlatform } from "./platform.js";
-import type { WebGPU } from "./webgpu.js";
 
 /** @internal */
 export interface Limits {
@@ -122,7 +122,7 @@ export class WebCLDevice {
     this.type = handle.gpuDevice() ? CL.DEVICE_TYPE_GPU : CL.DEVICE_TYPE_CPU;
   }
 
-  getInfo<Name extends keyof DeviceInfo>(name: Name): DeviceInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<DeviceInfo, Name> {
     return answer(deviceInfo(this), name);
   }
 

@@ -1,13 +1,16 @@
 import type * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer, isCallback } from "./convert.js";
+import { type Answer, answer, isCallback } from "./convert.js";
 import { fail, WebCLException } from "./exception.js";
 import type { Finding } from "./finding.js";
 import type { WebCLCommandQueue } from "./queue.js";
 import { Resource } from "./resource.js";
+import { nextTask } from "./scheduler.js";
 
 const STATUSES: Record<string, number | undefined> = CL;
+/** After so many polls of one status in one task, a poll blocks. If it cannot, it throws in the end. */
+const [POLLS_TO_BLOCK, POLLS_TO_THROW] = [100, 1_000_000];
 
 /** @internal What the wasm module knows a command by. It outlives its event's release. */
 export class Command {
@@ -22,6 +25,7 @@ export class Command {
   landing?: () => void;
   #stopped?: wasm.Stopped;
   #isKnown = false;
+  #polls = 0;
   #waiters?: (() => void)[];
 
   constructor(
@@ -31,6 +35,7 @@ export class Command {
   ) {}
 
   settle(error?: unknown, stopped?: wasm.Stopped, findings?: unknown, times?: Float64Array): void {
+    if (this.isDone) return;
     this.isDone = true;
     this.error = error as WebCLException | undefined;
     this.#stopped = stopped;
@@ -45,6 +50,21 @@ export class Command {
     const { notices, habits } = this.context.scheduler;
     for (const finding of this.findings ?? []) notices.push(() => habits.onFinding(finding));
     if (this.#waiters) notices.push(...this.#waiters);
+  }
+
+  /** Fails it ahead of its turn. */
+  abandon(): void {
+    this.settle(new WebCLException("WEBCL_CANCELLED", "the command was cancelled"));
+    this.context.scheduler.wake();
+  }
+
+  /** A loop that polls would never let the device answer. */
+  notePoll(): void {
+    if (this.isDone) return;
+    if (++this.#polls === 1) nextTask(() => (this.#polls = 0));
+    if (this.#polls === POLLS_TO_BLOCK) this.context.scheduler.block([this.id]);
+    if (this.#polls > POLLS_TO_THROW)
+      fail("INVALID_OPERATION", "the event cannot complete while a loop polls it: await it");
   }
 
   /** Its failure, of which the user is hereby told. */
@@ -100,6 +120,7 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
 
   /** @internal */
   protected status(): number {
+    this.command.notePoll();
     const { context, id, isDone } = this.command;
     const error = this.command.report();
     if (isDone) return error ? (STATUSES[error.name] ?? CL.OUT_OF_RESOURCES) : CL.COMPLETE;
@@ -107,7 +128,7 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
     return progress < 0 ? CL.QUEUED : progress > 0 && progress < 1 ? CL.RUNNING : CL.SUBMITTED;
   }
 
-  getInfo<Name extends keyof EventInfo>(name: Name): EventInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<EventInfo, Name> {
     const { queue, context, type } = this.command;
     const event = this;
     const info: EventInfo = {
@@ -143,7 +164,7 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
   }
 
   /** The callback also comes if the command fails, but not once the event is released. */
-  setCallback(status: typeof CL.COMPLETE, callback: (event: WebCLEvent) => void): void {
+  setCallback(status: number, callback: (event: WebCLEvent) => void): void {
     const { command } = this;
     if (!isCallback(callback)) throw new TypeError("setCallback needs a function");
     if (status !== CL.COMPLETE) fail("INVALID_VALUE", "a callback can only be set for COMPLETE");
@@ -153,7 +174,7 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
   /** Fails a command that has not started, or a long launch after its present slice, with `WEBCL_CANCELLED`. */
   cancel(): void {
     const { context, id } = this.command;
-    context.scheduler.handle.cancel(id);
+    if (context.scheduler.handle.cancel(id)) this.command.abandon();
   }
 
   /** The share of a launch's work-groups that have gone to the device, from 0 to 1. */
@@ -178,6 +199,16 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
       .then(() => throwAny(command.report()))
       .then(onDone, onFailed);
   }
+
+  catch<Failed = never>(
+    onFailed?: ((reason: unknown) => Failed | PromiseLike<Failed>) | null,
+  ): Promise<Failed | undefined> {
+    return this.then<undefined, Failed>(null, onFailed);
+  }
+
+  finally(onSettled?: (() => void) | null): Promise<void> {
+    return this.then().finally(onSettled);
+  }
 }
 
 /** @internal */
@@ -194,6 +225,22 @@ export class WebCLUserEvent extends WebCLEvent {
     super();
     this.taken = new Command(context, null, CL.COMMAND_USER);
     this.taken.id = context.scheduler.handle.userEvent(this.taken);
+    context.family.add(this);
+  }
+
+  /** Unless its status is set, fails it and the commands that wait for it. */
+  override cancel(): void {
+    const { command } = this;
+    if (command.isDone) return;
+    command.abandon();
+    this.#status = CL.OUT_OF_RESOURCES;
+    command.context.scheduler.handle.conclude(command.id, false);
+  }
+
+  /** Nothing could set its status afterwards, so this also cancels it. */
+  override release(): void {
+    if (!this.released) this.cancel();
+    super.release();
   }
 
   /** @internal */

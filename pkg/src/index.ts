@@ -5,7 +5,7 @@ export type { Finding } from "./finding.js";
 export type { Gpu } from "./host.js";
 export { init } from "./init.js";
 export type * from "./layout.js";
-export type { ImageDescriptor, ImageType } from "./memory.js";
+export type { ImageDescriptor, ImageInfo, ImageType } from "./memory.js";
 export type { WasmSource } from "./module.js";
 export type { Picture } from "./pictures.js";
 export type { ProgramOptions } from "./program.js";

@@ -1,7 +1,7 @@
 import type * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer } from "./convert.js";
+import { type Answer, answer } from "./convert.js";
 import type { WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import { WebCLMemoryObject } from "./memory.js";
@@ -57,14 +57,11 @@ export class WebCLKernel extends Resource {
     this.context.family.add(this);
   }
 
-  getInfo<Name extends keyof KernelInfo>(name: Name): KernelInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<KernelInfo, Name> {
     return answer(kernelInfo(this.live()), name);
   }
 
-  getWorkGroupInfo<Name extends keyof WorkGroupInfo>(
-    device: WebCLDevice | null,
-    name: Name,
-  ): WorkGroupInfo[Name] {
+  getWorkGroupInfo<Name extends number>(device: WebCLDevice | null, name: Name): Answer<WorkGroupInfo, Name> {
     const { context } = this.live();
     const only = context.devices.length === 1 ? context.devices[0] : null;
     return answer(workGroupInfo(this, context.own(device ?? only)), name);

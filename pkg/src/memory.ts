@@ -1,14 +1,14 @@
 // Buffers, sub-buffers and images.
 
 import type * as wasm from "../wasm/webcl.js";
+import type { WebGPU } from "./ambient.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer, toBytes, toList, toSize, toSizes } from "./convert.js";
+import { type Answer, answer, checkOptions, toBytes, toList, toSize, toSizes } from "./convert.js";
 import { fail } from "./exception.js";
 import { type SharedObject, WebCLGLObjectInfo } from "./gl/info.js";
 import { type Extent, extent, type Place, place } from "./place.js";
 import { Resource } from "./resource.js";
-import type { WebGPU } from "./webgpu.js";
 
 export type ImageType = "1d" | "1d-buffer" | "1d-array" | "2d" | "2d-array" | "3d";
 
@@ -27,6 +27,20 @@ export interface ImageDescriptor {
   /** The depth of a 3D image or the length of an array. By default 1. */
   depth?: number;
 }
+
+/** A descriptor, as the package gives one. */
+export type ImageInfo = ImageDescriptor & { channelOrder: number; channelType: number; rowPitch: number };
+
+/** @internal */
+export const DESCRIPTOR_KEYS = [
+  "channelOrder",
+  "channelType",
+  "width",
+  "height",
+  "rowPitch",
+  "type",
+  "depth",
+] as const;
 
 const IMAGE_TYPES = {
   "1d": CL.MEM_OBJECT_IMAGE1D,
@@ -84,7 +98,7 @@ export abstract class WebCLMemoryObject extends Resource {
     context.family.add(this);
   }
 
-  getInfo<Name extends keyof MemoryInfo>(name: Name): MemoryInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<MemoryInfo, Name> {
     return answer(memoryInfo(this.live()), name);
   }
 
@@ -163,9 +177,9 @@ export class WebCLImage extends WebCLMemoryObject {
   }
 
   /** With no argument, the image's descriptor. */
-  override getInfo(): ImageDescriptor;
-  override getInfo<Name extends keyof MemoryInfo>(name: Name): MemoryInfo[Name];
-  override getInfo(name?: keyof MemoryInfo): unknown {
+  override getInfo(): ImageInfo;
+  override getInfo<Name extends number>(name: Name): Answer<MemoryInfo, Name>;
+  override getInfo(name?: number): unknown {
     if (name !== undefined) return super.getInfo(name);
     const { type, depth, ...plain } = this.live().format;
     return { ...plain, rowPitch: plain.width * this.pixelBytes, ...(type !== "2d" && { type, depth }) };
@@ -200,6 +214,7 @@ export function createImage(
 ): WebCLImage {
   checkFlags(flags);
   if (typeof descriptor !== "object" || !descriptor) throw new TypeError("an image needs a descriptor");
+  if (!context.scheduler.strict) checkOptions(descriptor, DESCRIPTOR_KEYS);
   const { channelOrder = CL.RGBA, channelType = CL.UNORM_INT8, type = "2d" } = descriptor;
   const isAmong = (value: number, [first, last]: readonly [number, number]) =>
     value >= first && value <= last;

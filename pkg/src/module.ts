@@ -1,11 +1,16 @@
 // Loads the wasm module, once for the whole page, worker or process.
 
 import instantiate, { initSync, setUp } from "../wasm/webcl.js";
+import type { Ambient } from "./ambient.js";
 import { type ErrorName, WebCLException } from "./exception.js";
 import { wakeAll } from "./scheduler.js";
 
 /** The module's URL, its bytes, a response that holds them, or the module compiled. */
-export type WasmSource = string | URL | Response | BufferSource | WebAssembly.Module;
+export type WasmSource =
+  string | Ambient<"URL" | "Response"> | ArrayBuffer | ArrayBufferView | CompiledModule;
+type CompiledModule = typeof globalThis extends { WebAssembly: { Module: { prototype: infer Module } } }
+  ? Module
+  : object;
 
 interface NodeProcess {
   getBuiltinModule?(name: "node:fs/promises"): { readFile(url: URL): Promise<BufferSource> };

@@ -1,11 +1,14 @@
 // WEBCL_html_image and WEBCL_html_video: pixels of the page's pictures, as straight-alpha RGBA8.
 
+import type { Ambient } from "./ambient.js";
 import type { WebCLContext } from "./context.js";
 import { classOf } from "./convert.js";
 import { fail } from "./exception.js";
+import { readStraight } from "./gl/straight.js";
 
-export type Canvas = HTMLCanvasElement | OffscreenCanvas;
-export type Picture = ImageData | ImageBitmap | HTMLImageElement | Canvas;
+export type Canvas = Ambient<"HTMLCanvasElement" | "OffscreenCanvas">;
+export type Picture = Ambient<"ImageData" | "ImageBitmap" | "HTMLImageElement"> | Canvas;
+export type Video = Ambient<"HTMLVideoElement">;
 
 /** @internal */
 export function isCanvas(value: unknown): value is Canvas {
@@ -23,6 +26,23 @@ export function isPicture(value: unknown): value is Picture {
 /** @internal */
 export function isVideo(value: unknown): value is HTMLVideoElement {
   return classOf(value) === "HTMLVideoElement";
+}
+
+/** @internal */
+export function swapRedAndBlue(pixels: Uint8Array): Uint8Array {
+  for (let at = 0; at < pixels.length; at += 4) {
+    const red = pixels[at] ?? 0;
+    pixels[at] = pixels[at + 2] ?? 0;
+    pixels[at + 2] = red;
+  }
+  return pixels;
+}
+
+/** An element's attributes count, but not its style. */
+function sidesOf(source: Exclude<Picture, ImageData> | Video): number[] {
+  if (isVideo(source)) return [source.width || source.videoWidth, source.height || source.videoHeight];
+  const isNatural = "complete" in source && !source.hasAttribute("width") && !source.hasAttribute("height");
+  return isNatural ? [source.naturalWidth, source.naturalHeight] : [source.width, source.height];
 }
 
 /** @internal Scaled to `size`, or to the size that an element was given. */
@@ -43,10 +63,7 @@ export function pixelsOf(
       ? source.complete && source.naturalWidth
       : source.width && source.height;
   if (!hasPixels) fail("INVALID_HOST_PTR", "the picture is empty, or has not loaded yet");
-  const own = isVideo(source)
-    ? [source.width || source.videoWidth, source.height || source.videoHeight]
-    : [source.width, source.height];
-  const [[width = 0, height = 0], side] = [size ?? own, context.devices[0].limits.imageSide];
+  const [[width = 0, height = 0], side] = [size ?? sidesOf(source), context.devices[0].limits.imageSide];
   if (!(width && height) || Math.max(width, height) > side) {
     fail("INVALID_IMAGE_SIZE", `a picture's sides must be 1 to ${side} pixels, not ${width} x ${height}`);
   }
@@ -54,7 +71,9 @@ export function pixelsOf(
   if (!drawing) fail("OUT_OF_HOST_MEMORY", "the browser has no room for a copy of the picture");
   try {
     drawing.drawImage(source, 0, 0, width, height);
-    return drawing.getImageData(0, 0, width, height);
+    const pixels = drawing.getImageData(0, 0, width, height);
+    if (!isVideo(source) && !isCanvas(source)) readStraight(source, pixels);
+    return pixels;
   } catch (error) {
     if ((error as Error).name !== "SecurityError")
       fail("INVALID_HOST_PTR", `the picture cannot be read: ${error}`);

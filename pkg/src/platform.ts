@@ -2,7 +2,7 @@
 
 import type * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
-import { answer } from "./convert.js";
+import { type Answer, answer } from "./convert.js";
 import { NAME, PROFILE, VERSION, WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import type { Scheduler } from "./scheduler.js";
@@ -44,7 +44,7 @@ export class WebCLPlatform {
     this.scheduler.devices[isDefault ? "unshift" : "push"](new WebCLDevice(this, handle));
   }
 
-  getInfo<Name extends keyof PlatformInfo>(name: Name): PlatformInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<PlatformInfo, Name> {
     return answer(platformInfo(this), name);
   }
 

@@ -1,7 +1,7 @@
 import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer, checkOptions, isCallback } from "./convert.js";
+import { type Answer, answer, checkOptions, isCallback } from "./convert.js";
 import type { WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import { WebCLKernel } from "./kernel.js";
@@ -40,7 +40,7 @@ interface BuildInfo {
   [CL.PROGRAM_BUILD_LOG]: string;
 }
 
-type Devices = WebCLDevice[] | WebCLDevice | null;
+type Devices = readonly WebCLDevice[] | WebCLDevice | null;
 
 function logOf(build: wasm.Build | undefined, severity?: Diagnostic["severity"]): string {
   const all = (build?.diagnostics() ?? []) as Diagnostic[];
@@ -79,11 +79,11 @@ export class WebCLProgram extends Resource {
     context.family.add(this);
   }
 
-  getInfo<Name extends keyof ProgramInfo>(name: Name): ProgramInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<ProgramInfo, Name> {
     return answer(programInfo(this.live()), name);
   }
 
-  getBuildInfo<Name extends keyof BuildInfo>(device: WebCLDevice, name: Name): BuildInfo[Name] {
+  getBuildInfo<Name extends number>(device: WebCLDevice, name: Name): Answer<BuildInfo, Name> {
     const isBuilt = this.#devices.includes(this.live().context.own(device));
     const status = !isBuilt ? CL.BUILD_NONE : this.handle?.succeeded() ? CL.BUILD_SUCCESS : CL.BUILD_ERROR;
     const info: BuildInfo = {

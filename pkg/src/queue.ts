@@ -1,7 +1,7 @@
 import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer, isCallback, toList, toSize } from "./convert.js";
+import { type Answer, answer, isCallback, toList, toSize } from "./convert.js";
 import type { WebCLDevice } from "./device.js";
 import { Command, throwAny, WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
@@ -75,7 +75,7 @@ export class WebCLCommandQueue extends Resource {
     context.family.add(this);
   }
 
-  getInfo<Name extends keyof QueueInfo>(name: Name): QueueInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<QueueInfo, Name> {
     return answer(queueInfo(this.live()), name);
   }
 
@@ -83,7 +83,7 @@ export class WebCLCommandQueue extends Resource {
   enqueueNDRangeKernel(
     kernel: WebCLKernel,
     dimensions: number,
-    offset: Sizes | null,
+    offset: Sizes | null | undefined,
     globalSize: Sizes,
     localSize?: Sizes | null,
     ...events: Events
@@ -234,11 +234,9 @@ export class WebCLCommandQueue extends Resource {
   }
 
   /** Copies WebGL's objects, as they are now, into the memory that was made from them. */
-  enqueueAcquireGLObjects(memories: WebCLMemoryObject[], ...events: Events): WebCLEvent {
+  enqueueAcquireGLObjects(memories: readonly WebCLMemoryObject[], ...events: Events): WebCLEvent {
     const shared = sharedObjects(this.live().context, memories);
-    const transfers = shared
-      .filter(([{ flags }]) => flags !== CL.MEM_WRITE_ONLY)
-      .map(([memory, object]) => whole(memory, object.read()));
+    const transfers = shared.map(([memory, object]) => whole(memory, object.read()));
     const writes = transfers.map(
       (sides): Giver =>
         (waits, command) =>
@@ -248,10 +246,8 @@ export class WebCLCommandQueue extends Resource {
   }
 
   /** Copies the memory back. This blocks if it can, since WebGL may draw from it next. */
-  enqueueReleaseGLObjects(memories: WebCLMemoryObject[], ...events: Events): WebCLEvent {
-    const shared = sharedObjects(this.live().context, memories).filter(
-      ([{ flags }]) => flags !== CL.MEM_READ_ONLY,
-    );
+  enqueueReleaseGLObjects(memories: readonly WebCLMemoryObject[], ...events: Events): WebCLEvent {
+    const shared = sharedObjects(this.live().context, memories);
     const reads = shared.map(
       ([memory, object]): Giver =>
         (waits, command) => {
@@ -266,7 +262,7 @@ export class WebCLCommandQueue extends Resource {
   }
 
   /** Completes after all the commands before it. */
-  enqueueMarker(event?: WebCLEvent): WebCLEvent {
+  enqueueMarker(event?: WebCLEvent | null): WebCLEvent {
     if (!event && this.live().context.scheduler.strict)
       fail("INVALID_EVENT", "a marker needs a new WebCLEvent");
     return this.#enqueue(CL.COMMAND_MARKER, [null, event], (_, command) =>
@@ -279,7 +275,7 @@ export class WebCLCommandQueue extends Resource {
     return this.#enqueue(CL.COMMAND_MARKER, [], (_, command) => this.handle.mark(true, undefined, command));
   }
 
-  enqueueWaitForEvents(waitList: WebCLEvent[]): WebCLEvent {
+  enqueueWaitForEvents(waitList: readonly WebCLEvent[]): WebCLEvent {
     this.live();
     if (toList(waitList, "the events").length === 0) fail("INVALID_VALUE", "there is no event to wait for");
     return this.#enqueue(CL.COMMAND_MARKER, [waitList], (waits, command) =>

@@ -1,7 +1,7 @@
 import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { answer } from "./convert.js";
+import { type Answer, answer } from "./convert.js";
 import { fail } from "./exception.js";
 import { Resource } from "./resource.js";
 
@@ -40,7 +40,7 @@ export class WebCLSampler extends Resource {
     context.family.add(this);
   }
 
-  getInfo<Name extends keyof SamplerInfo>(name: Name): SamplerInfo[Name] {
+  getInfo<Name extends number>(name: Name): Answer<SamplerInfo, Name> {
     return answer(this.live().#info, name);
   }
 }

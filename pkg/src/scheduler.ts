@@ -12,6 +12,9 @@ export interface Habits {
   onFinding(finding: Finding): void;
 }
 
+/** The milliseconds after which turns that follow one another let the host's own tasks run. */
+const STREAK = 16;
+
 /** Those with commands under way. The others may become garbage. */
 const busy = new Set<Scheduler>();
 
@@ -45,6 +48,8 @@ export class Scheduler {
   readonly notices: (() => void)[] = [];
   #isDue = false;
   #inCallback = false;
+  /** When this task first asked for a turn. */
+  #since?: number;
 
   constructor(habits: Habits) {
     this.habits = habits;
@@ -52,14 +57,19 @@ export class Scheduler {
   }
 
   /** Asks for a turn, which comes when the caller's code has run. */
-  wake(schedule: (turn: () => void) => void = queueMicrotask): void {
+  wake(yields = false): void {
     if (this.#isDue) return;
     this.#isDue = true;
     busy.add(this);
+    if (this.#since === undefined) {
+      this.#since = performance.now();
+      nextTask(() => (this.#since = undefined));
+    }
+    const schedule = yields || performance.now() - this.#since > STREAK ? nextTask : queueMicrotask;
     schedule(() => {
       this.#isDue = false;
       const next = this.handle.turn();
-      if (next === wasm.Next.Again) this.wake(nextTask);
+      if (next === wasm.Next.Again) this.wake(true);
       if (next === wasm.Next.Rest) busy.delete(this);
       this.#deliver();
     });

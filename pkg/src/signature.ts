@@ -90,7 +90,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   if (!numbers.every((number) => typeof number === "number" || typeof number === "bigint")) {
     refuse(arg, `${lanes > 1 ? `an array of ${lanes} numbers` : "a number"} or ${arrays[0]}, not ${given}`);
   }
-  if (numbers.length !== lanes) {
+  if (numbers.length !== lanes && !(lanes === 3 && numbers.length === 4)) {
     fail(
       "INVALID_ARG_SIZE",
       `the argument \`${arg.name}\` (${arg.typeName}) has ${lanes} lanes, not ${numbers.length}`,

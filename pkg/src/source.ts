@@ -4,7 +4,7 @@
 export type Source = string | Uint8Array;
 
 /** The files that `#include` can name, by their paths. */
-export type Includes = Record<string, Source> | Map<string, Source>;
+export type Includes = Record<string, Source> | ReadonlyMap<string, Source>;
 
 /** @internal */
 export interface Settings {
@@ -12,7 +12,7 @@ export interface Settings {
   strict: boolean;
   defines: [string, string][];
   buildOptions: string;
-  extensions: string[];
+  extensions: readonly string[];
 }
 
 /** @internal */

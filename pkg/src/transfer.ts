@@ -1,6 +1,7 @@
 // The arguments of reads and writes, in all their forms.
 
 import * as wasm from "../wasm/webcl.js";
+import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { toBytes, toSize } from "./convert.js";
 import type { WebCLEvent } from "./event.js";
@@ -14,6 +15,8 @@ import {
   isVideo,
   type Picture,
   pixelsOf,
+  swapRedAndBlue,
+  type Video,
 } from "./pictures.js";
 import { byteAt, type Extent, extent, type Place, place, rectAt, rectSize, runs } from "./place.js";
 import { expect } from "./resource.js";
@@ -21,7 +24,7 @@ import { expect } from "./resource.js";
 export type Sizes = ArrayLike<number>;
 
 /** How every command's arguments end: events to wait for, and a blank event for the command to take. */
-export type Events = [waitList?: WebCLEvent[] | null, event?: WebCLEvent | null];
+export type Events = [waitList?: readonly WebCLEvent[] | null, event?: WebCLEvent | null];
 
 type InBuffer = [buffer: WebCLBuffer, blocking: boolean, offset: number];
 type InRect = [
@@ -47,7 +50,7 @@ export type ImageRead = [...InImage, ...Rows] | [...InImage, canvas: Canvas, ...
 export type ImageWrite =
   | [...InImage, ...Rows]
   | [...InImage, picture: Picture, ...events: Events]
-  | [image: WebCLImage, blocking: boolean, video: HTMLVideoElement, ...events: Events];
+  | [image: WebCLImage, blocking: boolean, video: Video, ...events: Events];
 
 /** @internal A read or write, with its arguments checked. */
 export interface Transfer {
@@ -87,6 +90,15 @@ function picture(context: WebCLContext, value: unknown, reads: boolean): Host | 
   if (!isPicture(value)) return undefined;
   const { data, width } = pixelsOf(context, value);
   return { bytes: toBytes(data), rowPitch: 4 * width };
+}
+
+function asBgra({ bytes, rowPitch, show }: Host): Host {
+  if (!show) return { rowPitch, bytes: swapRedAndBlue(bytes.slice()) };
+  const showSwapped: Host["show"] = (runs) => {
+    swapRedAndBlue(bytes);
+    show(runs);
+  };
+  return { bytes, rowPitch, show: showSwapped };
 }
 
 /** `where` gives the places in the memory and in the host's bytes, and the size. */
@@ -146,18 +158,23 @@ export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRe
 /** @internal */
 export function imageTransfer(context: WebCLContext, reads: boolean, args: ImageRead | ImageWrite): Transfer {
   const [image, blocking, third, ...afterThird] = args;
-  const { width, height } = expect(image, WebCLImage, context).format;
+  const { width, height, channelOrder } = expect(image, WebCLImage, context).format;
   const between = (host: Host, origin: Sizes, region: Sizes, rowPitch: number, events: unknown[]) =>
-    transfer([image, blocking], host, events, () => {
-      const [pixels, size] = image.locate(origin, region);
-      if (host.rowPitch && image.pixelBytes !== 4) {
-        fail(
-          "INVALID_IMAGE_FORMAT_DESCRIPTOR",
-          "only an image with four bytes to a pixel can exchange them with a picture",
-        );
-      }
-      return [pixels, rectAt([0, 0, 0], host.rowPitch ?? rowPitch, 0), size];
-    });
+    transfer(
+      [image, blocking],
+      host.rowPitch && channelOrder === CL.BGRA ? asBgra(host) : host,
+      events,
+      () => {
+        const [pixels, size] = image.locate(origin, region);
+        if (host.rowPitch && image.pixelBytes !== 4) {
+          fail(
+            "INVALID_IMAGE_FORMAT_DESCRIPTOR",
+            "only an image with four bytes to a pixel can exchange them with a picture",
+          );
+        }
+        return [pixels, rectAt([0, 0, 0], host.rowPitch ?? rowPitch, 0), size];
+      },
+    );
   if (!reads && isVideo(third)) {
     const frame = { bytes: toBytes(pixelsOf(context, third, [width, height]).data), rowPitch: 4 * width };
     return between(frame, [0, 0], [width, height], 0, afterThird);

@@ -29,7 +29,7 @@ export interface TranslateOptions {
   /** The bytes of `__local` arguments, by name. By default, one element for each work-item. */
   localArgs?: Record<string, number>;
   /** Those that a host would have enabled, such as `cl_khr_fp64`. */
-  extensions?: string[];
+  extensions?: readonly string[];
   /** Adds `accesses` and `lines` to each kernel. */
   report?: boolean;
   wasm?: WasmSource;

@@ -69,13 +69,14 @@ export function waitFor(
   if (callback) {
     return scheduler.unlessStrict(settled().then(() => scheduler.callBack(callback)));
   }
-  const obstacle = scheduler.block(commands.map((command) => command.id));
+  const ids = commands.filter(({ isDone }) => !isDone).map(({ id }) => id);
+  const obstacle = scheduler.block(ids);
   if (obstacle === Obstacle.None) {
     throwAny(failure());
     return scheduler.unlessStrict(Promise.resolve());
   }
   // A caller that expects this call to block would go on to use an array that is not yet filled.
-  const mustAwait = scheduler.handle.isReading();
+  const mustAwait = scheduler.handle.isReading(Uint32Array.from(ids));
   const why = obstacle === Obstacle.UserEvent ? "behind a user event" : "for a read on WebGPU here";
   const refuse = (what: string) =>
     fail("INVALID_OPERATION", `${call}() cannot block ${why}: await ${what}, or give ${call} a callback`);

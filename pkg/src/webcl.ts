@@ -14,8 +14,8 @@ const WithConstants = Object.assign(class {}, allConstants()) as unknown as Cons
 Object.assign(WithConstants.prototype, allConstants());
 
 type Choice =
-  | [deviceTypeOrDevices?: number | WebCLDevice | WebCLDevice[]]
-  | [platform: WebCLPlatform, deviceType?: number];
+  | [deviceTypeOrDevices?: number | WebCLDevice | readonly WebCLDevice[] | null]
+  | [platform: WebCLPlatform, deviceType?: number | null];
 
 /** The entry object, which `init` gives. */
 export class WebCL extends WithConstants {
@@ -74,7 +74,7 @@ export class WebCL extends WithConstants {
   }
 
   /** Blocks, unless it is given a callback or the device cannot. What it returns can be awaited. */
-  waitForEvents(events: WebCLEvent[], callback?: (() => void) | null): Promise<void> {
+  waitForEvents(events: readonly WebCLEvent[], callback?: (() => void) | null): Promise<void> {
     const { scheduler } = this.platform;
     const blocks = !isCallback(callback);
     const commands = checkEvents(events, undefined, blocks && scheduler.strict);

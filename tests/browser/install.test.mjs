@@ -30,7 +30,16 @@ const MAIN = `import { init } from "webcl-wgpu"; const webcl = await init(); ${B
 const files = {
   "package.json": '{ "type": "module" }',
   "main.js": MAIN,
-  "main.ts": MAIN,
+  "main.ts": `${MAIN}
+    let flags = webcl.MEM_READ_ONLY;
+    flags = webcl.MEM_READ_WRITE;
+    const waits = [queue.enqueueMarker(null)] as const;
+    await queue.enqueueNDRangeKernel(kernel, 1, undefined, [1], null, waits).catch(() => {});
+    const size: number = buffer.getInfo(webcl.MEM_SIZE) + context.createImage(flags, { width: 1, height: 1 }).getInfo().rowPitch;
+    // @ts-expect-error: the answer to a query that is not a constant is unknown
+    buffer.getInfo(size).toFixed();
+    // @ts-expect-error: no picture
+    context.createBuffer(flags, {});`,
   "old.ts": `import "webcl-wgpu/polyfill"; ${BODY}`,
   "index.html": '<script type="module" src="./main.js"></script>',
   "old.html": '<script type="module" src="./old.ts"></script>',
@@ -90,10 +99,16 @@ describe("the installed package", { timeout: 300_000 }, () => {
 
   it("has types that a strict program accepts, and passes publint and attw", () => {
     const tool = (name, ...args) => sh(folder, join(root, "node_modules/.bin", name), ...args);
-    assert.equal(
-      tool("tsc", "--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "main.ts", "old.ts"),
-      "",
-    );
+    const hosts = [
+      ["old.ts"],
+      ["--lib", "es2022,webworker"],
+      ["--lib", "es2022", "--types", "node", "--typeRoots", join(root, "node_modules/@types")],
+    ];
+    for (const host of hosts)
+      assert.equal(
+        tool("tsc", "--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "main.ts", ...host),
+        "",
+      );
     assert.match(tool("publint", "run", "--strict", tarball), /All good/);
     assert.match(
       tool("attw", "--profile", "esm-only", "--exclude-entrypoints", "webcl.wasm", "--", tarball),

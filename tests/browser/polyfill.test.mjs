@@ -6,10 +6,11 @@ import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { root } from "../../scripts/tools.mjs";
 import { launchChromium, serve, serveWithPolyfill } from "./chromium.mjs";
+import { pngRow } from "./png.mjs";
 
 const [GPU, CPU] = [4, 2];
 const browsers = { [GPU]: await launchChromium(), [CPU]: await launchChromium({ webgpu: false }) };
-const pages = new Map();
+const pages = new Map([["/faint.png", pngRow([200, 100, 50, 3, 1, 2, 3, 0])]]);
 const server = await serveWithPolyfill((path) => pages.get(path) ?? readFile(join(root, path)));
 
 /** What `script` gives, in the very next inline script. `before` comes before the polyfill. */
@@ -235,6 +236,63 @@ describe("the polyfill", () => {
         );
         return [refusal, [...to.getImageData(0, 0, 1, 1).data], [...data]];
       }, ["WEBCL_EXTENSION_NOT_ENABLED", [4, 5, 6, 255], [0x10001, 0xfedcfedc]]);
+
+      check("writes a texture of any format back to WebGL, whatever the flags say", () => {
+        webcl.enableExtension("KHR_gl_sharing");
+        const gl = document.createElement("canvas").getContext("webgl2");
+        gl.getExtension("EXT_color_buffer_float");
+        const { context, queue, kernel } = open(
+          "kernel void k(write_only image2d_t to) { write_imagef(to, (int2)(1, 0), (float4)(1, 0.2f, 0.4f, 1)); }",
+          gl,
+        );
+        gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+        return [gl.RGB8, gl.RG8, gl.RGBA8, gl.R32F].map((format) => {
+          const texture = gl.createTexture();
+          gl.bindTexture(gl.TEXTURE_2D, texture);
+          gl.texStorage2D(gl.TEXTURE_2D, 1, format, 2, 1);
+          const image = context.createFromGLTexture(webcl.MEM_WRITE_ONLY, gl.TEXTURE_2D, 0, texture);
+          gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
+          gl.clearColor(0, 1, 0, 1);
+          gl.clear(gl.COLOR_BUFFER_BIT);
+          kernel.setArg(0, image);
+          queue.enqueueAcquireGLObjects([image]);
+          queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+          queue.enqueueReleaseGLObjects([image]);
+          const pixels = format === gl.R32F ? new Float32Array(8) : new Uint8Array(8);
+          gl.readPixels(0, 0, 2, 1, gl.RGBA, format === gl.R32F ? gl.FLOAT : gl.UNSIGNED_BYTE, pixels);
+          return pixels.join(" ");
+        });
+      }, [
+        "0 255 0 255 255 51 102 255",
+        "0 255 0 255 255 51 0 255",
+        "0 255 0 255 255 51 102 255",
+        "0 0 0 1 1 0 0 1",
+      ]);
+
+      check("takes an image at its natural size, with straight alpha, in either order of channels", async () => {
+        webcl.enableExtension("WEBCL_html_image");
+        const { context, queue } = open(SCALE);
+        const picture = Object.assign(new Image(), { src: "/faint.png", style: "width: 40px" });
+        await document.documentElement.appendChild(picture).decode();
+        const swapped = Object.assign(new WebCLImageDescriptor(), {
+          channelOrder: webcl.BGRA,
+          width: 2,
+          height: 1,
+        });
+        const images = [picture, swapped].map((source) => context.createImage(webcl.MEM_READ_ONLY, source));
+        queue.enqueueWriteImage(images[1], true, [0, 0], [2, 1], picture);
+        return images.map((image) => {
+          const pixels = new Uint8Array(image.getInfo(webcl.MEM_SIZE));
+          queue.enqueueReadImage(image, true, [0, 0], [2, 1], 0, pixels);
+          return pixels.join(" ");
+        });
+      }, ["200 100 50 3 1 2 3 0", "50 100 200 3 3 2 1 0"]);
+
+      check("lists the old constants, and ends a loop that polls", () => {
+        const event = open(SCALE).queue.enqueueMarker();
+        while (event.getInfo(webcl.EVENT_COMMAND_EXECUTION_STATUS) !== webcl.COMPLETE);
+        return ["CL_DEVICE_NAME", "DEVICE_NAME"].map((name) => new Map(Object.entries(WebCL)).get(name));
+      }, [0x102b, 0x102b]);
     });
   }
 

@@ -95,6 +95,15 @@ test("a finish that is expected to block for a read is an uncaught error", () =>
   assert.throws(() => runModule(input), { stderr: /finish\(\) cannot block .* await what it returns/ });
 });
 
+test("a read on another queue does not keep a finish from returning", async (t) => {
+  const { webcl, context, readInto } = await counting(t, { strict: true });
+  const [data, reading] = [Int32Array.of(-1), new WebCLEvent()];
+  readInto(data, null, reading);
+  context.createCommandQueue().finish();
+  await new Promise((resolve) => webcl.waitForEvents([reading], resolve));
+  assert.equal(data[0], 0);
+});
+
 test("a write takes its data after a read that fills the same array", async (t) => {
   const { queue, launch, buffer, read, readInto } = await counting(t);
   const [data, target] = [Int32Array.of(7, -1, 9), buffer(new Int32Array(3))];
@@ -120,6 +129,48 @@ for (const [device, options] of Object.entries({ GPU: {}, CPU: { gpu: null } }))
     await assert.rejects(cancelled.then(), { name: "WEBCL_CANCELLED" });
     assert.deepEqual(await read(counter, Int32Array), [1]);
     await queue.finish();
+  });
+
+  test(`${device}: nothing is left waiting for a user event that is cancelled or released`, async (t) => {
+    const { context, launch, counter, read } = await counting(t, options);
+    const gate = context.createUserEvent();
+    const [first, second] = [launch([gate]), launch([gate])];
+    const nameOf = (event) => event.catch(({ name }) => name);
+    first.cancel();
+    assert.equal(await nameOf(first), "WEBCL_CANCELLED");
+    gate.cancel();
+    assert.equal(await nameOf(gate), "WEBCL_CANCELLED");
+    assert.equal(await nameOf(second), "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST");
+    assert.deepEqual(await read(counter, Int32Array), [0]);
+    const last = nameOf(launch([context.createUserEvent()]));
+    context.releaseAll();
+    assert.equal(await last, "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST");
+  });
+
+  test(`${device}: a loop that awaits lets timers run, and one that polls ends`, async (t) => {
+    const { webcl, launch, statusOf } = await counting(t, options);
+    let hasRung = false;
+    setTimeout(() => (hasRung = true));
+    for (let turn = 0; turn < 1e6 && !hasRung; turn++) await launch();
+    assert.ok(hasRung);
+    const event = launch();
+    const poll = () => {
+      while (statusOf(event) !== webcl.COMPLETE);
+    };
+    if (device === "GPU") throwsWebCL("INVALID_OPERATION", poll, /await/);
+    else poll();
+    await event;
+  });
+
+  test(`${device}: transfers take shared and resizable memory`, async (t) => {
+    const { queue, counter, launch, readInto } = await counting(t, options);
+    for (const memory of [new SharedArrayBuffer(8), new ArrayBuffer(8, { maxByteLength: 64 })]) {
+      const data = new Int32Array(memory, 4, 1).fill(41);
+      queue.enqueueWriteBuffer(counter, false, 0, 4, data);
+      launch();
+      await readInto(data);
+      assert.equal(data[0], 42);
+    }
   });
 
   test(`${device}: an out-of-order queue passes a command that waits, and times each`, async (t) => {

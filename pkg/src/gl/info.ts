@@ -1,6 +1,8 @@
+import type { Ambient } from "../ambient.js";
+
 /** All absent for memory that was not made from a WebGL object. */
 export class WebCLGLObjectInfo {
-  glObject?: WebGLBuffer | WebGLRenderbuffer | WebGLTexture;
+  glObject?: Ambient<"WebGLBuffer" | "WebGLRenderbuffer" | "WebGLTexture">;
   /** One of the `GL_OBJECT_` constants. */
   type?: number;
   textureTarget?: number;

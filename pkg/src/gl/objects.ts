@@ -35,7 +35,7 @@ function refuse(what: string): never {
 /** @internal */
 export function sharedObjects(
   context: WebCLContext,
-  memories: WebCLMemoryObject[],
+  memories: readonly WebCLMemoryObject[],
 ): [WebCLMemoryObject, SharedObject][] {
   glOf(context);
   return toList(memories, "the memory objects").map((memory) => {
@@ -192,17 +192,18 @@ export function shareTexture(
   const attach = () => gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, target, texture, level);
   const info = { glObject: texture, type: CL.GL_OBJECT_TEXTURE2D, textureTarget: target, mipmapLevel: level };
   return shareSurface(context, flags, info, attach, (loan, bytes, sides, type) => {
+    const bits = [gl.RED_BITS, gl.GREEN_BITS, gl.BLUE_BITS, gl.ALPHA_BITS].map((name) =>
+      gl.getParameter(name),
+    );
+    // An upload must have the texture's own format, which WebGL does not tell.
+    if (type !== gl.FLOAT && bits.some((count) => count !== 8))
+      return paint(loan, upload(loan, bytes), bytes.length, sides);
+    const lanes = bits.filter(Boolean).length;
+    const format = [loan.gl2?.RED, loan.gl2?.RG, gl.RGB][lanes - 1] ?? gl.RGBA;
+    const all = type === gl.FLOAT ? new Float32Array(bytes.buffer) : bytes;
     loan.plainPixels();
     loan.bindTexture(target, texture);
-    gl.texSubImage2D(
-      target,
-      level,
-      0,
-      0,
-      ...sides,
-      gl.RGBA,
-      type,
-      type === gl.FLOAT ? new Float32Array(bytes.buffer) : bytes,
-    );
+    const kept = lanes === 4 ? all : all.filter((_, at) => at % 4 < lanes);
+    gl.texSubImage2D(target, level, 0, 0, ...sides, format, type, kept);
   });
 }

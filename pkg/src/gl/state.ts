@@ -1,6 +1,8 @@
 // Borrows a page's WebGL context, and leaves its state as it was.
 
-export type GL = WebGLRenderingContext | WebGL2RenderingContext;
+import type { Ambient } from "../ambient.js";
+
+export type GL = Ambient<"WebGLRenderingContext" | "WebGL2RenderingContext">;
 
 /** @internal */
 export class Loan {
