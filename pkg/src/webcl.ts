@@ -10,8 +10,7 @@ import { Family } from "./resource.js";
 import { checkEvents, waitFor } from "./wait.js";
 
 /** Pages read the constants both from the class and from its instance. */
-const WithConstants = Object.assign(class {}, allConstants()) as unknown as Constants & (new () => Constants);
-Object.assign(WithConstants.prototype, allConstants());
+const WithConstants = class {} as Constants & (new () => Constants);
 
 type Choice =
   | [deviceTypeOrDevices?: number | WebCLDevice | readonly WebCLDevice[] | null]
@@ -98,3 +97,5 @@ export class WebCL extends WithConstants {
     for (const context of this.#contexts) (context as WebCLContext).releaseAll();
   }
 }
+
+for (const holder of [WebCL, WebCL.prototype]) Object.assign(holder, allConstants());
