@@ -23,6 +23,19 @@ const [launches, megabytes, rounds] = ["launches", "megabytes", "rounds"].map((n
   return Number(values[name]);
 });
 
+// These run while this process is small, because on Linux a child's peak starts at its parent's size.
+const [plain, webcl] = ["plain", "package"].map((which) => {
+  const args = [
+    "--expose-gc",
+    fileURLToPath(new URL("memory.mjs", import.meta.url)),
+    which,
+    launches,
+    megabytes * MB,
+  ];
+  const printed = execFileSync(process.execPath, args, { encoding: "utf8" });
+  return JSON.parse(printed.trim().split("\n").at(-1));
+});
+
 const gpu = openDawn();
 const { device, description } = (await gpu.requestAdapter()).info;
 const results = { version: 1, device: `${device}, ${description}`, times: [], memory: [] };
@@ -60,17 +73,6 @@ for (const host of hosts) {
   assert.ok(Buffer.from(received.buffer).equals(Buffer.from(sent.buffer)), "a transfer changed the data");
 }
 
-const [plain, webcl] = ["plain", "package"].map((which) => {
-  const args = [
-    "--expose-gc",
-    fileURLToPath(new URL("memory.mjs", import.meta.url)),
-    which,
-    launches,
-    megabytes * MB,
-  ];
-  const printed = execFileSync(process.execPath, args, { encoding: "utf8" });
-  return JSON.parse(printed.trim().split("\n").at(-1));
-});
 console.log("\n| Memory beyond the user's buffers | WebGPU, MB | webcl, MB |\n| --- | ---: | ---: |");
 for (const [name, key, floor] of [
   ["Resident, after one launch", "opened", plain.opened],
