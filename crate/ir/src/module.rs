@@ -21,6 +21,8 @@ pub struct Module {
     pub formats: Vec<Format>,
     /// The build options allow float arithmetic to be reassociated, and NaN and infinity ignored.
     pub relaxed_math: bool,
+    /// The program forbids fusing a product with a sum.
+    pub no_contraction: bool,
     /// The build options ask for arithmetic on doubles to be done in float.
     pub double_as_float: bool,
 }

@@ -21,6 +21,7 @@ pub fn extract(program: &Module, kernel: &Kernel, variant: &Variant) -> Result<M
         objects: program.objects.clone(),
         formats: program.formats.clone(),
         relaxed_math: program.relaxed_math,
+        no_contraction: program.no_contraction,
         double_as_float: program.double_as_float,
         ..Module::default()
     };

@@ -4,6 +4,7 @@
 mod accumulate;
 pub mod aggregates;
 pub mod clone;
+mod contraction;
 pub mod cost;
 mod coverage;
 pub mod cse;
@@ -17,7 +18,7 @@ mod guards;
 mod hoist;
 mod inline;
 mod launch;
-mod loops;
+pub mod loops;
 mod pipeline;
 mod pointers;
 pub mod predicate;

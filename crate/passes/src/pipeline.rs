@@ -7,8 +7,8 @@ use crate::ranges::Facts;
 use crate::sanitize::Site;
 use crate::watchdog::{self, Watch};
 use crate::{
-    Safety, Variant, accumulate, aggregates, cse, dce, division, entry, fold, guards, hoist, inline, launch,
-    pointers, print, ranges, ssa, tables, unroll, zero_init,
+    Safety, Variant, accumulate, aggregates, contraction, cse, dce, division, entry, fold, guards, hoist,
+    inline, launch, pointers, print, ranges, ssa, tables, unroll, zero_init,
 };
 use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Span};
 
@@ -226,6 +226,9 @@ impl Run<'_> {
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
         self.pass("launch", f, |_, f| launch::answer_queries(f, variant, fused_mad));
+        if !f.builtin && self.module.no_contraction {
+            self.pass("contraction", f, |_, f| contraction::forbid(f));
+        }
         // The library keeps its own divisors in range.
         if !f.builtin && !self.module.relaxed_math {
             self.pass("division", f, |_, f| division::run(f));

@@ -54,6 +54,8 @@ pub fn extract(check: &mut Checker, tokens: Vec<Token>) -> (Vec<Token>, Pragmas)
             ["OPENCL", "EXTENSION", ..] => {
                 check.warn(rule::EXTENSION, token.span, "expected `NAME : enable` or `NAME : disable`");
             }
+            // Fusing is only ever a permission, so it may be withdrawn beyond the pragma's scope.
+            ["OPENCL" | "STDC", "FP_CONTRACT", "OFF"] => check.module.no_contraction = true,
             ["pack", "(", ref args @ .., ")"] => pragmas.pack(check, args, kept.len(), token.span),
             _ => {}
         }
