@@ -52,6 +52,12 @@ impl<'a> Loop<'a> {
                 {
                     work.extend([(a, holds), (b, holds)]);
                 }
+                _ if found.conditions.len() + work.len() < MAX_CONDITIONS => {
+                    let Some(reg) = condition.reg() else { continue };
+                    let first = found.definitions.get(&reg).and_then(|inst| short_circuit(inst));
+                    work.extend(first.filter(|first| first.0 == holds).map(|first| first.1));
+                    found.conditions.push((reg, holds));
+                }
                 _ => found.conditions.extend(condition.reg().map(|reg| (reg, holds))),
             }
         }
@@ -106,6 +112,19 @@ impl<'a> Loop<'a> {
 
 /// Conjunctions are taken apart only so far, since shared parts could make that take exponential time.
 pub const MAX_CONDITIONS: usize = 64;
+
+/// For an `If` that stands for `&&` or `||`: a result that only its second operand can give, and the first
+/// operand with the value that it then has.
+pub fn short_circuit(inst: &Inst) -> Option<(bool, (Value, bool))> {
+    let Op::If(label) = inst.op else { return None };
+    inst.blocks.iter().zip([false, true]).find_map(|(block, other)| match block.jump() {
+        Inst { op, args, .. } if *op == Op::Break(label) && block.insts.len() == 1 => match args[..] {
+            [given @ (Value::FALSE | Value::TRUE)] => Some((given == Value::FALSE, (inst.args[0], other))),
+            _ => None,
+        },
+        _ => None,
+    })
+}
 
 /// Whether this is an `If` whose first block never comes back to its end.
 pub fn is_exit(inst: &Inst) -> bool {

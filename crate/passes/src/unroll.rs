@@ -7,14 +7,17 @@
 use crate::clone::Cloner;
 use crate::loops::{Counter, Loop, is_exit};
 use crate::rewrite::rewrite;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::eval::evaluate;
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Function, Inst, Label, Op, Reg, Type, Unary, Unroll, Value, Values,
+    Binary, Block, Builder, Compare, Function, Inst, Label, Op, Reg, Space, Type, Unary, Unroll, Value,
+    Values,
 };
 
-/// The most iterations, and instructions in all, that a loop is fully unrolled to: unasked, and asked.
+/// The most iterations, and instructions in all, that a loop is fully unrolled to: unasked, to free a
+/// private array, and asked.
 const AUTOMATIC: (usize, usize) = (64, 2500);
+const FOR_ARRAYS: (usize, usize) = (128, 8000);
 const REQUESTED: (usize, usize) = (1024, 30_000);
 /// A function stops growing at this many instructions, since drivers compile large ones very slowly.
 const MAX_FUNCTION: usize = 30_000;
@@ -56,6 +59,7 @@ fn plan(function: &Function, block: &Block, plans: &mut FxHashMap<Label, usize>,
         let (max_iterations, max_size) = match hint {
             _ if plans.len() > before => continue,
             Unroll::Never | Unroll::By(0 | 1) => continue,
+            Unroll::Auto if indexes_private_array(function, &inst.blocks[0]) => FOR_ARRAYS,
             Unroll::Auto => AUTOMATIC,
             Unroll::Full => REQUESTED,
             Unroll::By(factor) => ((factor as usize).min(REQUESTED.0), REQUESTED.1),
@@ -68,6 +72,23 @@ fn plan(function: &Function, block: &Block, plans: &mut FxHashMap<Label, usize>,
             plans.insert(label, iterations);
         }
     }
+}
+
+/// Whether a loop's body indexes a private array by nothing but its own parameters, and loads from it.
+fn indexes_private_array(function: &Function, body: &Block) -> bool {
+    let mut counted: FxHashSet<Reg> = body.params.iter().copied().collect();
+    body.any(&mut |inst| {
+        let is_counted = |arg: &Value| arg.reg().is_none_or(|reg| counted.contains(&reg));
+        if matches!(inst.op, Op::Load(_)) {
+            let address = inst.args[0];
+            return function.type_of(address) == Type::Ptr(Space::Private)
+                && address.reg().is_some_and(|reg| counted.contains(&reg));
+        }
+        if inst.op.is_pure() && inst.args.iter().all(is_counted) {
+            counted.extend(&inst.results);
+        }
+        false
+    })
 }
 
 /// Instructions, with more for those that stand for much code or gain nothing from being repeated.

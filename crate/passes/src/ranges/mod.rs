@@ -9,7 +9,7 @@ mod counters;
 mod interval;
 
 use crate::MAX_GROUPS;
-use crate::loops::{Loop, MAX_CONDITIONS, is_exit};
+use crate::loops::{Loop, MAX_CONDITIONS, is_exit, short_circuit};
 use crate::rewrite::Replacements;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use interval::Interval;
@@ -55,6 +55,8 @@ pub fn run(function: &mut Function, facts: &Facts) -> Trips {
         narrowed: Vec::new(),
         touched: EntitySet::new(),
         definitions: SecondaryMap::new(),
+        short_circuits: FxHashMap::default(),
+        paces: FxHashMap::default(),
         results: FxHashMap::default(),
         replacements: Replacements::default(),
         trips: Trips::default(),
@@ -74,6 +76,9 @@ struct Ranges<'a> {
     /// The registers that have ever been in `narrowed`.
     touched: EntitySet<Reg>,
     definitions: SecondaryMap<Reg, Option<(Op, Value, Value)>>,
+    short_circuits: FxHashMap<Reg, (bool, (Value, bool))>,
+    /// The first value and the step of each counter for which both are known.
+    paces: FxHashMap<Reg, (i128, i128)>,
     /// What the `Break`s so far give each construct.
     results: FxHashMap<Label, Vec<Interval>>,
     replacements: Replacements,
@@ -127,6 +132,7 @@ impl Ranges<'_> {
                 let condition = inst.args[0];
                 self.block(&mut inst.blocks[0], Some((condition, true)));
                 self.block(&mut inst.blocks[1], Some((condition, false)));
+                self.short_circuits.extend(short_circuit(inst).map(|first| (inst.results[0], first)));
                 if is_exit(inst) {
                     self.assume(condition, false);
                 }
@@ -158,6 +164,12 @@ impl Ranges<'_> {
                 continue;
             };
             self.intervals[param] = self.of(param.into()).intersection(course.values);
+            if let (Binary::Add | Binary::Sub, Some(first), Some(step @ 1..)) =
+                (counter.op, first.single(), step.single().map(i128::abs))
+                && course.values != Interval::all(ty)
+            {
+                self.paces.insert(param, (first, step));
+            }
             let rises = fixed && counter.below && counter.op == Binary::Add && counter.test != Compare::Ne;
             let distance = course
                 .trips
@@ -340,7 +352,14 @@ impl Ranges<'_> {
     }
 
     fn narrow(&mut self, value: Value, interval: Interval) {
-        if let (Some(reg), Some(both)) = (value.reg(), self.of(value).intersection(interval)) {
+        if let (Some(reg), Some(mut both)) = (value.reg(), self.of(value).intersection(interval)) {
+            if let Some(&(first, step)) = self.paces.get(&reg) {
+                let (low, high) = (
+                    both.low + (first - both.low).rem_euclid(step),
+                    both.high - (both.high - first).rem_euclid(step),
+                );
+                both = if low <= high { Interval::new(low, high) } else { both };
+            }
             self.touched.insert(reg);
             self.narrowed.push((reg, self.intervals[reg].replace(both)));
         }
@@ -351,6 +370,8 @@ impl Ranges<'_> {
         for _ in 0..MAX_CONDITIONS {
             let Some((condition, holds)) = work.pop() else { return };
             self.narrow(condition, Interval::new(holds, holds));
+            let first = condition.reg().and_then(|reg| self.short_circuits.get(&reg));
+            work.extend(first.filter(|first| first.0 == holds).map(|first| first.1));
             match (condition.reg().and_then(|reg| self.definitions[reg]), holds) {
                 (Some((Op::Unary(Unary::Not), inner, _)), _) => work.push((inner, !holds)),
                 (Some((Op::Binary(Binary::And), a, b)), true)

@@ -159,3 +159,25 @@ fn a_launch_proves_what_is_inside_and_nothing_past_it() {
     assert!(is_proved_at_launch(stepping, 12_928) && !is_proved_at_launch(stepping, 12_799));
     assert!(!is_proved_at_launch("p[id * (n << 20)] = 1;", 1 << 28));
 }
+
+#[test]
+fn a_test_that_short_circuits_still_bounds_its_loop() {
+    let result = |head: &str| {
+        let source = format!(
+            "kernel void test(global int *out, int n) {{
+                 int a[32], j = n & 31;
+                 a[*out & 31] = n;
+                 {head} *out += a[j--];
+             }}"
+        );
+        let run = run(&source);
+        (
+            Probe::of(&run.prepared).run(&run.prepared, &|_| None).most.units.is_infinite(),
+            run.result().lines().any(|line| line.contains("load @a") && !line.contains("proved")),
+        )
+    };
+    assert_eq!(result("while (j >= 0 && a[j] < n)"), (false, false));
+    assert_eq!(result("while (!(j < 0 || a[j] < n))"), (false, false));
+    assert_eq!(result("while (j >= 0 || a[j] < n)"), (true, true));
+    assert_eq!(result("while (!(j < 0 && a[j] < n))"), (true, true));
+}

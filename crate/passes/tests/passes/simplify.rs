@@ -132,3 +132,19 @@ fn division_scales_a_divisor_that_may_be_huge() {
     run.show("division");
     assert_eq!((count(&run.result(), "fdiv"), count(&run.result(), "select")), (2, 1));
 }
+
+#[test]
+fn unroll_goes_further_to_turn_a_private_array_into_registers() {
+    let result = |array: &str| {
+        let source = format!(
+            "kernel void test(global uint *out) {{
+                 uint w[80] = {{ *out }};
+                 for (int i = 1; i < 80; i++) {array}[i] = {array}[i - 1] * i + {array}[i / 2];
+                 *out = {array}[79];
+             }}"
+        );
+        run(&source).result()
+    };
+    assert!(!result("w").contains("loop") && !result("w").contains("@w"));
+    assert!(result("out").contains("loop"));
+}

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use webcl_runtime::{Arg, Device, GpuOptions, Range};
 use webcl_wgsl::Shader;
 
-fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
+pub fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
     let shaders = Rc::new(RefCell::new(Vec::new()));
     let seen = shaders.clone();
     let on_shader = Some(Rc::new(move |shader: &Shader| seen.borrow_mut().push(shader.wgsl.clone())) as _);
@@ -75,4 +75,26 @@ fn scalars_and_buffers_that_change_need_no_new_shader() {
         );
     }
     assert_eq!(shaders.borrow().len(), 1);
+}
+
+#[test]
+fn a_counter_is_known_to_stop_at_its_last_step() {
+    let k = kernel(
+        "kernel void k(global uint *p, int from, int to) {
+             #pragma nounroll
+             for (int base = from; base < to; base += 24) p[base + get_global_id(0)] = 1;
+             #pragma nounroll
+             for (int base = to - 24; base > from - 24; base -= 24) p[base + get_global_id(0)] += 2;
+         }",
+    );
+    for (from, to, is_guarded) in [(0i32, 96i32, false), (0, 97, true), (1, 96, true), (-1, 95, true)] {
+        let (host, shaders) = watching(true);
+        let whole = host.zeros(160);
+        let part = whole.sub_buffer(128, 4 * 96).unwrap();
+        let args = [Arg::Buffer(&part), Arg::Value(&from.to_le_bytes()), Arg::Value(&to.to_le_bytes())];
+        host.launch(&k, &args, Range::new(&[24]));
+        let words = host.words(&whole);
+        assert!(words[..32].iter().chain(&words[128..]).all(|&word| word == 0), "{from} to {to}");
+        assert_eq!(shaders.borrow()[0].contains("p_bytes"), is_guarded, "{from} to {to}");
+    }
 }
