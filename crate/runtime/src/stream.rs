@@ -10,14 +10,17 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// With a readback's own words, it fits in the largest temporary that is kept.
-const PIECE: u32 = (8 << 20) - 4096;
-const PIECES_UNDER_WAY: usize = 3;
+const READ_PIECE: u32 = (8 << 20) - 4096;
+const READS_UNDER_WAY: usize = 3;
+/// Dawn reuses a staging ring of 4 MB. For what does not fit there it allocates, which takes five times as long.
+const WRITE_PIECE: u32 = (2 << 20) - 4096;
+const WRITES_UNDER_WAY: usize = 4;
 /// Smaller transfers go whole.
 pub(crate) const LEAST_BYTES: u32 = 32 << 20;
 
-fn pieces(whole: &Buffer) -> impl Iterator<Item = (Buffer, std::ops::Range<usize>)> {
-    (0..whole.size).step_by(PIECE as usize).map(|start| {
-        let size = PIECE.min(whole.size - start);
+fn pieces(whole: &Buffer, most: u32) -> impl Iterator<Item = (Buffer, std::ops::Range<usize>)> {
+    (0..whole.size).step_by(most as usize).map(move |start| {
+        let size = most.min(whole.size - start);
         (
             Buffer { origin: whole.origin + start, size, ..whole.clone() },
             start as usize..(start + size) as usize,
@@ -27,9 +30,9 @@ fn pieces(whole: &Buffer) -> impl Iterator<Item = (Buffer, std::ops::Range<usize
 
 pub(crate) async fn read(engine: Rc<Engine>, from: Buffer, into: Sink) -> Result<Vec<u8>> {
     let mut bytes = if matches!(into, Sink::Result) { reserve(from.size as usize)? } else { Vec::new() };
-    let (mut rest, mut under_way) = (pieces(&from), VecDeque::new());
+    let (mut rest, mut under_way) = (pieces(&from, READ_PIECE), VecDeque::new());
     loop {
-        for (piece, range) in rest.by_ref().take(PIECES_UNDER_WAY - under_way.len()) {
+        for (piece, range) in rest.by_ref().take(READS_UNDER_WAY - under_way.len()) {
             under_way.push_back(engine.read(Some((piece, into.part(range)?)))?);
         }
         let Some(oldest) = under_way.pop_front() else { return Ok(bytes) };
@@ -40,8 +43,8 @@ pub(crate) async fn read(engine: Rc<Engine>, from: Buffer, into: Sink) -> Result
 pub(crate) async fn write(engine: Rc<Engine>, to: Buffer, data: Data<'static>) -> Result<()> {
     let mut under_way = VecDeque::<Pending<Vec<u8>>>::new();
     engine.backend.renew(&to)?;
-    for (piece, range) in pieces(&to) {
-        if under_way.len() == PIECES_UNDER_WAY
+    for (piece, range) in pieces(&to, WRITE_PIECE) {
+        if under_way.len() == WRITES_UNDER_WAY
             && let Some(oldest) = under_way.pop_front()
         {
             oldest.await?;
