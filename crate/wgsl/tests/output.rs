@@ -163,3 +163,32 @@ fn what_cannot_run_is_refused_with_its_cause() {
         );
     }
 }
+
+#[test]
+fn counted_loops_take_the_form_that_tint_knows_to_end() {
+    let heading = |head: &str| {
+        let wgsl = wgsl(&format!(
+            "kernel void k(global int *p, int n) {{\n#pragma nounroll\nfor ({head}) p[i] = 1; }}"
+        ));
+        let line =
+            wgsl.lines().map(str::trim).find(|line| line.starts_with("for") || line.starts_with("loop"));
+        line.unwrap().split(" {").next().unwrap().to_owned()
+    };
+    assert_eq!(heading("int i = 0; i < (n & 15); i++"), "for (var i = 0; i < end; i++)");
+    assert_eq!(heading("int i = 9; i >= 0; i--"), "for (var i = 9; i > -1; i--)");
+    assert_eq!(heading("uint i = 3; i <= 40; i += 8"), "for (var turn = 0u; turn < 5u; turn++)");
+    assert_eq!(heading("uint i = 3; i < 0xfffffffe; i += 0x40000000"), "loop");
+}
+
+#[test]
+fn a_shared_clamp_keeps_its_alignment() {
+    let wgsl = wgsl(
+        "kernel void k(global float *p) {
+             local float tile[256];
+             tile[(int)p[0]] = p[1];
+             barrier(CLK_LOCAL_MEM_FENCE);
+             for (int i = 0; i < 4; i++) p[2] += tile[4 * get_local_id(0) + i];
+         }",
+    );
+    assert!(wgsl.contains(">> 2u, 63u) * 4u"), "{wgsl}");
+}

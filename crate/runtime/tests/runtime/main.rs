@@ -1,8 +1,10 @@
 //! The runtime's public API on a real adapter, kept to WebGPU's default limits.
 
+mod division;
 mod failures;
 mod host;
 mod launches;
+mod neighbours;
 mod printing;
 mod sanitizer;
 mod transfers;

@@ -2,8 +2,10 @@
 //!
 //! A browser clamps each index, even one that is proved. `tile[j]` to `tile[j + 7]` then cost eight clamps and
 //! eight addresses. With `j` clamped first, to a bound that it never passes, the driver drops them all.
+//! The clamp keeps the alignment of `j` visible, or the driver would no longer load several elements at once.
 
 use super::Arrays;
+use super::residues::Residues;
 use rustc_hash::FxHashMap;
 use webcl_ir::{Binary, Block, Function, Inst, Module, ObjectId, Op, Reg, Space, Type, Value};
 
@@ -14,13 +16,14 @@ struct Sharer<'a> {
     module: &'a Module,
     arrays: &'a Arrays,
     function: &'a mut Function,
+    residues: Residues,
     /// The registers that are another plus a small constant.
     sums: FxHashMap<Reg, (Value, u32)>,
 }
 
 pub fn run(module: &Module, function: &mut Function, arrays: &Arrays) {
-    let mut body = std::mem::take(&mut function.body);
-    Sharer { module, arrays, function, sums: FxHashMap::default() }.block(&mut body);
+    let (residues, mut body) = (Residues::of(function), std::mem::take(&mut function.body));
+    Sharer { module, arrays, function, residues, sums: FxHashMap::default() }.block(&mut body);
     function.body = body;
 }
 
@@ -75,7 +78,16 @@ impl Sharer<'_> {
                 let length = self.arrays.all[&object].length(&self.module.objects[object]);
                 let last =
                     length.saturating_sub(steps[&key].iter().fold(0, |most, &step| step.max(most)) + 1);
-                let base = *clamped.entry(key).or_insert_with(|| emit(Binary::UMin, base, last));
+                let lanes = 16 / self.arrays.all[&object].element_bytes();
+                let zeros = self.residues.get(base).trailing_zeros().min(lanes.ilog2());
+                let base = *clamped.entry(key).or_insert_with(|| {
+                    if zeros == 0 {
+                        return emit(Binary::UMin, base, last);
+                    }
+                    let whole = emit(Binary::LShr, base, zeros);
+                    let within = emit(Binary::UMin, whole, last >> zeros);
+                    emit(Binary::Mul, within, 1 << zeros)
+                });
                 inst.args[0] = if step == 0 { base } else { emit(Binary::Add, base, step) };
             }
             into.push(inst);

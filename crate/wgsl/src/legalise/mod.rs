@@ -4,15 +4,19 @@
 //! - Each access is one element of an array, or one lane of it.
 //! - Barriers stand in control flow that WGSL's analysis finds uniform.
 //! - Jumps carry no values, and leave only the innermost loop, switch or scope.
+//! - A loop with operands is a `for`.
 
 mod arrays;
 mod clamps;
+mod counting;
 mod exits;
 mod floats;
 mod group;
 mod memory;
+mod merge;
 mod narrow;
 mod pairs;
+mod residues;
 mod wide;
 
 use crate::Target;
@@ -44,6 +48,7 @@ pub fn run(
         observer(name, module, &function);
         module.functions[entry] = function;
     };
+    on_entry(&mut module, "merge", &|module, f| merge::run(module, f));
     on_entry(&mut module, "flatten-group", &|_, f| group.flatten(f));
     on_entry(&mut module, "predicate", &|module, f| predicate::run(module, f, group.copies > 1));
     on_entry(&mut module, "fold-group", &|module, f| group.fold(module, f));
@@ -79,6 +84,7 @@ pub fn run(
         demote::run(f);
         exits::run(f);
         observer("exits", module, f);
+        counting::run(f);
     });
     Ok(Legal { module, arrays, group, warnings })
 }

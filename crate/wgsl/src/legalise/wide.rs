@@ -2,9 +2,14 @@
 //! and comparisons: those that `pairs` can split, and that wgpu's own type has.
 
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Convert, FuncId, Function, Module, Op, Span, Type, Unary, Unroll, Value,
+    Binary, Block, Builder, Compare, Convert, FuncId, Function, Module, Op, Slot, Span, Type, Unary, Unroll,
+    Value,
 };
 use webcl_passes::rewrite::{each_function, name, one, rewrite};
+
+/// Outweighs the errors that WGSL allows an estimate: two conversions, a division and a product, together
+/// under 2^-19.
+const UNDERESTIMATE: f64 = 1.0 - 1.0 / (1 << 19) as f64;
 
 pub fn run(module: &mut Module, native: bool) {
     let mut divide: Option<FuncId> = None;
@@ -132,7 +137,8 @@ fn division(b: &mut Builder, op: Binary, x: Value, y: Value, divide: FuncId) -> 
     negate_if(b, signs_differ, both[0])
 }
 
-/// The unsigned quotient and remainder, a bit at a time from the highest that the quotient can have.
+/// The unsigned quotient and remainder. Each turn takes off an estimate of the quotient that is never too large,
+/// and leaves at most 2^-18 of it, so there are at most five.
 fn long_division() -> Function {
     let mut b = Builder::new(Function::new("divide_long", Span::default()));
     b.function.returns = vec![Type::I64; 2];
@@ -152,28 +158,30 @@ fn long_division() -> Function {
         });
         b.jump(Op::Return, &both);
     });
-    let [x_zeros, y_zeros] = [x, y].map(|value| count_bits(&mut b, Unary::Clz, value));
-    let first_bit = b.binary(Binary::Sub, y_zeros, x_zeros);
+    let divisor = roughly(&mut b, y);
+    let reciprocal = b.binary(Binary::FDiv, Value::float(Type::F32, UNDERESTIMATE), divisor);
     let label = b.function.label();
-    let params = [(Type::I32, "bit"), (Type::I64, "quotient"), (Type::I64, "rest")];
-    let params = params.map(|(ty, text)| b.function.regs.push(webcl_ir::Slot::named(ty, text)));
-    let [bit, quotient, rest] = params.map(Value::from);
+    let params = ["quotient", "rest"].map(|text| b.function.regs.push(Slot::named(Type::I64, text)));
+    let [quotient, rest] = params.map(Value::from);
     b.open();
-    let done = b.compare(Compare::SLt, bit, Value::u32(0));
+    let done = b.compare(Compare::ULt, rest, y);
     b.when(done, |b| b.jump(Op::Break(label), &[quotient, rest]));
-    let wide_bit = b.resize(bit, Type::I64, false);
-    let part = b.binary(Binary::Shl, y, wide_bit);
-    let (fits, less) = (b.compare(Compare::ULe, part, rest), b.binary(Binary::Sub, rest, part));
-    let (doubled, digit) = (b.binary_with(Binary::Shl, quotient, 1u32), b.resize(fits, Type::I64, false));
-    let next = [
-        b.binary_with(Binary::Sub, bit, 1u32),
-        b.binary(Binary::Or, doubled, digit),
-        b.select(fits, less, rest),
-    ];
+    let dividend = roughly(&mut b, rest);
+    let estimate = b.binary(Binary::FMul, dividend, reciprocal);
+    let at_least_one = b.binary(Binary::FMax, estimate, Value::float(Type::F32, 1.0));
+    let part = from_float(&mut b, at_least_one);
+    let taken = b.binary(Binary::Mul, part, y);
+    let next = [b.binary(Binary::Add, quotient, part), b.binary(Binary::Sub, rest, taken)];
     b.jump(Op::Continue(label), &next);
     let body = Block { params: params.to_vec(), ..b.close() };
-    let both =
-        b.construct(Op::Loop(label, Unroll::Never), &[first_bit, zero, x], vec![body], &[Type::I64; 2]);
+    let both = b.construct(Op::Loop(label, Unroll::Never), &[zero, x], vec![body], &[Type::I64; 2]);
     b.jump(Op::Return, &both);
     b.finish()
+}
+
+/// Within three roundings.
+fn roughly(b: &mut Builder, value: Value) -> Value {
+    let [low, high] = halves(b, value).map(|half| b.convert(Convert::UToF, half, Type::F32));
+    let raised = b.binary(Binary::FMul, high, Value::float(Type::F32, 2f64.powi(32)));
+    b.binary(Binary::FAdd, raised, low)
 }

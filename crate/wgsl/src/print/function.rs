@@ -9,7 +9,7 @@ use super::values::Values;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{Block, FuncId, Function, Inst, ObjectId, Op, Query, Space, Storage, Type, Value, Var};
+use webcl_ir::{Block, FuncId, Function, Inst, ObjectId, Op, Query, Reg, Space, Storage, Type, Value, Var};
 use webcl_passes::usage;
 
 /// The declaration of a function, after that of its result type if it needs one.
@@ -179,8 +179,22 @@ impl Printer<'_> {
         Expr::atom(builtin.1.to_owned() + &lane.unwrap_or_default(), Scalar::U32)
     }
 
+    fn for_heading(&mut self, counter: Reg, args: &[Value]) -> String {
+        let slot = &self.function.regs[counter];
+        let scalar = Scalar::of(slot);
+        let [first, bound] = [args[0], args[1]].map(|arg| self.take_as(arg, scalar));
+        // Tint trusts no bound but a constant or a `let`.
+        let bound = if bound.literal.is_some() { bound.text } else { self.values.name("end", &bound.text) };
+        let name = self.values.names.claim(slot.name.as_deref().unwrap_or("i"));
+        let (test, step) = if args[2] == Value::u32(1) { ('<', "++") } else { ('>', "--") };
+        let heading = format!("for (var {name} = {first}; {name} {test} {bound}; {name}{step})");
+        self.values.fixed(counter, Expr::atom(name, scalar));
+        heading
+    }
+
     fn construct(&mut self, inst: &Inst) {
-        let selector = inst.args.first().map(|&arg| self.values.take(arg));
+        let counting = inst.blocks[0].params.first().map(|&counter| self.for_heading(counter, &inst.args));
+        let selector = inst.args.first().filter(|_| counting.is_none()).map(|&arg| self.values.take(arg));
         let mut changed = FxHashSet::default();
         inst.walk(&mut |inner| {
             if let Op::Set(var) = inner.op {
@@ -203,8 +217,9 @@ impl Printer<'_> {
             (Op::Loop(label, _), _) => {
                 let has_exit = inst.any(&mut |inner| inner.op == Op::Break(label) || inner.op == Op::Return);
                 // WGSL refuses a loop that visibly never ends.
-                let exit = (!has_exit).then(|| Statement::line("if false { break; }".into()));
-                Statement::block("loop", exit.into_iter().chain(last).collect())
+                let exit =
+                    (!has_exit && counting.is_none()).then(|| Statement::line("if false { break; }".into()));
+                Statement::block(counting.unwrap_or("loop".into()), exit.into_iter().chain(last).collect())
             }
             (_, selector) => {
                 let selector = selector.unwrap_or(Expr::literal(0, Scalar::U32));
