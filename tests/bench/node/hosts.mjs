@@ -74,9 +74,9 @@ export async function openPlain(gpu, largeBytes, mostLaunches) {
   }));
   const group = device.createBindGroup({ layout, entries });
 
-  /** Kept from one read to the next, by size. */
+  /** By size. */
   const staging = new Map();
-  async function read(buffer, data) {
+  async function read(buffer, data, keepsStaging = true) {
     const size = data.byteLength;
     if (!staging.has(size)) staging.set(size, device.createBuffer({ size, usage: MAP_READ | COPY_DST }));
     const copy = staging.get(size);
@@ -86,6 +86,9 @@ export async function openPlain(gpu, largeBytes, mostLaunches) {
     await copy.mapAsync(GPUMapMode.READ);
     data.set(new Uint32Array(copy.getMappedRange()));
     copy.unmap();
+    if (keepsStaging) return;
+    staging.delete(size);
+    copy.destroy();
   }
 
   return {
@@ -112,7 +115,7 @@ export async function openPlain(gpu, largeBytes, mostLaunches) {
       device.queue.submit([]);
       await device.queue.onSubmittedWorkDone();
     },
-    read: (data) => read(large, data),
+    read: (data, keepsStaging) => read(large, data, keepsStaging),
     readCounters: (data) => read(counters, data),
   };
 }

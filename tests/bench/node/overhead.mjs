@@ -64,6 +64,7 @@ for (let index = 0; index < sent.length; index++) sent[index] = index + 1;
 const received = new Uint32Array(sent.length);
 await time(`Writing ${megabytes} MB`, (host) => host.write(sent));
 await time(`Reading ${megabytes} MB`, (host) => host.read(received));
+await time("The same, where WebGPU frees its staging buffer", (host) => host.read(received, false));
 
 for (const host of hosts) {
   const counters = new Uint32Array(COUNTERS);
