@@ -248,7 +248,7 @@ impl Run<'_> {
             self.settle(f);
             // Arguments that have since become constants may now make a call worth inlining.
             if !self.pass("inline", f, |module, f| inline::run(module, f, summaries, false))?
-                && !self.pass("unroll", f, |_, f| unroll::fully(f))
+                && !self.pass("unroll", f, |_, f| unroll::fully(f, is_entry))
             {
                 return Ok(());
             }

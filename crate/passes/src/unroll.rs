@@ -7,11 +7,12 @@
 use crate::clone::Cloner;
 use crate::loops::{Counter, Loop, is_exit};
 use crate::rewrite::rewrite;
-use rustc_hash::{FxHashMap, FxHashSet};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Function, Inst, Label, Op, Reg, Space, Type, Unary, Unroll, Value,
-    Values,
+    Binary, Block, Builder, Compare, Function, Inst, Label, ObjectId, Op, Reg, Space, Type, Unary, Unroll,
+    Value, Values,
 };
 
 /// The most iterations, and instructions in all, that a loop is fully unrolled to: unasked, to free a
@@ -27,9 +28,11 @@ const PARTIAL_SIZE: usize = 320;
 
 /// Unrolls the innermost loops that it can, and tells whether there were any. Those around them are
 /// best judged after folding.
-pub fn fully(function: &mut Function) -> bool {
+pub fn fully(function: &mut Function, is_entry: bool) -> bool {
+    // Any other function may yet be copied for each of its calls.
+    let counted = if is_entry { counted_pointers(function) } else { EntitySet::new() };
     let (mut plans, mut room) = (FxHashMap::default(), MAX_FUNCTION.saturating_sub(function.body.size()));
-    plan(function, &function.body, &mut plans, &mut room);
+    plan(function, &function.body, &counted, &mut plans, &mut room);
     if plans.is_empty() {
         return false;
     }
@@ -51,15 +54,23 @@ fn shell(inst: &Inst) -> Inst {
     Inst { results: inst.results.clone(), ..Inst::new(inst.op, &inst.args, inst.span) }
 }
 
-fn plan(function: &Function, block: &Block, plans: &mut FxHashMap<Label, usize>, room: &mut usize) {
+fn plan(
+    function: &Function,
+    block: &Block,
+    counted: &EntitySet<Reg>,
+    plans: &mut FxHashMap<Label, usize>,
+    room: &mut usize,
+) {
     for inst in &block.insts {
         let before = plans.len();
-        inst.blocks.iter().for_each(|inner| plan(function, inner, plans, room));
+        inst.blocks.iter().for_each(|inner| plan(function, inner, counted, plans, room));
         let Op::Loop(label, hint) = inst.op else { continue };
         let (max_iterations, max_size) = match hint {
             _ if plans.len() > before => continue,
             Unroll::Never | Unroll::By(0 | 1) => continue,
-            Unroll::Auto if indexes_private_array(function, &inst.blocks[0]) => FOR_ARRAYS,
+            Unroll::Auto if inst.any(&mut |inner| inner.results.iter().any(|&reg| counted.contains(reg))) => {
+                FOR_ARRAYS
+            }
             Unroll::Auto => AUTOMATIC,
             Unroll::Full => REQUESTED,
             Unroll::By(factor) => ((factor as usize).min(REQUESTED.0), REQUESTED.1),
@@ -74,21 +85,37 @@ fn plan(function: &Function, block: &Block, plans: &mut FxHashMap<Label, usize>,
     }
 }
 
-/// Whether a loop's body indexes a private array by nothing but its own parameters, and loads from it.
-fn indexes_private_array(function: &Function, body: &Block) -> bool {
-    let mut counted: FxHashSet<Reg> = body.params.iter().copied().collect();
-    body.any(&mut |inst| {
-        let is_counted = |arg: &Value| arg.reg().is_none_or(|reg| counted.contains(&reg));
-        if matches!(inst.op, Op::Load(_)) {
-            let address = inst.args[0];
-            return function.type_of(address) == Type::Ptr(Space::Private)
-                && address.reg().is_some_and(|reg| counted.contains(&reg));
+/// The pointers into private arrays that are indexed only by constants and counters.
+fn counted_pointers(function: &Function) -> EntitySet<Reg> {
+    let (mut counted, mut pinned) = (EntitySet::new(), EntitySet::new());
+    let mut arrays: SecondaryMap<Reg, Option<ObjectId>> = SecondaryMap::new();
+    let holds = |counted: &EntitySet<Reg>, value: Value| value.reg().is_none_or(|reg| counted.contains(reg));
+    function.body.walk(&mut |inst| {
+        if let Some(found) = Loop::of(inst) {
+            for (at, _, step) in found.steps() {
+                if holds(&counted, inst.args[at]) && holds(&counted, step) {
+                    counted.insert(found.body.params[at]);
+                }
+            }
         }
-        if inst.op.is_pure() && inst.args.iter().all(is_counted) {
-            counted.extend(&inst.results);
+        let (true, &[reg], Some(&base)) = (inst.op.is_pure(), &inst.results[..], inst.args.first()) else {
+            return;
+        };
+        if function.regs[reg].ty == Type::Ptr(Space::Private) {
+            arrays[reg] = match base {
+                Value::Address { object, .. } => Some(object),
+                _ => base.reg().and_then(|base| arrays[base]),
+            };
         }
-        false
-    })
+        if inst.args.iter().all(|&arg| holds(&counted, arg)) {
+            counted.insert(reg);
+        } else {
+            pinned.extend(arrays[reg]);
+        }
+    });
+    let mut pointers = EntitySet::new();
+    pointers.extend(arrays.keys().filter(|&reg| arrays[reg].is_some_and(|id| !pinned.contains(id))));
+    pointers
 }
 
 /// Instructions, with more for those that stand for much code or gain nothing from being repeated.

@@ -135,16 +135,17 @@ fn division_scales_a_divisor_that_may_be_huge() {
 
 #[test]
 fn unroll_goes_further_to_turn_a_private_array_into_registers() {
-    let result = |array: &str| {
+    let result = |array: &str, last: &str| {
         let source = format!(
             "kernel void test(global uint *out) {{
                  uint w[80] = {{ *out }};
                  for (int i = 1; i < 80; i++) {array}[i] = {array}[i - 1] * i + {array}[i / 2];
-                 *out = {array}[79];
+                 *out = {array}[{last}];
              }}"
         );
         run(&source).result()
     };
-    assert!(!result("w").contains("loop") && !result("w").contains("@w"));
-    assert!(result("out").contains("loop"));
+    let freed = result("w", "79");
+    assert!(!freed.contains("loop") && !freed.contains("@w"));
+    assert!(result("out", "79").contains("loop") && result("w", "*out").contains("loop"));
 }
