@@ -77,8 +77,7 @@ export class WebCLKernel extends Resource {
     const arg = this.#arg(index);
     const { context, handle } = this;
     const { strict } = context.scheduler;
-    const word =
-      typeof value === "number" && arg.kind === "value" && !strict ? encodeWord(arg, value) : undefined;
+    const word = arg.kind === "value" ? encodeWord(arg, value, strict) : undefined;
     if (word !== undefined) handle.setWord(index, word);
     else if (value instanceof WebCLMemoryObject)
       handle.setMemory(index, expect(value, WebCLMemoryObject, context).handle);

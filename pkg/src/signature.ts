@@ -59,9 +59,16 @@ function refuse({ name, typeName }: ArgInfo, wanted: string): never {
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
 
-/** @internal The bits of a number that suits an `int`, `uint` or `float`. It allocates nothing. */
-export function encodeWord({ scalar, lanes }: ArgInfo, value: number): number | undefined {
-  if (lanes !== 1) return undefined;
+/** The one number of the array that WebCL 1.0 asks for. A NaN would lose its payload. */
+function onlyElement(scalar: ScalarName | undefined, value: unknown): number | undefined {
+  const kind = scalar === "float" ? Float32Array : scalar === "int" ? Int32Array : Uint32Array;
+  return value instanceof kind && value.length === 1 && !Number.isNaN(value[0]) ? value[0] : undefined;
+}
+
+/** @internal The bits of the usual values for an `int`, `uint` or `float`. It allocates nothing. */
+export function encodeWord({ scalar, lanes }: ArgInfo, given: unknown, strict: boolean): number | undefined {
+  const value = typeof given === "number" && !strict ? given : onlyElement(scalar, given);
+  if (lanes !== 1 || value === undefined) return undefined;
   float[0] = value;
   if (scalar === "float") return floatBits[0];
   return (scalar === "int" && (value | 0) === value) || (scalar === "uint" && value >>> 0 === value)

@@ -248,7 +248,7 @@ impl Device {
     pub fn launch(&self, kernel: &Kernel, range: &Range) -> Result<Launch> {
         let (grid, budget) = (self.check_launch(kernel, range)?, self.engine.budget.get());
         let launch = Launch::new();
-        if self.is_clear() && self.engine.repeat(kernel, &grid) {
+        if self.is_clear() && self.engine.repeat(kernel, &grid)? {
             launch.0.progress.set(1.0);
         } else {
             let job = self.engine.job(kernel, &grid, budget, true)?;

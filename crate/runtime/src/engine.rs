@@ -35,8 +35,18 @@ pub(crate) struct Engine {
     pub failures: Failures,
     /// The seconds of work that the backend may have gathered without starting it.
     unflushed: Cell<f64>,
-    /// The stamp, grid and seconds of the backend's last run, if that was a whole launch, tiny and unwatched.
-    last_tiny: Cell<Option<(u64, Grid, f64)>>,
+    /// The backend's last run, if that was a whole launch, tiny and unwatched.
+    last_tiny: RefCell<Option<Tiny>>,
+}
+
+struct Tiny {
+    /// Its kernel's.
+    stamp: u64,
+    outline: u64,
+    grid: Grid,
+    seconds: f64,
+    /// Present if they serve whatever values the kernel is given.
+    code: Option<(Rc<Plan>, Rc<Version>)>,
 }
 
 /// A launch with its code, and the way in which it goes out.
@@ -128,9 +138,12 @@ impl Engine {
     pub fn run_unwatched(&self, kernel: &Kernel, grid: &Grid) -> Result<()> {
         let plan = self.backend.place(kernel, &|args| self.plan(kernel, grid, args))?;
         let version = plan.version(&*self.backend, kernel.program(), None, Watch::Off, false)?;
-        let slice = grid.slice(0, u64::MAX);
-        let prepared = &plan.prepared;
-        self.last_tiny.set(None);
+        self.last_tiny.take();
+        self.run_at_once(kernel, grid, &plan, &version)
+    }
+
+    fn run_at_once(&self, kernel: &Kernel, grid: &Grid, plan: &Plan, version: &Version) -> Result<()> {
+        let (slice, prepared) = (grid.slice(0, u64::MAX), &plan.prepared);
         self.backend
             .run(&*version.code, &Dispatch { kernel, grid, slice, watch: None, prepared, findings: None })
     }
@@ -144,20 +157,31 @@ impl Engine {
         while done < job.grid.group_count() {
             done = self.run_slice(&job, launch, done, job.course.width, None)?;
         }
-        self.last_tiny.set(job.is_tiny.then_some((job.kernel.stamp, job.grid, job.course.seconds)));
+        let Job { kernel: Kernel { stamp, outline, .. }, grid, ref plan, ref version, course, .. } = *job;
+        self.last_tiny.replace(job.is_tiny.then(|| {
+            let code =
+                plan.is_tiny_for_any_values(&grid, self.eager).then(|| (plan.clone(), version.clone()));
+            Tiny { stamp, outline, grid, seconds: course.seconds, code }
+        }));
         Ok(())
     }
 
-    /// Runs a tiny launch that is just like the last one without preparing it again. Tells whether it did.
-    pub fn repeat(&self, kernel: &Kernel, grid: &Grid) -> bool {
-        let Some((stamp, before, seconds)) = self.last_tiny.get() else { return false };
-        let unflushed = self.unflushed.get() + seconds;
-        let repeats =
-            (stamp, before) == (kernel.stamp, *grid) && unflushed <= AT_ONCE && self.backend.repeat();
-        if repeats {
-            self.unflushed.set(unflushed);
+    /// Runs a tiny launch that is like the last one, but perhaps for its values, without preparing it again.
+    /// Tells whether it did.
+    pub fn repeat(&self, kernel: &Kernel, grid: &Grid) -> Result<bool> {
+        let Some(mut last) = self.last_tiny.take() else { return Ok(false) };
+        let unflushed = self.unflushed.get() + last.seconds;
+        if (last.outline, last.grid) != (kernel.outline, *grid) || unflushed > AT_ONCE {
+            return Ok(false);
         }
-        repeats
+        if last.stamp != kernel.stamp || !self.backend.repeat() {
+            let Some((plan, version)) = &last.code else { return Ok(false) };
+            self.run_at_once(kernel, grid, plan, version)?;
+            last.stamp = kernel.stamp;
+        }
+        self.unflushed.set(unflushed);
+        self.last_tiny.replace(Some(last));
+        Ok(true)
     }
 
     /// Runs up to `width` groups after the first `done`, and tells how many are then done.
@@ -171,7 +195,7 @@ impl Engine {
     ) -> Result<u64> {
         let (slice, all) = (job.grid.slice(done, width), job.grid.group_count());
         let done = done + slice.len();
-        self.last_tiny.set(None);
+        self.last_tiny.take();
         let place = (!job.version.watched.is_empty())
             .then(|| self.sheets.borrow_mut().enter(self, job, launch, slice.len(), done == all))
             .transpose()?;

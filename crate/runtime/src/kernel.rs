@@ -60,12 +60,14 @@ pub struct Kernel {
     pub(crate) args: Vec<Bound>,
     /// Kernels with the same stamp have the same code and arguments.
     pub(crate) stamp: u64,
+    /// Likewise, but for the arguments that are values.
+    pub(crate) outline: u64,
 }
 
 impl Kernel {
     pub(crate) fn new(program: Program, index: usize) -> Kernel {
         let args = vec![Bound::Unset; program.module().kernels[index].args.len()];
-        Kernel { program, index, args, stamp: ticket() }
+        Kernel { program, index, args, stamp: ticket(), outline: ticket() }
     }
 
     pub fn program(&self) -> &Program {
@@ -110,6 +112,9 @@ impl Kernel {
             error
         })?;
         self.stamp = ticket();
+        if !matches!(self.args[index], Bound::Value(_)) {
+            self.outline = self.stamp;
+        }
         Ok(())
     }
 

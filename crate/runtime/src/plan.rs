@@ -13,7 +13,7 @@ use std::rc::Rc;
 use webcl_ir::{Diagnostic, Span};
 use webcl_passes::probe::{Probe, Proved, Verdict};
 use webcl_passes::watchdog::Watch;
-use webcl_passes::{Prepared, Tuning, Variant, emulation, prepare, verify_in_debug};
+use webcl_passes::{Passed, Prepared, Tuning, Variant, emulation, prepare, verify_in_debug};
 
 const MAX_PLANS: usize = 256;
 const MAX_VERDICTS: usize = 1024;
@@ -54,6 +54,10 @@ impl Plans {
     }
 }
 
+fn is_tiny(units: f64, grid: &Grid, eager: bool) -> bool {
+    !eager && units * grid.group_count() as f64 * f64::from(grid.items()) < TINY_LAUNCH
+}
+
 fn refusal(program: &Program, fault: &Diagnostic) -> Error {
     Error::new(Code::InvalidProgramExecutable, program.sources().report(fault).rendered.trim_end())
 }
@@ -84,11 +88,17 @@ impl Plan {
         *self.bindings.get_or_init(|| count(&self.prepared))
     }
 
+    /// Whether [`Plan::judge`] takes a launch on this grid for tiny without a look at its arguments, and the
+    /// plan has none of them compiled in.
+    pub fn is_tiny_for_any_values(&self, grid: &Grid, eager: bool) -> bool {
+        is_tiny(self.general.most.units, grid, eager)
+            && !self.prepared.variant.args.iter().any(|passed| matches!(passed, Passed::Known(_)))
+    }
+
     /// A work-item's work in this launch, and guards that it does not need. An `eager` device looks for
     /// those in every launch.
     pub fn judge(&self, kernel: &Kernel, grid: &Grid, eager: bool) -> (Work, Option<Rc<Proved>>) {
-        let items = grid.group_count() as f64 * f64::from(grid.items());
-        let is_tiny = |units: f64| !eager && units * items < TINY_LAUNCH;
+        let is_tiny = |units| is_tiny(units, grid, eager);
         let verdict =
             if is_tiny(self.general.most.units) { self.general.clone() } else { self.verdict(kernel, grid) };
         let Verdict { most, likely, .. } = *verdict;

@@ -98,3 +98,29 @@ fn a_counter_is_known_to_stop_at_its_last_step() {
         assert_eq!(shaders.borrow()[0].contains("p_bytes"), is_guarded, "{from} to {to}");
     }
 }
+
+#[test]
+fn tiny_launches_in_a_row_each_get_their_own_values_guards_and_buffers() {
+    for eager in [false, true] {
+        let (host, _) = watching(eager);
+        let mut k = kernel("kernel void k(global uint *p, int at, uint step) { p[at] += step; }");
+        let whole = host.zeros(128);
+        let parts = [128, 256].map(|origin| whole.sub_buffer(origin, 32).unwrap());
+        let mut expected = [0; 128];
+        for turn in 0..600u32 {
+            let (part, at) = (turn as usize / 100 % 2, (turn as i32 / 2 + 2) % 12 - 2);
+            if turn % 100 == 0 {
+                k.set_arg(0, Arg::Buffer(&parts[part])).unwrap();
+            }
+            if turn % 2 == 0 {
+                k.set_arg(1, Arg::Value(&at.to_le_bytes())).unwrap();
+                k.set_arg(2, Arg::Value(&(turn / 2).to_le_bytes())).unwrap();
+            }
+            host.device.launch(&k, &Range::new(&[1])).unwrap();
+            if (0..8).contains(&at) {
+                expected[32 + 32 * part + at as usize] += turn / 2;
+            }
+        }
+        assert_eq!(host.words(&whole), expected);
+    }
+}
