@@ -21,9 +21,9 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Once, RwLock};
 use webcl_runtime::{GpuOptions, Safety};
 
 /// As much as a main thread has. Drivers' shader compilers recurse deeply.
@@ -82,6 +82,9 @@ struct Work {
     next: AtomicUsize,
     exceptions: Exceptions,
     announced: Once,
+    /// Read while a device is in use, and written while one closes. NVIDIA's driver (580) can hang if one thread
+    /// closes a device while another compiles.
+    in_use: RwLock<()>,
 }
 
 impl Test {
@@ -102,7 +105,13 @@ impl Test {
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let jobs = self.jobs.map_or(cores.min(8), NonZeroUsize::get).min(files.len()).max(1);
-        let work = Work { files, next: AtomicUsize::new(0), exceptions, announced: Once::new() };
+        let work = Work {
+            files,
+            next: AtomicUsize::new(0),
+            exceptions,
+            announced: Once::new(),
+            in_use: RwLock::new(()),
+        };
         let (sender, receiver) = channel();
         let statuses = std::thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, jobs) {
@@ -152,11 +161,17 @@ impl Test {
             ..GpuOptions::default()
         };
         let open = || self.device.open(options.clone());
+        let using = work.in_use.read();
         let mut device = open()?;
         work.announced.call_once(|| self.device.announce(&device));
         loop {
             let index = work.next.fetch_add(1, Ordering::Relaxed);
-            let Some(file) = work.files.get(index) else { return Ok(()) };
+            let Some(file) = work.files.get(index) else {
+                drop(using);
+                let _closing = work.in_use.write();
+                drop(device);
+                return Ok(());
+            };
             let runner = Runner {
                 device: &device,
                 exceptions: &work.exceptions,
