@@ -41,6 +41,24 @@ describe("kernels", () => {
     throwsWebCL("INVALID_VALUE", () => device.getInfo(webcl.MEM_SIZE));
   });
 
+  it("an array of one element gives a scalar its very bits", async () => {
+    const source = `kernel void k(global uint *out, float f, int i, uint u) {
+      out[0] = as_uint(f); out[1] = i; out[2] = u;
+    }`;
+    const out = buffer(new Uint32Array(3));
+    const k = kernel(source, out);
+    for (const bits of [0x3fc00001, 0x80000000, 0xff800000, 0x7fc12345]) {
+      const bytes = Uint32Array.of(0, bits).buffer;
+      for (const [at, type] of [Float32Array, Int32Array, Uint32Array].entries()) {
+        k.setArg(at + 1, new type(bytes, 4, 1));
+      }
+      queue.enqueueNDRangeKernel(k, 1, null, [1]);
+      assert.deepEqual(await read(out, Uint32Array), [bits, bits, bits]);
+    }
+    throwsWebCL("INVALID_ARG_VALUE", () => k.setArg(1, Uint32Array.of(1)));
+    throwsWebCL("INVALID_ARG_SIZE", () => k.setArg(2, Int32Array.of(1, 2)));
+  });
+
   it("a failed build throws its log, and can be followed by a good one", async () => {
     const includes = { "type.h": "typedef TYPE number;" };
     const program = context.createProgram('#include "type.h"\nkernel void k(number n) {}', { includes });

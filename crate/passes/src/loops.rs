@@ -52,13 +52,13 @@ impl<'a> Loop<'a> {
                 {
                     work.extend([(a, holds), (b, holds)]);
                 }
-                _ if found.conditions.len() + work.len() < MAX_CONDITIONS => {
+                _ => {
                     let Some(reg) = condition.reg() else { continue };
+                    let has_room = found.conditions.len() + work.len() < MAX_CONDITIONS;
                     let first = found.definitions.get(&reg).and_then(|inst| short_circuit(inst));
-                    work.extend(first.filter(|first| first.0 == holds).map(|first| first.1));
+                    work.extend(first.filter(|first| has_room && first.0 == holds).map(|first| first.1));
                     found.conditions.push((reg, holds));
                 }
-                _ => found.conditions.extend(condition.reg().map(|reg| (reg, holds))),
             }
         }
         Some(found)

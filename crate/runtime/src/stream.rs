@@ -12,7 +12,7 @@ use std::rc::Rc;
 /// With a readback's own words, it fits in the largest temporary that is kept.
 const READ_PIECE: u32 = (8 << 20) - 4096;
 const READS_UNDER_WAY: usize = 3;
-/// Dawn reuses a staging ring of 4 MB. For what does not fit there it allocates, which takes five times as long.
+/// Dawn reuses a staging ring of 4 MB. For what does not fit there it allocates, which is much slower.
 const WRITE_PIECE: u32 = (2 << 20) - 4096;
 const WRITES_UNDER_WAY: usize = 4;
 /// Smaller transfers go whole.
