@@ -1,7 +1,7 @@
 // Builds and runs the benchmark on the best driver there is. `tests/bench/README.md` describes its use.
 
-import { findDriver, NO_DRIVER } from "./system.mjs";
-import { fail, installPackages, run } from "./tools.mjs";
+import { findDriver, NO_DRIVER } from "../tests/support/system.mjs";
+import { fail, installPackages, run } from "../tests/support/tools.mjs";
 
 const args = process.argv.slice(2);
 const script = ["overhead", "translate"].includes(args[0]) && `tests/bench/node/${args.shift()}.mjs`;

@@ -4,7 +4,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { built, installPackages, npm, output, root, run } from "./tools.mjs";
+import { built, installPackages, npm, output, root, run } from "../tests/support/tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
 const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;

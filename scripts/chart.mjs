@@ -1,7 +1,7 @@
 // Draws the results that `webcl-bench --json` saved as an SVG chart, on standard output.
 
 import { readFileSync } from "node:fs";
-import { fail } from "./tools.mjs";
+import { fail } from "../tests/support/tools.mjs";
 
 /** The columns that are drawn, if the results have them. */
 const SERIES = [

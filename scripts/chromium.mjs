@@ -3,10 +3,10 @@
 
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { openPage } from "../tests/browser/chromium.mjs";
-import { openNode } from "../tests/browser/node.mjs";
-import { cases, readPlans, readWorkloads, workloads } from "../tests/browser/suites.mjs";
-import { fail } from "./tools.mjs";
+import { openPage } from "../tests/support/chromium.mjs";
+import { openNode } from "../tests/support/node.mjs";
+import { cases, readPlans, readWorkloads, workloads } from "../tests/support/suites.mjs";
+import { fail } from "../tests/support/tools.mjs";
 
 const { values, positionals } = parseArgs({
   options: { node: { type: "boolean" }, "no-webgpu": { type: "boolean" }, except: { type: "string" } },

@@ -3,8 +3,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { launchChromium, serveWithPolyfill } from "../tests/browser/chromium.mjs";
-import { fail } from "./tools.mjs";
+import { launchChromium, serveWithPolyfill } from "../tests/support/chromium.mjs";
+import { fail } from "../tests/support/tools.mjs";
 
 const { values, positionals } = parseArgs({
   options: {

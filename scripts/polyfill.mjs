@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "vite";
-import { root } from "./tools.mjs";
+import { root } from "../tests/support/tools.mjs";
 
 const MODULE = "webcl-wgpu:module";
 const text = readFileSync(join(root, "pkg/wasm/webcl_bg.wasm"), "base64");

@@ -3,7 +3,7 @@
 
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { root, run } from "./tools.mjs";
+import { root, run } from "../tests/support/tools.mjs";
 
 if (resolve(process.env.INIT_CWD ?? "/") !== resolve(root) && !existsSync(join(root, "pkg/dist"))) {
   run(process.execPath, ["scripts/build.mjs"]);

@@ -1,8 +1,8 @@
 // Builds everything and runs every test: cargo's, then the package's in Node and in Chromium.
 
 import { join } from "node:path";
-import { findChromium, findDriver, hasOpenCL, NO_DRIVER } from "./system.mjs";
-import { fail, filesUnder, installPackages, root, run } from "./tools.mjs";
+import { findChromium, findDriver, hasOpenCL, NO_DRIVER } from "../tests/support/system.mjs";
+import { fail, filesUnder, installPackages, root, run } from "../tests/support/tools.mjs";
 
 installPackages();
 const driver = findDriver();

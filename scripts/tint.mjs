@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { parseArgs } from "node:util";
-import { fail, filesUnder, installPackages, program } from "./tools.mjs";
+import { fail, filesUnder, installPackages, program } from "../tests/support/tools.mjs";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -40,7 +40,7 @@ function shadersOf(file) {
 }
 
 installPackages();
-const tint = await (await import("./dawn.mjs")).openTint();
+const tint = await (await import("../tests/support/dawn.mjs")).openTint();
 const count = { accepted: 0, rejected: 0, untranslated: 0 };
 for (const file of positionals.flatMap((path) => filesUnder(path, /\.(wgsl|cl)$/))) {
   const { kernels, refusal } = shadersOf(file);

@@ -10,8 +10,8 @@ import { after, describe, it } from "node:test";
 import { promisify } from "node:util";
 import { build } from "vite";
 import webpack from "webpack";
-import { root } from "../../scripts/tools.mjs";
-import { launchChromium, serve } from "./chromium.mjs";
+import { launchChromium, serve } from "../support/chromium.mjs";
+import { root } from "../support/tools.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "webcl-install-"));
 const sh = (cwd, command, ...args) =>

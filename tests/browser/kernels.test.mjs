@@ -5,10 +5,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
-import { output, program, root } from "../../scripts/tools.mjs";
-import { openPage } from "./chromium.mjs";
-import { openNode } from "./node.mjs";
-import { cases, readPlans, readWorkloads, workloads } from "./suites.mjs";
+import { openPage } from "../support/chromium.mjs";
+import { openNode } from "../support/node.mjs";
+import { cases, readPlans, readWorkloads, workloads } from "../support/suites.mjs";
+import { output, program, root } from "../support/tools.mjs";
 
 const exported = mkdtempSync(join(tmpdir(), "webcl-workloads-"));
 process.on("exit", () => rmSync(exported, { recursive: true }));

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { deflateSync } from "node:zlib";
 import { build } from "vite";
-import { root } from "../../scripts/tools.mjs";
-import { launchChromium, serve } from "./chromium.mjs";
-import { pngRow } from "./png.mjs";
+import { launchChromium, serve } from "../support/chromium.mjs";
+import { pngRow } from "../support/png.mjs";
+import { root } from "../support/tools.mjs";
 
 await build({ root: join(root, "www"), logLevel: "error" });
 const server = await serve((path) => readFile(join(root, "www/dist", path)));

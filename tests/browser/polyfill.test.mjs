@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
-import { root } from "../../scripts/tools.mjs";
-import { launchChromium, serve, serveWithPolyfill } from "./chromium.mjs";
-import { pngRow } from "./png.mjs";
+import { launchChromium, serve, serveWithPolyfill } from "../support/chromium.mjs";
+import { pngRow } from "../support/png.mjs";
+import { root } from "../support/tools.mjs";
 
 const [GPU, CPU] = [4, 2];
 const browsers = { [GPU]: await launchChromium(), [CPU]: await launchChromium({ webgpu: false }) };

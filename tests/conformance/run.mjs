@@ -4,8 +4,8 @@ import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { fail, filesUnder } from "../../scripts/tools.mjs";
-import { launchChromium, serveWithPolyfill } from "../browser/chromium.mjs";
+import { launchChromium, serveWithPolyfill } from "../support/chromium.mjs";
+import { fail, filesUnder } from "../support/tools.mjs";
 
 const PATIENCE_MS = 180_000;
 const { values, positionals } = parseArgs({

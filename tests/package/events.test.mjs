@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { WebCLEvent } from "webcl-wgpu";
-import { root } from "../../scripts/tools.mjs";
+import { root } from "../support/tools.mjs";
 import { open, throwsWebCL } from "./device.mjs";
 import { examplesIn } from "./examples.mjs";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { root } from "../../scripts/tools.mjs";
+import { root } from "../support/tools.mjs";
 
 /** The JavaScript blocks of a page of the docs. */
 export function examplesIn(page) {

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
 import { translate } from "webcl-wgpu";
-import { openDevice } from "../../scripts/dawn.mjs";
+import { openDevice } from "../support/dawn.mjs";
 import { examplesIn } from "./examples.mjs";
 
 const launch = new Function(`${examplesIn("docs/layout.md")[0]}; return launch;`)();

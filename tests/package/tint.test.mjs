@@ -5,9 +5,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { translate } from "webcl-wgpu";
-import { openTint } from "../../scripts/dawn.mjs";
-import { filesUnder, root } from "../../scripts/tools.mjs";
-import { headersBeside, readPlans } from "../browser/suites.mjs";
+import { openTint } from "../support/dawn.mjs";
+import { headersBeside, readPlans } from "../support/suites.mjs";
+import { filesUnder, root } from "../support/tools.mjs";
 
 const tint = await openTint();
 const plans = readPlans([join(root, "tests/cases")]).filter((plan) => !plan.expectBuildFail);

@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { fail, filesUnder, program, root } from "../../scripts/tools.mjs";
+import { fail, filesUnder, program, root } from "../support/tools.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "races-"));
 const simulation = join(folder, "launch.sim");

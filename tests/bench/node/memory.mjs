@@ -2,7 +2,7 @@
 // its own, with --expose-gc. Arguments: `package` or `plain`, the number of launches, the bytes to transfer.
 
 import { setTimeout } from "node:timers/promises";
-import { openDawn } from "../../../scripts/dawn.mjs";
+import { openDawn } from "../../support/dawn.mjs";
 import { openPackage, openPlain } from "./hosts.mjs";
 
 const [which, launches, bytes] = [process.argv[2], ...process.argv.slice(3).map(Number)];

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { openDawn } from "../../../scripts/dawn.mjs";
+import { openDawn } from "../../support/dawn.mjs";
 import { COUNTERS, openPackage, openPlain } from "./hosts.mjs";
 import { timeInTurn } from "./timing.mjs";
 

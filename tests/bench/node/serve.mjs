@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { init } from "webcl-wgpu";
 
 const onGpu = process.argv[2] === "gpu";
-const gpu = onGpu ? (await import("../../../scripts/dawn.mjs")).openDawn() : undefined;
+const gpu = onGpu ? (await import("../../support/dawn.mjs")).openDawn() : undefined;
 const webcl = await init({ gpu });
 let context, queue, objects, launches;
 

@@ -3,9 +3,9 @@
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { translate } from "webcl-wgpu";
-import { openTint } from "../../../scripts/dawn.mjs";
-import { fail, filesUnder } from "../../../scripts/tools.mjs";
-import { headersBeside } from "../../browser/suites.mjs";
+import { openTint } from "../../support/dawn.mjs";
+import { headersBeside } from "../../support/suites.mjs";
+import { fail, filesUnder } from "../../support/tools.mjs";
 import { median, timeInTurn } from "./timing.mjs";
 
 const ROUNDS = 3;

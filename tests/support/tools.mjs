@@ -1,11 +1,11 @@
-// What the scripts share: paths, child processes, and the set-up of a fresh clone.
+// Paths, child processes and the set-up of a fresh clone, for the tests and the scripts.
 
 import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const root = fileURLToPath(new URL("..", import.meta.url));
+export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 export function fail(message) {
   console.error(`error: ${message}`);

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { output, program } from "../../scripts/tools.mjs";
+import { output, program } from "./tools.mjs";
 
 export function readPlans(paths) {
   return JSON.parse(output(program("webcl"), ["test", "--json-plan", ...paths]));

@@ -5,8 +5,8 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { chromium } from "playwright-core";
-import { findChromium } from "../../scripts/system.mjs";
-import { root } from "../../scripts/tools.mjs";
+import { findChromium } from "./system.mjs";
+import { root } from "./tools.mjs";
 
 const WEBGPU = ["--enable-unsafe-webgpu", "--enable-features=Vulkan", "--use-vulkan=swiftshader"];
 const FLAGS = [

@@ -64,7 +64,7 @@ export function findDriver() {
   const quiet = process.env.XDG_RUNTIME_DIR ? {} : { NODEVICE_SELECT: "1" };
   for (const choice of driverChoices()) {
     const options = { env: { ...process.env, ...choice }, stdio: "ignore", timeout: 120_000 };
-    if (spawnSync(process.execPath, [join(root, "scripts/probe.mjs")], options).status === 0)
+    if (spawnSync(process.execPath, [join(root, "tests/support/probe.mjs")], options).status === 0)
       return { ...quiet, ...choice };
   }
 }
