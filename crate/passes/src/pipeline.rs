@@ -1,15 +1,16 @@
 //! The order of the passes.
 
-use crate::emulation::{self, Floats, Routines};
-use crate::inline::Summary;
-use crate::probe::Proved;
-use crate::ranges::Facts;
-use crate::sanitize::Site;
-use crate::watchdog::{self, Watch};
-use crate::{
-    Safety, Variant, accumulate, aggregates, contraction, cse, dce, division, entry, fold, guards, hoist,
-    inline, launch, pointers, print, ranges, ssa, tables, unroll, zero_init,
-};
+use crate::analysis::probe::Proved;
+use crate::analysis::ranges;
+use crate::analysis::ranges::Facts;
+use crate::lower::emulation::{self, Floats, Routines};
+use crate::lower::{contraction, division, entry, launch, pointers, print};
+use crate::optimise::inline::Summary;
+use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
+use crate::safety::sanitize::Site;
+use crate::safety::watchdog::{self, Watch};
+use crate::safety::{guards, zero_init};
+use crate::{Safety, Variant};
 use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Span};
 
 /// Each round of simplification can enable another. These bound the time spent on the last few gains.

@@ -1,8 +1,9 @@
 //! What becomes of the guard of each access in the source.
 
+use crate::analysis::probe::{Probe, has_guard};
+use crate::analysis::usage;
 use crate::pipeline::prepare_moving;
-use crate::probe::{Probe, has_guard};
-use crate::{Prepared, Settings, usage};
+use crate::{Prepared, Settings};
 use std::collections::BTreeMap;
 use webcl_ir::{Convert, Diagnostic, Input, Inst, Kernel, Module, Op, Span, Storage, Value};
 

@@ -3,7 +3,7 @@
 //! All accesses to such an object are in one block. That block starts with stores, whose indices follow from the
 //! local id alone and cover every byte, and reads it only after a barrier that the whole group reaches.
 
-use crate::uniformity::Uniformity;
+use crate::analysis::uniformity::Uniformity;
 use rustc_hash::FxHashMap;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Place, Query, Reg, Value, Values};

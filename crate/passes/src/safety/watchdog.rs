@@ -6,12 +6,12 @@
 //!
 //! A short loop is paid for by the code around it. A costly branch pays for itself, if it is taken.
 
-use crate::cost::{Cost, Prices};
-use crate::launch::input;
-use crate::ranges::{self, Facts, Trips};
+use crate::analysis::cost::{Cost, Prices};
+use crate::analysis::ranges::{self, Facts, Trips};
+use crate::analysis::uniformity::is_barrier;
+use crate::lower::launch::input;
+use crate::optimise::ssa;
 use crate::rewrite::reopen;
-use crate::ssa;
-use crate::uniformity::is_barrier;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
     Access, Atomic, Binary, Block, Builder, Compare, Function, Input, Inst, Label, Meter, Module, Object,

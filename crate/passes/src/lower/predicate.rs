@@ -9,9 +9,10 @@
 //! So a condition that is uniform only at run time works, and so does one that OpenCL leaves
 //! undefined, such as an early return before a barrier.
 
+use crate::analysis::uniformity::{Uniformity, is_barrier, may_be_deep};
+use crate::optimise::ssa;
 use crate::rewrite::reopen;
-use crate::uniformity::{Uniformity, is_barrier, may_be_deep};
-use crate::{ssa, tidy};
+use crate::tidy;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
     Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Slot, Space, Type, Unary, Value,

@@ -9,7 +9,7 @@ mod counters;
 mod interval;
 
 use crate::MAX_GROUPS;
-use crate::loops::{Loop, MAX_CONDITIONS, is_exit, short_circuit};
+use crate::analysis::loops::{Loop, MAX_CONDITIONS, is_exit, short_circuit};
 use crate::rewrite::Replacements;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use interval::Interval;

@@ -1,7 +1,7 @@
 //! Finds the constructs in which the work-items of a group may part ways, as far as the text shows. It
 //! errs on the side of WGSL's own analysis: what is uniform here is uniform to Tint.
 
-use crate::usage::{self, Memory};
+use crate::analysis::usage::{self, Memory};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use webcl_ir::{Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};

@@ -1,8 +1,10 @@
 //! `-cl-double-as-float`. A double keeps its form, but each operation on doubles rounds its operands to
 //! floats and is done on those. Folding then removes the conversions between one operation and the next.
 
+use crate::lower::demote;
+use crate::optimise::ssa;
 use crate::rewrite::{one, rewrite};
-use crate::{demote, ssa, tidy};
+use crate::tidy;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Builder, Convert, Function, Module, Op, Type, Value, Values, Var};
 

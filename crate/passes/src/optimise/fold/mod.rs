@@ -7,9 +7,9 @@
 
 mod identities;
 
-use crate::aggregates::first_byte;
+use crate::optimise::aggregates::first_byte;
 use crate::rewrite::{Replacements, reopen};
-use crate::sanitize;
+use crate::safety::sanitize;
 use cranelift_entity::SecondaryMap;
 use identities::Simplifier;
 use rustc_hash::FxHashMap;

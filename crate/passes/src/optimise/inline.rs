@@ -2,9 +2,9 @@
 //! alone, so that later passes see every pointer, barrier and launch input in the entry point, and may
 //! treat the remaining calls as pure.
 
+use crate::analysis::usage;
 use crate::clone::Cloner;
 use crate::rewrite::rewrite;
-use crate::usage;
 use webcl_ir::{
     Block, Builder, Convert, Diagnostic, Function, Inst, Module, Op, Space, Storage, Type, Value, Values,
 };

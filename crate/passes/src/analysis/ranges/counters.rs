@@ -1,7 +1,7 @@
 //! The values that a loop's counter takes, and whether it ends the loop.
 
 use super::interval::{self, Interval, is_signed};
-use crate::loops::Counter;
+use crate::analysis::loops::Counter;
 use webcl_ir::{Binary, Compare, Type};
 
 pub struct Course {

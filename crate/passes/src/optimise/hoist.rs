@@ -3,7 +3,7 @@
 //!
 //! It runs before any guard is removed, so a load that now runs where it did not is still safe.
 
-use crate::usage::{self, Memory};
+use crate::analysis::usage::{self, Memory};
 use rustc_hash::FxHashSet;
 use webcl_ir::{Block, Function, Inst, Module, Op, Reg};
 

@@ -4,8 +4,8 @@
 //! `fully` runs a loop's control on constants to count its iterations, and replaces it with that many
 //! copies. `partly` gives a small counted loop a version that does several iterations for one test.
 
+use crate::analysis::loops::{Counter, Loop, is_exit};
 use crate::clone::Cloner;
-use crate::loops::{Counter, Loop, is_exit};
 use crate::rewrite::rewrite;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;

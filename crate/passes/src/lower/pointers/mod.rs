@@ -8,9 +8,11 @@ mod addresses;
 mod offset;
 mod targets;
 
+use crate::lower::demote;
+use crate::optimise::ssa;
 use crate::rewrite::{one, reopen, resume};
-use crate::sanitize::{self, Recorder, Site, Target};
-use crate::{demote, guards, ssa};
+use crate::safety::guards;
+use crate::safety::sanitize::{self, Recorder, Site, Target};
 use addresses::Addresses;
 use cranelift_entity::SecondaryMap;
 use offset::Offset;

@@ -5,9 +5,9 @@
 //! which another work-item could be told of its stores. It runs after `hoist` has moved the addresses out,
 //! and before any guard is removed on the strength of where it stands.
 
+use crate::analysis::usage::{self, Memory};
+use crate::optimise::ssa;
 use crate::rewrite::{rewrite, rewrite_into};
-use crate::ssa;
-use crate::usage::{self, Memory};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use webcl_ir::{Access, Builder, Function, Inst, Module, Op, Place, Reg, Slot, Type, Value, Values, Var};

@@ -7,7 +7,7 @@
 use super::offset::Offset;
 use super::targets::Targets;
 use super::{NO_OBJECT, Pointer, number};
-use crate::guards;
+use crate::safety::guards;
 use std::collections::BTreeMap;
 use webcl_ir::order::{gather, sort_by_number};
 use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Value};

@@ -1,9 +1,9 @@
 //! Everything starts as zero: a private variable each time its declaration is reached, and local
 //! memory in each work-group.
 
-use crate::coverage::Coverage;
+use crate::analysis::coverage::Coverage;
+use crate::analysis::usage;
 use crate::rewrite::retain;
-use crate::usage;
 use webcl_ir::{Function, Inst, Module, Op, Space};
 
 /// Turns each `Declare` into a `Zero`, or without `enabled` into nothing.

@@ -1,8 +1,8 @@
 //! Common subexpressions: an operation is dropped if an equal one is visible. That goes for loads too,
 //! once pointers are resolved, as long as nothing can have changed the memory in between.
 
+use crate::analysis::usage::{self, Memory};
 use crate::rewrite::Replacements;
-use crate::usage::{self, Memory};
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Block, Function, Inst, Module, Op, Type, Values};
 

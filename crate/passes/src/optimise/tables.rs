@@ -1,8 +1,8 @@
 //! Turns a private array that is only ever initialised with constants, such as an S-box, into a table.
 //! Otherwise every work-item would build its own copy.
 
+use crate::analysis::usage::changed_object;
 use crate::rewrite::retain;
-use crate::usage::changed_object;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Place, Space, Storage, Value};

@@ -8,8 +8,8 @@ mod doubles;
 mod halves;
 mod shorten;
 
+use crate::analysis::usage::callees_first;
 use crate::rewrite::{each_function, one, rewrite};
-use crate::usage::callees_first;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Builder, Convert, Diagnostic, FuncId, Module, Op, Query, Severity, Type, Unroll, Value};
 
@@ -130,7 +130,7 @@ impl<'a> Routines<'a> {
         if !self.copies.contains_key(&root) {
             for id in callees_first(self.program, root) {
                 if !self.copies.contains_key(&id) {
-                    let copy = crate::entry::copy_function(&self.program.functions[id], &self.copies);
+                    let copy = crate::lower::entry::copy_function(&self.program.functions[id], &self.copies);
                     self.copies.insert(id, module.functions.push(copy));
                 }
             }

@@ -4,11 +4,12 @@
 //! The probe is the kernel cut down to its control flow and the integers that its guards depend on.
 //! Value ranges run over that, with the launch's inputs as constants.
 
-use crate::cost::{Cost, Prices};
-use crate::loops::{Loop, is_exit};
-use crate::ranges::{self, Facts};
+use crate::Prepared;
+use crate::analysis::cost::{Cost, Prices};
+use crate::analysis::loops::{Loop, is_exit};
+use crate::analysis::ranges::{self, Facts};
+use crate::optimise::dce;
 use crate::rewrite::rewrite;
-use crate::{Prepared, dce};
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Builder, Function, Input, Inst, Op, Slot, Type, Value, Values};

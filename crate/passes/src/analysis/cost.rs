@@ -2,8 +2,8 @@
 //!
 //! Both blocks of a branch count, since neighbouring work-items may take one each.
 
-use crate::ranges::{self, Facts, Trips};
-use crate::usage;
+use crate::analysis::ranges::{self, Facts, Trips};
+use crate::analysis::usage;
 use cranelift_entity::EntitySet;
 use std::iter::Sum;
 use std::ops::{Add, Mul};

@@ -1,8 +1,8 @@
 //! Cuts one kernel out of a program, and gives it an entry point with no parameters: buffers become
 //! objects, and values are read from the launch's inputs.
 
+use crate::analysis::usage::callees_first;
 use crate::rewrite::name;
-use crate::usage::callees_first;
 use crate::{Passed, Variant};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
@@ -156,7 +156,7 @@ fn lanes(b: &mut Builder, arg_name: &str, arg: u32, number: Number) -> Vec<Value
 /// Gives the kernel a private copy of each struct argument that it might change. The others are read
 /// where the host put them.
 pub fn copy_changed_records(module: &mut Module, function: &mut Function) {
-    let records = crate::usage::objects(function).into_iter();
+    let records = crate::analysis::usage::objects(function).into_iter();
     let records: Vec<_> =
         records.filter(|&id| matches!(module.objects[id].storage, Storage::Argument { .. })).collect();
     for id in records {

@@ -1,0 +1,12 @@
+//! These passes make a function faster and keep its meaning. None of them decides what is safe.
+
+pub(crate) mod accumulate;
+pub mod aggregates;
+pub mod cse;
+pub mod dce;
+pub mod fold;
+pub(crate) mod hoist;
+pub(crate) mod inline;
+pub mod ssa;
+pub(crate) mod tables;
+pub(crate) mod unroll;
