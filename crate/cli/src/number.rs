@@ -36,7 +36,7 @@ impl Element {
     pub const UCHAR: Element = Element::scalar(Type::I8, false);
 
     pub const fn scalar(ty: Type, signed: bool) -> Element {
-        Element(Number { ty, signed, lanes: 1 })
+        Element(Number { ty, signed, components: 1 })
     }
 
     /// From a name such as `uchar` or `float4`.
@@ -47,13 +47,14 @@ impl Element {
             digits => digits.parse().ok().filter(|lanes| [2, 3, 4, 8, 16].contains(lanes))?,
         };
         let types = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
-        let mut numbers =
-            types.into_iter().flat_map(|ty| [true, false].map(|signed| Number { ty, signed, lanes }));
+        let mut numbers = types
+            .into_iter()
+            .flat_map(|ty| [true, false].map(|signed| Number { ty, signed, components: lanes }));
         numbers.find(|&number| scalar_name(number) == scalar).map(Element)
     }
 
     pub fn with_lanes(self, lanes: usize) -> Element {
-        Element(Number { lanes: lanes as u32, ..self.0 })
+        Element(Number { components: lanes as u32, ..self.0 })
     }
 
     pub fn scalar_name(self) -> &'static str {
@@ -61,7 +62,7 @@ impl Element {
     }
 
     pub fn lanes(self) -> usize {
-        self.0.lanes as usize
+        self.0.components as usize
     }
 
     pub fn lane_bytes(self) -> usize {

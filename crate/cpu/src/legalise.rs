@@ -22,7 +22,7 @@ fn is_narrow(ty: Type) -> bool {
 
 /// Moves a vector of narrow lanes a word at a time.
 fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Option<Values> {
-    let (ty, lanes) = b.function.lanes(inst);
+    let (ty, lanes) = b.function.components(inst);
     if ty.bytes() >= 4 || !(lanes * ty.bytes()).is_multiple_of(4) {
         return None;
     }

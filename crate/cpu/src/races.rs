@@ -9,7 +9,7 @@ use crate::shapes::is_private;
 use rustc_hash::FxHashMap;
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{
-    Access, Function, Inst, Module, Object, ObjectId, Op, Place, Shape, Space, Span, Storage, Value,
+    Access, Addressing, Function, Inst, Module, Object, ObjectId, Op, Shape, Space, Span, Storage, Value,
 };
 use webcl_passes::rewrite::rewrite;
 
@@ -52,8 +52,10 @@ pub struct Touch {
 impl Touch {
     /// `None` for memory in which there can be no race.
     pub(crate) fn of(module: &Module, function: &Function, inst: &Inst) -> Option<Touch> {
-        let Place::Element { object, stride, offset } = inst.op.access()?.place else { return None };
-        let (about, (ty, lanes)) = (&module.objects[object], function.lanes(inst));
+        let Addressing::Element { object, stride, offset } = inst.op.access()?.addressing else {
+            return None;
+        };
+        let (about, (ty, lanes)) = (&module.objects[object], function.components(inst));
         if is_private(about) || !matches!(about.storage, Storage::Buffer { .. } | Storage::Variable) {
             return None;
         }
@@ -80,11 +82,11 @@ pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
         shape: Shape::Scalar { signed: false },
         storage: Storage::Findings,
     });
-    let place = Place::Element { object, stride: 4, offset: 0 };
+    let addressing = Addressing::Element { object, stride: 4, offset: 0 };
     rewrite(entry, |b, inst, _| {
         if let Op::Barrier { .. } = inst.op {
             b.store(
-                Access { place, volatile: true, guarded: true, packed: false },
+                Access { addressing, volatile: true, guarded: true, packed: false },
                 Value::u32(0),
                 &[Value::u32(0)],
             );

@@ -1,10 +1,10 @@
 // Explicit conversions (OpenCL 1.2, 6.2.3), from S to D. With a directed rounding, AWAY says whether
 // an inexact result moves away from zero.
 
-#builtin lanewise exact lanes=N D=@integer N=1,@vector R=@rounding S=@integer
+#builtin componentwise exact components=N D=@integer N=1,@vector R=@rounding S=@integer
 D convert_$D$N$R(S x) { return x; }
 
-#builtin lanewise exact lanes=N D=@integer N=1,@vector R=@rounding S=@integer \
+#builtin componentwise exact components=N D=@integer N=1,@vector R=@rounding S=@integer \
     DMIN=min(D) DMAX=max(D) SMIN=min(S) SMAX=max(S)
 D convert_$D$N_sat$R(S x) {
     if ((long)DMIN > (long)SMIN) x = __max(x, (S)DMIN);
@@ -12,22 +12,22 @@ D convert_$D$N_sat$R(S x) {
     return x;
 }
 
-#builtin lanewise exact lanes=N D=@integer N=1,@vector S=@real \
+#builtin componentwise exact components=N D=@integer N=1,@vector S=@real \
     R:ROUND=:,_rtz:,_rte:__rint,_rtp:__ceil,_rtn:__floor
 D convert_$D$N$R(S x) { return (D)ROUND(x); }
 
 // Where S cannot hold MAX, the cast rounds it up to the first value that is out of range.
-#builtin lanewise exact lanes=N D=@integer N=1,@vector R=@rounding S=@real MIN=min(D) MAX=max(D)
+#builtin componentwise exact components=N D=@integer N=1,@vector R=@rounding S=@real MIN=min(D) MAX=max(D)
 D convert_$D$N_sat$R(S x) {
     D inside = convert_$D$R(x);
     return isnan(x) ? (D)0 : x >= (S)MAX ? (D)MAX : x <= (S)MIN ? (D)MIN : inside;
 }
 
-#builtin lanewise exact lanes=N D=@real N=1,@vector R=,_rte S=@integer,@real
+#builtin componentwise exact components=N D=@real N=1,@vector R=,_rte S=@integer,@real
 D convert_$D$N$R(S x) { return (D)x; }
 
 // Without the bits that do not fit, the conversion is exact; the next float up is one more in bits.
-#builtin lanewise exact lanes=N D:DIGITS=float:24,double:53 N=1,@vector S=@integer \
+#builtin componentwise exact components=N D:DIGITS=float:24,double:53 N=1,@vector S=@integer \
     R:AWAY=_rtz:0,_rtp:!negative,_rtn:negative U=unsigned(S) BITS=bits(S) I=signed(D)
 D convert_$D$N$R(S x) {
     int negative = x < 0;
@@ -39,11 +39,11 @@ D convert_$D$N$R(S x) {
 }
 
 // Rounding twice in one direction is the same as rounding once.
-#builtin lanewise exact lanes=N N=1,@vector R=_rtz,_rtp,_rtn S=@integer
+#builtin componentwise exact components=N N=1,@vector R=_rtz,_rtp,_rtn S=@integer
 half convert_half$N$R(S x) { return convert_half$R(convert_float$R(x)); }
 
 // The nearest value is moved by one step if it lies on the wrong side.
-#builtin lanewise exact lanes=N D=@real N=1,@vector S=@real I=signed(D) \
+#builtin componentwise exact components=N D=@real N=1,@vector S=@real I=signed(D) \
     R:AWAY=_rtz:0,_rtp:!signbit(x),_rtn:signbit(x)
 D convert_$D$N$R(S x) {
     D nearest = (D)x;

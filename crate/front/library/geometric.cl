@@ -21,8 +21,8 @@ int __needs_rescaling(T squares) {
     return !__fast_math() & (as_$U(squares) - as_$U(SMALL) >= as_$U((T)INFINITY) - as_$U(SMALL));
 }
 
-// Brings the lanes of a vector with such a sum to where their squares are safe.
-#builtin lanewise broadcast=1 @floats UP=0x1p100f/0x1p600 DOWN=0x1p-70f/0x1p-600
+// Brings the components of a vector with such a sum to where their squares are safe.
+#builtin componentwise broadcast=1 @floats UP=0x1p100f/0x1p600 DOWN=0x1p-70f/0x1p-600
 T __rescaled(T x, T squares) { return __pin(x * (squares < 1 ? UP : DOWN)); }
 
 #builtin @floats
@@ -39,8 +39,8 @@ T length($T$N p) {
 #builtin @floats N=1,2,3,4
 T distance($T$N a, $T$N b) { return length(a - b); }
 
-// A vector with infinite lanes points along those alone.
-#builtin lanewise @floats
+// A vector with infinite components points along those alone.
+#builtin componentwise @floats
 T __infinite_direction(T x) { return copysign(isinf(x) ? 1.0f : 0.0f, x); }
 
 #builtin @floats N=1,2,3,4

@@ -102,7 +102,7 @@ $T4 __sample$X(global uchar *data, int4 grid, int axes, uint sampler, int3 at) {
 }
 
 // A coordinate in pixels, held to a range that converts to int.
-#builtin lanewise broadcast=2
+#builtin componentwise broadcast=2
 float __in_pixels(float s, int size, uint sampler) {
     uint mode = __addressing(sampler);
     if (mode == CLK_ADDRESS_REPEAT) s = __pin(s - __floor(s));

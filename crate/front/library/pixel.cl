@@ -1,7 +1,7 @@
 // Pixel formats (OpenCL 1.2, 8.3). A format is order << 16 | type, and nearly always a constant by
 // the time that code is generated, so that one path through each function is left.
 //
-// Between memory and a colour, a pixel is a uint4 with the bits of one channel in each lane, in the
+// Between memory and a colour, a pixel is a uint4 with the bits of one channel in each component, in the
 // order in which they are stored.
 
 #builtin
@@ -120,7 +120,7 @@ uint4 __encode(float4 color, int format) {
 }
 
 // `scale` is the stored value that stands for 1.0.
-#builtin lanewise broadcast=1,2
+#builtin componentwise broadcast=1,2
 uint __normalized_bits(float x, int is_signed, float scale) {
     int rounded = convert_int_rte(__min(__max(x * scale, is_signed ? -scale - 1 : 0), scale));
     return isnan(x) ? 0 : rounded;

@@ -34,7 +34,7 @@ void vstore$A_half$N$R($T$N data, size_t offset, S half *p) {
     vstore$N(__to_half$R(data), 0, (S ushort *)((S ushort (*)[STRIDE])p + offset));
 }
 
-#builtin lanewise
+#builtin componentwise
 float __from_half(ushort bits) {
     uint magnitude = bits & 0x7fffu;
     uint normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000u : 0x38000000u);
@@ -44,7 +44,7 @@ float __from_half(ushort bits) {
 
 // `scaled` is the half's bits with `shift` more below them. A carry out of the fraction raises the
 // exponent, up to infinity.
-#builtin lanewise R:NEAREST:AWAY=:1:0,_rte:1:0,_rtz:0:0,_rtp:0:!negative,_rtn:0:negative
+#builtin componentwise R:NEAREST:AWAY=:1:0,_rte:1:0,_rtz:0:0,_rtp:0:!negative,_rtn:0:negative
 ushort __to_half$R(float x) {
     uint negative = as_uint(x) >> 31, magnitude = as_uint(x) & 0x7fffffff;
     int exponent = magnitude >> 23;
@@ -56,25 +56,25 @@ ushort __to_half$R(float x) {
 }
 
 // The float's last bit records whether any were lost, so the second rounding sees no false tie.
-#builtin lanewise R=@rounding
+#builtin componentwise R=@rounding
 ushort __to_half$R(double x) {
     float truncated = convert_float_rtz(x);
     return __to_half$R(as_float(as_uint(truncated) | (truncated != x)));
 }
 
 #builtin exact T=@integer,@real U=unsigned(T) M=2,4,8,16 N=2,4,8,16
-$T$N shuffle($T$M x, $U$N lanes) {
+$T$N shuffle($T$M x, $U$N components) {
     $T$N result;
-    for (int i = 0; i < N; i++) result[i] = x[(uint)lanes[i] & (M - 1)];
+    for (int i = 0; i < N; i++) result[i] = x[(uint)components[i] & (M - 1)];
     return result;
 }
 
 #builtin exact T=@integer,@real U=unsigned(T) M=2,4,8,16 N=2,4,8,16
-$T$N shuffle2($T$M x, $T$M y, $U$N lanes) {
+$T$N shuffle2($T$M x, $T$M y, $U$N components) {
     $T$N result;
     for (int i = 0; i < N; i++) {
-        uint lane = (uint)lanes[i];
-        result[i] = lane & M ? y[lane & (M - 1)] : x[lane & (M - 1)];
+        uint component = (uint)components[i];
+        result[i] = component & M ? y[component & (M - 1)] : x[component & (M - 1)];
     }
     return result;
 }

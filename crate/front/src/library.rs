@@ -52,14 +52,14 @@ impl Template {
 /// One overload of a library function, or one `constant` table.
 pub struct Definition {
     /// Written for scalars: each parameter and the result may also be a vector, all of one length,
-    /// and the function is then called once for each lane. A pointer moves on with the lane.
-    pub lanewise: bool,
+    /// and the function is then called once for each component. A pointer moves on with the component.
+    pub componentwise: bool,
     /// If set, only this length is taken (1 for scalars), as for `convert_int4`.
-    pub lanes: Option<u32>,
+    pub components: Option<u32>,
     /// Parameters that, all together, may stay scalars when the others are vectors.
     pub broadcast: Vec<usize>,
     /// The result is 0 or 1. For vectors it becomes 0 or -1, in a signed integer as wide as the first
-    /// parameter's lanes.
+    /// parameter's components.
     pub mask: bool,
     /// Arguments are not converted to fit, as for `convert_int`.
     pub exact: bool,
@@ -69,10 +69,11 @@ pub struct Definition {
 
 impl Definition {
     fn new(template: &'static Template, bindings: Bindings) -> Self {
-        let lanes = template.numbers("lanes=", &bindings).next().map(|lanes| lanes as u32);
+        let components =
+            template.numbers("components=", &bindings).next().map(|components| components as u32);
         let broadcast = template.numbers("broadcast=", &bindings).collect();
-        let [lanewise, mask, exact] = ["lanewise", "mask", "exact"].map(|flag| template.has(flag));
-        Self { lanewise, lanes, broadcast, mask, exact, template, bindings }
+        let [componentwise, mask, exact] = ["componentwise", "mask", "exact"].map(|flag| template.has(flag));
+        Self { componentwise, components, broadcast, mask, exact, template, bindings }
     }
 
     fn takes_double(&self) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! C's conversions and promotions are already explicit, and constants are folded. Expressions are a
 //! graph in flat storage: a node that has several users is evaluated once, by the first of them. A
-//! struct or array is never a value, only a place.
+//! struct or array is never a value, only an lvalue.
 
 use crate::types::Type;
 use smallvec::SmallVec;
@@ -12,15 +12,18 @@ use webcl_ir::{Op, Span, Unroll, Value, Values};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExprId(pub u32);
 
-/// Which lane of a vector each lane of a result is. The result's type says how many count.
-pub type Lanes = [u8; 16];
-pub const ALL_LANES: Lanes = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-/// The fourth lane of a 3-vector: it reads as zero, and takes no write.
-pub const NO_LANE: u8 = u8::MAX;
+/// Which component of a vector each component of a result is. The result's type says how many count.
+pub type Swizzle = [u8; 16];
+pub const IDENTITY: Swizzle = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+/// The fourth component of a 3-vector: it reads as zero, and takes no write.
+pub const NO_COMPONENT: u8 = u8::MAX;
 
-/// The given lanes of `values`, which are of type `lane`. One that does not exist is zero.
-pub fn pick(values: &[Value], lanes: &[u8], lane: webcl_ir::Type) -> Values {
-    lanes.iter().map(|&at| values.get(usize::from(at)).copied().unwrap_or(Value::zero(lane))).collect()
+/// The given components of `values`, which are of type `component`. One that does not exist is zero.
+pub fn pick(values: &[Value], components: &[u8], component: webcl_ir::Type) -> Values {
+    components
+        .iter()
+        .map(|&at| values.get(usize::from(at)).copied().unwrap_or(Value::zero(component)))
+        .collect()
 }
 
 pub struct Expr {
@@ -43,20 +46,20 @@ pub enum ExprKind {
     /// The function's parameter at this position, counting the hidden one for a struct result.
     Parameter(usize),
     /// `[pointer]`: an lvalue, which evaluates to its address.
-    Place(Place),
-    /// `[place]`.
+    Lvalue(Lvalue),
+    /// `[lvalue]`.
     Load,
-    /// `[value, place]`, giving the value.
+    /// `[value, lvalue]`, giving the value.
     Store,
     /// `[from, to]`: two places of one aggregate type. Gives the address of the second.
     Copy,
-    /// The operation for each lane in turn. An operand of one lane serves them all.
-    Lanewise(Op),
-    /// The operation once, on all the lanes of all the operands.
+    /// The operation for each component in turn. An operand of one component serves them all.
+    Componentwise(Op),
+    /// The operation once, on all the components of all the operands.
     Apply(Op),
     /// `[vector]`.
-    Swizzle(Lanes),
-    /// The lanes of the operands, side by side.
+    Swizzle(Swizzle),
+    /// The components of the operands, side by side.
     Join,
     /// The value of the last operand, or none if the type is `void`.
     Sequence,
@@ -70,8 +73,8 @@ pub enum ExprKind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Place {
-    pub lanes: Lanes,
+pub struct Lvalue {
+    pub swizzle: Swizzle,
     /// The vector that a swizzle picked it from. It then has no address of its own.
     pub swizzled: Option<Type>,
     /// Holds a result, such as a returned struct, so it cannot be assigned.
@@ -80,9 +83,10 @@ pub struct Place {
     pub is_outside: bool,
 }
 
-impl Place {
-    pub const WHOLE: Place = Place { lanes: ALL_LANES, swizzled: None, is_result: false, is_outside: false };
-    pub const RESULT: Place = Place { is_result: true, ..Place::WHOLE };
+impl Lvalue {
+    pub const WHOLE: Lvalue =
+        Lvalue { swizzle: IDENTITY, swizzled: None, is_result: false, is_outside: false };
+    pub const RESULT: Lvalue = Lvalue { is_result: true, ..Lvalue::WHOLE };
 }
 
 /// A list of statements. Braces leave no trace: what they hold joins the list around them.
@@ -174,7 +178,7 @@ impl Jumps {
         LabelId(self.targets.len() - 1)
     }
 
-    pub fn place(&mut self, label: LabelId) {
+    pub fn define(&mut self, label: LabelId) {
         self.targets[label.0].at = self.marks.len();
         self.marks.push(Some(label));
     }

@@ -92,7 +92,7 @@ pub enum Kind {
     /// Of something already reported. Nothing that involves it is reported again.
     Error,
     Void,
-    /// A scalar (one lane) or a vector. Enums are their underlying integers.
+    /// A scalar (one component) or a vector. Enums are their underlying integers.
     Number(Scalar, u8),
     Pointer(TypeId),
     /// The qualifiers of the elements are kept on the array.
@@ -128,8 +128,8 @@ impl Type {
         Type { kind, space: None, is_const: false, is_volatile: false, align: None, pointer_sized: false }
     }
 
-    pub const fn number(scalar: Scalar, lanes: u8) -> Type {
-        Type::of(Kind::Number(scalar, lanes))
+    pub const fn number(scalar: Scalar, components: u8) -> Type {
+        Type::of(Kind::Number(scalar, components))
     }
 
     /// The type that OpenCL gives this one-word name.
@@ -173,7 +173,7 @@ impl Type {
 
     pub fn as_number(self) -> Option<(Scalar, u8)> {
         match self.kind {
-            Kind::Number(scalar, lanes) => Some((scalar, lanes)),
+            Kind::Number(scalar, components) => Some((scalar, components)),
             _ => None,
         }
     }
@@ -183,9 +183,9 @@ impl Type {
     }
 
     /// How many values a value of this type is made of.
-    pub fn lanes(self) -> u8 {
+    pub fn components(self) -> u8 {
         match self.kind {
-            Kind::Number(_, lanes) => lanes,
+            Kind::Number(_, components) => components,
             Kind::Void => 0,
             _ => 1,
         }
@@ -205,7 +205,7 @@ impl Type {
     }
 
     pub fn is_vector(self) -> bool {
-        self.lanes() > 1
+        self.components() > 1
     }
 
     pub fn is_pointer(self) -> bool {
@@ -225,9 +225,9 @@ impl Type {
     }
 
     pub fn ir_number(self) -> Option<ir::Number> {
-        let (scalar, lanes) = self.as_number()?;
+        let (scalar, components) = self.as_number()?;
         let ty = if scalar == Scalar::Bool { ir::Type::I8 } else { scalar.ir() };
-        Some(ir::Number { ty, signed: scalar.is_signed(), lanes: lanes.into() })
+        Some(ir::Number { ty, signed: scalar.is_signed(), components: components.into() })
     }
 }
 
@@ -429,7 +429,7 @@ impl Types {
     pub fn size(&self, ty: Type) -> u32 {
         match ty.kind {
             Kind::Error | Kind::Void => 1,
-            Kind::Number(scalar, lanes) => scalar.bytes() * u32::from(lanes).next_power_of_two(),
+            Kind::Number(scalar, components) => scalar.bytes() * u32::from(components).next_power_of_two(),
             Kind::Array(id, length) => self.size(self.inner[id.0 as usize]) * length.unwrap_or(0),
             Kind::Record(id) => self[id].size,
             Kind::Pointer(_) | Kind::Image(..) | Kind::Sampler | Kind::Event => 4,
@@ -470,8 +470,8 @@ impl Types {
         }
     }
 
-    /// The IR type of each lane of a value. An aggregate stands for its address.
-    pub fn lane(&self, ty: Type) -> ir::Type {
+    /// The IR type of each component of a value. An aggregate stands for its address.
+    pub fn ir_type(&self, ty: Type) -> ir::Type {
         match ty.kind {
             Kind::Number(scalar, _) => scalar.ir(),
             Kind::Pointer(id) => ir::Type::Ptr(self.inner[id.0 as usize].space()),
@@ -481,8 +481,8 @@ impl Types {
         }
     }
 
-    pub fn lanes(&self, ty: Type) -> Vec<ir::Type> {
-        vec![self.lane(ty); ty.lanes().into()]
+    pub fn ir_types(&self, ty: Type) -> Vec<ir::Type> {
+        vec![self.ir_type(ty); ty.components().into()]
     }
 
     pub fn shape(&self, ty: Type) -> Shape {
@@ -492,9 +492,11 @@ impl Types {
             }
             (Kind::Record(id), _) => self[id].shape.clone(),
             (Kind::Number(scalar, 1), _) => Shape::Scalar { signed: scalar.is_signed() },
-            (Kind::Number(scalar, lanes), _) => {
-                Shape::Vector { lane_bytes: scalar.bytes(), lanes: lanes.into(), signed: scalar.is_signed() }
-            }
+            (Kind::Number(scalar, components), _) => Shape::Vector {
+                component_bytes: scalar.bytes(),
+                components: components.into(),
+                signed: scalar.is_signed(),
+            },
             _ => Shape::Scalar { signed: false },
         }
     }
@@ -505,7 +507,7 @@ impl Types {
             Kind::Error => "?".into(),
             Kind::Void => "void".into(),
             Kind::Number(scalar, 1) => SCALARS[scalar as usize].1.into(),
-            Kind::Number(scalar, lanes) => format!("{}{lanes}", SCALARS[scalar as usize].1),
+            Kind::Number(scalar, components) => format!("{}{components}", SCALARS[scalar as usize].1),
             Kind::Pointer(id) => {
                 let target = self.inner[id.0 as usize];
                 let space = target.space.filter(|&space| space != Space::Private).map(space_name);

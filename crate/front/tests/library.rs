@@ -17,10 +17,13 @@ fn caller(name: &str, index: usize, definition: &library::Definition) -> String 
     let texts: Vec<&str> = signature.iter().map(|token| &*token.text).collect();
     let text = texts.join(" ");
     let (_, list) = text.trim_end_matches(" )").split_once("( ").unwrap();
-    let lanes = definition.lanes.filter(|&lanes| lanes > 1).map_or(String::new(), |lanes| lanes.to_string());
+    let components = definition
+        .components
+        .filter(|&components| components > 1)
+        .map_or(String::new(), |components| components.to_string());
     let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
     for (ty, parameter) in list.split(" , ").filter_map(|parameter| parameter.rsplit_once(' ')) {
-        parameters.push(format!("{ty}{lanes} {parameter}"));
+        parameters.push(format!("{ty}{components} {parameter}"));
         arguments.push(parameter);
     }
     format!("void call{index}({}) {{ {name}({}); }}\n", parameters.join(", "), arguments.join(", "))

@@ -35,8 +35,8 @@ fn a_kernel_describes_its_arguments() {
     );
     assert_eq!(kernel.required_local_size, Some([8, 4, 1]));
     let kind = |at: usize| kernel.args[at].kind.clone();
-    let element = Some(Number { ty: Type::F32, signed: false, lanes: 3 });
-    assert_eq!(kind(0), ArgumentKind::Value(Number { ty: Type::I32, signed: false, lanes: 1 }));
+    let element = Some(Number { ty: Type::F32, signed: false, components: 3 });
+    assert_eq!(kind(0), ArgumentKind::Value(Number { ty: Type::I32, signed: false, components: 1 }));
     assert_eq!(
         kind(1),
         ArgumentKind::Pointer { space: Space::Global, element, element_size: 16, is_const: true }
@@ -67,7 +67,7 @@ fn a_table_holds_its_bytes_and_pointers() {
 fn printf_arguments_take_the_types_that_the_format_names() {
     let module =
         module(r#"kernel void k(char c, int2 v) { printf("%zu %lld %v2hhx %s", sizeof c, c, v, "hi"); }"#);
-    let number = |ty, signed, lanes| FormatArgument::Number(Number { ty, signed, lanes });
+    let number = |ty, signed, components| FormatArgument::Number(Number { ty, signed, components });
     let numbers = [number(Type::I32, false, 1), number(Type::I64, true, 1), number(Type::I8, false, 2)];
     assert_eq!(module.formats[0].text, b"%u %ld %v2hhx %s");
     assert_eq!(module.formats[0].args, [&numbers[..], &[FormatArgument::Text(b"hi".into())]].concat());

@@ -141,12 +141,12 @@ impl Builder {
         self.value(Op::PtrAdd { scale }, &[pointer, index], self.type_of(pointer))
     }
 
-    pub fn load(&mut self, access: Access, address: Value, ty: Type, lanes: u32) -> Values {
-        self.emit(Op::Load(access), &[address, Value::TRUE], &vec![ty; lanes as usize])
+    pub fn load(&mut self, access: Access, address: Value, ty: Type, components: u32) -> Values {
+        self.emit(Op::Load(access), &[address, Value::TRUE], &vec![ty; components as usize])
     }
 
-    pub fn store(&mut self, access: Access, address: Value, lanes: &[Value]) {
-        self.effect(Op::Store(access), &[&[address, Value::TRUE], lanes].concat());
+    pub fn store(&mut self, access: Access, address: Value, components: &[Value]) {
+        self.effect(Op::Store(access), &[&[address, Value::TRUE], components].concat());
     }
 
     pub fn get(&mut self, var: Var) -> Value {

@@ -24,19 +24,19 @@ pub type Values = SmallVec<[Value; 3]>;
 
 /// What is known of a register or variable. The name and sign serve only to make output readable.
 #[derive(Clone, Debug)]
-pub struct Slot {
+pub struct ValueInfo {
     pub ty: Type,
     pub name: Option<Arc<str>>,
     pub signed: bool,
 }
 
-impl Slot {
-    pub fn unnamed(ty: Type) -> Slot {
-        Slot { ty, name: None, signed: false }
+impl ValueInfo {
+    pub fn unnamed(ty: Type) -> ValueInfo {
+        ValueInfo { ty, name: None, signed: false }
     }
 
-    pub fn named(ty: Type, name: &str) -> Slot {
-        Slot { ty, name: Some(name.into()), signed: false }
+    pub fn named(ty: Type, name: &str) -> ValueInfo {
+        ValueInfo { ty, name: Some(name.into()), signed: false }
     }
 }
 
@@ -121,8 +121,8 @@ pub struct Function {
     pub returns: Vec<Type>,
     /// Its `params` are the function's.
     pub body: Block,
-    pub regs: PrimaryMap<Reg, Slot>,
-    pub vars: PrimaryMap<Var, Slot>,
+    pub regs: PrimaryMap<Reg, ValueInfo>,
+    pub vars: PrimaryMap<Var, ValueInfo>,
     labels: u32,
 }
 
@@ -132,7 +132,7 @@ impl Function {
     }
 
     pub fn reg(&mut self, ty: Type) -> Reg {
-        self.regs.push(Slot::unnamed(ty))
+        self.regs.push(ValueInfo::unnamed(ty))
     }
 
     pub fn label(&mut self) -> Label {
@@ -165,8 +165,8 @@ impl Function {
         found.then_some(span)
     }
 
-    /// The type and number of the lanes that a load, store or atomic touches.
-    pub fn lanes(&self, inst: &Inst) -> (Type, u32) {
+    /// The type and number of the components that a load, store or atomic touches.
+    pub fn components(&self, inst: &Inst) -> (Type, u32) {
         match inst.op {
             Op::Store(_) => (self.type_of(inst.args[2]), inst.args.len() as u32 - 2),
             _ => (self.regs[inst.results[0]].ty, inst.results.len() as u32),

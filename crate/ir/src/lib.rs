@@ -1,6 +1,6 @@
 //! The typed, structured SSA form that every stage of webcl-wgpu shares. `docs/ir.md` is its manual.
 //!
-//! - **Values are scalars.** A source vector is one value per lane; only loads, stores and calls
+//! - **Values are scalars.** A source vector is one value per component; only loads, stores and calls
 //!   handle several at once. Integers have no sign; operations do.
 //! - **Control flow is a tree.** `If`, `Switch`, `Scope` and `Loop` own their blocks. A block ends in
 //!   a jump that names an enclosing construct and carries that construct's results. A register is
@@ -20,13 +20,13 @@ mod verify;
 
 pub use builder::Builder;
 pub use diagnostic::{Diagnostic, Severity, Span};
-pub use function::{Block, Function, Inst, Label, Reg, Slot, Values, Var};
+pub use function::{Block, Function, Inst, Label, Reg, ValueInfo, Values, Var};
 pub use module::{
     Argument, ArgumentKind, Format, FormatArgument, FuncId, ImageAccess, ImageKind, Kernel, Module, Number,
     Object, ObjectId, Relocation, Shape, Storage,
 };
 pub use op::{
-    Access, Atomic, Binary, Check, Compare, Convert, ImageField, Input, Meter, Op, Place, Query, Unary,
+    Access, Addressing, Atomic, Binary, Check, Compare, Convert, ImageField, Input, Meter, Op, Query, Unary,
     Unroll,
 };
 pub use value::{Space, Type, Value};

@@ -80,8 +80,8 @@ pub enum Shape {
         signed: bool,
     },
     Vector {
-        lane_bytes: u32,
-        lanes: u32,
+        component_bytes: u32,
+        components: u32,
         signed: bool,
     },
     Array {
@@ -99,11 +99,11 @@ impl Shape {
         loop {
             match shape {
                 Shape::Scalar { signed } => return (suffix, *signed),
-                Shape::Vector { lane_bytes, lanes, signed } => {
-                    let lane = offset / lane_bytes.max(&1);
-                    match ["x", "y", "z", "w"].get(lane as usize) {
-                        Some(letter) if *lanes <= 4 => suffix += &format!("_{letter}"),
-                        _ => suffix += &format!("_s{lane:x}"),
+                Shape::Vector { component_bytes, components, signed } => {
+                    let component = offset / component_bytes.max(&1);
+                    match ["x", "y", "z", "w"].get(component as usize) {
+                        Some(letter) if *components <= 4 => suffix += &format!("_{letter}"),
+                        _ => suffix += &format!("_s{component:x}"),
                     }
                     return (suffix, *signed);
                 }
@@ -130,7 +130,7 @@ impl Shape {
 pub struct Kernel {
     pub name: String,
     pub span: Span,
-    /// Takes one parameter for each lane of a `Value` argument and one for each other argument.
+    /// Takes one parameter for each component of a `Value` argument and one for each other argument.
     pub function: FuncId,
     pub args: Vec<Argument>,
     /// From `reqd_work_group_size`.
@@ -148,7 +148,7 @@ pub struct Argument {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ArgumentKind {
-    /// A scalar or vector. Three lanes take the room of four.
+    /// A scalar or vector. Three components take the room of four.
     Value(Number),
     /// A struct or union. The parameter is a private pointer to a copy that the kernel may change.
     Record { size: u32, shape: Shape },
@@ -166,13 +166,13 @@ pub enum ArgumentKind {
 pub struct Number {
     pub ty: Type,
     pub signed: bool,
-    pub lanes: u32,
+    pub components: u32,
 }
 
 impl Number {
     /// As `sizeof` gives it.
     pub fn size(self) -> u32 {
-        self.ty.bytes() * self.lanes.next_power_of_two()
+        self.ty.bytes() * self.components.next_power_of_two()
     }
 }
 
@@ -203,7 +203,7 @@ pub struct Format {
 pub enum FormatArgument {
     /// A string literal, which takes no operand.
     Text(Vec<u8>),
-    /// One operand for each lane. A `float` is not promoted, and a pointer is passed as an `I32`. For `%s`, the
-    /// lanes hold the characters.
+    /// One operand for each component. A `float` is not promoted, and a pointer is passed as an `I32`. For `%s`, the
+    /// components hold the characters.
     Number(Number),
 }

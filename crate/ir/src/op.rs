@@ -23,9 +23,9 @@ pub enum Op {
     PtrAdd { scale: i32 },
     /// `[a, b]`: the distance in bytes, as an `I32`.
     PtrDiff,
-    /// `[address, guard]`, giving consecutive lanes of one type; all zero unless the guard holds.
+    /// `[address, guard]`, giving consecutive components of one type; all zero unless the guard holds.
     Load(Access),
-    /// `[address, guard, lanes...]`; dropped unless the guard holds.
+    /// `[address, guard, components...]`; dropped unless the guard holds.
     Store(Access),
     /// `[address, guard, value]`, or `[address, guard, expected, value]` for `CompareExchange`.
     /// Gives the old value; zero unless the guard holds.
@@ -49,7 +49,7 @@ pub enum Op {
     ImageInfo(ImageField),
     /// A value that the host supplies with each launch. Only passes make these.
     Input(Input),
-    /// `[lanes of the arguments...]` for the `Module::formats` entry with this index. Gives an
+    /// `[components of the arguments...]` for the `Module::formats` entry with this index. Gives an
     /// `I32`: 0, or -1 if the output is full.
     Print(u32),
     /// `[arguments...]`, giving the function's results.
@@ -290,8 +290,8 @@ pub enum Atomic {
 /// How a load, store or atomic finds its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
-    pub place: Place,
-    /// The address need not be a multiple of the lane's size, as in a packed struct. Otherwise it is
+    pub addressing: Addressing,
+    /// The address need not be a multiple of the component's size, as in a packed struct. Otherwise it is
     /// rounded down to one.
     pub packed: bool,
     pub volatile: bool,
@@ -310,18 +310,18 @@ pub struct Check {
 impl Access {
     /// An ordinary access through a pointer.
     pub const PLAIN: Access =
-        Access { place: Place::Pointer, packed: false, volatile: false, guarded: false };
+        Access { addressing: Addressing::Pointer, packed: false, volatile: false, guarded: false };
 
     pub fn object(self) -> Option<ObjectId> {
-        match self.place {
-            Place::Pointer => None,
-            Place::Element { object, .. } => Some(object),
+        match self.addressing {
+            Addressing::Pointer => None,
+            Addressing::Element { object, .. } => Some(object),
         }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum Addressing {
     /// The address operand is a pointer.
     Pointer,
     /// After pointer resolution: the address operand is an `I32` index, and the bytes start at

@@ -1,7 +1,9 @@
 //! The text form. Registers and labels are numbered in order of appearance, so that the text depends
 //! only on what a function does and not on the passes that it went through.
 
-use crate::{Access, Block, Function, Inst, Label, Module, ObjectId, Op, Place, Reg, Type, Unroll, Value};
+use crate::{
+    Access, Addressing, Block, Function, Inst, Label, Module, ObjectId, Op, Reg, Type, Unroll, Value,
+};
 use rustc_hash::FxHashMap;
 use std::fmt::{self, Display, Formatter};
 
@@ -85,7 +87,7 @@ impl Printer<'_> {
         let mut args = &inst.args[..];
         let mut guard = String::new();
         if let Some(access) = inst.op.access() {
-            line += &format!(" {}", self.place(access, args[0]));
+            line += &format!(" {}", self.address(access, args[0]));
             guard = match args[1] {
                 Value::TRUE if access.guarded => " proved".into(),
                 Value::TRUE => String::new(),
@@ -129,13 +131,13 @@ impl Printer<'_> {
         }
     }
 
-    fn place(&mut self, access: Access, address: Value) -> String {
+    fn address(&mut self, access: Access, address: Value) -> String {
         let flags = [(access.volatile, "volatile "), (access.packed, "packed ")];
         let flags: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
         let address = self.value(address);
-        match access.place {
-            Place::Pointer => format!("{flags}[{address}]"),
-            Place::Element { object, stride, offset } => {
+        match access.addressing {
+            Addressing::Pointer => format!("{flags}[{address}]"),
+            Addressing::Element { object, stride, offset } => {
                 let offset = if offset == 0 { String::new() } else { format!(" + {offset}") };
                 format!("{flags}{}[{address} * {stride}{offset}]", self.object(object))
             }

@@ -7,7 +7,7 @@
 //! - For a back end, every access has a guard or a recorded proof: [`Module::find_unguarded`].
 
 use crate::{
-    Atomic, Binary, Block, Compare, Convert, Function, Inst, Label, Module, Op, Place, Query, Reg, Type,
+    Addressing, Atomic, Binary, Block, Compare, Convert, Function, Inst, Label, Module, Op, Query, Reg, Type,
     Unary, Value,
 };
 use cranelift_entity::EntitySet;
@@ -117,9 +117,9 @@ impl<'a> Verifier<'a> {
             return false;
         }
         if let Some(access) = inst.op.access() {
-            let located = match (access.place, args) {
-                (Place::Pointer, [Ptr(_), Bool, ..]) => !access.guarded,
-                (Place::Element { object, stride, .. }, [I32, Bool, ..]) => {
+            let located = match (access.addressing, args) {
+                (Addressing::Pointer, [Ptr(_), Bool, ..]) => !access.guarded,
+                (Addressing::Element { object, stride, .. }, [I32, Bool, ..]) => {
                     stride > 0 && self.module.objects.is_valid(object)
                 }
                 _ => false,
@@ -128,7 +128,7 @@ impl<'a> Verifier<'a> {
                 return false;
             }
         }
-        let lanes =
+        let components =
             |types: &[Type]| types.first().is_some_and(|&t| t != Bool && types.iter().all(|&u| u == t));
         let enclosing = |label| self.enclosing.iter().rfind(|outer| outer.op.label() == Some(label));
         match (inst.op, args, results) {
@@ -140,8 +140,8 @@ impl<'a> Verifier<'a> {
             (Op::Mad, &[a, b, c], &[r]) => r.is_float() && [a, b, c] == [r; 3],
             (Op::PtrAdd { .. }, &[a @ Ptr(_), I32 | I64], &[r]) => a == r,
             (Op::PtrDiff, [Ptr(_), Ptr(_)], [I32]) => true,
-            (Op::Load(_), [_, _], _) => lanes(results),
-            (Op::Store(_), [_, _, values @ ..], []) => lanes(values),
+            (Op::Load(_), [_, _], _) => components(results),
+            (Op::Store(_), [_, _, values @ ..], []) => components(values),
             (Op::Atomic(Atomic::CompareExchange, _), &[_, _, a, b], &[r]) => r.is_int() && [a, b] == [r; 2],
             (Op::Atomic(op, _), &[_, _, a], &[r]) => op != Atomic::CompareExchange && r.is_int() && a == r,
             (Op::Declare(object) | Op::Zero(object), [], []) => self.module.objects.is_valid(object),

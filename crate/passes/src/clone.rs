@@ -1,7 +1,7 @@
 //! Copies instructions, giving the copies their own registers and labels.
 
 use rustc_hash::FxHashMap;
-use webcl_ir::{Block, Function, Inst, Label, ObjectId, Op, Place, Reg, Span, Value, Values};
+use webcl_ir::{Addressing, Block, Function, Inst, Label, ObjectId, Op, Reg, Span, Value, Values};
 
 /// Whatever is not defined in the copied code, nor entered in these maps, stands for itself.
 #[derive(Default)]
@@ -53,7 +53,8 @@ impl Cloner<'_> {
         if let Op::Declare(object) | Op::Zero(object) = &mut op {
             *object = self.object(*object);
         }
-        if let Some(Place::Element { object, .. }) = op.access_mut().map(|access| &mut access.place) {
+        if let Some(Addressing::Element { object, .. }) = op.access_mut().map(|access| &mut access.addressing)
+        {
             *object = self.object(*object);
         }
         Inst {

@@ -17,7 +17,7 @@ pub(crate) type Scalars = SmallVec<[Option<u32>; 16]>;
 pub(crate) fn scalars(kernel: &Kernel) -> Scalars {
     let each =
         kernel.args.iter().zip(&kernel.signature().args).map(|(arg, parameter)| match parameter.kind {
-            ArgumentKind::Value(Number { ty: Type::I32, lanes: 1, .. }) | ArgumentKind::Sampler => {
+            ArgumentKind::Value(Number { ty: Type::I32, components: 1, .. }) | ArgumentKind::Sampler => {
                 arg.word(0)
             }
             _ => None,

@@ -170,7 +170,7 @@ fn bind(parameter: &Argument, arg: Arg) -> Result<Bound> {
     };
     match (&parameter.kind, arg) {
         (ArgumentKind::Value(number), Arg::Value(bytes)) => {
-            value(bytes, number.size(), number.ty.bytes() * number.lanes)
+            value(bytes, number.size(), number.ty.bytes() * number.components)
         }
         (&ArgumentKind::Record { size, .. }, Arg::Value(bytes)) => value(bytes, size, size),
         (ArgumentKind::Value(_) | ArgumentKind::Record { .. }, _) => {

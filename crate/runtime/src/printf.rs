@@ -42,7 +42,7 @@ impl<'a> Operand<'a> {
             FormatArgument::Text(ref text) => Operand::Text(text),
             FormatArgument::Number(number) => {
                 let lane = |_| word() | if number.ty.bits() == 64 { word() << 32 } else { 0 };
-                Operand::Number(number, (0..number.lanes).map(lane).collect())
+                Operand::Number(number, (0..number.components).map(lane).collect())
             }
         }
     }

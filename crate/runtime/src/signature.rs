@@ -64,7 +64,7 @@ impl From<&Argument> for ArgInfo {
             },
             kind,
             scalar: number.map(scalar_name),
-            lanes: number.map(|number| number.lanes),
+            lanes: number.map(|number| number.components),
             size,
         }
     }

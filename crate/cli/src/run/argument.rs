@@ -62,7 +62,7 @@ pub fn read(parameter: &Argument, text: &str) -> Result<Given, String> {
             let element = chosen.or(element.map(Element));
             let origin = Origin::open(text, element.is_none())?;
             if let (Origin::Picture(picture), None, Some(Element(number))) = (&origin, chosen, element)
-                && (number.ty, number.lanes) == (Type::I32, 1)
+                && (number.ty, number.components) == (Type::I32, 1)
                 && picture.channels() > 1
             {
                 return Err(format!(

@@ -6,7 +6,7 @@ use crate::frame::{Base, Frame};
 use crate::shapes::{Shape, is_private};
 use rustc_hash::FxHashSet;
 use wasm_encoder::ValType;
-use webcl_ir::{Access, Inst, ObjectId, Place, Type, Value};
+use webcl_ir::{Access, Addressing, Inst, ObjectId, Type, Value};
 use webcl_passes::usage;
 
 /// Up to this many bytes are cleared without a loop.
@@ -41,11 +41,11 @@ impl Emitter<'_, '_> {
     pub fn place_privates(&mut self, mut allocate: impl FnMut(&mut Frame, u64) -> Base) {
         let mut irregular = FxHashSet::default();
         self.function.body.walk(&mut |inst| {
-            if let Some(Place::Element { object, stride, offset }) =
-                inst.op.access().map(|access| access.place)
+            if let Some(Addressing::Element { object, stride, offset }) =
+                inst.op.access().map(|access| access.addressing)
             {
                 let is_regular =
-                    self.function.lanes(inst).0.bytes() == 4 && (stride | offset).is_multiple_of(4);
+                    self.function.components(inst).0.bytes() == 4 && (stride | offset).is_multiple_of(4);
                 irregular.extend((!is_regular).then_some(object));
             }
         });
@@ -80,7 +80,7 @@ impl Emitter<'_, '_> {
     }
 
     pub fn address(&mut self, inst: &Inst, access: Access) -> Address {
-        let Place::Element { object, stride, offset } = access.place else {
+        let Addressing::Element { object, stride, offset } = access.addressing else {
             unreachable!("no pointers are left")
         };
         let (spread, lane_step) = match self.privates.get(&object) {
@@ -88,7 +88,8 @@ impl Emitter<'_, '_> {
             Some(_) if self.width == Width::Four => (1, self.padded_size(object)),
             _ => (1, 0),
         };
-        let (index, ty, stride) = (inst.args[0], self.function.lanes(inst).0, stride.wrapping_mul(spread));
+        let (index, ty, stride) =
+            (inst.args[0], self.function.components(inst).0, stride.wrapping_mul(spread));
         let step = match self.shapes.of(index) {
             Shape::Linear(step) => Some((step as u32).wrapping_mul(stride).wrapping_add(lane_step)),
             Shape::Varying => None,

@@ -18,14 +18,14 @@ T __arc_sum(T quarters, T times, $T2 parts) {
     return large + __pin(__mad(times, parts.y, quarters * __$T_half_pi().y));
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T asin(T x) {
     if (__magnitude(x) > as_$U((T)1)) return NAN;
     $T2 parts = __arcsine_parts(x);
     return copysign(__is_below(x, 0.5f) ? parts.x + parts.y : __arc_sum(1.0f, -2.0f, parts), x);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T acos(T x) {
     if (__magnitude(x) > as_$U((T)1)) return NAN;
     bool near_zero = __is_below(x, 0.5f);
@@ -33,10 +33,10 @@ T acos(T x) {
     return __arc_sum(quarters, __flip(near_zero ? -1.0f : 2.0f, as_$U(x)), __arcsine_parts(x));
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T asinpi(T x) { return asin(x) * (T)M_1_PI; }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T acospi(T x) { return acos(x) * (T)M_1_PI; }
 
 // atan(t) for t in [0, 1].
@@ -46,7 +46,7 @@ T __arctangent(T t) {
     return __mad(t, square * __atan_polynomial(square), t);
 }
 
-#builtin lanewise @floats LARGE=0x1p30f/0x1p60
+#builtin componentwise @floats LARGE=0x1p30f/0x1p60
 T atan(T x) {
     if (!__is_below(x, LARGE)) return isnan(x) ? x : copysign((T)M_PI_2, x);
     bool steep = __fabs(x) > 1.0f;
@@ -54,7 +54,7 @@ T atan(T x) {
     return copysign(steep ? __arc_sum(1.0f, -1.0f, ($T2)(angle, 0.0f)) : angle, x);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T atanpi(T x) { return atan2pi(x, 1.0f); }
 
 // small / large for magnitudes of any size, taking 0 / 0 as 0.
@@ -79,8 +79,8 @@ T __direction(T y, T x, T radian, T quarter) {
     return copysign(axis + (steep != left ? -angle : angle), y);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T atan2(T y, T x) { return __direction(y, x, 1.0f, (T)M_PI_2); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T atan2pi(T y, T x) { return __direction(y, x, (T)M_1_PI, 0.5f); }

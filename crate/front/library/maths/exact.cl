@@ -1,29 +1,29 @@
 // Functions with one right answer: signs, rounding, and a number's parts. Those that work on the bits
 // keep subnormals on every device.
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T fabs(T x) { return __fabs(x); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T copysign(T x, T y) { return as_$T(__magnitude(x) | (as_$U(y) & SIGN)); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T floor(T x) { return __floor(x); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T ceil(T x) { return __ceil(x); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T trunc(T x) { return __trunc(x); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T rint(T x) { return __rint(x); }
 
 // Adding a full half would carry the number just below 0.5 up to 1.
-#builtin lanewise @floats BELOW_HALF=0x1.fffffep-2f/0x1.fffffffffffffp-2
+#builtin componentwise @floats BELOW_HALF=0x1.fffffep-2f/0x1.fffffffffffffp-2
 T round(T x) { return __trunc(__pin(x) + copysign(BELOW_HALF, x)); }
 
-#builtin lanewise broadcast=1 @floats
+#builtin componentwise broadcast=1 @floats
 T fmin(T x, T y) {
     if (FAST) return __min(x, y);
     T least = __min(x, y);
@@ -31,7 +31,7 @@ T fmin(T x, T y) {
     return isnan(y) ? x : least;
 }
 
-#builtin lanewise broadcast=1 @floats
+#builtin componentwise broadcast=1 @floats
 T fmax(T x, T y) {
     if (FAST) return __max(x, y);
     T most = __max(x, y);
@@ -39,25 +39,25 @@ T fmax(T x, T y) {
     return isnan(y) ? x : most;
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T minmag(T x, T y) {
     if (__magnitude(x) == __magnitude(y)) return as_$I(x) < 0 ? x : y;
     return __magnitude(x) < __magnitude(y) ? x : y;
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T maxmag(T x, T y) {
     if (__magnitude(x) == __magnitude(y)) return as_$I(x) < 0 ? y : x;
     return isnan(y) || (__magnitude(x) > __magnitude(y) && !isnan(x)) ? x : y;
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T fdim(T x, T y) {
     if (isnan(x) || isnan(y)) return NAN;
     return x > y ? __pin(x) - __pin(y) : 0.0f;
 }
 
-#builtin lanewise S=private,local,global @floats BELOW_ONE=0x1.fffffep-1f/0x1.fffffffffffffp-1
+#builtin componentwise S=private,local,global @floats BELOW_ONE=0x1.fffffep-1f/0x1.fffffffffffffp-1
 T fract(T x, S T *whole) {
     T below = __floor(x);
     *whole = below;
@@ -66,21 +66,21 @@ T fract(T x, S T *whole) {
     return isnan(x) ? x : copysign(0.0f, x);
 }
 
-#builtin lanewise S=private,local,global @floats
+#builtin componentwise S=private,local,global @floats
 T modf(T x, S T *whole) {
     T inner = __trunc(x);
     *whole = inner;
     return copysign(isinf(x) ? 0.0f : __pin(x) - inner, x);
 }
 
-#builtin lanewise S=private,local,global @floats
+#builtin componentwise S=private,local,global @floats
 T frexp(T x, S int *exponent) {
     bool ordinary = __is_ordinary(x);
     *exponent = ordinary ? __exponent(x) + 1 : 0;
     return ordinary ? copysign(0.5f * __mantissa(x), x) : x;
 }
 
-#builtin lanewise broadcast=1 @floats
+#builtin componentwise broadcast=1 @floats
 T ldexp(T x, int n) {
     uint field = __magnitude(x) >> FRACTION;
     if (field - 1u < 2u * BIAS && field + (uint)n - 1u < 2u * BIAS)
@@ -95,22 +95,22 @@ T __ldexp_rare(T x, int n) {
     return copysign(__compose(bits, __exponent(x) + __min(__max(n, -REACH), REACH)), x);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 int ilogb(T x) {
     if (__is_ordinary(x)) return __exponent(x);
     return __is_zero(x) ? FP_ILOGB0 : isnan(x) ? FP_ILOGBNAN : INT_MAX;
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T logb(T x) {
     if (__is_ordinary(x)) return (T)__exponent(x);
     return __is_zero(x) ? -INFINITY : as_$T(__magnitude(x));
 }
 
-#builtin lanewise @floats PAYLOAD=0x3fffffu/0x7fffffffffffful
+#builtin componentwise @floats PAYLOAD=0x3fffffu/0x7fffffffffffful
 T nan(U code) { return as_$T(as_$U((T)NAN) | (code & PAYLOAD)); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T nextafter(T x, T y) {
     if (isnan(x) || isnan(y)) return NAN;
     if (as_$U(x) == as_$U(y) || (__is_zero(x) && __is_zero(y))) return y;
@@ -119,16 +119,16 @@ T nextafter(T x, T y) {
     return as_$T(outwards ? as_$U(x) + 1u : as_$U(x) - 1u);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T mad(T a, T b, T c) { return __mad(a, b, c); }
 
-#builtin lanewise
+#builtin componentwise
 float fma(float a, float b, float c) {
     if (__fused_mad() || __fast_math()) return __mad(a, b, c);
     return __unfused_fma(a, b, c);
 }
 
-#builtin lanewise
+#builtin componentwise
 double fma(double a, double b, double c) {
     return __fused_mad() || __fast_math() ? __mad(a, b, c) : __soft_fma(a, b, c);
 }
@@ -209,13 +209,13 @@ $U2 __divide_exactly(T x, T y, bool nearest) {
     return ($U2)(as_$U(__flip(size, sign)), quotient);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T fmod(T x, T y) { return as_$T(__divide_exactly(x, y, false).x); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T remainder(T x, T y) { return as_$T(__divide_exactly(x, y, true).x); }
 
-#builtin lanewise S=private,local,global @floats
+#builtin componentwise S=private,local,global @floats
 T remquo(T x, T y, S int *quotient) {
     $U2 result = __divide_exactly(x, y, true);
     int low = (int)(result.y & 0x7fu);

@@ -34,21 +34,21 @@ T __wide_exp($T2 x) {
     return __scaled_exp(parts.x + x.y, parts.y);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T exp(T x) {
     if (FAST) return native_exp(x);
     $T2 parts = __exp_parts(x);
     return __scaled_exp(parts.x, parts.y);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T exp2(T x) {
     if (FAST) return native_exp2(x);
     T k = __rint(x);
     return __scaled_exp(__pin(x - k) * (T)M_LN2, k);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T exp10(T x) {
     if (FAST) return native_exp10(x);
     T k = __rint(x * ((T)M_LN10 * (T)M_LOG2E));
@@ -56,7 +56,7 @@ T exp10(T x) {
 }
 
 // (2^k - 1) + 2^k r + 2^k (exp(r) - 1 - r), in that order: the sum that cancels is then exact.
-#builtin lanewise @floats TINY=0x1p-25f/0x1p-54 LARGE=20.0f/40.0
+#builtin componentwise @floats TINY=0x1p-25f/0x1p-54 LARGE=20.0f/40.0
 T expm1(T x) {
     if (__is_below(x, TINY)) return x;
     if (!__is_below(x, LARGE)) return exp(x) - 1.0f;
@@ -74,17 +74,17 @@ T __hyperbolic(T x, T sign) {
     return rising + 0.25f * sign / __min(rising, 0x1p60f);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T sinh(T x) {
     T square = x * x;
     if (__is_below(x, 1.0f)) return copysign(__mad(x, square * __sinh_polynomial(square), x), x);
     return copysign(__hyperbolic(x, -1.0f), x);
 }
 
-#builtin lanewise @floats SMALL=0x1p-6f/0x1p-14
+#builtin componentwise @floats SMALL=0x1p-6f/0x1p-14
 T cosh(T x) { return __is_below(x, SMALL) ? __mad(0.5f * x, x, 1.0f) : __hyperbolic(x, 1.0f); }
 
-#builtin lanewise @floats LARGE=10.0f/20.0
+#builtin componentwise @floats LARGE=10.0f/20.0
 T tanh(T x) {
     T square = x * x;
     if (__is_below(x, 0.625f)) return copysign(__mad(x, square * __tanh_polynomial(square), x), x);

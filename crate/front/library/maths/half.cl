@@ -1,14 +1,14 @@
 // The functions of half that are not simply those of float (`through_float.cl`).
 
-#builtin lanewise F=fabs,sqrt,rsqrt
+#builtin componentwise F=fabs,sqrt,rsqrt
 half $F(half x) { return __$F(x); }
 
-#builtin lanewise
+#builtin componentwise
 half mad(half a, half b, half c) { return __mad(a, b, c); }
 
 // The product is exact in a float. An inexact sum takes the odd one of its two neighbours, which no
 // later rounding can mistake for a tie.
-#builtin lanewise
+#builtin componentwise
 half fma(half a, half b, half c) {
     float product = (float)a * (float)b, addend = c;
     bool first = __magnitude(product) > __magnitude(addend);
@@ -17,11 +17,11 @@ half fma(half a, half b, half c) {
     return as_float((as_uint(sum.x) - ((as_uint(sum.x) ^ as_uint(sum.y)) >> 31)) | 1u);
 }
 
-#builtin lanewise
+#builtin componentwise
 half nan(ushort code) { return as_half((ushort)(0x7e00 | (code & 0x1ff))); }
 
 // The float's step shows the way.
-#builtin lanewise
+#builtin componentwise
 half nextafter(half x, half y) {
     float from = x, next = nextafter(from, (float)y);
     if (isnan(next) || __magnitude(next) == __magnitude(from)) return next;

@@ -30,7 +30,7 @@ float __log2_rare(float x) {
 #builtin
 double __log2_rare(double x) { return __is_negative_or_nan(x) ? NAN : __is_zero(x) ? -INFINITY : x; }
 
-#builtin lanewise @floats READ=as_int/__normal_bits
+#builtin componentwise @floats READ=as_int/__normal_bits
 T log(T x) {
     if (FAST) return native_log(x);
     if (!__is_in_log_range(x)) return __log2_rare(x) * (T)M_LN2;
@@ -39,7 +39,7 @@ T log(T x) {
     return __mad(parts.y, (T)M_LN2, __mad(f * f, __log_polynomial(f), f));
 }
 
-#builtin lanewise @floats READ=as_int/__normal_bits
+#builtin componentwise @floats READ=as_int/__normal_bits
 T log2(T x) {
     if (FAST) return native_log2(x);
     if (!__is_in_log_range(x)) return __log2_rare(x);
@@ -54,7 +54,7 @@ T __log_sum(T f, T k, $T2 c, T scale) {
     return __mad(k, c.x, __pin(__mad(f, scale, small)));
 }
 
-#builtin lanewise @floats READ=as_int/__normal_bits
+#builtin componentwise @floats READ=as_int/__normal_bits
 T log10(T x) {
     if (FAST) return native_log10(x);
     if (!__is_in_log_range(x)) return __log2_rare(x) * (__$T_log10_2().x + __$T_log10_2().y);
@@ -63,7 +63,7 @@ T log10(T x) {
 }
 
 // The rounded 1 + x only chooses k; f then comes from x itself, as 2^-k x + (2^-k - 1).
-#builtin lanewise @floats TINY=0x1p-25f/0x1p-54
+#builtin componentwise @floats TINY=0x1p-25f/0x1p-54
 T log1p(T x) {
     if (__is_below(x, TINY)) return x;
     x = __pin(x);
@@ -109,7 +109,7 @@ double2 __wide_log(double x) {
 
 // Each of these three is log1p of an expression without cancellation. Above LARGE, where a square
 // might overflow, the first two are log(2 x).
-#builtin lanewise @floats TINY=0x1p-12f/0x1p-27 LARGE=0x1p12f/0x1p27
+#builtin componentwise @floats TINY=0x1p-12f/0x1p-27 LARGE=0x1p12f/0x1p27
 T asinh(T x) {
     if (__is_below(x, TINY)) return x;
     T size = __fabs(x), square = x * x;
@@ -118,7 +118,7 @@ T asinh(T x) {
     return copysign(moderate ? result : result + (T)M_LN2, x);
 }
 
-#builtin lanewise @floats LARGE=0x1p12f/0x1p27
+#builtin componentwise @floats LARGE=0x1p12f/0x1p27
 T acosh(T x) {
     if (as_$I(x) < as_$I((T)1)) return NAN;
     T excess = __pin(__pin(x) - 1.0f);
@@ -127,7 +127,7 @@ T acosh(T x) {
     return moderate ? result : result + (T)M_LN2;
 }
 
-#builtin lanewise @floats TINY=0x1p-12f/0x1p-27
+#builtin componentwise @floats TINY=0x1p-12f/0x1p-27
 T atanh(T x) {
     if (__is_below(x, TINY)) return x;
     if (!__is_below(x, 1.0f)) return __magnitude(x) == as_$U((T)1) ? copysign(INFINITY, x) : NAN;

@@ -1,10 +1,10 @@
 // Roots and powers. A power is exp(y log|x|), and an error in that product becomes a relative error
 // up to 88 times as large (745 for a double), so the logarithm and the product are wide.
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T sqrt(T x) { return __sqrt(x); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T rsqrt(T x) { return __rsqrt(x); }
 
 // The cube root of a number in [1, 8), to over half of the type's bits.
@@ -18,7 +18,7 @@ double __rough_cbrt(double x) {
 }
 
 // The estimate for x scaled into [1, 8), then one step of Newton's method.
-#builtin lanewise @floats OFFSET=50/359
+#builtin componentwise @floats OFFSET=50/359
 T cbrt(T x) {
     if (!__is_ordinary(x)) return x;
     int third = (int)((uint)(__exponent(x) + 3 * OFFSET) / 3u) - OFFSET;
@@ -29,7 +29,7 @@ T cbrt(T x) {
     return copysign(__pin(root - excess / (3.0f * square)) * __$T_two_to(third), x);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T hypot(T x, T y) {
     if (FAST) return __sqrt(__mad(x, x, y * y));
     U large = __max(__magnitude(x), __magnitude(y)), small = __min(__magnitude(x), __magnitude(y));
@@ -58,7 +58,7 @@ T __power(T x, T y, T y_low) {
 }
 
 // Programs often write a square as a power, and with a constant y the rest then folds away.
-#builtin lanewise @floats EVEN=0x1p24f/0x1p53
+#builtin componentwise @floats EVEN=0x1p24f/0x1p53
 T pow(T x, T y) {
     if (as_$U(y) == as_$U((T)2)) return x * x;
     T size = __power(x, y, 0.0f);
@@ -68,7 +68,7 @@ T pow(T x, T y) {
     return __is_below(y, EVEN) ? __flip(size, (U)(I)y << (BITS - 1)) : size;
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T pown(T x, int n) {
     if (n == 2) return x * x;
     // An n of more than 24 bits needs two floats.
@@ -77,7 +77,7 @@ T pown(T x, int n) {
 }
 
 // Unlike pow, it has no value wherever y log(x) has none.
-#builtin lanewise @floats
+#builtin componentwise @floats
 T powr(T x, T y) {
     if (FAST) return native_powr(x, y);
     if (__is_negative_or_nan(x) || isnan(y)) return NAN;
@@ -85,7 +85,7 @@ T powr(T x, T y) {
     return __power(x, y, 0.0f);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T rootn(T x, int n) {
     U odd = (U)n << (BITS - 1);
     if (n == 0 || (odd == 0u && __is_negative_or_nan(x))) return NAN;

@@ -12,12 +12,12 @@ T __erfc_tail(T x) {
     return __wide_exp(__wide_product(($T2)(x, 0.0f), -x)) * __pin(t * __erfc_polynomial(t - 0.5f));
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T erf(T x) {
     return __is_below(x, 1.0f) ? x * __erf_polynomial(x * x) : copysign(1.0f - __erfc_tail(__fabs(x)), x);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T erfc(T x) {
     if (__is_below(x, 0.5f)) return __mad(-x, __erf_polynomial(x * x), 1.0f);
     T tail = __erfc_tail(__fabs(x));
@@ -62,7 +62,7 @@ bool __is_gamma_pole(T x) {
     return __is_zero(x) || (as_$I(x) < 0 && as_$U(__trunc(x)) == as_$U(x));
 }
 
-#builtin lanewise @floats TINY=FLT_MIN/0x1p-1030 LARGE=64.0f/200.0
+#builtin componentwise @floats TINY=FLT_MIN/0x1p-1030 LARGE=64.0f/200.0
 T tgamma(T x) {
     if (__is_below(x, TINY)) return copysign(INFINITY, x);
     if (isnan(x) || __is_gamma_pole(x)) return NAN;
@@ -78,7 +78,7 @@ T tgamma(T x) {
     return reflected ? __pin(power * (-(T)M_PI / (x * sinpi(x)))) * power : power;
 }
 
-#builtin lanewise @floats TINY=0x1p-30f/0x1p-60 WHOLE=0x1p23f/0x1p52
+#builtin componentwise @floats TINY=0x1p-30f/0x1p-60 WHOLE=0x1p23f/0x1p52
 T lgamma(T x) {
     if (isnan(x)) return x;
     if (__is_gamma_pole(x)) return INFINITY;
@@ -94,7 +94,7 @@ T lgamma(T x) {
 }
 
 // The sign is 0 at zero and at the negative whole numbers, as section 7.5.1 asks.
-#builtin lanewise S=private,local,global @floats WHOLE=0x1p23f/0x1p52
+#builtin componentwise S=private,local,global @floats WHOLE=0x1p23f/0x1p52
 T lgamma_r(T x, S int *sign) {
     bool negative = as_$I(x) < 0 && __is_below(x, WHOLE) && ((I)__trunc(x) & 1) == 0;
     *sign = __is_gamma_pole(x) && isfinite(x) ? 0 : negative ? -1 : 1;

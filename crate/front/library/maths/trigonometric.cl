@@ -70,13 +70,13 @@ T __tangent($T2 angle) {
     return (__low_bits(angle.y) & 1u) == 0u ? tangent : __fine_quotient(-1.0f, tangent);
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T sin(T x) { return FAST ? __sin(x) : __flip(__sine(__quarter_turns(x), 0u), as_$U(x)); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T cos(T x) { return FAST ? __cos(x) : __sine(__quarter_turns(x), 1u); }
 
-#builtin lanewise S=private,local,global @floats
+#builtin componentwise S=private,local,global @floats
 T sincos(T x, S T *cosine) {
     if (FAST) {
         *cosine = __cos(x);
@@ -87,23 +87,23 @@ T sincos(T x, S T *cosine) {
     return __flip(__sine(angle, 0u), as_$U(x));
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T tan(T x) { return FAST ? __tan(x) : __flip(__tangent(__quarter_turns(x)), as_$U(x)); }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T sinpi(T x) {
     T sine = __sine(__quarter_turns_pi(x), 0u);
     return __flip(__is_zero(sine) ? 0.0f : sine, as_$U(x));
 }
 
-#builtin lanewise @floats
+#builtin componentwise @floats
 T cospi(T x) {
     T cosine = __sine(__quarter_turns_pi(x), 1u);
     return __is_zero(cosine) ? 0.0f : cosine;
 }
 
 // On the four quarter turns it is +0, +infinity, -0 and -infinity.
-#builtin lanewise @floats
+#builtin componentwise @floats
 T tanpi(T x) {
     $T2 angle = __quarter_turns_pi(x);
     U k = __low_bits(angle.y);

@@ -58,13 +58,13 @@ impl Checker<'_> {
         let mut builder = webcl_ir::Builder::new(Function::new(&callee.name, callee.span));
         let hidden = callee.result.is_record().then_some(&callee.result);
         for &ty in hidden.into_iter().chain(&callee.parameters) {
-            for lane in self.types.lanes(ty.unqualified()) {
-                builder.parameter(lane);
+            for component in self.types.ir_types(ty.unqualified()) {
+                builder.parameter(component);
             }
         }
         builder.function.builtin = callee.is_builtin;
         builder.function.returns =
-            if hidden.is_some() { Vec::new() } else { self.types.lanes(callee.result) };
+            if hidden.is_some() { Vec::new() } else { self.types.ir_types(callee.result) };
         let function = self.module.functions.push(builder.finish());
         self.callees[id.0].function = Some(function);
         function
@@ -110,9 +110,9 @@ impl Checker<'_> {
         }
         let call = ExprKind::Apply(self.note_call(id, span));
         if result.is_record() {
-            let (place, declare) = self.temporary(result, span);
-            let call = self.node(call, &[&[place], &operands[..]].concat(), Type::VOID, span);
-            return self.result(&[declare, call], place, span);
+            let (lvalue, declare) = self.temporary(result, span);
+            let call = self.node(call, &[&[lvalue], &operands[..]].concat(), Type::VOID, span);
+            return self.result(&[declare, call], lvalue, span);
         }
         let call = self.node(call, &operands, result.unqualified(), span);
         self.varying(call, varies)

@@ -10,21 +10,25 @@ use webcl_ir::{self as ir, Compare, Convert, Op, Space, Span, Value};
 const ADDRESSING: i128 = 0xe;
 
 impl Checker<'_> {
-    /// Converts each lane of a number, and widens a scalar if `lanes` is more than one.
-    pub fn convert(&mut self, value: ExprId, to: Scalar, lanes: u8) -> ExprId {
+    /// Converts each component of a number, and widens a scalar if `components` is more than one.
+    pub fn convert(&mut self, value: ExprId, to: Scalar, components: u8) -> ExprId {
         let Some((from, own)) = self[value].ty.as_number() else { return value };
-        let value = self.convert_lanes(value, from, Type::number(to, own));
-        if own == lanes { value } else { self.pick_lanes(value, [0; 16], lanes, self[value].span) }
+        let value = self.convert_components(value, from, Type::number(to, own));
+        if own == components {
+            value
+        } else {
+            self.pick_components(value, [0; 16], components, self[value].span)
+        }
     }
 
-    fn convert_lanes(&mut self, value: ExprId, from: Scalar, ty: Type) -> ExprId {
-        let (span, Some((to, lanes))) = (self[value].span, ty.as_number()) else { return value };
+    fn convert_components(&mut self, value: ExprId, from: Scalar, ty: Type) -> ExprId {
+        let (span, Some((to, components))) = (self[value].span, ty.as_number()) else { return value };
         let op = match (from.is_float(), to.is_float()) {
             _ if from == to => return value,
             _ if to == Scalar::Bool => return self.is_nonzero(value),
             (false, true) if from == Scalar::Bool => {
-                let int = self.convert(value, Scalar::Int, lanes);
-                return self.convert(int, to, lanes);
+                let int = self.convert(value, Scalar::Int, components);
+                return self.convert(int, to, components);
             }
             (false, true) if from.is_signed() => Convert::SToF,
             (false, true) => Convert::UToF,
@@ -36,22 +40,22 @@ impl Checker<'_> {
             _ if from.is_signed() => Convert::SExt,
             _ => Convert::ZExt,
         };
-        self.lanewise(Op::Convert(op), &[value], ty, span)
+        self.componentwise(Op::Convert(op), &[value], ty, span)
     }
 
-    /// A `bool` for each lane of a number or a pointer.
+    /// A `bool` for each component of a number or a pointer.
     pub(super) fn is_nonzero(&mut self, value: ExprId) -> ExprId {
         let (ty, span) = (self[value].ty, self[value].span);
-        if let ExprKind::Lanewise(Op::Convert(Convert::ZExt | Convert::SExt)) = self[value].kind {
+        if let ExprKind::Componentwise(Op::Convert(Convert::ZExt | Convert::SExt)) = self[value].kind {
             return self.is_nonzero(self[value].operands[0]);
         }
-        let op = match self.types.lane(ty) {
+        let op = match self.types.ir_type(ty) {
             ir::Type::Bool => return value,
-            lane if lane.is_float() => Compare::FNe,
+            component if component.is_float() => Compare::FNe,
             _ => Compare::Ne,
         };
         let zero = self.zero(ty, span);
-        self.lanewise(Op::Compare(op), &[value, zero], Type::number(Scalar::Bool, ty.lanes()), span)
+        self.componentwise(Op::Compare(op), &[value, zero], Type::number(Scalar::Bool, ty.components()), span)
     }
 
     /// The `bool` that `if`, `&&` and their like test.
@@ -70,13 +74,13 @@ impl Checker<'_> {
         }
     }
 
-    /// C's result for `bool` lanes: an `int` of 0 or 1, or a vector of 0 or -1 as wide as `operand`.
+    /// C's result for `bool` components: an `int` of 0 or 1, or a vector of 0 or -1 as wide as `operand`.
     pub(super) fn truth(&mut self, flags: ExprId, operand: Scalar) -> ExprId {
-        match self[flags].ty.lanes() {
+        match self[flags].ty.components() {
             1 => self.convert(flags, Scalar::Int, 1),
-            lanes => {
-                let ty = Type::number(Scalar::integer(operand.bytes(), true), lanes);
-                self.lanewise(Op::Convert(Convert::SExt), &[flags], ty, self[flags].span)
+            components => {
+                let ty = Type::number(Scalar::integer(operand.bytes(), true), components);
+                self.componentwise(Op::Convert(Convert::SExt), &[flags], ty, self[flags].span)
             }
         }
     }
@@ -102,7 +106,7 @@ impl Checker<'_> {
         let value = self.rvalue(value);
         let (from, to, span) = (self[value].ty, to.unqualified(), self[value].span);
         match (from.kind, to.kind) {
-            (Kind::Number(_, 1), Kind::Number(scalar, lanes)) => self.convert(value, scalar, lanes),
+            (Kind::Number(_, 1), Kind::Number(scalar, components)) => self.convert(value, scalar, components),
             (_, Kind::Pointer(_)) if self.is_null(value) => self.zero(to, span),
             (Kind::Pointer(_), Kind::Pointer(_)) => self.coerce_pointer(value, to),
             (Kind::Pointer(_), Kind::Number(Scalar::Bool, 1)) => self.is_nonzero(value),
@@ -170,24 +174,24 @@ impl Checker<'_> {
         let result = match (from.kind, to.kind) {
             (_, Kind::Void) => value,
             // OpenCL 1.2, 6.2.2: `true` sets every bit of an integer vector.
-            (Kind::Number(Scalar::Bool, 1), Kind::Number(scalar, lanes @ 2..)) if !scalar.is_float() => {
-                let flags = self.convert(value, Scalar::Bool, lanes);
+            (Kind::Number(Scalar::Bool, 1), Kind::Number(scalar, components @ 2..)) if !scalar.is_float() => {
+                let flags = self.convert(value, Scalar::Bool, components);
                 self.truth(flags, scalar)
             }
-            (Kind::Number(_, 1), Kind::Number(scalar, lanes)) => self.convert(value, scalar, lanes),
+            (Kind::Number(_, 1), Kind::Number(scalar, components)) => self.convert(value, scalar, components),
             (_, Kind::Pointer(_)) if self.is_null(value) => self.zero(to, span),
             (Kind::Pointer(_), Kind::Pointer(_)) => self.cast_pointer(value, to, span),
             (Kind::Pointer(_), Kind::Number(Scalar::Bool, 1)) => self.is_nonzero(value),
             (Kind::Pointer(_), Kind::Number(scalar, 1)) if !scalar.is_float() => {
                 let bits = match self.offset_from_null(value) {
                     Some(offset) => self.integer(offset as u64, Scalar::UInt, span),
-                    None => self.lanewise(Op::Convert(Convert::PtrToInt), &[value], Type::UINT, span),
+                    None => self.componentwise(Op::Convert(Convert::PtrToInt), &[value], Type::UINT, span),
                 };
                 self.convert(bits, scalar, 1)
             }
             (_, Kind::Pointer(_)) if from.is_integer() => {
                 let bits = self.convert(value, Scalar::UInt, 1);
-                self.lanewise(Op::Convert(Convert::IntToPtr), &[bits], to, span)
+                self.componentwise(Op::Convert(Convert::IntToPtr), &[bits], to, span)
             }
             (_, Kind::Sampler | Kind::Event) => self.coerce(value, to),
             (Kind::Record(a), Kind::Record(b)) if a == b => return value,
@@ -220,8 +224,8 @@ impl Checker<'_> {
             let expr = &self[pointer];
             match (&expr.kind, &expr.operands[..]) {
                 (ExprKind::Const(values), _) => return (values[0].bits() == Some(0)).then_some(offset),
-                (ExprKind::Place(_) | ExprKind::Sequence, [_]) => {}
-                (ExprKind::Lanewise(Op::PtrAdd { scale }), &[_, index]) => {
+                (ExprKind::Lvalue(_) | ExprKind::Sequence, [_]) => {}
+                (ExprKind::Componentwise(Op::PtrAdd { scale }), &[_, index]) => {
                     offset += self.integer_value(index)? * i128::from(*scale);
                 }
                 _ => return None,
@@ -233,8 +237,8 @@ impl Checker<'_> {
     /// Reports a value of a float type whose extension is off, and then lets the rest pass.
     pub fn require_extension(&mut self, ty: Type, span: Span) {
         match self.types.innermost(ty).kind {
-            Kind::Number(Scalar::Half, lanes)
-                if !self.dialect.has_half && (lanes == 1 || self.dialect.is_strict) =>
+            Kind::Number(Scalar::Half, components)
+                if !self.dialect.has_half && (components == 1 || self.dialect.is_strict) =>
             {
                 self.dialect.has_half = true;
                 let message = "`half` values need `#pragma OPENCL EXTENSION cl_khr_fp16 : enable`; \

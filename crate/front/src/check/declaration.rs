@@ -111,8 +111,8 @@ impl Checker<'_> {
             let whole = self.variable(object, ty, span);
             for leaf in leaves {
                 let span = if leaves.len() == 1 { span } else { self[leaf.value].span };
-                let place = self.part(whole, leaf.ty.within(ty), leaf.offset, span);
-                effects.push(self.store(place, leaf.value, span));
+                let lvalue = self.part(whole, leaf.ty.within(ty), leaf.offset, span);
+                effects.push(self.store(lvalue, leaf.value, span));
             }
         }
         self.node(ExprKind::Sequence, &effects, Type::VOID, span)
@@ -125,7 +125,7 @@ impl Checker<'_> {
         if let ([leaf], true) = (leaves, is_fixed)
             && let Some(values) = self.values(leaf.value)
         {
-            self.constants.insert(object, (self.types.lane(ty), values.into()));
+            self.constants.insert(object, (self.types.ir_type(ty), values.into()));
         }
     }
 
@@ -185,9 +185,9 @@ impl Checker<'_> {
             }
             return Some(());
         }
-        let width = self.types.lane(leaf.ty).bytes() as usize;
-        for (&value, lane) in self.values(leaf.value)?.iter().zip(room.chunks_mut(width)) {
-            lane.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
+        let width = self.types.ir_type(leaf.ty).bytes() as usize;
+        for (&value, component) in self.values(leaf.value)?.iter().zip(room.chunks_mut(width)) {
+            component.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
             match value {
                 Value::Address { object, space: Space::Constant, offset } => {
                     table.pointers.insert(leaf.offset, (object, offset));

@@ -70,7 +70,7 @@ impl Checker<'_> {
             _ => return None,
         };
         let operands: Vec<_> = args.iter().map(|&arg| self.coerce(arg, ty)).collect();
-        Some(self.lanewise(op, &operands, ty, span))
+        Some(self.componentwise(op, &operands, ty, span))
     }
 
     fn atomic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {

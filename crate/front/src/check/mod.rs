@@ -6,9 +6,9 @@ mod call;
 mod convert;
 mod declaration;
 mod intrinsic;
+mod lvalue;
 mod operator;
 mod overload;
-mod place;
 mod printf;
 mod program;
 mod vector;
@@ -84,7 +84,7 @@ pub struct Checker<'a> {
     pub pending: Vec<(Overload, Span)>,
     /// Variables declared `extern` and not yet defined, each with its first use.
     pub externs: FxHashMap<ObjectId, Option<Span>>,
-    /// The lanes of `const` variables with constant initialisers, and their type.
+    /// The components of `const` variables with constant initialisers, and their type.
     constants: FxHashMap<ObjectId, (webcl_ir::Type, Values)>,
     pub diagnostics: Vec<Diagnostic>,
     errors: usize,
@@ -197,11 +197,13 @@ impl<'a> Checker<'a> {
             None => (kind, operands),
         };
         let own_cost = match kind {
-            ExprKind::Const(_) | ExprKind::Place(_) | ExprKind::Parameter(_) => Some(0),
+            ExprKind::Const(_) | ExprKind::Lvalue(_) | ExprKind::Parameter(_) => Some(0),
             ExprKind::Swizzle(_) | ExprKind::Join | ExprKind::Sequence => Some(0),
             ExprKind::Load => self.private_variable(operands[0]).map(|_| 0),
-            ExprKind::Lanewise(Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem)) => None,
-            ExprKind::Lanewise(op) => op.is_pure().then_some(1),
+            ExprKind::Componentwise(Op::Binary(
+                Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem,
+            )) => None,
+            ExprKind::Componentwise(op) => op.is_pure().then_some(1),
             _ => None,
         };
         let cost = operands.iter().fold(own_cost, |sum: Option<u8>, &id| sum?.checked_add(self[id].cost?));
@@ -216,14 +218,20 @@ impl<'a> Checker<'a> {
             return None;
         }
         let values = || operands.iter().filter_map(|&id| self.values(id));
-        let lane = self.types.lane(ty);
+        let component = self.types.ir_type(ty);
         match *kind {
-            ExprKind::Lanewise(op) => (0..usize::from(ty.lanes()))
+            ExprKind::Componentwise(op) => (0..usize::from(ty.components()))
                 .map(|at| {
-                    evaluate(op, &values().map(|lanes| lanes[at % lanes.len()]).collect::<Values>(), lane)
+                    evaluate(
+                        op,
+                        &values().map(|components| components[at % components.len()]).collect::<Values>(),
+                        component,
+                    )
                 })
                 .collect(),
-            ExprKind::Swizzle(lanes) => Some(pick(values().next()?, &lanes[..ty.lanes().into()], lane)),
+            ExprKind::Swizzle(components) => {
+                Some(pick(values().next()?, &components[..ty.components().into()], component))
+            }
             ExprKind::Join => Some(values().flatten().copied().collect()),
             ExprKind::Sequence => values().next_back().map(Values::from),
             _ => None,
@@ -236,8 +244,8 @@ impl<'a> Checker<'a> {
         id
     }
 
-    pub fn lanewise(&mut self, op: Op, operands: &[ExprId], ty: Type, span: Span) -> ExprId {
-        self.node(ExprKind::Lanewise(op), operands, ty, span)
+    pub fn componentwise(&mut self, op: Op, operands: &[ExprId], ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Componentwise(op), operands, ty, span)
     }
 
     /// Evaluates the expressions in order, and gives the value of the last.
@@ -248,14 +256,14 @@ impl<'a> Checker<'a> {
 
     /// The same value as another type with the same representation, or discarded as `void`.
     pub fn retype(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
-        if self[value].ty == ty && self[value].span == span && self.place(value).is_none() {
+        if self[value].ty == ty && self[value].span == span && self.lvalue(value).is_none() {
             return value;
         }
         self.node(ExprKind::Sequence, &[value], ty, span)
     }
 
     pub fn constant(&mut self, value: Value, ty: Type, span: Span) -> ExprId {
-        self.node(ExprKind::Const(Values::from_elem(value, ty.lanes().into())), &[], ty, span)
+        self.node(ExprKind::Const(Values::from_elem(value, ty.components().into())), &[], ty, span)
     }
 
     pub fn integer(&mut self, value: u64, scalar: Scalar, span: Span) -> ExprId {
@@ -267,10 +275,10 @@ impl<'a> Checker<'a> {
     }
 
     pub fn zero(&mut self, ty: Type, span: Span) -> ExprId {
-        self.constant(Value::zero(self.types.lane(ty)), ty, span)
+        self.constant(Value::zero(self.types.ir_type(ty)), ty, span)
     }
 
-    /// The lanes of a constant.
+    /// The components of a constant.
     pub fn values(&self, id: ExprId) -> Option<&[Value]> {
         match &self[id].kind {
             ExprKind::Const(values) => Some(values),

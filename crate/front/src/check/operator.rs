@@ -73,7 +73,7 @@ impl Checker<'_> {
             ("!", Kind::Number(..) | Kind::Pointer(_)) => {
                 let scalar = self[operand].ty.as_number().map_or(Scalar::Int, |number| number.0);
                 let flags = self.is_nonzero(operand);
-                let flags = self.lanewise(Op::Unary(Unary::Not), &[flags], self[flags].ty, span);
+                let flags = self.componentwise(Op::Unary(Unary::Not), &[flags], self[flags].ty, span);
                 return self.truth(flags, scalar);
             }
             ("+", Kind::Number(..)) => None,
@@ -86,7 +86,7 @@ impl Checker<'_> {
         };
         let operand = self.promote(operand);
         match op {
-            Some(op) => self.lanewise(Op::Unary(op), &[operand], self[operand].ty, span),
+            Some(op) => self.componentwise(Op::Unary(op), &[operand], self[operand].ty, span),
             None => operand,
         }
     }
@@ -128,8 +128,8 @@ impl Checker<'_> {
     }
 
     fn on_numbers(&mut self, class: Class, a: ExprId, b: ExprId, span: Span) -> Option<ExprId> {
-        let (scalar, lanes) = self.common_number(a, b)?;
-        let (a, b) = (self.convert(a, scalar, lanes), self.convert(b, scalar, lanes));
+        let (scalar, components) = self.common_number(a, b)?;
+        let (a, b) = (self.convert(a, scalar, components), self.convert(b, scalar, components));
         let column = if scalar.is_float() { 2 } else { usize::from(!scalar.is_signed()) };
         let flags = match class {
             Class::Arithmetic(signed, unsigned, float) => {
@@ -138,12 +138,17 @@ impl Checker<'_> {
                 if divides && self.integer_value(b) == Some(0) && !self.context.is_dead {
                     self.warn(rule::DIVISION, span, "division by zero");
                 }
-                return Some(self.lanewise(Op::Binary(op), &[a, b], Type::number(scalar, lanes), span));
+                return Some(self.componentwise(
+                    Op::Binary(op),
+                    &[a, b],
+                    Type::number(scalar, components),
+                    span,
+                ));
             }
             Class::Comparison(tests, swapped) => self.compare(tests[column], swapped, a, b, span),
             Class::Logical(op) => {
                 let flags = [self.is_nonzero(a), self.is_nonzero(b)];
-                self.lanewise(Op::Binary(op), &flags, Type::number(Scalar::Bool, lanes), span)
+                self.componentwise(Op::Binary(op), &flags, Type::number(Scalar::Bool, components), span)
             }
             Class::Shift(..) => return None,
         };
@@ -151,11 +156,11 @@ impl Checker<'_> {
     }
 
     fn compare(&mut self, test: Compare, swapped: bool, a: ExprId, b: ExprId, span: Span) -> ExprId {
-        let ty = Type::number(Scalar::Bool, self[a].ty.lanes());
+        let ty = Type::number(Scalar::Bool, self[a].ty.components());
         if !swapped {
-            return self.lanewise(Op::Compare(test), &[a, b], ty, span);
+            return self.componentwise(Op::Compare(test), &[a, b], ty, span);
         }
-        let flags = self.lanewise(Op::Compare(test), &[b, a], ty, span);
+        let flags = self.componentwise(Op::Compare(test), &[b, a], ty, span);
         self.sequence(&[a, flags], span)
     }
 
@@ -168,19 +173,20 @@ impl Checker<'_> {
         span: Span,
     ) -> Option<ExprId> {
         let a = self.promote(a);
-        let ((scalar, lanes), (count, count_lanes)) = (self[a].ty.as_number()?, self[b].ty.as_number()?);
-        if scalar.is_float() || count.is_float() || count_lanes != 1 && count_lanes != lanes {
+        let ((scalar, components), (count, count_components)) =
+            (self[a].ty.as_number()?, self[b].ty.as_number()?);
+        if scalar.is_float() || count.is_float() || count_components != 1 && count_components != components {
             return None;
         }
         let (op, b) =
-            (if scalar.is_signed() { signed } else { unsigned }, self.convert(b, scalar, count_lanes));
-        Some(self.lanewise(Op::Binary(op), &[a, b], self[a].ty, span))
+            (if scalar.is_signed() { signed } else { unsigned }, self.convert(b, scalar, count_components));
+        Some(self.componentwise(Op::Binary(op), &[a, b], self[a].ty, span))
     }
 
     fn logical(&mut self, op: Binary, a: ExprId, b: ExprId, span: Span) -> ExprId {
         let (a, b) = (self.is_nonzero(a), self.is_nonzero(b));
         let flag = if self.is_cheap(b) && self.values(a).is_none() {
-            self.lanewise(Op::Binary(op), &[a, b], Type::BOOL, span)
+            self.componentwise(Op::Binary(op), &[a, b], Type::BOOL, span)
         } else {
             let settled = self.integer((op == Binary::Or).into(), Scalar::Bool, span);
             if op == Binary::Or { self.choose(a, settled, b, span) } else { self.choose(a, b, settled, span) }
@@ -213,10 +219,10 @@ impl Checker<'_> {
             Some(((x, from), (y, to))) if x == y => {
                 self.integer(from.wrapping_sub(to) as u64, Scalar::Int, span)
             }
-            _ => self.lanewise(Op::PtrDiff, &[a, b], Type::INT, span),
+            _ => self.componentwise(Op::PtrDiff, &[a, b], Type::INT, span),
         };
         let size = self.integer(size.into(), Scalar::Int, span);
-        self.lanewise(Op::Binary(Binary::SDiv), &[bytes, size], Type::INT, span)
+        self.componentwise(Op::Binary(Binary::SDiv), &[bytes, size], Type::INT, span)
     }
 
     /// Two operands, of which one at least is a pointer, as pointers of one type.
@@ -241,45 +247,46 @@ impl Checker<'_> {
         Some((self.retype(a, ty, self[a].span), self.retype(b, ty, self[b].span)))
     }
 
-    /// `place op= value`. As in clang, the value is evaluated first.
+    /// `lvalue op= value`. As in clang, the value is evaluated first.
     pub fn compound_assign(
         &mut self,
         operator: Operator,
-        place: ExprId,
+        lvalue: ExprId,
         value: ExprId,
         span: Span,
     ) -> ExprId {
         let value = self.rvalue(value);
-        let (_, store) = self.update(operator, place, value, span);
+        let (_, store) = self.update(operator, lvalue, value, span);
         self.sequence(&[value, store], span)
     }
 
     /// `++` or `--`.
-    pub fn step(&mut self, text: &str, place: ExprId, is_postfix: bool, span: Span) -> ExprId {
-        let ty = self[place].ty;
-        let scalar = match ty.kind {
-            Kind::Number(scalar, lanes) if !scalar.is_float() || lanes == 1 && !self.dialect.is_strict => {
-                if lanes == 1 {
-                    Scalar::Int
-                } else {
-                    scalar
+    pub fn step(&mut self, text: &str, lvalue: ExprId, is_postfix: bool, span: Span) -> ExprId {
+        let ty = self[lvalue].ty;
+        let scalar =
+            match ty.kind {
+                Kind::Number(scalar, components)
+                    if !scalar.is_float() || components == 1 && !self.dialect.is_strict =>
+                {
+                    if components == 1 { Scalar::Int } else { scalar }
                 }
-            }
-            Kind::Pointer(_) => Scalar::Int,
-            _ => return self.mistyped(rule::OPERANDS, span, &format!("`{text}` cannot take {{}}"), &[ty]),
-        };
+                Kind::Pointer(_) => Scalar::Int,
+                _ => {
+                    return self.mistyped(rule::OPERANDS, span, &format!("`{text}` cannot take {{}}"), &[ty]);
+                }
+            };
         let Some(operator) = Operator::of(&text[..1]) else { return self.invalid(span) };
         let one = self.integer(1, scalar, span);
-        let (old, store) = self.update(operator, place, one, span);
+        let (old, store) = self.update(operator, lvalue, one, span);
         if is_postfix { self.sequence(&[store, old], span) } else { store }
     }
 
-    /// The place's old value, and the store of its new one.
-    fn update(&mut self, operator: Operator, place: ExprId, value: ExprId, span: Span) -> (ExprId, ExprId) {
-        let old = if self.is_assignable(place) { self.rvalue(place) } else { self.invalid(span) };
+    /// The lvalue's old value, and the store of its new one.
+    fn update(&mut self, operator: Operator, lvalue: ExprId, value: ExprId, span: Span) -> (ExprId, ExprId) {
+        let old = if self.is_assignable(lvalue) { self.rvalue(lvalue) } else { self.invalid(span) };
         let new = self.binary(operator, old, value, span);
-        let new = self.coerce(new, self[place].ty);
-        (old, self.store(place, new, span))
+        let new = self.coerce(new, self[lvalue].ty);
+        (old, self.store(lvalue, new, span))
     }
 
     pub fn comma(&mut self, first: ExprId, second: ExprId, span: Span) -> ExprId {
@@ -301,7 +308,7 @@ impl Checker<'_> {
             _ if self[no].ty.is_error() => no,
             Some(flag) => self.retype(if flag != 0 { yes } else { no }, ty, span),
             None if !ty.is_void() && self.is_cheap(yes) && self.is_cheap(no) => {
-                self.lanewise(Op::Select, &[test, yes, no], ty, span)
+                self.componentwise(Op::Select, &[test, yes, no], ty, span)
             }
             None => {
                 let is_chain = matches!(self[no].kind, ExprKind::Choose { .. });
@@ -333,8 +340,8 @@ impl Checker<'_> {
             Some((self.discard(yes), self.discard(no)))
         } else if left.is_pointer() || right.is_pointer() {
             self.common_pointers(yes, no, span)
-        } else if let Some((scalar, lanes)) = self.common_number(yes, no) {
-            Some((self.convert(yes, scalar, lanes), self.convert(no, scalar, lanes)))
+        } else if let Some((scalar, components)) = self.common_number(yes, no) {
+            Some((self.convert(yes, scalar, components), self.convert(no, scalar, components)))
         } else if left.is_record() && left.kind == right.kind {
             return self.choose_record(test, yes, no, span);
         } else {
@@ -364,21 +371,22 @@ impl Checker<'_> {
         self.result(&[declare, chosen], copy, span)
     }
 
-    /// `?:` on a vector, whose lanes choose by their top bits. Both arms are evaluated.
+    /// `?:` on a vector, whose components choose by their top bits. Both arms are evaluated.
     fn select(&mut self, test: ExprId, yes: ExprId, no: ExprId, span: Span) -> ExprId {
         let types = [test, yes, no].map(|id| self[id].ty);
         let common = match types[1].as_scalar().zip(types[2].as_scalar()) {
-            Some((x, y)) => Some((x.max(y), types[0].lanes())),
+            Some((x, y)) => Some((x.max(y), types[0].components())),
             None => self.common_number(yes, no),
         };
         match (types[0].as_number(), common) {
-            (Some((mask, lanes)), Some((scalar, count)))
-                if !mask.is_float() && lanes == count && mask.bytes() == scalar.bytes() =>
+            (Some((mask, components)), Some((scalar, count)))
+                if !mask.is_float() && components == count && mask.bytes() == scalar.bytes() =>
             {
                 let zero = self.zero(types[0], span);
                 let flags = self.compare(Compare::SLt, false, test, zero, span);
-                let operands = [flags, self.convert(yes, scalar, lanes), self.convert(no, scalar, lanes)];
-                self.lanewise(Op::Select, &operands, Type::number(scalar, lanes), span)
+                let operands =
+                    [flags, self.convert(yes, scalar, components), self.convert(no, scalar, components)];
+                self.componentwise(Op::Select, &operands, Type::number(scalar, components), span)
             }
             _ => self.mistyped(rule::OPERANDS, span, "{} cannot choose between {} and {}", &types),
         }

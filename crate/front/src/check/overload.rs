@@ -49,7 +49,7 @@ impl Checker<'_> {
         let is_clear =
             |cost| cost < OTHER_POINTEE || ranked.iter().filter(|each| each.0.0 == cost).count() == 1;
         let best = ranked.iter().min_by_key(|each| each.0.0).filter(|best| is_clear(best.0.0));
-        let Some(&((_, lanes), overload)) = best else {
+        let Some(&((_, components), overload)) = best else {
             return self.no_overload(name, overloads, &args, span);
         };
         let Some(definition) = &overload.definition else { return self.call(overload.callee, &args, span) };
@@ -60,9 +60,9 @@ impl Checker<'_> {
         }
         self.require_extension(self.callees[overload.callee.0].result, span);
         self.require_builtin(overload, span);
-        match lanes {
+        match components {
             1 => self.call(overload.callee, &args, span),
-            _ => self.call_for_lanes(overload.callee, definition.mask, &args, lanes, span),
+            _ => self.call_for_components(overload.callee, definition.mask, &args, components, span),
         }
     }
 
@@ -85,16 +85,16 @@ impl Checker<'_> {
         self.mistyped(rule::NO_OVERLOAD, span, &message, &types)
     }
 
-    /// The cost of calling an overload, and for how many lanes it would be called.
+    /// The cost of calling an overload, and for how many components it would be called.
     fn rank(&self, overload: &Overload, args: &[ExprId]) -> Option<(u32, u8)> {
         let parameters = &self.callees[overload.callee.0].parameters;
         if parameters.len() != args.len() {
             return None;
         }
         let definition = overload.definition.as_deref();
-        let width = |&arg: &ExprId| self.types.pointee(self[arg].ty).unwrap_or(self[arg].ty).lanes();
-        let lanes = match definition.filter(|definition| definition.lanewise) {
-            Some(Definition { lanes: Some(lanes), .. }) => *lanes as u8,
+        let width = |&arg: &ExprId| self.types.pointee(self[arg].ty).unwrap_or(self[arg].ty).components();
+        let components = match definition.filter(|definition| definition.componentwise) {
+            Some(Definition { components: Some(components), .. }) => *components as u8,
             Some(_) => args.iter().map(width).fold(1, u8::max),
             None => 1,
         };
@@ -103,27 +103,27 @@ impl Checker<'_> {
         let mut total = 0;
         for (at, (&arg, &parameter)) in args.iter().zip(parameters).enumerate() {
             let cost =
-                self.cost(arg, parameter, if scalars && broadcast.contains(&at) { 1 } else { lanes })?;
+                self.cost(arg, parameter, if scalars && broadcast.contains(&at) { 1 } else { components })?;
             let is_bool = self[arg].ty.kind == Type::BOOL.kind;
             if definition.is_some_and(|definition| definition.exact) && cost > u32::from(is_bool) {
                 return None;
             }
             total += cost;
         }
-        Some((total, lanes))
+        Some((total, components))
     }
 
-    /// The cost of passing `arg` for a parameter that is lifted to `lanes` lanes.
-    fn cost(&self, arg: ExprId, parameter: Type, lanes: u8) -> Option<u32> {
-        let (from, to) = (self[arg].ty, lifted(parameter, lanes));
+    /// The cost of passing `arg` for a parameter that is lifted to `components` components.
+    fn cost(&self, arg: ExprId, parameter: Type, components: u8) -> Option<u32> {
+        let (from, to) = (self[arg].ty, lifted(parameter, components));
         match (from.kind, to.kind) {
             (Kind::Error, _) => None,
-            (Kind::Number(x, 1), Kind::Number(y, lanes)) => {
-                Some(distance(x, y) + WIDEN * u32::from(lanes > 1))
+            (Kind::Number(x, 1), Kind::Number(y, components)) => {
+                Some(distance(x, y) + WIDEN * u32::from(components > 1))
             }
             (_, Kind::Pointer(_)) if self.is_null(arg) => Some(1),
             (Kind::Pointer(_), Kind::Pointer(_)) => {
-                self.pointer_cost(self.types.pointee(from)?, lifted(self.types.pointee(to)?, lanes))
+                self.pointer_cost(self.types.pointee(from)?, lifted(self.types.pointee(to)?, components))
             }
             (_, Kind::Sampler | Kind::Event) if from.is_integer() => Some(1),
             _ => self.types.same(from, to).then_some(0),
@@ -150,18 +150,25 @@ impl Checker<'_> {
         Some(base + qualifier(from.is_const, to.is_const) + qualifier(from.is_volatile, to.is_volatile))
     }
 
-    /// Calls a function of scalars once for each lane.
-    fn call_for_lanes(&mut self, id: CalleeId, mask: bool, args: &[ExprId], lanes: u8, span: Span) -> ExprId {
+    /// Calls a function of scalars once for each component.
+    fn call_for_components(
+        &mut self,
+        id: CalleeId,
+        mask: bool,
+        args: &[ExprId],
+        components: u8,
+        span: Span,
+    ) -> ExprId {
         let (result, parameters) = (self.callees[id.0].result, self.callees[id.0].parameters.clone());
         let operand = |(&arg, &ty): (&ExprId, &Type)| match (ty.as_scalar(), self.types.pointee(ty)) {
-            (Some(scalar), _) => self.convert(arg, scalar, self[arg].ty.lanes()),
+            (Some(scalar), _) => self.convert(arg, scalar, self[arg].ty.components()),
             (_, Some(target)) => {
-                let whole = self.types.pointer_to(lifted(target, lanes));
+                let whole = self.types.pointer_to(lifted(target, components));
                 let first = self.coerce(arg, whole);
                 let step = Op::PtrAdd { scale: self.types.size(target) as i32 };
-                let pointers = (0..lanes).map(|lane| {
-                    let lane = self.integer(lane.into(), Scalar::Int, span);
-                    self.lanewise(step, &[first, lane], ty, span)
+                let pointers = (0..components).map(|component| {
+                    let component = self.integer(component.into(), Scalar::Int, span);
+                    self.componentwise(step, &[first, component], ty, span)
                 });
                 let pointers: Vec<_> = pointers.collect();
                 self.node(ExprKind::Join, &pointers, ty, span)
@@ -170,10 +177,10 @@ impl Checker<'_> {
         };
         let mut operands: Vec<_> = args.iter().zip(&parameters).map(operand).collect();
         if let Some(scalar) = parameters.first().and_then(|first| first.as_scalar()) {
-            operands[0] = self.convert(operands[0], scalar, lanes);
+            operands[0] = self.convert(operands[0], scalar, components);
         }
         let op = self.note_call(id, span);
-        let results = self.lanewise(op, &operands, lifted(result, lanes), span);
+        let results = self.componentwise(op, &operands, lifted(result, components), span);
         match parameters.first().and_then(|first| first.as_scalar()) {
             Some(scalar) if mask => {
                 let flags = self.is_nonzero(results);
@@ -185,8 +192,8 @@ impl Checker<'_> {
 }
 
 /// A scalar type as a vector; any other type as it is.
-fn lifted(ty: Type, lanes: u8) -> Type {
-    ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, lanes).within(ty))
+fn lifted(ty: Type, components: u8) -> Type {
+    ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, components).within(ty))
 }
 
 /// The cost of converting one scalar to another.

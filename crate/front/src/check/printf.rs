@@ -56,7 +56,7 @@ impl Checker<'_> {
                     &[self[arg].ty],
                 ),
                 Conversion::Pointer => self.cast(arg, Type::UINT, self[arg].span),
-                Conversion::Number(scalar, lanes) => self.printed_number(arg, scalar, lanes),
+                Conversion::Number(scalar, components) => self.printed_number(arg, scalar, components),
             };
             arguments.extend(self[value].ty.ir_number().map(FormatArgument::Number));
             operands.push(value);
@@ -72,15 +72,15 @@ impl Checker<'_> {
         match *conversion {
             Conversion::Text => self.string(Vec::new(), span),
             Conversion::Pointer => self.zero(Type::UINT, span),
-            Conversion::Number(scalar, lanes) => self.zero(Type::number(scalar, lanes), span),
+            Conversion::Number(scalar, components) => self.zero(Type::number(scalar, components), span),
         }
     }
 
-    fn printed_number(&mut self, arg: ExprId, wanted: Scalar, lanes: u8) -> ExprId {
+    fn printed_number(&mut self, arg: ExprId, wanted: Scalar, components: u8) -> ExprId {
         let (ty, span) = (self[arg].ty, self[arg].span);
-        let (message, types) = ("the format takes {} here, not {}", [Type::number(wanted, lanes), ty]);
+        let (message, types) = ("the format takes {} here, not {}", [Type::number(wanted, components), ty]);
         let scalar = match ty.as_number() {
-            Some((scalar, count)) if count == lanes => scalar,
+            Some((scalar, count)) if count == components => scalar,
             _ if ty.is_pointer() && types[0].is_integer() => return self.cast(arg, types[0], span),
             _ => return self.mistyped(rule::PRINTF, span, message, &types),
         };
@@ -88,7 +88,11 @@ impl Checker<'_> {
             let message = self.describe(message, &types);
             self.warn(rule::PRINTF, span, message);
         }
-        self.convert(arg, if scalar == Scalar::Double && wanted.is_float() { scalar } else { wanted }, lanes)
+        self.convert(
+            arg,
+            if scalar == Scalar::Double && wanted.is_float() { scalar } else { wanted },
+            components,
+        )
     }
 
     /// The characters that a constant pointer leads to, up to their zero.
@@ -122,9 +126,9 @@ fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
         take(&mut rest, DIGITS);
         let points = take(&mut rest, b".").len();
         take(&mut rest, DIGITS);
-        let lanes = match (take(&mut rest, b"v"), take(&mut rest, DIGITS)) {
+        let components = match (take(&mut rest, b"v"), take(&mut rest, DIGITS)) {
             (b"", _) => Some(1),
-            (b"v", [lanes @ (b'2'..=b'4' | b'8')]) => Some(lanes - b'0'),
+            (b"v", [components @ (b'2'..=b'4' | b'8')]) => Some(components - b'0'),
             (b"v", b"16") => Some(16),
             _ => None,
         };
@@ -142,16 +146,17 @@ fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
             let written = String::from_utf8_lossy(&start[..start.len() - rest.len()]);
             format!("`%{}` is not a conversion of OpenCL's `printf`", written.escape_debug())
         };
-        let (lanes, (modifier, bytes)) = lanes.zip(length).filter(|_| points < 2).ok_or_else(invalid)?;
+        let (components, (modifier, bytes)) =
+            components.zip(length).filter(|_| points < 2).ok_or_else(invalid)?;
         text.extend(modifier.bytes().chain([letter]));
-        conversions.push(match (letter, lanes) {
+        conversions.push(match (letter, components) {
             (b'%', 1) => continue,
             (b's', 1) => Conversion::Text,
             (b'p', 1) => Conversion::Pointer,
             (b'c', 1) => Conversion::Number(Scalar::Int, 1),
-            (b'd' | b'i', _) => Conversion::Number(Scalar::integer(bytes, true), lanes),
-            (b'o' | b'u' | b'x' | b'X', _) => Conversion::Number(Scalar::integer(bytes, false), lanes),
-            _ if b"aAeEfFgG".contains(&letter) => Conversion::Number(Scalar::Float, lanes),
+            (b'd' | b'i', _) => Conversion::Number(Scalar::integer(bytes, true), components),
+            (b'o' | b'u' | b'x' | b'X', _) => Conversion::Number(Scalar::integer(bytes, false), components),
+            _ if b"aAeEfFgG".contains(&letter) => Conversion::Number(Scalar::Float, components),
             _ => return Err(invalid()),
         });
     }

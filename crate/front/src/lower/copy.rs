@@ -15,9 +15,9 @@ const TYPED_MEMBERS: u32 = 1024;
 /// An address, and the qualified type of what lies there.
 type Side = (Value, Type);
 
-/// The type in memory of one lane of `ty`, and how to reach it.
+/// The type in memory of one component of `ty`, and how to reach it.
 pub fn access(types: &Types, ty: Type) -> (ir::Type, Access) {
-    let stored = ty.ir_number().map_or(types.lane(ty), |number| number.ty);
+    let stored = ty.ir_number().map_or(types.ir_type(ty), |number| number.ty);
     (stored, Access { packed: types.align(ty) < stored.bytes(), volatile: ty.is_volatile, ..Access::PLAIN })
 }
 
@@ -33,11 +33,11 @@ pub fn copy(builder: &mut Builder, types: &Types, from: Side, to: Side) {
             .iter()
             .map(|&[(address, ty), _]| {
                 let (stored, access) = access(types, ty);
-                builder.load(access, address, stored, ty.lanes().into())
+                builder.load(access, address, stored, ty.components().into())
             })
             .collect();
-        for ([_, (address, ty)], lanes) in pairs.into_iter().zip(values) {
-            builder.store(access(types, ty).1, address, &lanes);
+        for ([_, (address, ty)], components) in pairs.into_iter().zip(values) {
+            builder.store(access(types, ty).1, address, &components);
         }
     } else if let Some((unit, count)) = units(types, to.1) {
         builder.repeat(Value::u32(count), |builder, index| {

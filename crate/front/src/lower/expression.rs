@@ -1,7 +1,7 @@
 //! Expressions. Operands are walked with a stack of our own, since `a + b + c + …` has no length limit.
 
 use super::{Arms, Lowerer, copy};
-use crate::tree::{Expr, ExprId, ExprKind, NO_LANE, pick};
+use crate::tree::{Expr, ExprId, ExprKind, NO_COMPONENT, pick};
 use crate::types::Type;
 use std::ops::Range;
 use webcl_ir::{Check, Compare, Convert, Op, Value, Values};
@@ -11,7 +11,7 @@ impl<'a> Lowerer<'a> {
         &self.exprs[id.0 as usize]
     }
 
-    /// The lanes of an expression that has been evaluated.
+    /// The components of an expression that has been evaluated.
     fn known(&self, id: ExprId) -> &[Value] {
         self.values[id.0 as usize].as_deref().unwrap_or_default()
     }
@@ -48,7 +48,7 @@ impl<'a> Lowerer<'a> {
         match expr.kind {
             ExprKind::Const(ref values) => values.clone(),
             ExprKind::Parameter(at) => self.parameters[at].clone(),
-            ExprKind::Place(_) | ExprKind::Join => all(self),
+            ExprKind::Lvalue(_) | ExprKind::Join => all(self),
             ExprKind::Load => self.load(operands[0]),
             ExprKind::Store => {
                 self.store(operands[1], operands[0]);
@@ -61,31 +61,33 @@ impl<'a> Lowerer<'a> {
                 copy::copy(&mut self.builder, self.types, from, to);
                 self.known(operands[1]).into()
             }
-            ExprKind::Lanewise(op) => self.lanewise(op, expr),
+            ExprKind::Componentwise(op) => self.componentwise(op, expr),
             ExprKind::Apply(op) => {
                 let args = all(self);
                 if let Op::Atomic(..) = op {
                     self.check(args[0], expr.ty, true);
                 }
-                self.builder.emit(op, &args, &self.types.lanes(expr.ty))
+                self.builder.emit(op, &args, &self.types.ir_types(expr.ty))
             }
-            ExprKind::Swizzle(lanes) => {
-                pick(self.known(operands[0]), &lanes[..expr.ty.lanes().into()], self.types.lane(expr.ty))
-            }
+            ExprKind::Swizzle(components) => pick(
+                self.known(operands[0]),
+                &components[..expr.ty.components().into()],
+                self.types.ir_type(expr.ty),
+            ),
             ExprKind::Sequence if !expr.ty.is_void() => self.known(operands[operands.len() - 1]).into(),
             ExprKind::Sequence | ExprKind::Choose { .. } | ExprKind::Statements(_) => Values::new(),
         }
     }
 
-    fn lanewise(&mut self, op: Op, expr: &Expr) -> Values {
+    fn componentwise(&mut self, op: Op, expr: &Expr) -> Values {
         let count = expr.operands.iter().map(|&id| self.known(id).len()).max().unwrap_or(1);
-        let result = &self.types.lanes(expr.ty)[..expr.ty.lanes().min(1).into()];
-        let lanes = (0..count).flat_map(|lane| {
+        let result = &self.types.ir_types(expr.ty)[..expr.ty.components().min(1).into()];
+        let components = (0..count).flat_map(|component| {
             let operands = expr.operands.iter().map(|&id| self.known(id));
-            let args: Values = operands.map(|values| values[lane % values.len()]).collect();
+            let args: Values = operands.map(|values| values[component % values.len()]).collect();
             self.builder.emit(op, &args, result)
         });
-        lanes.collect()
+        components.collect()
     }
 
     fn choose(&mut self, expr: &'a Expr) -> Values {
@@ -98,7 +100,7 @@ impl<'a> Lowerer<'a> {
         }
         let chain = Arms {
             tests: tests.len(),
-            results: &self.types.lanes(expr.ty),
+            results: &self.types.ir_types(expr.ty),
             test: &|this, at| this.value(tests[at])[0],
             run: &|this, at| this.value(arms[at]),
         };
@@ -113,16 +115,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The accesses that a place takes: the address of each run of consecutive lanes in memory, and
-    /// which lanes of the value it holds.
+    /// The accesses that an lvalue takes: the address of each run of consecutive components in memory, and
+    /// which components of the value it holds.
     fn runs(&mut self, id: ExprId, write: bool) -> Vec<(Value, Range<usize>)> {
         let (expr, address) = (self.expr(id), self.known(id)[0]);
-        let ExprKind::Place(place) = &expr.kind else { return Vec::new() };
-        self.check(address, place.swizzled.unwrap_or(expr.ty), write);
-        let bytes = self.types.lane(expr.ty).bytes();
+        let ExprKind::Lvalue(lvalue) = &expr.kind else { return Vec::new() };
+        self.check(address, lvalue.swizzled.unwrap_or(expr.ty), write);
+        let bytes = self.types.ir_type(expr.ty).bytes();
         let (mut runs, mut start) = (Vec::new(), 0);
-        for run in place.lanes[..expr.ty.lanes().into()].chunk_by(|&a, &b| a.checked_add(1) == Some(b)) {
-            if run[0] != NO_LANE {
+        for run in
+            lvalue.swizzle[..expr.ty.components().into()].chunk_by(|&a, &b| a.checked_add(1) == Some(b))
+        {
+            if run[0] != NO_COMPONENT {
                 let address = self.builder.ptr_add(address, Value::u32(u32::from(run[0]) * bytes), 1);
                 runs.push((address, start..start + run.len()));
             }
@@ -131,13 +135,13 @@ impl<'a> Lowerer<'a> {
         runs
     }
 
-    fn load(&mut self, place: ExprId) -> Values {
-        let ty = self.expr(place).ty;
+    fn load(&mut self, lvalue: ExprId) -> Values {
+        let ty = self.expr(lvalue).ty;
         let (stored, access) = copy::access(self.types, ty);
-        let mut values = Values::from_elem(Value::zero(stored), ty.lanes().into());
-        for (address, lanes) in self.runs(place, false) {
-            let loaded = self.builder.load(access, address, stored, lanes.len() as u32);
-            values[lanes].copy_from_slice(&loaded);
+        let mut values = Values::from_elem(Value::zero(stored), ty.components().into());
+        for (address, components) in self.runs(lvalue, false) {
+            let loaded = self.builder.load(access, address, stored, components.len() as u32);
+            values[components].copy_from_slice(&loaded);
         }
         if ty.kind == Type::BOOL.kind {
             values[0] = self.builder.compare(Compare::Ne, values[0], Value::zero(stored));
@@ -145,14 +149,14 @@ impl<'a> Lowerer<'a> {
         values
     }
 
-    fn store(&mut self, place: ExprId, value: ExprId) {
-        let (ty, mut values) = (self.expr(place).ty, Values::from(self.known(value)));
+    fn store(&mut self, lvalue: ExprId, value: ExprId) {
+        let (ty, mut values) = (self.expr(lvalue).ty, Values::from(self.known(value)));
         let (stored, access) = copy::access(self.types, ty);
         if ty.kind == Type::BOOL.kind {
             values[0] = self.builder.convert(Convert::ZExt, values[0], stored);
         }
-        for (address, lanes) in self.runs(place, true) {
-            self.builder.store(access, address, &values[lanes]);
+        for (address, components) in self.runs(lvalue, true) {
+            self.builder.store(access, address, &values[components]);
         }
     }
 }

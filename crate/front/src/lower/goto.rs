@@ -14,7 +14,7 @@
 use super::{Arms, Lowerer};
 use crate::tree::{Body, ExprId, LabelId, Stmt, StmtKind};
 use std::ops::Range;
-use webcl_ir::{Compare, Label, Op, Slot, Type, Unroll, Value, Values, Var};
+use webcl_ir::{Compare, Label, Op, Type, Unroll, Value, ValueInfo, Values, Var};
 
 /// The most scopes that nest for the labels of one list.
 const SCOPES: usize = 8;
@@ -157,7 +157,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn sought(&mut self) -> Var {
-        *self.sought.get_or_insert_with(|| self.builder.function.vars.push(Slot::named(Type::I32, "label")))
+        *self
+            .sought
+            .get_or_insert_with(|| self.builder.function.vars.push(ValueInfo::named(Type::I32, "label")))
     }
 
     fn seek(&mut self, mark: usize) {

@@ -7,7 +7,7 @@ mod statement;
 
 use crate::tree::{Body, Expr, Jumps};
 use crate::types::{Kind, Type, Types};
-use webcl_ir::{self as ir, Block, Builder, Function, Label, Op, Slot, Value, Values, Var};
+use webcl_ir::{self as ir, Block, Builder, Function, Label, Op, Value, ValueInfo, Values, Var};
 
 /// A chain of more conditions than this is laid out flat, so that the IR stays shallow.
 const NESTED_ARMS: usize = 3;
@@ -68,13 +68,15 @@ struct Arms<'a, 'b> {
 
 impl<'a> Lowerer<'a> {
     fn parameter(&mut self, name: &str, ty: Type) {
-        let (lane, function) = (self.types.lane(ty), &mut self.builder.function);
-        let regs = (0..u32::from(ty.lanes())).map(|at| {
+        let (component, function) = (self.types.ir_type(ty), &mut self.builder.function);
+        let regs = (0..u32::from(ty.components())).map(|at| {
             let (suffix, signed) = match ty.kind {
-                Kind::Number(..) => self.types.shape(ty).part(at * lane.bytes()),
+                Kind::Number(..) => self.types.shape(ty).part(at * component.bytes()),
                 _ => Default::default(),
             };
-            let reg = function.regs.push(Slot { signed, ..Slot::named(lane, &format!("{name}{suffix}")) });
+            let reg = function
+                .regs
+                .push(ValueInfo { signed, ..ValueInfo::named(component, &format!("{name}{suffix}")) });
             function.body.params.push(reg);
             Value::from(reg)
         });

@@ -36,7 +36,7 @@ pub struct Attributes {
 
 #[derive(Clone, Copy)]
 enum Width {
-    Lanes(u32),
+    Components(u32),
     Bytes(u32),
 }
 
@@ -70,7 +70,7 @@ impl Parser<'_, '_> {
             "aligned" if !self.is("(") => found.align = found.align.max(Some(GREATEST_ALIGNMENT)),
             "aligned" => self.alignment(found)?,
             "reqd_work_group_size" => found.required_local_size = Some(self.counts()?),
-            "ext_vector_type" => found.vector = Some(Width::Lanes(self.counts::<1>()?[0])),
+            "ext_vector_type" => found.vector = Some(Width::Components(self.counts::<1>()?[0])),
             "vector_size" => found.vector = Some(Width::Bytes(self.counts::<1>()?[0])),
             "opencl_unroll_hint" if !self.is("(") => found.unroll = Some(Unroll::Full),
             "opencl_unroll_hint" => found.unroll = Some(self.parenthesized(Self::unroll_count)?),
@@ -144,14 +144,14 @@ impl Parser<'_, '_> {
     /// The type, made a vector if the attributes say so.
     pub(super) fn vectorized(&mut self, ty: Type, attributes: &mut Attributes) -> Type {
         let Some(width) = attributes.vector.take() else { return ty };
-        let lanes = match width {
-            Width::Lanes(lanes) => lanes,
+        let components = match width {
+            Width::Components(components) => components,
             Width::Bytes(bytes) => bytes / self.check.types.size(ty).max(1),
         };
-        match (ty.as_scalar().filter(|_| ty.kind != Type::BOOL.kind), lanes) {
-            (Some(scalar), 2..=4 | 8 | 16) => Type::number(scalar, lanes as u8).within(ty),
+        match (ty.as_scalar().filter(|_| ty.kind != Type::BOOL.kind), components) {
+            (Some(scalar), 2..=4 | 8 | 16) => Type::number(scalar, components as u8).within(ty),
             _ => {
-                let message = format!("there is no vector of {lanes} {{}}");
+                let message = format!("there is no vector of {components} {{}}");
                 self.check.mistyped(rule::ATTRIBUTE, self.span(), &message, &[ty]);
                 Type::ERROR
             }

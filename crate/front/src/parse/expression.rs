@@ -3,7 +3,7 @@
 use super::{Parsed, Parser};
 use crate::check::Operator;
 use crate::rule;
-use crate::tree::{ExprId, Place};
+use crate::tree::{ExprId, Lvalue};
 use crate::types::{Scalar, Type};
 use webcl_ir::{Space, Span};
 
@@ -50,16 +50,16 @@ impl Parser<'_, '_> {
 
     /// assignment = conditional (assignment-operator assignment)?
     pub(super) fn assignment(&mut self) -> Parsed<ExprId> {
-        let place = self.conditional()?;
+        let lvalue = self.conditional()?;
         let operator = Operator::of_assignment(self.text());
         if operator.is_none() && !self.is("=") {
-            return Ok(place);
+            return Ok(lvalue);
         }
         self.take();
         let value = self.nested(Self::assignment)?;
         Ok(match operator {
-            Some(operator) => self.check.compound_assign(operator, place, value, self.around(place)),
-            None => self.check.assign(place, value, self.around(place)),
+            Some(operator) => self.check.compound_assign(operator, lvalue, value, self.around(lvalue)),
+            None => self.check.assign(lvalue, value, self.around(lvalue)),
         })
     }
 
@@ -153,7 +153,7 @@ impl Parser<'_, '_> {
             "vec_step" if ty.is_aggregate() => {
                 self.check.mistyped(rule::OPERANDS, span, "`vec_step` cannot take {}", &[ty])
             }
-            "vec_step" => self.check.integer(ty.lanes().next_power_of_two().into(), Scalar::Int, span),
+            "vec_step" => self.check.integer(ty.components().next_power_of_two().into(), Scalar::Int, span),
             _ => self.check.integer(self.check.types.align(ty).into(), Scalar::UInt, span),
         })
     }
@@ -186,16 +186,16 @@ impl Parser<'_, '_> {
         }
         ty.space = Some(if self.scopes.len() == 1 { Space::Constant } else { ty.space() });
         let object = self.check.object("", ty, span);
-        let place = self.check.variable(object, ty, span);
+        let lvalue = self.check.variable(object, ty, span);
         Ok(match ty.space() {
             Space::Constant => {
                 self.check.fill_table(object, ty, &leaves);
-                place
+                lvalue
             }
             Space::Private => {
                 let effects = self.check.initialize(object, ty, Some(&leaves), span);
-                let address = self.check.sequence(&[effects, place], span);
-                self.check.at(address, Place::WHOLE, ty, span)
+                let address = self.check.sequence(&[effects, lvalue], span);
+                self.check.at(address, Lvalue::WHOLE, ty, span)
             }
             _ => {
                 self.check.fail(rule::ADDRESS_SPACE, span, "a compound literal in a function must be private")

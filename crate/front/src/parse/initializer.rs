@@ -2,7 +2,7 @@
 //!
 //! Inside one pair of braces, a stack says which part comes next. It grows where braces are left out
 //! or a designator reaches into a part, and shrinks as parts fill up. A vector is one value, as in
-//! clang: a scalar fills all its lanes.
+//! clang: a scalar fills all its components.
 
 use super::{Parsed, Parser};
 use crate::check::Leaf;

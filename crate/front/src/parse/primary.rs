@@ -5,7 +5,7 @@ use super::{Parsed, Parser};
 use crate::check::Overload;
 use crate::rule;
 use crate::token::TokenKind;
-use crate::tree::{ExprId, ExprKind, Place};
+use crate::tree::{ExprId, ExprKind, Lvalue};
 use crate::types::{Scalar, Type};
 use std::rc::Rc;
 use webcl_ir::Span;
@@ -66,7 +66,7 @@ impl Parser<'_, '_> {
     pub(super) fn record_parameter(&mut self, position: usize, ty: Type, span: Span) -> ExprId {
         let pointer = self.check.types.pointer_to(ty);
         let address = self.check.node(ExprKind::Parameter(position), &[], pointer, span);
-        self.check.at(address, Place::WHOLE, ty, span)
+        self.check.at(address, Lvalue::WHOLE, ty, span)
     }
 
     /// Reports a name, once for each function.

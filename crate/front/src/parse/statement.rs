@@ -119,7 +119,7 @@ impl Parser<'_, '_> {
                 return Ok(self.at > first);
             };
             self.expect(":")?;
-            self.flow.jumps.place(label);
+            self.flow.jumps.define(label);
             out.push(Stmt { kind: StmtKind::Label(label), span });
         }
     }
@@ -247,8 +247,8 @@ impl Parser<'_, '_> {
         let (ty, value_span) = (self.check[value].ty, self.check[value].span);
         self.check.callees[function.0].varies |= self.check[value].varies;
         let effect = if result.is_record() {
-            let (place, value) = (self.record_parameter(0, result, span), self.check.coerce(value, result));
-            self.check.store(place, value, span)
+            let (lvalue, value) = (self.record_parameter(0, result, span), self.check.coerce(value, result));
+            self.check.store(lvalue, value, span)
         } else if !result.is_void() {
             return Ok(StmtKind::Return(Some(self.check.coerce(value, result))));
         } else if ty.is_void() {
@@ -275,12 +275,12 @@ impl Parser<'_, '_> {
         if let Some(Stmt { kind: StmtKind::Expr(last), .. }) = body.statements.last_mut() {
             let value = self.check.rvalue(*last);
             if !self.check[value].ty.is_void() {
-                let (place, declare) = self.check.temporary(self.check[value].ty, span);
-                *last = self.check.store(place, value, span);
-                result = Some((place, declare));
+                let (lvalue, declare) = self.check.temporary(self.check[value].ty, span);
+                *last = self.check.store(lvalue, value, span);
+                result = Some((lvalue, declare));
             }
         }
         let run = self.check.node(ExprKind::Statements(body), &[], Type::VOID, span);
-        Ok(result.map_or(run, |(place, declare)| self.check.result(&[declare, run], place, span)))
+        Ok(result.map_or(run, |(lvalue, declare)| self.check.result(&[declare, run], lvalue, span)))
     }
 }

@@ -111,7 +111,9 @@ impl Prices {
                 return Cost { units: 200.0, crowded: 1.0 };
             }
             (Op::Atomic(..), _) => 200.0,
-            (Op::Store(_), Some(Space::Global | Space::Local)) if function.lanes(inst).0.bytes() < 4 => 100.0,
+            (Op::Store(_), Some(Space::Global | Space::Local)) if function.components(inst).0.bytes() < 4 => {
+                100.0
+            }
             (Op::Load(access) | Op::Store(access), Some(Space::Global)) if access.volatile => 100.0,
             (_, Some(Space::Global)) if is_in(&self.loaded, inst.args[0]) => 64.0,
             (_, Some(Space::Global)) => 24.0,

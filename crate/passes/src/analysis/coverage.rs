@@ -6,7 +6,7 @@
 use crate::analysis::uniformity::Uniformity;
 use rustc_hash::FxHashMap;
 use webcl_ir::eval::evaluate;
-use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Place, Query, Reg, Value, Values};
+use webcl_ir::{Addressing, Block, Function, Inst, Module, ObjectId, Op, Query, Reg, Value, Values};
 
 /// The most steps in working out one index or guard.
 const MAX_STEPS: u32 = 32;
@@ -80,10 +80,10 @@ impl<'a> Coverage<'a> {
     }
 
     fn bytes_stored(&self, store: &Inst, item: u32) -> Option<std::ops::Range<usize>> {
-        let Place::Element { stride, offset, .. } = store.op.access()?.place else { return None };
+        let Addressing::Element { stride, offset, .. } = store.op.access()?.addressing else { return None };
         let known = |at: usize| self.value(store.args[at], item, &mut { MAX_STEPS })?.bits();
         let (start, (ty, lanes)) =
-            (known(0)? * u64::from(stride) + u64::from(offset), self.entry.lanes(store));
+            (known(0)? * u64::from(stride) + u64::from(offset), self.entry.components(store));
         let is_sure = known(1)? != 0 && start.is_multiple_of(ty.bytes().into()) && start < MAX_BYTES.into();
         is_sure.then(|| start as usize..start as usize + (ty.bytes() * lanes) as usize)
     }

@@ -12,7 +12,7 @@ use crate::optimise::dce;
 use crate::rewrite::rewrite;
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
-use webcl_ir::{Builder, Function, Input, Inst, Op, Slot, Type, Value, Values};
+use webcl_ir::{Builder, Function, Input, Inst, Op, Type, Value, ValueInfo, Values};
 
 /// How often a loop with no bound is taken to go round, where a guess will do.
 const GUESSED_TRIPS: f64 = 8.0;
@@ -82,7 +82,7 @@ impl Probe {
     pub fn of(prepared: &Prepared) -> Probe {
         let entry = prepared.entry();
         let mut function = entry.clone();
-        let marker = function.vars.push(Slot::unnamed(Type::Bool));
+        let marker = function.vars.push(ValueInfo::unnamed(Type::Bool));
         rewrite(&mut function, |b, inst, args| {
             if has_guard(inst) {
                 b.set(marker, args[1]);
@@ -145,7 +145,7 @@ impl Probe {
 /// Values of which nothing is known, for an instruction's results.
 fn unknown(b: &mut Builder, inst: &Inst) -> Values {
     let each = inst.results.iter().map(|&reg| {
-        let var = b.function.vars.push(Slot::unnamed(b.function.regs[reg].ty));
+        let var = b.function.vars.push(ValueInfo::unnamed(b.function.regs[reg].ty));
         b.get(var)
     });
     each.collect()

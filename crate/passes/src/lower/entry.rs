@@ -97,15 +97,15 @@ fn argument(
     let signed = matches!(arg.kind, ArgumentKind::Pointer { element: Some(Number { signed: true, .. }), .. });
     let elements = Shape::Scalar { signed };
     Some(match (&arg.kind, passed) {
-        (&ArgumentKind::Value(number), Passed::Value) => lanes(b, &arg.name, index, number),
+        (&ArgumentKind::Value(number), Passed::Value) => components(b, &arg.name, index, number),
         (
-            ArgumentKind::Value(Number { ty: Type::I32, lanes: 1, .. }) | ArgumentKind::Sampler,
+            ArgumentKind::Value(Number { ty: Type::I32, components: 1, .. }) | ArgumentKind::Sampler,
             Passed::Known(bits),
         ) => {
             vec![Value::u32(bits)]
         }
         (ArgumentKind::Sampler, Passed::Value) => {
-            lanes(b, &arg.name, index, Number { ty: Type::I32, signed: false, lanes: 1 })
+            components(b, &arg.name, index, Number { ty: Type::I32, signed: false, components: 1 })
         }
         (ArgumentKind::Record { size, shape }, Passed::Value) => {
             vec![object(Space::Private, *size, shape.clone(), Storage::Argument { arg: index })]
@@ -123,13 +123,13 @@ fn argument(
     })
 }
 
-fn lanes(b: &mut Builder, arg_name: &str, arg: u32, number: Number) -> Vec<Value> {
-    let Number { ty, signed, lanes } = number;
+fn components(b: &mut Builder, arg_name: &str, arg: u32, number: Number) -> Vec<Value> {
+    let Number { ty, signed, components } = number;
     let word = |b: &mut Builder, word, ty| b.value(Op::Input(Input::Word { arg, word, ty }), &[], ty);
-    let lane = |lane| {
-        let byte = lane * ty.bytes();
+    let component = |component| {
+        let byte = component * ty.bytes();
         let value = match ty.bytes() {
-            4 => word(b, lane, ty),
+            4 => word(b, component, ty),
             8 => {
                 let [low, high] = [0, 1].map(|half| {
                     let half = word(b, byte / 4 + half, Type::I32);
@@ -146,11 +146,11 @@ fn lanes(b: &mut Builder, arg_name: &str, arg: u32, number: Number) -> Vec<Value
                 b.bitcast(part, ty)
             }
         };
-        let shape = Shape::Vector { lane_bytes: ty.bytes(), lanes, signed };
-        let suffix = if lanes > 1 { shape.part(byte).0 } else { String::new() };
+        let shape = Shape::Vector { component_bytes: ty.bytes(), components, signed };
+        let suffix = if components > 1 { shape.part(byte).0 } else { String::new() };
         name(&mut b.function, value, &format!("{arg_name}{suffix}"))
     };
-    (0..lanes).map(lane).collect()
+    (0..components).map(component).collect()
 }
 
 /// Gives the kernel a private copy of each struct argument that it might change. The others are read

@@ -15,8 +15,8 @@ use crate::rewrite::reopen;
 use crate::tidy;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Slot, Space, Type, Unary, Value,
-    Values, Var,
+    Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Space, Type, Unary, Value,
+    ValueInfo, Values, Var,
 };
 
 const AWAKE: Value = Value::Const(Type::I32, 0);
@@ -68,7 +68,7 @@ fn flatten(module: &Module, function: &mut Function) {
     }
     let uniformity = Uniformity::of(module, function, true);
     let (mut b, insts) = reopen(function);
-    let waiting = b.function.vars.push(Slot::named(Type::I32, "waiting"));
+    let waiting = b.function.vars.push(ValueInfo::named(Type::I32, "waiting"));
     let mut flattener = Flattener { module, b, uniformity, waiting, places: 0, jumps: FxHashMap::default() };
     flattener.insts(insts, Awake::All);
     *function = flattener.b.finish();

@@ -10,7 +10,9 @@ use crate::optimise::ssa;
 use crate::rewrite::{rewrite, rewrite_into};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use webcl_ir::{Access, Builder, Function, Inst, Module, Op, Place, Reg, Slot, Type, Value, Values, Var};
+use webcl_ir::{
+    Access, Addressing, Builder, Function, Inst, Module, Op, Reg, Type, Value, ValueInfo, Values, Var,
+};
 
 /// More addresses than this in one memory would take too many registers.
 const MAX_CELLS: usize = 32;
@@ -28,16 +30,16 @@ struct Cell {
 impl Cell {
     fn of(function: &Function, inst: &Inst) -> Option<Cell> {
         let access = inst.op.access()?;
-        let (ty, lanes) = function.lanes(inst);
+        let (ty, lanes) = function.components(inst);
         Some(Cell { access, index: inst.args[0], guard: inst.args[1], ty, lanes })
     }
 
     fn is_apart_from(&self, other: &Cell) -> bool {
-        let parts = |cell: &Cell| match cell.access.place {
-            Place::Element { object, stride, offset } => {
+        let parts = |cell: &Cell| match cell.access.addressing {
+            Addressing::Element { object, stride, offset } => {
                 Some(((object, stride, cell.index), offset, offset + cell.lanes * cell.ty.bytes()))
             }
-            Place::Pointer => None,
+            Addressing::Pointer => None,
         };
         parts(self).zip(parts(other)).is_some_and(|(a, b)| a.0 == b.0 && (a.2 <= b.1 || b.2 <= a.1))
     }
@@ -109,7 +111,7 @@ fn load(module: &Module, b: &mut Builder, cell: Cell) -> (Vec<Var>, Var) {
     let name = cell.access.object().map_or("", |object| &module.objects[object].name);
     let first = b.emit(Op::Load(cell.access), &[cell.index, cell.guard], &vec![cell.ty; cell.lanes as usize]);
     let mut var = |suffix: &str, value: Value| {
-        let var = b.function.vars.push(Slot::named(b.type_of(value), &format!("{name}_{suffix}")));
+        let var = b.function.vars.push(ValueInfo::named(b.type_of(value), &format!("{name}_{suffix}")));
         b.set(var, value);
         var
     };

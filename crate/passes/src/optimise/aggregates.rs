@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use webcl_ir::order::gather;
 use webcl_ir::{
-    Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Slot, Space, Storage, Type,
-    Unary, Value, Values, Var,
+    Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Space, Storage, Type, Unary,
+    Value, ValueInfo, Values, Var,
 };
 
 /// An object with more cells than this is better off in memory.
@@ -39,7 +39,7 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
             return None;
         };
         let cells = promoted.get(&object)?;
-        let (ty, lanes) = b.function.lanes(inst);
+        let (ty, lanes) = b.function.components(inst);
         let Some(start) = first_byte(&module.objects[object], access, offset, ty, lanes) else {
             return Some(inst.results.iter().map(|_| Value::zero(ty)).collect());
         };
@@ -67,7 +67,8 @@ fn candidates(module: &Module, function: &Function) -> BTreeMap<ObjectId, BTreeS
             let Value::Address { object, offset, .. } = arg else { continue };
             match inst.op {
                 Op::Load(access) | Op::Store(access) if position == 0 => {
-                    let ((ty, lanes), pieces) = (function.lanes(inst), pieces.entry(object).or_default());
+                    let ((ty, lanes), pieces) =
+                        (function.components(inst), pieces.entry(object).or_default());
                     if let Some(start) = first_byte(&module.objects[object], access, offset, ty, lanes) {
                         pieces.extend((0..lanes).map(|lane| (start + lane * ty.bytes(), ty)));
                     }
@@ -107,7 +108,7 @@ fn cells(function: &mut Function, object: &Object, pieces: &BTreeSet<(u32, Type)
     let cell = |(start, _, ty)| {
         let (suffix, signed) = object.shape.part(start);
         let name = (!object.name.is_empty()).then(|| format!("{}{suffix}", object.name).into());
-        (start, function.vars.push(Slot { ty, name, signed }))
+        (start, function.vars.push(ValueInfo { ty, name, signed }))
     };
     Some(gather(clusters.into_iter().map(cell)))
 }

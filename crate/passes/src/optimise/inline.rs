@@ -44,7 +44,7 @@ impl Summary {
                 // The watchdog must be able to end the work-item from there.
                 Op::Loop(..) => !function.builtin,
                 Op::Convert(Convert::PtrToInt | Convert::IntToPtr) => true,
-                Op::Load(_) | Op::Store(_) => matches!(function.lanes(inst).0, Type::Ptr(_)),
+                Op::Load(_) | Op::Store(_) => matches!(function.components(inst).0, Type::Ptr(_)),
                 _ => false,
             });
         Summary {

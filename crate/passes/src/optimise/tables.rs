@@ -5,7 +5,7 @@ use crate::analysis::usage::changed_object;
 use crate::rewrite::retain;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::order::sort_by_number;
-use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Place, Space, Storage, Value};
+use webcl_ir::{Addressing, Block, Function, Inst, Module, ObjectId, Op, Space, Storage, Value};
 
 /// A larger array is left for the back end to judge, without its bytes being made.
 const MAX_BYTES: u32 = 1 << 20;
@@ -26,7 +26,9 @@ pub fn run(module: &mut Module, function: &mut Function) {
     }
     retain(&mut function.body, &mut |inst| {
         let initialises = changed_object(inst).is_some_and(|id| tables.contains_key(&id));
-        if let Some(Place::Element { object, .. }) = inst.op.access_mut().map(|access| &mut access.place) {
+        if let Some(Addressing::Element { object, .. }) =
+            inst.op.access_mut().map(|access| &mut access.addressing)
+        {
             *object = tables.get(object).copied().unwrap_or(*object);
         }
         !initialises
@@ -82,8 +84,8 @@ impl Finder<'_> {
 
 impl Contents {
     fn store(&mut self, inst: &Inst) -> Option<()> {
-        let (Place::Element { offset, .. }, [Value::Const(_, 0), Value::TRUE, lanes @ ..]) =
-            (inst.op.access()?.place, &inst.args[..])
+        let (Addressing::Element { offset, .. }, [Value::Const(_, 0), Value::TRUE, lanes @ ..]) =
+            (inst.op.access()?.addressing, &inst.args[..])
         else {
             return None;
         };

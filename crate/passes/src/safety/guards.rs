@@ -7,7 +7,7 @@
 use crate::rewrite::{name, reopen, resume};
 use std::collections::BTreeMap;
 use webcl_ir::{
-    Binary, Builder, Compare, Function, Input, Inst, Module, Object, ObjectId, Op, Place, Storage, Type,
+    Addressing, Binary, Builder, Compare, Function, Input, Inst, Module, Object, ObjectId, Op, Storage, Type,
     Value,
 };
 
@@ -38,8 +38,8 @@ pub fn run(module: &Module, function: &mut Function) {
 
 /// An access's object, its stride, and where its bytes end when its index is zero.
 fn extent(function: &Function, inst: &Inst) -> Option<(ObjectId, u32, u32)> {
-    let Place::Element { object, stride, offset } = inst.op.access()?.place else { return None };
-    let (ty, lanes) = function.lanes(inst);
+    let Addressing::Element { object, stride, offset } = inst.op.access()?.addressing else { return None };
+    let (ty, lanes) = function.components(inst);
     Some((object, stride, offset + lanes * ty.bytes()))
 }
 

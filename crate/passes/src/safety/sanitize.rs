@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Access, ArgumentKind, Atomic, Binary, Builder, Check, Compare, Module, Object, ObjectId, Op, Place,
+    Access, Addressing, ArgumentKind, Atomic, Binary, Builder, Check, Compare, Module, Object, ObjectId, Op,
     Query, Shape, Space, Span, Storage, Type, Value,
 };
 
@@ -111,8 +111,8 @@ impl Recorder {
         let right = b.and(inside, aligned);
         let wrong = b.compare(Compare::Eq, right, Value::FALSE);
 
-        let place = Place::Element { object: self.findings, stride: 4, offset: 0 };
-        let access = Access { place, ..Access::PLAIN };
+        let addressing = Addressing::Element { object: self.findings, stride: 4, offset: 0 };
+        let access = Access { addressing, ..Access::PLAIN };
         b.when(wrong, |b| {
             let [outside, misaligned] = [0, 1].map(|kind| Value::u32((2 * number + kind) * SLOT_WORDS));
             let slot = b.select(inside, misaligned, outside);

@@ -14,8 +14,8 @@ use crate::optimise::ssa;
 use crate::rewrite::reopen;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Access, Atomic, Binary, Block, Builder, Compare, Function, Input, Inst, Label, Meter, Module, Object,
-    ObjectId, Op, Place, Shape, Slot, Space, Span, Storage, Type, Value, Var,
+    Access, Addressing, Atomic, Binary, Block, Builder, Compare, Function, Input, Inst, Label, Meter, Module,
+    Object, ObjectId, Op, Shape, Space, Span, Storage, Type, Value, ValueInfo, Var,
 };
 
 /// The most that a loop may cost in all and still not be watched.
@@ -84,8 +84,8 @@ pub(crate) fn run(module: &mut Module, entry: &mut Function, facts: &Facts, watc
         storage: Storage::Status,
     });
     let (mut b, insts) = reopen(entry);
-    let fuel = b.function.vars.push(Slot { signed: true, ..Slot::named(Type::I32, "fuel") });
-    let drawn = b.function.vars.push(Slot::named(Type::I32, "drawn"));
+    let fuel = b.function.vars.push(ValueInfo { signed: true, ..ValueInfo::named(Type::I32, "fuel") });
+    let drawn = b.function.vars.push(ValueInfo::named(Type::I32, "drawn"));
     let mut dog = Watchdog { b, watch, status, fuel, drawn, loops, branches, in_step, sites: Vec::new() };
     let chunk = dog.meter(Meter::Chunk);
     dog.b.set(fuel, chunk);
@@ -227,8 +227,8 @@ impl Watchdog {
         let [chunk, item_chunks, pool_chunks, stop, pool] =
             [Chunk, ItemChunks, PoolChunks, StopAt, PoolAt].map(|meter| self.meter(meter));
         // The host keeps `StopAt` and `PoolAt` inside the status.
-        let place = Place::Element { object: self.status, stride: 4, offset: 0 };
-        let access = Access { place, guarded: true, ..Access::PLAIN };
+        let addressing = Addressing::Element { object: self.status, stride: 4, offset: 0 };
+        let access = Access { addressing, guarded: true, ..Access::PLAIN };
         let atomic = |b: &mut Builder, op, at, guard, value| {
             b.value(Op::Atomic(op, access), &[at, guard, value], Type::I32)
         };

@@ -10,7 +10,7 @@
 use std::collections::BTreeMap;
 use webcl_ir::order::gather;
 use webcl_ir::{
-    Access, Atomic, Diagnostic, Module, Object, ObjectId, Op, Place, Shape, Space, Storage, Type,
+    Access, Addressing, Atomic, Diagnostic, Module, Object, ObjectId, Op, Shape, Space, Storage, Type,
 };
 use webcl_passes::usage::Memory;
 
@@ -120,7 +120,7 @@ fn find_uses(
             if let Some((access, object)) =
                 inst.op.access().and_then(|access| Some((access, access.object()?)))
             {
-                let (ty, lanes) = function.lanes(inst);
+                let (ty, lanes) = function.components(inst);
                 uses.entry(object).or_default().push(Use {
                     op: inst.op,
                     access,
@@ -148,7 +148,7 @@ fn find_uses(
 }
 
 fn is_aligned(access: Access, bytes: u32) -> bool {
-    matches!(access.place, Place::Element { stride, offset, .. } if (stride | offset).is_multiple_of(bytes))
+    matches!(access.addressing, Addressing::Element { stride, offset, .. } if (stride | offset).is_multiple_of(bytes))
 }
 
 fn check_size(object: &Object) -> Result<(), Diagnostic> {
@@ -177,7 +177,7 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     let is_watched = fenced || all().any(|access| access.access.volatile);
     let atomic = shared && (all().any(needs_atomic) || (is_watched && all().any(is_write)));
     let suits = |element: u32| {
-        let at_known_lane = |access: &Use| matches!(access.access.place, Place::Element { stride, .. } if stride % element == 0);
+        let at_known_lane = |access: &Use| matches!(access.access.addressing, Addressing::Element { stride, .. } if stride % element == 0);
         all().any(|access| access.bytes > element / 2)
             && all().all(|access| {
                 at_known_lane(access) && (!is_write(access) || !shared || covers(access, element))

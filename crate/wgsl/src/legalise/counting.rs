@@ -5,7 +5,7 @@
 //! are the counter's first value, its bound and its step. Only the printer takes this form.
 
 use cranelift_entity::SecondaryMap;
-use webcl_ir::{Binary, Block, Compare, Function, Inst, Op, Reg, Slot, Type, Value, Var};
+use webcl_ir::{Binary, Block, Compare, Function, Inst, Op, Reg, Type, Value, ValueInfo, Var};
 
 pub fn run(function: &mut Function) {
     let (mut uses, mut mentions) = (SecondaryMap::new(), SecondaryMap::new());
@@ -105,7 +105,7 @@ impl Finder<'_> {
             // A counter that wraps round would go on.
             constant(number(first)? + turns * step)?;
             inst.args = [0, turns as u32, 1].map(Value::u32)[..].into();
-            let [turn, moved] = [Slot::named(Type::I32, "turn"), Slot::unnamed(Type::I32)]
+            let [turn, moved] = [ValueInfo::named(Type::I32, "turn"), ValueInfo::unnamed(Type::I32)]
                 .map(|slot| self.function.regs.push(slot));
             let mut emit = |result: Reg, op, x: Reg, y| {
                 head.push(Inst {

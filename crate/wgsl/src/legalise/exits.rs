@@ -8,7 +8,7 @@
 //! A scope that remains is printed as a `switch` with only a default. Jumps carry no values by now.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use webcl_ir::{Block, Function, Inst, Label, Op, Slot, Span, Type, Value, Var};
+use webcl_ir::{Block, Function, Inst, Label, Op, Span, Type, Value, ValueInfo, Var};
 use webcl_passes::uniformity::MAX_NESTING;
 
 pub fn run(function: &mut Function) {
@@ -171,7 +171,7 @@ impl Flags<'_> {
 
     fn flag(&mut self, jump: Op) -> Var {
         let name = if matches!(jump, Op::Continue(_)) { "repeating" } else { "leaving" };
-        *self.flags.entry(jump).or_insert_with(|| self.function.vars.push(Slot::named(Type::Bool, name)))
+        *self.flags.entry(jump).or_insert_with(|| self.function.vars.push(ValueInfo::named(Type::Bool, name)))
     }
 
     /// If a jump cannot be made directly, notes it and gives the `Break` that starts it on its way.

@@ -8,8 +8,8 @@
 use super::arrays::{Array, Arrays};
 use std::collections::BTreeMap;
 use webcl_ir::{
-    Access, Atomic, Binary, Block, Builder, Compare, Function, Input, Module, ObjectId, Op, Place, Query,
-    Space, Storage, Type, Unary, Unroll, Value, Values,
+    Access, Addressing, Atomic, Binary, Block, Builder, Compare, Function, Input, Module, ObjectId, Op,
+    Query, Space, Storage, Type, Unary, Unroll, Value, Values,
 };
 use webcl_passes::rewrite::{one, rewrite};
 use webcl_passes::{Passed, Variant, View};
@@ -27,7 +27,7 @@ pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &
             });
         }
         let access = inst.op.access()?;
-        let Place::Element { object, stride, offset } = access.place else { return None };
+        let Addressing::Element { object, stride, offset } = access.addressing else { return None };
         let (home, start) = arrays.homes[&object];
         let array = &arrays.all[&home];
         let start = match module.objects[object].storage {
@@ -38,7 +38,7 @@ pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &
         };
         let first = b.binary_with(Binary::UDiv, start, array.element_bytes());
         let site = Site { array, home, access, first, index: args[0], stride, offset, guard: args[1] };
-        let (ty, lanes) = b.function.lanes(inst);
+        let (ty, lanes) = b.function.components(inst);
         match inst.op {
             Op::Load(_) => Some(site.load(b, ty, lanes)),
             Op::Atomic(op, _) => one(site.atomic(b, op, &args[2..])),
@@ -60,7 +60,7 @@ fn has_offset(passed: Passed) -> bool {
 /// The invocations of a group share out the elements of a local array.
 fn clear(b: &mut Builder, object: ObjectId, array: &Array, length: u32, invocations: u32) {
     let access = Access {
-        place: Place::Element { object, stride: array.element_bytes(), offset: 0 },
+        addressing: Addressing::Element { object, stride: array.element_bytes(), offset: 0 },
         ..Access::PLAIN
     };
     let invocation = b.value(Op::Query(Query::LocalIndex), &[], Type::I32);
@@ -148,9 +148,9 @@ impl Site<'_> {
     }
 
     fn at(&self, lane: u32) -> Access {
-        let place =
-            Place::Element { object: self.home, stride: self.array.element_bytes(), offset: 4 * lane };
-        Access { place, packed: false, ..self.access }
+        let addressing =
+            Addressing::Element { object: self.home, stride: self.array.element_bytes(), offset: 4 * lane };
+        Access { addressing, packed: false, ..self.access }
     }
 
     fn load_element(&self, b: &mut Builder, index: Value) -> Values {

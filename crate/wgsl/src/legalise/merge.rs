@@ -6,7 +6,9 @@
 
 use super::residues::Residues;
 use rustc_hash::FxHashMap;
-use webcl_ir::{Access, Binary, Block, Function, Inst, Module, ObjectId, Op, Place, Space, Type, Values};
+use webcl_ir::{
+    Access, Addressing, Binary, Block, Function, Inst, Module, ObjectId, Op, Space, Type, Values,
+};
 use webcl_passes::rewrite::rewrite;
 use webcl_passes::usage::Memory;
 
@@ -41,10 +43,10 @@ pub fn run(module: &Module, function: &mut Function) {
             Edit::Place(merged, width, start) => (*merged, width, start),
         };
         let access = merged.op.access_mut()?;
-        let Place::Element { object, stride, offset } = access.place else { return None };
+        let Addressing::Element { object, stride, offset } = access.addressing else { return None };
         // Where the guard holds, the address is below 2^31.
-        access.place = if stride.is_multiple_of(width) {
-            Place::Element { object, stride, offset: offset - offset % width + start }
+        access.addressing = if stride.is_multiple_of(width) {
+            Addressing::Element { object, stride, offset: offset - offset % width + start }
         } else {
             merged.args[0] = if width.is_multiple_of(stride) && offset < stride {
                 b.binary_with(Binary::UDiv, merged.args[0], width / stride)
@@ -53,7 +55,7 @@ pub fn run(module: &Module, function: &mut Function) {
                 let address = b.binary_with(Binary::Add, scaled, offset);
                 b.binary_with(Binary::UDiv, address, width)
             };
-            Place::Element { object, stride: width, offset: start }
+            Addressing::Element { object, stride: width, offset: start }
         };
         b.push(merged);
         results()
@@ -177,7 +179,7 @@ impl<'a> Planner<'a> {
     }
 
     fn access(&mut self, inst: &'a Inst, access: Access) {
-        let Place::Element { object, stride, offset } = access.place else { return };
+        let Addressing::Element { object, stride, offset } = access.addressing else { return };
         let (module, memory) = (self.module, Memory::of(self.module, object));
         let widest = if module.objects[object].space == Space::Private { WORD } else { 4 * WORD };
         let (width, refuted, _) = self.widths.entry(memory).or_insert((widest, false, false));
@@ -186,7 +188,7 @@ impl<'a> Planner<'a> {
             *refuted = true;
             return self.close(|_| true);
         }
-        let (stores, (ty, lanes)) = (matches!(inst.op, Op::Store(_)), self.function.lanes(inst));
+        let (stores, (ty, lanes)) = (matches!(inst.op, Op::Store(_)), self.function.components(inst));
         let byte = index.constant.wrapping_mul(stride).wrapping_add(offset);
         let window = Window { object, core: index.core, stride, width, number: byte / width };
         let start = byte % width;

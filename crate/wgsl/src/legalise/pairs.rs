@@ -1,7 +1,9 @@
 //! Splits each 64-bit integer into a pair of words, low first. `wide` has removed the hard operations.
 
 use cranelift_entity::SecondaryMap;
-use webcl_ir::{Binary, Builder, Compare, Convert, Function, Inst, Op, Reg, Slot, Type, Value, Values, Var};
+use webcl_ir::{
+    Binary, Builder, Compare, Convert, Function, Inst, Op, Reg, Type, Value, ValueInfo, Values, Var,
+};
 use webcl_passes::rewrite::{name, one, rewrite};
 use webcl_passes::{demote, ssa};
 
@@ -37,10 +39,10 @@ fn split_types(types: &[Type]) -> Vec<Type> {
     types.iter().flat_map(|&ty| if ty == Type::I64 { vec![Type::I32; 2] } else { vec![ty] }).collect()
 }
 
-fn half_slots(whole: &Slot) -> [Slot; 2] {
-    ["_low", "_high"].map(|suffix| Slot {
+fn half_slots(whole: &ValueInfo) -> [ValueInfo; 2] {
+    ["_low", "_high"].map(|suffix| ValueInfo {
         name: whole.name.as_ref().map(|name| format!("{name}{suffix}").into()),
-        ..Slot::unnamed(Type::I32)
+        ..ValueInfo::unnamed(Type::I32)
     })
 }
 

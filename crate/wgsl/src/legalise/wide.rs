@@ -2,8 +2,8 @@
 //! and comparisons: those that `pairs` can split, and that wgpu's own type has.
 
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Convert, FuncId, Function, Module, Op, Slot, Span, Type, Unary, Unroll,
-    Value,
+    Binary, Block, Builder, Compare, Convert, FuncId, Function, Module, Op, Span, Type, Unary, Unroll, Value,
+    ValueInfo,
 };
 use webcl_passes::rewrite::{each_function, name, one, rewrite};
 
@@ -161,7 +161,7 @@ fn long_division() -> Function {
     let divisor = roughly(&mut b, y);
     let reciprocal = b.binary(Binary::FDiv, Value::float(Type::F32, UNDERESTIMATE), divisor);
     let label = b.function.label();
-    let params = ["quotient", "rest"].map(|text| b.function.regs.push(Slot::named(Type::I64, text)));
+    let params = ["quotient", "rest"].map(|text| b.function.regs.push(ValueInfo::named(Type::I64, text)));
     let [quotient, rest] = params.map(Value::from);
     b.open();
     let done = b.compare(Compare::ULt, rest, y);

@@ -6,7 +6,7 @@ use super::function::Printer;
 use super::globals;
 use super::inputs::LANES;
 use super::statement::Statement;
-use webcl_ir::{Atomic, Inst, ObjectId, Op, Place, Reg, Storage, Value};
+use webcl_ir::{Addressing, Atomic, Inst, ObjectId, Op, Reg, Storage, Value};
 
 impl Printer<'_> {
     /// The element that an access names, without any lane.
@@ -32,7 +32,9 @@ impl Printer<'_> {
     }
 
     pub fn access(&mut self, inst: &Inst) {
-        let Some(Place::Element { object, offset, .. }) = inst.op.access().map(|access| access.place) else {
+        let Some(Addressing::Element { object, offset, .. }) =
+            inst.op.access().map(|access| access.addressing)
+        else {
             unreachable!("pointers are resolved");
         };
         let array = &self.globals.legal.arrays.all[&object];

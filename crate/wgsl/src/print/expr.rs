@@ -2,7 +2,7 @@
 //! comes naturally, and is converted where an operation needs the other.
 
 use std::fmt::{self, Display, Formatter};
-use webcl_ir::{Binary, Compare, Convert, Slot, Type, Unary, Value};
+use webcl_ir::{Binary, Compare, Convert, Type, Unary, Value, ValueInfo};
 
 /// A WGSL scalar type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl Scalar {
         Scalar { ty, signed: signed && ty.is_int() }
     }
 
-    pub fn of(slot: &Slot) -> Scalar {
+    pub fn of(slot: &ValueInfo) -> Scalar {
         Scalar::new(slot.ty, slot.signed)
     }
 

@@ -18,8 +18,8 @@ use cranelift_entity::SecondaryMap;
 use offset::Offset;
 use targets::{Analysis, Targets, gcd};
 use webcl_ir::{
-    Access, Binary, Block, Builder, Compare, Convert, Function, Input, Inst, Module, ObjectId, Op, Place,
-    Reg, Slot, Space, Storage, Type, Value, Values, Var,
+    Access, Addressing, Binary, Block, Builder, Compare, Convert, Function, Input, Inst, Module, ObjectId,
+    Op, Reg, Space, Storage, Type, Value, ValueInfo, Values, Var,
 };
 
 /// The stride of an access at a constant offset. Its index is zero, so any would do; this one suits
@@ -160,7 +160,7 @@ impl Resolver<'_> {
             let name = b.function.vars[var].name.clone();
             [("_object", Type::I32), ("_index", Type::I32), ("_valid", Type::Bool)].map(|(suffix, ty)| {
                 let name = name.as_ref().map(|name| format!("{name}{suffix}").into());
-                b.function.vars.push(Slot { ty, name, signed: suffix == "_index" })
+                b.function.vars.push(ValueInfo { ty, name, signed: suffix == "_index" })
             })
         })
     }
@@ -173,7 +173,7 @@ impl Resolver<'_> {
         let access = inst.op.access().expect("this is an access");
         let as_stored = |ty: Type| if ty.is_pointer() { Type::I32 } else { ty };
         let types: Vec<Type> = inst.results.iter().map(|&reg| as_stored(b.function.regs[reg].ty)).collect();
-        let size = b.function.lanes(inst).0.bytes();
+        let size = b.function.components(inst).0.bytes();
         let offset = self.pointer(args[0]).offset;
         let offset = if access.packed { offset } else { offset.aligned(b, size) };
         let offset = offset.normalised(b, offset.unit);
@@ -189,7 +189,8 @@ impl Resolver<'_> {
         let stride = if offset.unit == 0 { FIXED_STRIDE } else { offset.unit };
         self.for_each_object(b, args[0], &types, |b, object| {
             let mut op = inst.op;
-            let resolved = Access { place: Place::Element { object, stride, offset: bytes }, ..access };
+            let resolved =
+                Access { addressing: Addressing::Element { object, stride, offset: bytes }, ..access };
             op.access_mut().into_iter().for_each(|access| *access = resolved);
             b.emit(op, &operands, &types)
         })

@@ -14,7 +14,7 @@ use cranelift_entity::SecondaryMap;
 use identities::Simplifier;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Access, Binary, Block, Compare, Function, Inst, Label, Module, Op, Place, Reg, Storage, Type, Unary,
+    Access, Addressing, Binary, Block, Compare, Function, Inst, Label, Module, Op, Reg, Storage, Type, Unary,
     Value, Values,
 };
 
@@ -113,16 +113,16 @@ impl Folder<'_> {
     }
 
     fn read_table(&self, inst: &Inst, access: Access) -> Option<Values> {
-        let (id, offset) = match (access.place, inst.args[0]) {
-            (Place::Pointer, Value::Address { object, offset, .. }) => (object, offset),
-            (Place::Element { object, stride, offset }, index) => {
+        let (id, offset) = match (access.addressing, inst.args[0]) {
+            (Addressing::Pointer, Value::Address { object, offset, .. }) => (object, offset),
+            (Addressing::Element { object, stride, offset }, index) => {
                 (object, i32::try_from(index.signed()? * i64::from(stride) + i64::from(offset)).ok()?)
             }
             _ => return None,
         };
         let object = &self.module.objects[id];
         let Storage::Table { bytes, relocations } = &object.storage else { return None };
-        let (ty, lanes) = self.s.b.function.lanes(inst);
+        let (ty, lanes) = self.s.b.function.components(inst);
         let start = first_byte(object, access, offset, ty, lanes)?;
         let lane = |lane: u32| {
             let (from, to) = (start + lane * ty.bytes(), start + (lane + 1) * ty.bytes());

@@ -2,21 +2,21 @@
 
 use super::Checker;
 use crate::rule;
-use crate::tree::{ExprId, ExprKind, NO_LANE, Place, pick};
+use crate::tree::{ExprId, ExprKind, Lvalue, NO_COMPONENT, pick};
 use crate::types::{Kind, Scalar, Type};
 use std::sync::Arc;
 use webcl_ir::{ObjectId, Op, Space, Span, Storage, Value, Values};
 
 impl Checker<'_> {
-    pub fn place(&self, id: ExprId) -> Option<Place> {
+    pub fn lvalue(&self, id: ExprId) -> Option<Lvalue> {
         match self[id].kind {
-            ExprKind::Place(place) => Some(place),
+            ExprKind::Lvalue(lvalue) => Some(lvalue),
             _ => None,
         }
     }
 
-    pub fn at(&mut self, pointer: ExprId, place: Place, ty: Type, span: Span) -> ExprId {
-        self.node(ExprKind::Place(place), &[pointer], ty, span)
+    pub fn at(&mut self, pointer: ExprId, lvalue: Lvalue, ty: Type, span: Span) -> ExprId {
+        self.node(ExprKind::Lvalue(lvalue), &[pointer], ty, span)
     }
 
     pub fn variable(&mut self, object: ObjectId, ty: Type, span: Span) -> ExprId {
@@ -25,7 +25,7 @@ impl Checker<'_> {
         }
         let pointer = self.types.pointer_to(ty);
         let address = self.constant(self.module.address(object), pointer, span);
-        self.at(address, Place::WHOLE, ty, span)
+        self.at(address, Lvalue::WHOLE, ty, span)
     }
 
     /// A new private object with no name, and the expression that declares it.
@@ -38,10 +38,10 @@ impl Checker<'_> {
         )
     }
 
-    /// The place, once the `effects` have filled it, as a result that cannot be assigned.
-    pub fn result(&mut self, effects: &[ExprId], place: ExprId, span: Span) -> ExprId {
-        let address = self.sequence(&[effects, &[place]].concat(), span);
-        self.at(address, Place::RESULT, self[place].ty, span)
+    /// The lvalue, once the `effects` have filled it, as a result that cannot be assigned.
+    pub fn result(&mut self, effects: &[ExprId], lvalue: ExprId, span: Span) -> ExprId {
+        let address = self.sequence(&[effects, &[lvalue]].concat(), span);
+        self.at(address, Lvalue::RESULT, self[lvalue].ty, span)
     }
 
     /// A copy of `value` in a temporary.
@@ -62,19 +62,19 @@ impl Checker<'_> {
         self.variable(object, ty, span)
     }
 
-    /// The object and offset of a place or pointer, if they are constant.
+    /// The object and offset of an lvalue or pointer, if they are constant.
     pub(super) fn location(&self, id: ExprId) -> Option<(ObjectId, i32)> {
-        let pointer = if self.place(id).is_some() { self[id].operands[0] } else { id };
+        let pointer = if self.lvalue(id).is_some() { self[id].operands[0] } else { id };
         match self.values(pointer)? {
             &[Value::Address { object, offset, .. }] => Some((object, offset)),
             _ => None,
         }
     }
 
-    /// The variable that a place lies in, if it is private and can be read with no effect.
-    pub(super) fn private_variable(&self, place: ExprId) -> Option<ObjectId> {
-        let ty = self[place].ty;
-        self.location(place).filter(|_| ty.space() == Space::Private && !ty.is_volatile).map(|found| found.0)
+    /// The variable that an lvalue lies in, if it is private and can be read with no effect.
+    pub(super) fn private_variable(&self, lvalue: ExprId) -> Option<ObjectId> {
+        let ty = self[lvalue].ty;
+        self.location(lvalue).filter(|_| ty.space() == Space::Private && !ty.is_volatile).map(|found| found.0)
     }
 
     /// The bytes of a string literal, with its final zero.
@@ -87,10 +87,10 @@ impl Checker<'_> {
         }
     }
 
-    /// The value of an expression: a place is read, and an array becomes a pointer. A struct stays a place.
+    /// The value of an expression: an lvalue is read, and an array becomes a pointer. A struct stays an lvalue.
     pub fn rvalue(&mut self, id: ExprId) -> ExprId {
         let (ty, span) = (self[id].ty, self[id].span);
-        let Some(place) = self.place(id) else { return id };
+        let Some(lvalue) = self.lvalue(id) else { return id };
         if let Some(element) = self.types.element(ty) {
             let pointer = self.types.pointer_to(element);
             return self.retype(self[id].operands[0], pointer, span);
@@ -101,12 +101,16 @@ impl Checker<'_> {
         if !self.types.is_complete(ty) {
             return self.mistyped(rule::INCOMPLETE, span, "{} has no definition here", &[ty]);
         }
-        self.check_range(id, place);
+        self.check_range(id, lvalue);
         if ty.is_record() {
-            return if place.is_result { id } else { self.at(self[id].operands[0], Place::RESULT, ty, span) };
+            return if lvalue.is_result {
+                id
+            } else {
+                self.at(self[id].operands[0], Lvalue::RESULT, ty, span)
+            };
         }
         self.require_extension(ty, span);
-        if let Some(values) = self.known_value(id, place) {
+        if let Some(values) = self.known_value(id, lvalue) {
             return self.node(ExprKind::Const(values), &[], ty.unqualified(), span);
         }
         let varies = self.private_variable(id).is_some_and(|object| self.context.varying.contains(&object));
@@ -114,31 +118,32 @@ impl Checker<'_> {
         self.varying(load, varies)
     }
 
-    /// What a `__constant` variable, or a `const` one with a constant initialiser, holds at this place.
-    fn known_value(&self, id: ExprId, place: Place) -> Option<Values> {
+    /// What a `__constant` variable, or a `const` one with a constant initialiser, holds at this lvalue.
+    fn known_value(&self, id: ExprId, lvalue: Lvalue) -> Option<Values> {
         let (ty, (object, offset)) = (self[id].ty, self.location(id)?);
-        let (lane, lanes) = (self.types.lane(ty), &place.lanes[..ty.lanes().into()]);
+        let (component, components) = (self.types.ir_type(ty), &lvalue.swizzle[..ty.components().into()]);
         if let Some((own, values)) = self.constants.get(&object) {
-            return (offset == 0 && *own == lane).then(|| pick(values, lanes, lane));
+            return (offset == 0 && *own == component).then(|| pick(values, components, component));
         }
         let Storage::Table { bytes, relocations } = &self.module.objects[object].storage else { return None };
-        let (start, width) = (usize::try_from(offset).ok()?, lane.bytes() as usize);
+        let (start, width) = (usize::try_from(offset).ok()?, component.bytes() as usize);
         let is_number = ty.as_number().is_some() && relocations.is_empty() && start % width == 0;
         let read = |&at: &u8| {
-            let bytes = bytes.get(start..)?.chunks_exact(width).nth(at.into()).filter(|_| at != NO_LANE)?;
-            Some(Value::of(lane, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
+            let bytes =
+                bytes.get(start..)?.chunks_exact(width).nth(at.into()).filter(|_| at != NO_COMPONENT)?;
+            Some(Value::of(component, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
         };
-        (is_number && !self.externs.contains_key(&object)).then(|| lanes.iter().map(read).collect())?
+        (is_number && !self.externs.contains_key(&object)).then(|| components.iter().map(read).collect())?
     }
 
     /// Reports an access that a constant index puts outside its array or object.
-    fn check_range(&mut self, id: ExprId, place: Place) {
+    fn check_range(&mut self, id: ExprId, lvalue: Lvalue) {
         let (ty, span) = (self[id].ty, self[id].span);
         let leaves_object = self.location(id).is_some_and(|(object, offset)| {
             let size = self.module.objects[object].size;
             !self.externs.contains_key(&object) && u32::try_from(offset).ok().is_none_or(|at| at >= size)
         });
-        if (place.is_outside || leaves_object && self.types.size(ty) > 0) && !self.context.is_dead {
+        if (lvalue.is_outside || leaves_object && self.types.size(ty) > 0) && !self.context.is_dead {
             let report = if self.dialect.is_strict { rule::Rule::error } else { rule::Rule::warning };
             self.report(report(rule::OUT_OF_RANGE, span, "this index is always out of range".into()));
         }
@@ -147,21 +152,21 @@ impl Checker<'_> {
     pub fn dereference(&mut self, pointer: ExprId, span: Span) -> ExprId {
         let pointer = self.rvalue(pointer);
         match self.types.pointee(self[pointer].ty) {
-            Some(ty) => self.at(pointer, Place::WHOLE, ty, span),
+            Some(ty) => self.at(pointer, Lvalue::WHOLE, ty, span),
             None => self.mistyped(rule::OPERANDS, span, "{} is not a pointer", &[self[pointer].ty]),
         }
     }
 
     pub fn address_of(&mut self, id: ExprId, span: Span) -> ExprId {
         let ty = self[id].ty;
-        match (self.place(id), ty.kind) {
+        match (self.lvalue(id), ty.kind) {
             (_, Kind::Error) => id,
             (_, Kind::Image(..)) => self.fail(rule::IMAGE, span, "an image has no address"),
             (_, Kind::Sampler) => self.fail(rule::SAMPLER, span, "a sampler has no address"),
-            (Some(Place { swizzled: Some(_), .. }), _) => {
+            (Some(Lvalue { swizzled: Some(_), .. }), _) => {
                 self.fail(rule::SWIZZLE, span, "a vector's component has no address")
             }
-            (Some(Place { is_result: false, .. }), _) => {
+            (Some(Lvalue { is_result: false, .. }), _) => {
                 let pointer = self.types.pointer_to(ty);
                 self.retype(self[id].operands[0], pointer, span)
             }
@@ -173,7 +178,7 @@ impl Checker<'_> {
     pub(super) fn advance(&mut self, pointer: ExprId, index: ExprId, sign: i32, span: Span) -> ExprId {
         let (ty, index) = (self[pointer].ty, self.promote(index));
         let Some(size) = self.stride(ty, span) else { return self.invalid(span) };
-        self.lanewise(Op::PtrAdd { scale: sign * size as i32 }, &[pointer, index], ty, span)
+        self.componentwise(Op::PtrAdd { scale: sign * size as i32 }, &[pointer, index], ty, span)
     }
 
     /// The size of what a pointer points to, for arithmetic.
@@ -204,26 +209,28 @@ impl Checker<'_> {
         if whole.is_vector() {
             return self.index_vector(base, index, span);
         }
-        let mut place = self.place(base).filter(|_| whole.is_array()).unwrap_or(Place::WHOLE);
+        let mut lvalue = self.lvalue(base).filter(|_| whole.is_array()).unwrap_or(Lvalue::WHOLE);
         // A last member of one element is an old way to write a flexible array.
         if let (Kind::Array(_, Some(length @ 2..)), Some(at)) = (whole.kind, self.integer_value(index)) {
-            place.is_outside |= !(0..length.into()).contains(&at);
+            lvalue.is_outside |= !(0..length.into()).contains(&at);
         }
         let first = self.rvalue(base);
         let pointer = self.advance(first, index, 1, span);
         let ty = self.types.pointee(self[pointer].ty).unwrap_or(Type::ERROR);
-        self.at(pointer, place, ty, span)
+        self.at(pointer, lvalue, ty, span)
     }
 
-    /// The part of a place that starts `offset` bytes into it.
+    /// The part of an lvalue that starts `offset` bytes into it.
     pub(super) fn part(&mut self, whole: ExprId, ty: Type, offset: u32, span: Span) -> ExprId {
-        let Some(place) = self.place(whole) else { return self.invalid(span) };
+        let Some(lvalue) = self.lvalue(whole) else { return self.invalid(span) };
         let (pointer, offset) = (self.types.pointer_to(ty), self.integer(offset.into(), Scalar::UInt, span));
         let address = match self.integer_value(offset) {
             Some(0) => self[whole].operands[0],
-            _ => self.lanewise(Op::PtrAdd { scale: 1 }, &[self[whole].operands[0], offset], pointer, span),
+            _ => {
+                self.componentwise(Op::PtrAdd { scale: 1 }, &[self[whole].operands[0], offset], pointer, span)
+            }
         };
-        self.at(address, place, ty, span)
+        self.at(address, lvalue, ty, span)
     }
 
     /// `base.name`, for a struct, a union or a vector.
@@ -251,16 +258,16 @@ impl Checker<'_> {
     /// Whether the program may write to this. If not, that is reported.
     pub(super) fn is_assignable(&mut self, id: ExprId) -> bool {
         let (ty, span) = (self[id].ty, self[id].span);
-        let repeats = |place: Place| {
-            let lanes = &place.lanes[..ty.lanes().into()];
-            (1..lanes.len()).any(|at| lanes[..at].contains(&lanes[at]))
+        let repeats = |lvalue: Lvalue| {
+            let components = &lvalue.swizzle[..ty.components().into()];
+            (1..components.len()).any(|at| components[..at].contains(&components[at]))
         };
-        let (rule, message) = match (self.place(id), ty.kind) {
+        let (rule, message) = match (self.lvalue(id), ty.kind) {
             (_, Kind::Error) => return false,
             (_, Kind::Image(..)) => (rule::IMAGE, "an image cannot be assigned"),
             (_, Kind::Sampler) => (rule::SAMPLER, "a sampler cannot be assigned"),
             (_, Kind::Array(..)) => (rule::NOT_ASSIGNABLE, "an array cannot be assigned"),
-            (None | Some(Place { is_result: true, .. }), _) | (_, Kind::Void) => {
+            (None | Some(Lvalue { is_result: true, .. }), _) | (_, Kind::Void) => {
                 (rule::NOT_ASSIGNABLE, "this value cannot be assigned")
             }
             _ if ty.space() == Space::Constant => {
@@ -270,11 +277,11 @@ impl Checker<'_> {
             _ if self.types.record(ty).is_some_and(|record| record.has_const) => {
                 (rule::NOT_ASSIGNABLE, "this has a `const` member and cannot be assigned")
             }
-            (Some(place), _) if repeats(place) => {
+            (Some(lvalue), _) if repeats(lvalue) => {
                 (rule::SWIZZLE, "an assigned swizzle cannot repeat a component")
             }
-            (Some(place), _) => {
-                self.check_range(id, place);
+            (Some(lvalue), _) => {
+                self.check_range(id, lvalue);
                 self.require_extension(ty, span);
                 return true;
             }
@@ -283,28 +290,28 @@ impl Checker<'_> {
         false
     }
 
-    /// Writes a value of the place's own type, and gives that value.
-    pub fn store(&mut self, place: ExprId, value: ExprId, span: Span) -> ExprId {
-        let ty = self[place].ty;
+    /// Writes a value of the lvalue's own type, and gives that value.
+    pub fn store(&mut self, lvalue: ExprId, value: ExprId, span: Span) -> ExprId {
+        let ty = self[lvalue].ty;
         if ty.is_aggregate() {
-            let address = self.node(ExprKind::Copy, &[value, place], ty, span);
-            return self.at(address, Place::RESULT, ty, span);
+            let address = self.node(ExprKind::Copy, &[value, lvalue], ty, span);
+            return self.at(address, Lvalue::RESULT, ty, span);
         }
-        if let Some(object) = self.private_variable(place) {
+        if let Some(object) = self.private_variable(lvalue) {
             if self[value].varies {
                 self.context.varying.insert(object);
             } else if self.types.size(ty) == self.module.objects[object].size {
                 self.context.varying.remove(&object);
             }
         }
-        self.node(ExprKind::Store, &[value, place], ty.unqualified(), span)
+        self.node(ExprKind::Store, &[value, lvalue], ty.unqualified(), span)
     }
 
-    pub fn assign(&mut self, place: ExprId, value: ExprId, span: Span) -> ExprId {
-        if !self.is_assignable(place) {
+    pub fn assign(&mut self, lvalue: ExprId, value: ExprId, span: Span) -> ExprId {
+        if !self.is_assignable(lvalue) {
             return self.invalid(span);
         }
-        let value = self.coerce(value, self[place].ty);
-        self.store(place, value, span)
+        let value = self.coerce(value, self[lvalue].ty);
+        self.store(lvalue, value, span)
     }
 }
