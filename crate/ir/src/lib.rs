@@ -14,6 +14,7 @@ mod function;
 mod module;
 mod op;
 pub mod order;
+mod parse;
 mod print;
 mod value;
 mod verify;

@@ -10,8 +10,8 @@ use std::fmt::{self, Display, Formatter};
 impl Display for Type {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Type::Ptr(space) => write!(f, "{}*", lower(space)),
-            other => f.write_str(&lower(other)),
+            Type::Ptr(space) => write!(f, "{}*", spelling(space)),
+            other => f.write_str(&spelling(other)),
         }
     }
 }
@@ -39,13 +39,14 @@ impl Module {
         for id in printer.objects.clone() {
             let object = &self.objects[id];
             let size = if object.size == 0 { String::new() } else { format!(", {} bytes", object.size) };
-            text += &format!("  {}: {}{size}\n", printer.object(id), lower(&object.space));
+            text += &format!("  {}: {}{size}\n", printer.object(id), spelling(&object.space));
         }
         text + &printer.text + "}\n"
     }
 }
 
-fn lower(value: &impl fmt::Debug) -> String {
+/// The text form spells an enum as Rust does, in lower case.
+pub(crate) fn spelling(value: &impl fmt::Debug) -> String {
     format!("{value:?}").to_lowercase()
 }
 
@@ -104,19 +105,19 @@ impl Printer<'_> {
 
     fn op(&mut self, op: Op) -> String {
         match op {
-            Op::Unary(op) => lower(&op),
-            Op::Binary(op) => lower(&op),
-            Op::Compare(op) => lower(&op),
-            Op::Convert(op) => lower(&op),
-            Op::Query(query) => lower(&query),
+            Op::Unary(op) => spelling(&op),
+            Op::Binary(op) => spelling(&op),
+            Op::Compare(op) => spelling(&op),
+            Op::Convert(op) => spelling(&op),
+            Op::Query(query) => spelling(&query),
             Op::PtrAdd { scale } => format!("ptradd*{scale}"),
-            Op::Check(check) => lower(&check),
+            Op::Check(check) => spelling(&check),
             Op::Load(_) => "load".into(),
             Op::Store(_) => "store".into(),
-            Op::Atomic(op, _) => format!("atomic.{}", lower(&op)),
+            Op::Atomic(op, _) => format!("atomic.{}", spelling(&op)),
             Op::Declare(object) => format!("declare {}", self.object(object)),
             Op::Zero(object) => format!("zero {}", self.object(object)),
-            Op::Input(input) => format!("input {}", lower(&input)),
+            Op::Input(input) => format!("input {}", spelling(&input)),
             Op::Call(id) => format!("call {}", self.module.functions[id].name),
             Op::Get(var) => format!("get {var}"),
             Op::Set(var) => format!("set {var}"),
@@ -124,10 +125,10 @@ impl Printer<'_> {
             Op::Switch(label) => format!("{}: switch", self.label(label)),
             Op::Scope(label) => format!("{}: scope", self.label(label)),
             Op::Loop(label, Unroll::Auto) => format!("{}: loop", self.label(label)),
-            Op::Loop(label, unroll) => format!("{}: loop[unroll {}]", self.label(label), lower(&unroll)),
+            Op::Loop(label, unroll) => format!("{}: loop[unroll {}]", self.label(label), spelling(&unroll)),
             Op::Break(label) => format!("break {}", self.label(label)),
             Op::Continue(label) => format!("continue {}", self.label(label)),
-            other => lower(&other),
+            other => spelling(&other),
         }
     }
 

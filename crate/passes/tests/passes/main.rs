@@ -4,6 +4,7 @@
 mod memory;
 mod safety;
 mod simplify;
+mod text;
 
 use std::collections::HashMap;
 use webcl_passes::watchdog::Watch;
