@@ -37,7 +37,9 @@ pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &
             _ => Value::u32(start),
         };
         let first = b.binary_with(Binary::UDiv, start, array.element_bytes());
-        let site = Site { array, home, access, first, index: args[0], stride, offset, guard: args[1] };
+        let elects_one = access.volatile && module.objects[object].space == Space::Local;
+        let site =
+            Site { array, home, access, first, index: args[0], stride, offset, guard: args[1], elects_one };
         let (ty, lanes) = b.function.components(inst);
         match inst.op {
             Op::Load(_) => Some(site.load(b, ty, lanes)),
@@ -88,6 +90,8 @@ struct Site<'a> {
     stride: u32,
     offset: u32,
     guard: Value,
+    /// Of different values that are stored at once, one must remain whole, as lockstep code expects.
+    elects_one: bool,
 }
 
 /// An element's index and one of its lanes.
@@ -218,7 +222,12 @@ impl Site<'_> {
 
     fn store_bits(&self, b: &mut Builder, word: Word, bits: Value, covered: Value) {
         let others = b.unary(Unary::Not, covered);
-        if self.array.atomic {
+        if self.array.atomic && self.elects_one {
+            self.replace(b, word.0, |b, old| {
+                let kept = b.binary(Binary::And, old, others);
+                b.binary(Binary::Or, kept, bits)
+            });
+        } else if self.array.atomic {
             // Clearing only the bits that are to be zero means that work-items which store the same
             // value never disturb each other, nor anyone reading. A load and an exclusive or would.
             let kept = b.binary(Binary::Or, others, bits);
@@ -244,23 +253,42 @@ impl Site<'_> {
             return self.update(b, op, index, operands);
         }
         // WGSL gives an array only one kind of atomic, and this is another.
-        let (label, whole, guess) = (b.function.label(), b.function.reg(word), self.load_element(b, index));
-        b.open();
-        let shifted = b.binary(Binary::LShr, whole.into(), shift);
-        let old = b.resize(shifted, ty, false);
-        let mut wanted = outcome(b, op, old, operands);
-        if ty != word {
+        let own_part = |b: &mut Builder, whole: Value| {
+            let shifted = b.binary(Binary::LShr, whole, shift);
+            b.resize(shifted, ty, false)
+        };
+        let before = self.replace(b, index, |b, whole| {
+            let old = own_part(b, whole);
+            let wanted = outcome(b, op, old, operands);
+            if ty == word {
+                return wanted;
+            }
             let flipped = b.binary(Binary::Xor, old, wanted);
             let flipped = b.resize(flipped, word, false);
             let placed = b.binary(Binary::Shl, flipped, shift);
-            wanted = b.binary(Binary::Xor, whole.into(), placed);
-        }
+            b.binary(Binary::Xor, whole, placed)
+        });
+        own_part(b, before)
+    }
+
+    /// Atomically replaces a word with what `change` makes of it, and returns the old word.
+    fn replace(
+        &self,
+        b: &mut Builder,
+        index: Value,
+        change: impl FnOnce(&mut Builder, Value) -> Value,
+    ) -> Value {
+        let label = b.function.label();
+        let whole = b.function.reg(self.word());
+        let guess = self.load_element(b, index);
+        b.open();
+        let wanted = change(b, whole.into());
         let seen = self.update(b, Atomic::CompareExchange, index, &[whole.into(), wanted]);
         let stored = b.compare(Compare::Eq, seen, whole.into());
-        b.when(stored, |b| b.jump(Op::Break(label), &[if ty == word { seen } else { old }]));
+        b.when(stored, |b| b.jump(Op::Break(label), &[seen]));
         b.jump(Op::Continue(label), &[seen]);
         let body = Block { params: vec![whole], ..b.close() };
-        b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[ty])[0]
+        b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[self.word()])[0]
     }
 }
 
