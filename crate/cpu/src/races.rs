@@ -3,7 +3,8 @@
 //!
 //! Two accesses to a byte race if they are by different work-items, one is a write, not both are atomic, and
 //! no barrier that fences that memory lies between them. Nothing orders two work-groups. Two writes of the
-//! same value do not count.
+//! same value do not count. These are OpenCL's rules, so the barriers that `lockstep` inserts order nothing
+//! here.
 
 use crate::shapes::is_private;
 use rustc_hash::FxHashMap;
@@ -11,6 +12,7 @@ use webcl_ir::order::sort_by_number;
 use webcl_ir::{
     Access, Addressing, Function, Inst, Module, Object, ObjectId, Op, Shape, Space, Span, Storage, Value,
 };
+use webcl_passes::lockstep;
 use webcl_passes::rewrite::rewrite;
 
 const PAGE_CELLS: u32 = 1024;
@@ -84,7 +86,7 @@ pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
     });
     let addressing = Addressing::Element { object, stride: 4, offset: 0 };
     rewrite(entry, |b, inst, _| {
-        if let Op::Barrier { .. } = inst.op {
+        if matches!(inst.op, Op::Barrier { .. }) && inst.op != lockstep::STEP {
             b.store(
                 Access { addressing, volatile: true, guarded: true, packed: false },
                 Value::u32(0),
@@ -109,17 +111,55 @@ pub enum Fault {
     Incomplete,
 }
 
+/// Packs the number of an event above the local index of the work-item that caused it.
 #[derive(Clone, Copy, Default)]
-struct Stamp {
-    /// Counted from 1.
-    group: u32,
-    epoch: u32,
-    item: u32,
-    event: u32,
+struct Accessor(u32);
+
+impl Accessor {
+    /// A group has at most 1,024 work-items.
+    const ITEM_BITS: u32 = 10;
+
+    fn new(event: u32, item: u32) -> Accessor {
+        Accessor(event << Self::ITEM_BITS | item)
+    }
+
+    fn event(self) -> usize {
+        (self.0 >> Self::ITEM_BITS) as usize
+    }
+
+    fn item(self) -> u32 {
+        self.0 & ((1 << Self::ITEM_BITS) - 1)
+    }
 }
 
-/// The write and the read that later accesses are checked against.
-type Cell = [Stamp; 2];
+/// Records accesses that one group made between two barriers.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    /// Groups are counted from 1, so zero marks an empty record.
+    group: u32,
+    epoch: u32,
+    /// These are the first two work-items to make such an access, or the only one twice. So if any
+    /// work-item but the present one has made one, one of these has.
+    accessors: [Accessor; 2],
+}
+
+impl Record {
+    /// Adds a later access of the same group and epoch. A work-item's store replaces its earlier entry.
+    fn add(&mut self, accessor: Accessor, kind: Kind) {
+        let [first, second] = &mut self.accessors;
+        if second.item() == first.item() && first.item() != accessor.item() {
+            *second = accessor;
+        }
+        for own in self.accessors.iter_mut().filter(|own| own.item() == accessor.item()) {
+            if kind == Kind::Write {
+                *own = accessor;
+            }
+        }
+    }
+}
+
+/// Holds the writes and then the reads that later accesses are checked against.
+type Cell = [Record; 2];
 
 pub struct Detector {
     events: Vec<Event>,
@@ -211,15 +251,12 @@ impl Detector {
         if grain == 0 {
             return;
         }
-        let now = Stamp {
-            group: self.groups.len() as u32,
-            epoch: self.epochs[usize::from(touch.is_local)],
-            item,
-            event,
-        };
+        let group = self.groups.len() as u32;
+        let epoch = self.epochs[usize::from(touch.is_local)];
+        let accessor = Accessor::new(event, item);
         // Each group has its own local memory.
-        let is_unordered = |old: &Stamp| {
-            if old.group == now.group { old.epoch == now.epoch } else { old.group != 0 && !touch.is_local }
+        let is_unordered = |old: &Record| {
+            if old.group == group { old.epoch == epoch } else { old.group != 0 && !touch.is_local }
         };
         let mut rival = None;
         for at in address / grain..(address + touch.size) / grain {
@@ -230,26 +267,27 @@ impl Detector {
             let page =
                 self.pages.entry(page).or_insert_with(|| vec![Cell::default(); PAGE_CELLS as usize].into());
             let cell = &mut page[(at % PAGE_CELLS) as usize];
-            for old in
-                cell.iter().filter(|old| is_unordered(old) && (old.group, old.item) != (now.group, item))
-            {
-                let Event::Access(other) = self.events[old.event as usize] else { continue };
-                if other.kind != touch.kind || (touch.kind == Kind::Write && !changes_nothing) {
-                    rival = rival.or(Some((*old, other)));
+            for old in cell.iter().filter(|old| is_unordered(old)) {
+                for other in old.accessors.iter().filter(|other| old.group != group || other.item() != item) {
+                    let Event::Access(earlier) = self.events[other.event()] else { continue };
+                    if earlier.kind != touch.kind || (touch.kind == Kind::Write && !changes_nothing) {
+                        let work_item = (self.groups[old.group as usize - 1], other.item());
+                        rival.get_or_insert((work_item, earlier));
+                    }
                 }
             }
             let own = &mut cell[usize::from(touch.kind == Kind::Read)];
-            let is_mine = (own.group, own.item) == (now.group, item);
-            if !is_unordered(own) || (is_mine && touch.kind == Kind::Write) {
-                *own = now;
+            if !is_unordered(own) {
+                *own = Record { group, epoch, accessors: [accessor; 2] };
+            } else if own.group == group {
+                own.add(accessor, touch.kind);
             }
         }
-        if let Some((old, other)) = rival {
-            let [earlier, later] = [(old, other), (now, touch)]
-                .map(|(stamp, touch)| ((self.groups[stamp.group as usize - 1], stamp.item), touch));
-            let mut places = [other.span, touch.span];
-            sort_by_number(&mut places, |span| u128::from(span.file) << 32 | u128::from(span.start));
-            self.report(places.map(Some), Fault::Race { earlier, later, address });
+        if let Some(earlier) = rival {
+            let later = ((self.groups[group as usize - 1], item), touch);
+            let mut spans = [earlier.1.span, touch.span];
+            sort_by_number(&mut spans, |span| u128::from(span.file) << 32 | u128::from(span.start));
+            self.report(spans.map(Some), Fault::Race { earlier, later, address });
         }
     }
 

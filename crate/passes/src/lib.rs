@@ -13,7 +13,7 @@ mod variant;
 
 pub use analysis::{cost, loops, probe, ranges, uniformity, usage};
 pub use lower::emulation::{Doubles, Floats};
-pub use lower::{demote, emulation, predicate};
+pub use lower::{demote, emulation, lockstep, predicate};
 pub use optimise::{aggregates, cse, dce, fold, ssa};
 pub use pipeline::{Observer, Optimised, Prepared, Settings, Tuning, prepare, tidy, verify_in_debug};
 pub use safety::{sanitize, watchdog};

@@ -4,7 +4,7 @@ use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
 use crate::lower::emulation::{self, Floats, Routines};
-use crate::lower::{contraction, division, entry, launch, pointers, print};
+use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print};
 use crate::optimise::inline::Summary;
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
 use crate::safety::sanitize::Site;
@@ -106,6 +106,7 @@ pub(crate) fn prepare_moving(
         sites.extend(checked);
         run.tidy(f);
         run.pass("tables", f, tables::run);
+        run.pass("lockstep", f, |module, f| lockstep::run(module, f, settings.variant));
         run.secure(f, settings, moves_accesses);
     });
     run.drop_uncalled_functions();

@@ -48,6 +48,11 @@ pub struct View {
 }
 
 impl Variant {
+    /// Returns the number of work-items in a group.
+    pub fn items(&self) -> u32 {
+        self.local_size.iter().fold(1, |product, &size| product.saturating_mul(size))
+    }
+
     /// Separate buffers in one dispatch, and one element of each `__local` argument for each work-item.
     pub fn plain(kernel: &Kernel, local_size: [u32; 3]) -> Variant {
         let items = local_size.iter().fold(1u32, |product, &size| product.saturating_mul(size));

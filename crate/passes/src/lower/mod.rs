@@ -6,6 +6,7 @@ pub(crate) mod division;
 pub mod emulation;
 pub(crate) mod entry;
 pub(crate) mod launch;
+pub mod lockstep;
 pub(crate) mod pointers;
 pub mod predicate;
 pub(crate) mod print;

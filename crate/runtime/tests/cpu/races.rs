@@ -48,6 +48,15 @@ fn a_race_names_both_lines_and_both_work_items() {
 }
 
 #[test]
+fn lockstep_code_is_reported_as_a_race_and_not_as_a_divergent_barrier() {
+    let source = "kernel void k(global int *p) { volatile local int s; int l = get_local_id(0);
+        if (l < 8) { p[get_global_id(0)] = s;
+        if (l == 0) s = 1; } }";
+    let [found] = &findings(source, false)[..] else { panic!("not one finding") };
+    assert_eq!(parties(found), ("data-race", [Some(3), Some(2)], [0, 1]));
+}
+
+#[test]
 fn a_divergent_barrier_names_who_went_where() {
     for (body, other_line) in [
         ("if (l < 5) barrier(CLK_LOCAL_MEM_FENCE);", None),

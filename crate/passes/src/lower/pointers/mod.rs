@@ -16,7 +16,8 @@ use crate::safety::sanitize::{self, Recorder, Site, Target};
 use addresses::Addresses;
 use cranelift_entity::SecondaryMap;
 use offset::Offset;
-use targets::{Analysis, Targets, gcd};
+pub(crate) use targets::gcd;
+use targets::{Analysis, Targets};
 use webcl_ir::{
     Access, Addressing, Binary, Block, Builder, Compare, Convert, Function, Input, Inst, Module, ObjectId,
     Op, Reg, Space, Storage, Type, Value, ValueInfo, Values, Var,
