@@ -335,6 +335,7 @@ impl Types {
         }
         let named = members.iter().take(if self[id].is_union { 1 } else { usize::MAX });
         let shape = Shape::Record(named.map(|m| (m.name.to_string(), m.offset, self.shape(m.ty))).collect());
+        let shape = if self[id].is_union { Shape::Union(Arc::new(shape)) } else { shape };
         let (mut has_const, mut unportable, mut weight, mut depth) = (false, None, 0u32, 0);
         for member in &members {
             let ty = self.innermost(member.ty);
@@ -487,17 +488,13 @@ impl Types {
 
     pub fn shape(&self, ty: Type) -> Shape {
         match (ty.kind, self.element(ty)) {
-            (_, Some(element)) => {
-                Shape::Array { stride: self.size(element), element: Arc::new(self.shape(element)) }
-            }
-            (Kind::Record(id), _) => self[id].shape.clone(),
-            (Kind::Number(scalar, 1), _) => Shape::Scalar { signed: scalar.is_signed() },
-            (Kind::Number(scalar, components), _) => Shape::Vector {
-                component_bytes: scalar.bytes(),
-                components: components.into(),
-                signed: scalar.is_signed(),
+            (Kind::Array(_, length), Some(element)) => Shape::Array {
+                length: length.unwrap_or(0),
+                stride: self.size(element),
+                element: Arc::new(self.shape(element)),
             },
-            _ => Shape::Scalar { signed: false },
+            (Kind::Record(id), _) => self[id].shape.clone(),
+            _ => ty.ir_number().map_or(Shape::Scalar { signed: false }, Shape::Number),
         }
     }
 

@@ -73,23 +73,24 @@ pub struct Relocation {
     pub offset: i32,
 }
 
-/// An outline of an object's source type, from which its parts get their names.
+/// An outline of a source type. An object's parts get their names from it, and hosts lay out structs by it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
+    /// A scalar whose type is not a number, or is not known.
     Scalar {
         signed: bool,
     },
-    Vector {
-        component_bytes: u32,
-        components: u32,
-        signed: bool,
-    },
+    Number(Number),
+    /// The `length` of an array with no stated size is 0.
     Array {
+        length: u32,
         stride: u32,
         element: Arc<Shape>,
     },
     /// Each member's name, offset and shape, in order of offset.
     Record(Arc<[(String, u32, Shape)]>),
+    /// A union is outlined as a record of its first member alone.
+    Union(Arc<Shape>),
 }
 
 impl Shape {
@@ -98,16 +99,19 @@ impl Shape {
         let (mut shape, mut suffix) = (self, String::new());
         loop {
             match shape {
-                Shape::Scalar { signed } => return (suffix, *signed),
-                Shape::Vector { component_bytes, components, signed } => {
-                    let component = offset / component_bytes.max(&1);
+                Shape::Scalar { signed } | Shape::Number(Number { signed, components: 1, .. }) => {
+                    return (suffix, *signed);
+                }
+                Shape::Number(Number { ty, components, signed }) => {
+                    let component = offset / ty.bytes();
                     match ["x", "y", "z", "w"].get(component as usize) {
                         Some(letter) if *components <= 4 => suffix += &format!("_{letter}"),
                         _ => suffix += &format!("_s{component:x}"),
                     }
                     return (suffix, *signed);
                 }
-                Shape::Array { stride, element } => {
+                Shape::Union(first) => shape = first,
+                Shape::Array { stride, element, .. } => {
                     suffix += &format!("_{}", offset / stride.max(&1));
                     offset %= stride.max(&1);
                     shape = element;
@@ -144,6 +148,8 @@ pub struct Argument {
     pub type_name: String,
     pub span: Span,
     pub kind: ArgumentKind,
+    /// The outline of the argument's type or, for a pointer, of the type that it points to.
+    pub shape: Shape,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -225,7 +225,13 @@ impl Checker<'_> {
             (_, Kind::Image(kind, _)) => self.types.show(Type::of(Kind::Image(kind, None))),
             _ => self.types.show(shown),
         };
-        Some(Argument { name: parameter.name.to_string(), type_name, span, kind })
+        Some(Argument {
+            name: parameter.name.to_string(),
+            type_name,
+            span,
+            kind,
+            shape: self.types.shape(shown),
+        })
     }
 
     fn argument_kind(&self, ty: Type) -> Result<ArgumentKind, (&'static Rule, &'static str, Type)> {

@@ -146,8 +146,7 @@ fn components(b: &mut Builder, arg_name: &str, arg: u32, number: Number) -> Vec<
                 b.bitcast(part, ty)
             }
         };
-        let shape = Shape::Vector { component_bytes: ty.bytes(), components, signed };
-        let suffix = if components > 1 { shape.part(byte).0 } else { String::new() };
+        let suffix = Shape::Number(Number { ty, signed, components }).part(byte).0;
         name(&mut b.function, value, &format!("{arg_name}{suffix}"))
     };
     (0..components).map(component).collect()
