@@ -27,7 +27,7 @@ enum Command {
     Check(check::Check),
     /// Print a file's kernels as WGSL
     Translate(translate::Translate),
-    /// Launch a kernel on values, .npy, PNG or raw files
+    /// Launch a kernel on values, arrays, tables, pictures or raw files
     Run(run::Run),
     /// Run self-checking kernels in piglit's format
     Test(test::Test),

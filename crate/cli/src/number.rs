@@ -6,6 +6,9 @@ use std::str::FromStr;
 use webcl_ir::{Number, Type};
 use webcl_runtime::scalar_name;
 
+/// A double holds every integer below this.
+const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
+
 /// One to three sizes, as in `640,480` or `640x480`.
 #[derive(Clone, Debug)]
 pub struct Sizes(pub Vec<u64>);
@@ -33,8 +36,12 @@ pub enum Scalar {
 pub struct Element(pub Number);
 
 impl Element {
+    pub const CHAR: Element = Element::scalar(Type::I8, true);
     pub const UCHAR: Element = Element::scalar(Type::I8, false);
+    pub const USHORT: Element = Element::scalar(Type::I16, false);
+    pub const FLOAT: Element = Element::scalar(Type::F32, false);
 
+    /// As in the compiler, a float is not `signed`.
     pub const fn scalar(ty: Type, signed: bool) -> Element {
         Element(Number { ty, signed, components: 1 })
     }
@@ -42,30 +49,29 @@ impl Element {
     /// From a name such as `uchar` or `float4`.
     pub fn from_name(name: &str) -> Option<Element> {
         let scalar = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let lanes = match &name[scalar.len()..] {
+        let components = match &name[scalar.len()..] {
             "" => 1,
-            digits => digits.parse().ok().filter(|lanes| [2, 3, 4, 8, 16].contains(lanes))?,
+            digits => digits.parse().ok().filter(|components| [2, 3, 4, 8, 16].contains(components))?,
         };
         let types = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
-        let mut numbers = types
-            .into_iter()
-            .flat_map(|ty| [true, false].map(|signed| Number { ty, signed, components: lanes }));
+        let mut numbers =
+            types.into_iter().flat_map(|ty| [false, true].map(|signed| Number { ty, signed, components }));
         numbers.find(|&number| scalar_name(number) == scalar).map(Element)
     }
 
-    pub fn with_lanes(self, lanes: usize) -> Element {
-        Element(Number { components: lanes as u32, ..self.0 })
+    pub fn with_components(self, components: usize) -> Element {
+        Element(Number { components: components as u32, ..self.0 })
     }
 
     pub fn scalar_name(self) -> &'static str {
         scalar_name(self.0)
     }
 
-    pub fn lanes(self) -> usize {
+    pub fn components(self) -> usize {
         self.0.components as usize
     }
 
-    pub fn lane_bytes(self) -> usize {
+    pub fn component_bytes(self) -> usize {
         self.0.ty.bytes() as usize
     }
 
@@ -77,7 +83,12 @@ impl Element {
         self.0.ty.is_float()
     }
 
-    /// Reads a lane. Floats are written as in C, with `nan` and `inf`. A hexadecimal integer may be a
+    /// Gives the largest value of an integer type.
+    pub fn largest(self) -> i128 {
+        (1 << (self.0.ty.bits() - u32::from(self.0.signed))) - 1
+    }
+
+    /// Reads a component. Floats are written as in C, with `nan` and `inf`. A hexadecimal integer may be a
     /// pattern of bits of the type's width. With `wrap`, any integer is cut to that width, as by a cast.
     pub fn parse(self, text: &str, wrap: bool) -> Result<Scalar, String> {
         let (negative, magnitude) = match text.strip_prefix('-') {
@@ -92,24 +103,31 @@ impl Element {
         if self.is_float() {
             let decimal = || magnitude.parse().or(magnitude.trim_end_matches('f').parse()).ok();
             let value: f64 = hex.map_or_else(decimal, parse_hex_float).ok_or_else(wrong)?;
+            if value.is_infinite() && magnitude.starts_with(|c: char| !c.is_alphabetic()) {
+                return Err(wrong());
+            }
             return Ok(Scalar::Float(if negative { -value } else { value }));
         }
         let value = u64::from_str_radix(hex.unwrap_or(magnitude), if hex.is_some() { 16 } else { 10 });
         let value = i128::from(value.map_err(|_| wrong())?) * if negative { -1 } else { 1 };
         let is_pattern = wrap || (hex.is_some() && (0..1 << self.0.ty.bits()).contains(&value));
         Ok(if is_pattern {
-            self.decode(&value.to_le_bytes()[..self.lane_bytes()])
+            self.decode(&value.to_le_bytes()[..self.component_bytes()])
         } else {
             Scalar::Int(value)
         })
     }
 
-    /// Appends a lane. A float is rounded to the type; an integer must be exact.
+    /// Appends a component. A float is rounded to the type; an integer must be exact.
     pub fn encode(self, value: Scalar, out: &mut Vec<u8>) -> Result<(), String> {
         let bits = match self.0.ty {
             Type::F16 => f16::from_f64(value.to_f64()).to_bits().into(),
             Type::F32 => (value.to_f64() as f32).to_bits().into(),
             Type::F64 => value.to_f64().to_bits(),
+            _ if matches!(value, Scalar::Float(value) if value.abs() >= EXACT_INTEGERS && self.component_bytes() == 8) =>
+            {
+                return Err(format!("{value} is a float, so as an integer it may have lost digits"));
+            }
             ty => {
                 let whole = match value {
                     Scalar::Int(value) => Some(value),
@@ -120,11 +138,11 @@ impl Element {
                 fitting.ok_or_else(|| format!("{value} does not fit in type {}", self.scalar_name()))? as u64
             }
         };
-        out.extend(&bits.to_le_bytes()[..self.lane_bytes()]);
+        out.extend(&bits.to_le_bytes()[..self.component_bytes()]);
         Ok(())
     }
 
-    /// Reads the bytes of one lane.
+    /// Reads the bytes of one component.
     pub fn decode(self, bytes: &[u8]) -> Scalar {
         let bits = bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
         match self.0.ty {
@@ -136,12 +154,12 @@ impl Element {
         }
     }
 
-    /// The lanes in bytes that have no padding.
+    /// The components in bytes that have no padding.
     pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = Scalar> {
-        bytes.chunks_exact(self.lane_bytes()).map(move |lane| self.decode(lane))
+        bytes.chunks_exact(self.component_bytes()).map(move |component| self.decode(component))
     }
 
-    /// The shortest text that reads back as the same lane.
+    /// The shortest text that reads back as the same component.
     pub fn show(self, value: Scalar) -> String {
         match value {
             Scalar::Float(value) if value.is_nan() => "nan".into(),
@@ -150,13 +168,13 @@ impl Element {
         }
     }
 
-    /// Lays lanes out as a kernel sees them: a vector of three has the room of four.
-    pub fn pad(self, lanes: Vec<u8>) -> Vec<u8> {
-        self.restride(lanes, self.lanes() * self.lane_bytes(), self.size())
+    /// Lays components out as a kernel sees them: a vector of three has the room of four.
+    pub fn pad(self, components: Vec<u8>) -> Vec<u8> {
+        self.restride(components, self.components() * self.component_bytes(), self.size())
     }
 
     pub fn unpad(self, memory: Vec<u8>) -> Vec<u8> {
-        self.restride(memory, self.size(), self.lanes() * self.lane_bytes())
+        self.restride(memory, self.size(), self.components() * self.component_bytes())
     }
 
     fn restride(self, bytes: Vec<u8>, from: usize, to: usize) -> Vec<u8> {
@@ -170,7 +188,7 @@ impl Element {
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.scalar_name())?;
-        if self.lanes() > 1 { write!(f, "{}", self.lanes()) } else { Ok(()) }
+        if self.components() > 1 { write!(f, "{}", self.components()) } else { Ok(()) }
     }
 }
 
@@ -181,6 +199,15 @@ impl serde::Serialize for Element {
 }
 
 impl Scalar {
+    /// Reads a number whose type is not known. A whole number stays exact, and so does the sign of zero.
+    pub fn parse(text: &str) -> Option<Scalar> {
+        match Element::scalar(Type::I64, false).parse(text, false) {
+            Ok(Scalar::Int(0)) if text.starts_with('-') => Some(Scalar::Float(-0.0)),
+            Ok(whole) => Some(whole),
+            Err(_) => Element::scalar(Type::F64, false).parse(text, false).ok(),
+        }
+    }
+
     pub fn to_f64(self) -> f64 {
         match self {
             Scalar::Int(value) => value as f64,

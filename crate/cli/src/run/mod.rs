@@ -2,34 +2,43 @@
 
 mod argument;
 mod array;
-mod npy;
-mod picture;
+mod convert;
+mod file;
+mod image;
+mod input;
+mod layout;
 
 use crate::console::{self, Failure, Outcome};
 use crate::devices::DeviceArgs;
-use crate::number::Sizes;
+use crate::number::{Element, Sizes};
 use crate::source::{BuildArgs, Source};
-use argument::{Contents, Given};
+use argument::Given;
+use array::{Array, Memory};
+use file::{Format, PictureHints};
+use image::{ImageHints, PixelType};
 use indicatif::{ProgressBar, ProgressStyle};
 use pollster::block_on;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
-use webcl_ir::{Argument, ArgumentKind, ImageAccess, Space};
+use webcl_ir::{Argument, ArgumentKind, ImageAccess, Module, Space, Type};
 use webcl_runtime::{Arg, Buffer, Device, GpuOptions, Image, Kernel, Launch, Program, Range};
 
 /// Results that nobody asked for by name are cut off after this many numbers.
 const PREVIEW_VALUES: usize = 256;
 
-const PATIENCE: Duration = Duration::from_millis(500);
+/// A launch gets a progress bar once it has taken this long.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 const VALUES_HELP: &str = "\
 Values:
   scalar, vector   a=2.5  colour=1,0,0,1
-  buffer           x=1,2,3  x=zeros:1024  x=range:640x480  x=in.npy  x=in.png  x=in.bin  x=null
-  image            src=in.png  src=in.npy  dst=zeros:640x480
+  buffer           x=1,2,3  x=zeros:1024  x=range:640x480  x=in.npy  x=in.csv  x=in.png  x=in.bin  x=null
+  struct           p=1,2,3  p=params.json  p=params.bin
+  image            src=in.jpg  src=in.npy  dst=zeros:640x480
   __local pointer  tile=256 (elements)
   sampler          s=linear,repeat,normalized
 A type before a value says how to store it, as in pixels=uchar4:in.png or dst=float4:zeros:640x480.
+FILE#NAME takes one array or column of a file, and bytes:FILE takes any file's bytes as they are.
 
 Example:
   webcl run saxpy.cl --global 1024 a=2 x=x.npy y=zeros:1024 --out y=y.npy";
@@ -54,7 +63,7 @@ pub struct Run {
     /// The first global id
     #[arg(long, value_name = "X[,Y[,Z]]")]
     offset: Option<Sizes>,
-    /// Save a buffer or image afterwards: as .npy, as .png, or else as raw bytes
+    /// Save a buffer or image afterwards, in the format that the file's name says
     #[arg(short, long, value_name = "NAME=FILE", value_parser = assignment)]
     out: Vec<(String, String)>,
     /// Print all of a buffer or image afterwards
@@ -77,7 +86,15 @@ fn assignment(text: &str) -> Result<(String, String), String> {
 struct Resident<'a> {
     parameter: &'a Argument,
     buffer: Buffer,
-    contents: Contents,
+    /// This describes the buffer's contents, and has no bytes of its own.
+    memory: Memory,
+}
+
+/// A file that `--out` asks for.
+struct Output<'a> {
+    name: &'a str,
+    format: Format,
+    path: &'a str,
 }
 
 impl Run {
@@ -89,14 +106,15 @@ impl Run {
         })?;
         let mut kernel = self.choose_kernel(&program)?;
         let parameters = kernel.signature().args.clone();
-        let given = self.read_arguments(&parameters)?;
+        let outputs = self.outputs()?;
+        let given = self.read_arguments(program.module(), kernel.signature(), &outputs)?;
 
         let device = self.device.open(GpuOptions::default())?;
         self.device.announce(&device);
         let mut resident = vec![];
         for (index, (parameter, given)) in parameters.iter().zip(given).enumerate() {
             let placed = set_argument(&device, &mut kernel, index, given)?;
-            resident.extend(placed.map(|(buffer, contents)| Resident { parameter, buffer, contents }));
+            resident.extend(placed.map(|(buffer, memory)| Resident { parameter, buffer, memory }));
         }
         let range = Range {
             global: &self.global.0,
@@ -113,8 +131,8 @@ impl Run {
             console::write(&device.take_output())?;
         }
         finished?;
-        // Files first: they must not be lost because standard output is closed.
-        let saved: Vec<_> = resident.iter().map(|resident| self.save(&device, resident)).collect();
+        // Files are saved first, so that a closed standard output does not lose them.
+        let saved: Vec<_> = outputs.iter().map(|output| self.save(&device, &resident, output)).collect();
         console::write(&device.take_output())?;
         saved.into_iter().collect::<Outcome>()?;
         resident.iter().try_for_each(|resident| self.show(&device, resident))?;
@@ -136,36 +154,81 @@ impl Run {
         }
     }
 
-    fn outputs(&self) -> impl Iterator<Item = &String> {
+    /// Checks the names of the output files before any time is spent on the launch.
+    fn outputs(&self) -> Outcome<Vec<Output<'_>>> {
+        let mut outputs: Vec<Output> = vec![];
+        for (name, target) in &self.out {
+            let wrong_call = |cause| Failure::WrongCall(format!("cannot write {target}: {cause}"));
+            let (format, path) = Format::of_output(target).map_err(wrong_call)?;
+            let is_stream = Path::new(path).metadata().is_ok_and(|existing| !existing.is_file());
+            if !is_stream && outputs.iter().any(|other| is_same_path(other.path, path) && other.name != name)
+            {
+                return Err(wrong_call("another argument is saved there too".into()));
+            }
+            outputs.push(Output { name, format, path });
+        }
+        Ok(outputs)
+    }
+
+    /// Gives the names of the arguments that are saved or printed.
+    fn results(&self) -> impl Iterator<Item = &String> {
         self.out.iter().map(|(name, _)| name).chain(&self.print)
     }
 
-    fn read_arguments(&self, parameters: &[Argument]) -> Outcome<Vec<Given>> {
-        let names: Vec<_> = parameters.iter().map(|parameter| &*parameter.name).collect();
-        let mut named = self.args.iter().map(|(name, _)| name).chain(self.outputs());
+    fn read_arguments(
+        &self,
+        module: &Module,
+        kernel: &webcl_ir::Kernel,
+        outputs: &[Output],
+    ) -> Outcome<Vec<Given>> {
+        let names: Vec<_> = kernel.args.iter().map(|parameter| &*parameter.name).collect();
+        let mut named = self.args.iter().map(|(name, _)| name).chain(self.results());
         if let Some(name) = named.find(|name| !names.contains(&name.as_str())) {
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(Failure::WrongCall(format!("the kernel has no argument `{name}`; it takes {names}")));
         }
-        let read = |parameter: &Argument| {
-            self.read_argument(parameter)
-                .map_err(|cause| Failure::WrongCall(format!("argument `{}`: {cause}", parameter.name)))
-        };
-        parameters.iter().map(read).collect()
+        // The images that the kernel writes are read last, because their types depend on the inputs.
+        let mut parameters: Vec<_> = kernel.args.iter().enumerate().collect();
+        parameters.sort_by_key(|(_, parameter)| is_written_image(parameter));
+        let mut widest_input = Element::UCHAR;
+        let mut given = std::collections::BTreeMap::new();
+        for (index, parameter) in parameters {
+            let pixel_type = image::pixel_type(module, kernel, index);
+            let holds_pixels = |output: &Output| {
+                output.name == parameter.name && matches!(output.format, Format::Picture(_) | Format::Raw)
+            };
+            let default_channel = match pixel_type {
+                Some(PixelType::Signed | PixelType::Unsigned) if !outputs.iter().any(holds_pixels) => {
+                    Element::scalar(Type::I32, false)
+                }
+                _ => widest_input,
+            };
+            let value = self
+                .read_argument(parameter, &ImageHints { pixel_type, default_channel })
+                .map_err(|cause| Failure::WrongCall(format!("argument `{}`: {cause}", parameter.name)))?;
+            if let Given::Memory(memory) = &value
+                && let Some(channel) = memory.channel()
+                && channel.size() > widest_input.size()
+                && !is_written_image(parameter)
+            {
+                widest_input = channel;
+            }
+            given.insert(index, value);
+        }
+        Ok(given.into_values().collect())
     }
 
-    fn read_argument(&self, parameter: &Argument) -> Result<Given, String> {
-        let is_output = self.outputs().any(|name| *name == parameter.name);
+    fn read_argument(&self, parameter: &Argument, hints: &ImageHints) -> Result<Given, String> {
+        let is_result = self.results().any(|name| *name == parameter.name);
         let values: Vec<_> = self.args.iter().filter(|(name, _)| *name == parameter.name).collect();
-        let given = match (&values[..], &parameter.kind, &self.local) {
-            ([(_, value)], ..) => argument::read(parameter, value)?,
+        let text = match (&values[..], &parameter.kind, &self.local) {
+            ([(_, value)], ..) => value.clone(),
             ([], ArgumentKind::Pointer { space: Space::Local, .. }, Some(Sizes(local))) => {
-                let items = local.iter().fold(1u64, |items, &size| items.saturating_mul(size));
-                argument::read(parameter, &items.to_string())?
+                local.iter().fold(1u64, |items, &size| items.saturating_mul(size)).to_string()
             }
-            ([], ..) if is_output && is_writable(parameter) => {
+            ([], ..) if is_result && is_writable(parameter) => {
                 let sizes: Vec<_> = self.global.0.iter().map(u64::to_string).collect();
-                argument::read(parameter, &format!("zeros:{}", sizes.join("x")))?
+                format!("zeros:{}", sizes.join("x"))
             }
             ([], ..) => {
                 return Err(format!(
@@ -176,40 +239,38 @@ impl Run {
             }
             _ => return Err("is given more than once".into()),
         };
-        if is_output && !matches!(given, Given::Memory { .. }) {
+        let given = argument::read(parameter, &text, hints)?;
+        if is_result && !matches!(given, Given::Memory(_)) {
             return Err("only a buffer or image can be saved or printed".into());
         }
         Ok(given)
     }
 
-    fn save(&self, device: &Device, resident: &Resident) -> Outcome {
-        for (_, path) in self.out.iter().filter(|(name, _)| *name == resident.parameter.name) {
-            let (path, memory, contents) = (Path::new(path), resident.read(device)?, &resident.contents);
-            let encoded = match argument::extension(path).as_str() {
-                "npy" => npy::encode(&contents.array(memory)),
-                "png" => picture::encode(&contents.array(memory), contents.element.lanes(), &self.global.0),
-                _ => Ok(memory),
-            };
-            let encoded = encoded.map_err(|cause| Failure::unwritable(path, cause))?;
-            std::fs::write(path, encoded).map_err(|error| Failure::unwritable(path, error))?;
+    fn save(&self, device: &Device, residents: &[Resident], output: &Output) -> Outcome {
+        let is_deep = residents.iter().any(|resident| resident.memory.is_deep_picture);
+        let hints = PictureHints { global: &self.global.0, is_deep };
+        for resident in residents.iter().filter(|resident| resident.parameter.name == output.name) {
+            file::write(output.format, output.path, &resident.read(device)?, &hints)
+                .map_err(|cause| Failure::unwritable(Path::new(output.path), cause))?;
         }
         Ok(())
     }
 
     fn show(&self, device: &Device, resident: &Resident) -> Outcome {
         let name = &resident.parameter.name;
-        let most = match self.outputs().next() {
+        let most = match self.results().next() {
             None if is_writable(resident.parameter) => PREVIEW_VALUES,
             _ if self.print.contains(name) => usize::MAX,
             _ => return Ok(()),
         };
-        console::line(format_args!("{name} ={}", resident.contents.array(resident.read(device)?).show(most)))
+        console::line(format_args!("{name} ={}", resident.read(device)?.array.show(most)))
     }
 }
 
 impl Resident<'_> {
-    fn read(&self, device: &Device) -> Outcome<Vec<u8>> {
-        Ok(block_on(device.read(&self.buffer, 0, self.buffer.size()))?)
+    fn read(&self, device: &Device) -> Outcome<Memory> {
+        let bytes = block_on(device.read(&self.buffer, 0, self.buffer.size()))?;
+        Ok(Memory { array: Array { bytes, ..self.memory.array.clone() }, ..self.memory })
     }
 }
 
@@ -217,10 +278,11 @@ impl Resident<'_> {
 fn finish(device: &Device, launch: &Launch) -> Outcome {
     const STEPS: u64 = 1000;
     let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").expect("it is valid");
-    let (bar, start) = (ProgressBar::new(STEPS).with_style(style), Instant::now());
+    let bar = ProgressBar::new(STEPS).with_style(style);
+    let start = Instant::now();
     while device.is_busy() {
         block_on(device.step());
-        if start.elapsed() > PATIENCE {
+        if start.elapsed() > PROGRESS_DELAY {
             bar.set_position((launch.progress() * STEPS as f64) as u64);
         }
     }
@@ -228,12 +290,17 @@ fn finish(device: &Device, launch: &Launch) -> Outcome {
     Ok(block_on(device.finish())?)
 }
 
+fn is_same_path(first: &str, second: &str) -> bool {
+    std::path::absolute(first).ok() == std::path::absolute(second).ok()
+}
+
+fn is_written_image(parameter: &Argument) -> bool {
+    matches!(parameter.kind, ArgumentKind::Image { access: ImageAccess::WriteOnly, .. })
+}
+
 fn is_writable(parameter: &Argument) -> bool {
-    matches!(
-        parameter.kind,
-        ArgumentKind::Pointer { space: Space::Global, is_const: false, .. }
-            | ArgumentKind::Image { access: ImageAccess::WriteOnly, .. }
-    )
+    is_written_image(parameter)
+        || matches!(parameter.kind, ArgumentKind::Pointer { space: Space::Global, is_const: false, .. })
 }
 
 fn set_argument(
@@ -241,17 +308,17 @@ fn set_argument(
     kernel: &mut Kernel,
     index: usize,
     given: Given,
-) -> Outcome<Option<(Buffer, Contents)>> {
+) -> Outcome<Option<(Buffer, Memory)>> {
     match given {
         Given::Value(bytes) => kernel.set_arg(index, Arg::Value(&bytes))?,
         Given::Plain(arg) => kernel.set_arg(index, arg)?,
-        Given::Memory { bytes, contents, image } => {
-            let buffer = device.create_buffer_from(&bytes)?;
-            match image {
+        Given::Memory(mut memory) => {
+            let buffer = device.create_buffer_from(&std::mem::take(&mut memory.array.bytes))?;
+            match memory.image {
                 Some(descriptor) => kernel.set_arg(index, Arg::Image(&Image::over(&buffer, descriptor)?))?,
                 None => kernel.set_arg(index, Arg::Buffer(&buffer))?,
             }
-            return Ok(Some((buffer, contents)));
+            return Ok(Some((buffer, memory)));
         }
     }
     Ok(None)

@@ -14,9 +14,17 @@ pub fn differences(expected: &Expected, memory: Vec<u8>) -> Option<String> {
     let pairs = element.values(&got).zip(element.values(&wanted)).enumerate();
     let mut wrong = pairs.filter(|&(_, (got, wanted))| !is_close(got, wanted, expected));
     let describe = |(index, (got, wanted)): (usize, _)| {
-        let lane =
-            if element.lanes() > 1 { format!(".s{:x}", index % element.lanes()) } else { String::new() };
-        format!("[{}]{lane} is {}, not {}", index / element.lanes(), element.show(got), element.show(wanted))
+        let component = if element.components() > 1 {
+            format!(".s{:x}", index % element.components())
+        } else {
+            String::new()
+        };
+        format!(
+            "[{}]{component} is {}, not {}",
+            index / element.components(),
+            element.show(got),
+            element.show(wanted)
+        )
     };
     let mut shown: Vec<_> = wrong.by_ref().take(SHOWN).map(describe).collect();
     shown.extend(Some(wrong.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")));

@@ -167,12 +167,12 @@ impl<'a> Line<'a> {
     }
 }
 
-/// `length` elements as a kernel sees them, from a list of lanes, `repeat` and a list, or `random`.
+/// `length` elements as a kernel sees them, from a list of components, `repeat` and a list, or `random`.
 fn bytes(element: Element, length: usize, words: &[&str]) -> Result<Vec<u8>, String> {
     if length.saturating_mul(element.size()) > MAX_BYTES {
         return Err(format!("{length} values of type {element} are too many"));
     }
-    let count = length * element.lanes();
+    let count = length * element.components();
     let parse =
         |words: &[&str]| words.iter().map(|word| element.parse(word, true)).collect::<Result<Vec<_>, _>>();
     let values = match words {
@@ -181,9 +181,9 @@ fn bytes(element: Element, length: usize, words: &[&str]) -> Result<Vec<u8>, Str
         _ if words.len() == count => parse(words)?,
         _ => return Err(format!("expected {count} values, but found {}", words.len())),
     };
-    let mut lanes = vec![];
-    values.into_iter().cycle().take(count).try_for_each(|value| element.encode(value, &mut lanes))?;
-    Ok(element.pad(lanes))
+    let mut components = vec![];
+    values.into_iter().cycle().take(count).try_for_each(|value| element.encode(value, &mut components))?;
+    Ok(element.pad(components))
 }
 
 /// The same on every run: any integers, or floats from 0 to 1.
@@ -196,7 +196,7 @@ fn random(element: Element) -> impl Iterator<Item = Scalar> {
         if element.is_float() {
             Scalar::Float(state as f64 / u64::MAX as f64)
         } else {
-            element.decode(&state.to_le_bytes()[..element.lane_bytes()])
+            element.decode(&state.to_le_bytes()[..element.component_bytes()])
         }
     })
 }

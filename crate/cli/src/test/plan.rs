@@ -81,7 +81,7 @@ impl Input {
     }
 }
 
-/// What a buffer or image must hold afterwards. The padding of three-lane vectors does not count.
+/// What a buffer or image must hold afterwards. The padding of three-component vectors does not count.
 #[derive(Serialize)]
 pub struct Expected {
     #[serde(rename = "type")]

@@ -1,8 +1,11 @@
 //! The `webcl` command, as a user runs it.
 
+mod arrays;
 mod cases;
 mod compile;
+mod pictures;
 mod run;
+mod tables;
 
 use std::path::PathBuf;
 use std::process::Command;
