@@ -3,7 +3,7 @@
 use crate::console::{Failure, Outcome};
 use std::io::Read;
 use std::path::Path;
-use webcl_runtime::{BuildFailure, INT64_ATOMICS, Options, Program};
+use webcl_runtime::{BuildFailure, Device, EXTENSIONS, INT64_ATOMICS, Options, Program};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Build options")]
@@ -23,18 +23,36 @@ pub struct BuildArgs {
     /// Report accesses that are out of range or misaligned, as -cl-sanitize does
     #[arg(long)]
     sanitize: bool,
-    /// Enable an extension, as a host would
+    /// Enable an extension, as a host would. Without --strict, all that the device has are enabled
     #[arg(long = "extension", value_name = "NAME", value_parser = [&["cl_khr_fp16", "cl_khr_fp64"], INT64_ATOMICS].concat())]
     extensions: Vec<String>,
 }
 
 impl BuildArgs {
+    /// Gives the options for a build with no device, which has the extensions that every device has.
     pub fn options(&self) -> Outcome<Options> {
+        self.options_with(EXTENSIONS)
+    }
+
+    /// Gives the options for a device. No macro is defined for an extension that it lacks.
+    pub fn options_for(&self, device: &Device) -> Outcome<Options> {
+        let supported = device.extensions();
+        let mut options = self.options_with(&supported)?;
+        options.extensions.retain(|name| supported.contains(&name.as_str()));
+        Ok(options)
+    }
+
+    /// WebCL has the host enable each extension, where OpenCL defines the macro of each `supported` one.
+    fn options_with(&self, supported: &[&str]) -> Outcome<Options> {
+        let mut extensions = self.extensions.clone();
+        if !self.strict {
+            extensions.extend(supported.iter().map(|&name| name.into()));
+        }
         let mut options = Options {
             strict: self.strict,
             sanitize: self.sanitize,
             include_dirs: self.include_dirs.clone(),
-            extensions: self.extensions.clone(),
+            extensions,
             ..Options::default()
         };
         let defines = self.defines.iter().map(|text| format!(r#"-D "{}""#, text.replace('"', r#"\""#)));

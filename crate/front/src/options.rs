@@ -1,11 +1,25 @@
 //! Build options.
 
+/// These hints, promises and permissions are WebCL's as well as OpenCL's. A compiler need not use them.
+const WEBCL_HINTS: &str =
+    "-cl-denorms-are-zero -cl-finite-math-only -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable";
+
+/// These options change no result either. The first row is OpenCL's, up to version 3.0. The others are for
+/// vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
+const OTHER_HINTS: &str = "\
+    -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp -cl-strict-aliasing -cl-uniform-work-group-size \
+    -g -g0 -g1 -g2 -g3 -gline-tables-only -O* -W* -pedantic -ffast-math -fno-fast-math -ffp-contract=fast \
+    -ffp-contract=on -fstrict-aliasing -fno-strict-aliasing -funroll-loops -fno-unroll-loops \
+    -cl-nv-* -cl-intel-* -cl-arm-* -cl-auto-vectorize-* -fbin-* -fno-bin-* -save-temps* -profiling -qcom-*";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// WebCL 1.0 to the letter.
     pub strict: bool,
     /// Each `-D`: a name, perhaps with parameters, and its replacement.
     pub defines: Vec<(String, String)>,
+    /// These names had a `-U` and no later `-D`.
+    pub undefines: Vec<String>,
     pub include_dirs: Vec<String>,
     /// Extensions that the host enabled, such as `cl_khr_fp64`.
     pub extensions: Vec<String>,
@@ -18,6 +32,10 @@ pub struct Options {
     pub fast_relaxed_math: bool,
     /// `-cl-unsafe-math-optimizations`, which the one above implies.
     pub unsafe_math: bool,
+    /// `-cl-fp32-correctly-rounded-divide-sqrt`.
+    pub correctly_rounded_divide_sqrt: bool,
+    /// `-ffp-contract=off`.
+    pub no_contraction: bool,
     /// `-cl-double-as-float`.
     pub double_as_float: bool,
     /// `-cl-sanitize`.
@@ -50,29 +68,26 @@ impl Options {
             "-cl-single-precision-constant" => self.single_precision_constant = true,
             "-cl-unsafe-math-optimizations" => self.unsafe_math = true,
             "-cl-fast-relaxed-math" => (self.fast_relaxed_math, self.unsafe_math) = (true, true),
-            // Hints and permissions, which a compiler need not use.
-            "-cl-opt-disable"
-            | "-cl-denorms-are-zero"
-            | "-cl-mad-enable"
-            | "-cl-no-signed-zeros"
-            | "-cl-finite-math-only" => {}
+            _ if is_listed(word, WEBCL_HINTS) => {}
             _ if self.strict => return Err(format!("`{shown}` is not a build option of WebCL 1.0")),
             _ if word.starts_with("-I") => self.include_dirs.push(value("a directory")?),
+            _ if word.starts_with("-U") => self.undefine(value("a macro name")?),
+            "-Wno-error" => self.warnings_are_errors = false,
+            "-ffp-contract=off" => self.no_contraction = true,
+            "-cl-fp32-correctly-rounded-divide-sqrt" => self.correctly_rounded_divide_sqrt = true,
             "-cl-sanitize" => self.sanitize = true,
             "-cl-double-as-float" => self.double_as_float = true,
-            "-cl-std=CL1.0" => self.language_version = Some(100),
-            "-cl-std=CL1.1" => self.language_version = Some(110),
-            "-cl-std=CL1.2" => self.language_version = Some(120),
+            "-cl-std=CL1.0" | "-cl-std=cl1.0" | "-cl-std=CL" | "-cl-std=cl" => {
+                self.language_version = Some(100)
+            }
+            "-cl-std=CL1.1" | "-cl-std=cl1.1" => self.language_version = Some(110),
+            "-cl-std=CL1.2" | "-cl-std=cl1.2" => self.language_version = Some(120),
             _ if word.starts_with("-cl-std") => {
                 return Err(format!("`{shown}` is not supported: the versions are CL1.0, CL1.1 and CL1.2"));
             }
-            "-cl-fp32-correctly-rounded-divide-sqrt" => {
-                return Err(format!("`{shown}` is not supported: WebGPU does not round these correctly"));
-            }
-            "-cl-strict-aliasing" | "-cl-kernel-arg-info" => {}
-            // Tuning for other vendors' compilers, which hosts pass to any device.
-            "-g" | "-O0" | "-O1" | "-O2" | "-O3" => {}
-            _ if word.starts_with("-cl-nv-") => {}
+            // Intel's compiler is told the source's path for its debugger.
+            "-s" => _ = value("a file name")?,
+            _ if is_listed(word, OTHER_HINTS) => {}
             _ => return Err(format!("unknown build option `{shown}`")),
         }
         Ok(())
@@ -80,13 +95,28 @@ impl Options {
 
     fn define(&mut self, definition: &str) -> Result<(), String> {
         let (head, body) = definition.split_once('=').unwrap_or((definition, "1"));
-        let name = head.split_once('(').map_or(head, |(name, _)| name);
+        let name = macro_name(head);
         if !crate::preprocess::is_name(name) {
             return Err(format!("`-D` needs a macro name, but got `{}`", definition.escape_debug()));
         }
+        self.undefines.retain(|undefined| undefined != name);
         self.defines.push((head.to_owned(), body.to_owned()));
         Ok(())
     }
+
+    fn undefine(&mut self, name: String) {
+        self.defines.retain(|(head, _)| macro_name(head) != name);
+        self.undefines.push(name);
+    }
+}
+
+/// Strips the parameters from the head of a macro's definition.
+fn macro_name(head: &str) -> &str {
+    head.split_once('(').map_or(head, |(name, _)| name)
+}
+
+fn is_listed(word: &str, list: &str) -> bool {
+    list.split(' ').any(|entry| entry.strip_suffix('*').map_or(word == entry, |stem| word.starts_with(stem)))
 }
 
 /// Splits at spaces outside quotes. Unlike in a shell, `-I C:\kernels` keeps its backslash and

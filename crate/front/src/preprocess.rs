@@ -55,7 +55,7 @@ pub fn preprocess(
         loaded: FxHashMap::default(),
         included_once: FxHashSet::default(),
         macros: macros::dynamic(),
-        half_enabled: options.extensions.iter().any(|name| name == "cl_khr_fp16"),
+        has_half_pragma: false,
         counter: 0,
         contexts: Vec::new(),
         nesting: 0,
@@ -81,7 +81,7 @@ struct Preprocessor<'a> {
     included_once: FxHashSet<u32>,
     /// `None` after an `#undef`, which hides a predefined macro too.
     macros: FxHashMap<Rc<str>, Option<Rc<Macro>>>,
-    half_enabled: bool,
+    has_half_pragma: bool,
     /// The next value of `__COUNTER__`.
     counter: u32,
     contexts: Vec<Context>,
@@ -100,6 +100,7 @@ impl Preprocessor<'_> {
             let tokens = Lexer::new(file, self.sources.text(file)).collect();
             self.define(tokens, Span { file, ..Span::default() });
         }
+        self.macros.extend(self.options.undefines.iter().map(|name| (name.as_str().into(), None)));
         self.open(name, file, Span { file, ..Span::default() });
         while !self.files.is_empty() && !self.stopped {
             match self.next_expanded().map(|piece| piece.token) {

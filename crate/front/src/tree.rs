@@ -7,6 +7,7 @@
 use crate::types::Type;
 use smallvec::SmallVec;
 use std::ops::Range;
+
 use webcl_ir::{Op, Span, Unroll, Value, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +39,30 @@ pub struct Expr {
     pub varies: bool,
     /// How deep the branches in it nest.
     pub nesting: usize,
+    /// Only a weak double that is not a constant may have this. `check::weak` describes those.
+    pub weak: Option<Weak>,
+}
+
+/// What is known of a weak double.
+#[derive(Clone, Copy)]
+pub struct Weak {
+    /// This node computes the value in float, and has that type.
+    pub float: ExprId,
+    /// A `float` or `half` that is known only at run time went into the value.
+    pub has_float_operand: bool,
+    /// The value involves a number whose every digit may count, and that has more of them than a float.
+    pub is_wide: bool,
+    /// The value involves a constant that is too large or too small for a float.
+    pub is_out_of_range: bool,
+    pub bounds: Bounds,
+}
+
+/// A number is a multiple of `step`, and no further from zero than `magnitude`.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub magnitude: f64,
+    /// It is a power of two, or zero if none is known.
+    pub step: f64,
 }
 
 /// Each variant lists its operands in brackets.

@@ -123,6 +123,8 @@ impl Type {
     pub const BOOL: Type = Type::number(Scalar::Bool, 1);
     pub const INT: Type = Type::number(Scalar::Int, 1);
     pub const UINT: Type = Type::number(Scalar::UInt, 1);
+    pub const FLOAT: Type = Type::number(Scalar::Float, 1);
+    pub const DOUBLE: Type = Type::number(Scalar::Double, 1);
 
     pub const fn of(kind: Kind) -> Type {
         Type { kind, space: None, is_const: false, is_volatile: false, align: None, pointer_sized: false }

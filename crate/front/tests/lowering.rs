@@ -74,13 +74,20 @@ fn printf_arguments_take_the_types_that_the_format_names() {
 }
 
 #[test]
-fn a_plain_literal_is_a_double_only_where_the_program_asks_for_doubles() {
-    let size = |before: &str| {
-        let module = module(&format!("{before}\nconstant char bytes[sizeof 0.5] = {{0}};"));
-        module.objects.values().next_back().unwrap().size
+fn a_plain_literal_is_a_double_unless_webcl_or_an_option_makes_it_a_float() {
+    let size = |before: &str, flags: &str| {
+        let source = format!("{before}\nconstant char bytes[sizeof 0.5] = {{0}};");
+        common::compile(&source, flags).module.unwrap().objects.values().next_back().unwrap().size
     };
-    assert_eq!(size(""), 4);
-    assert_eq!(size("float doubled(float x) { return x < HUGE_VAL ? sin(x) : M_PI; }"), 4);
-    assert_eq!(size("#pragma OPENCL EXTENSION cl_khr_fp64 : enable"), 8);
-    assert_eq!(size("typedef double2 Complex;"), 8);
+    assert_eq!(size("", ""), 8);
+    assert_eq!(size("", "--strict"), 4);
+    assert_eq!(size("typedef double2 Complex;", "-cl-single-precision-constant"), 4);
+}
+
+#[test]
+fn float_code_with_plain_literals_computes_no_double() {
+    let module = module(include_str!("programs/float-code.cl"));
+    for function in module.functions.values() {
+        assert_eq!(function.first_arithmetic(Type::F64), None, "{}", module.print(function));
+    }
 }

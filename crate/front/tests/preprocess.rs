@@ -192,7 +192,12 @@ fn options() {
         "1 2 3 + 4 5 * 5 \"s\" 'k'",
     );
     gives_with("-cl-std=CL1.1 -cl-fast-relaxed-math", "__OPENCL_C_VERSION__ __FAST_RELAXED_MATH__", "110 1");
+    gives_with("-DA -DF(x)=x -U A -UF -UB -DB=2 -UM_PI", "A F(1) B M_PI", "A F ( 1 ) 2 M_PI");
     let mut options = Options::default();
+    options
+        .parse("-cl-uniform-work-group-size -cl-no-subgroup-ifp -Wall -O5 -s a.cl -cl-intel-gtpin-rera")
+        .unwrap();
+    assert_eq!(options, Options::default());
     options.parse(r#"-I "a b" -IC:\c -I 'd e' -w -cl-mad-enable"#).unwrap();
     assert_eq!(options.include_dirs, ["a b", r"C:\c", "d e"]);
     for wrong in ["-D", "-D 1", "-D -w", "-I", "-cl-std=CL2.0", "-fast", "-DA=\"b", "-DA x"] {

@@ -99,7 +99,8 @@ struct Output<'a> {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let options = self.build.options()?;
+        let device = self.device.open(GpuOptions::default())?;
+        let options = self.build.options_for(&device)?;
         let program = Source::read(&self.file)?.build(&options).map_err(|failure| {
             console::diagnostics(&failure.reports);
             Failure::Reported
@@ -109,7 +110,6 @@ impl Run {
         let outputs = self.outputs()?;
         let given = self.read_arguments(program.module(), kernel.signature(), &outputs)?;
 
-        let device = self.device.open(GpuOptions::default())?;
         self.device.announce(&device);
         let mut resident = vec![];
         for (index, (parameter, given)) in parameters.iter().zip(given).enumerate() {

@@ -53,7 +53,7 @@ impl Runner<'_> {
         if let Some(reason) = plan.skip.clone().or(other_device).or(exceptions.reason(&plan.path, None)) {
             return Verdict::new(Status::Skipped, [reason]);
         }
-        let program = match (build(plan, self.sanitize), plan.expect_build_fail) {
+        let program = match (build(plan, device, self.sanitize), plan.expect_build_fail) {
             (Ok(program), false) if !plan.launches.is_empty() => program,
             (Ok(_), false) | (Err(_), true) => return Verdict::new(Status::Passed, []),
             (Ok(_), true) => return Verdict::new(Status::Failed, ["the build should have failed".into()]),
@@ -122,8 +122,9 @@ impl Runner<'_> {
 }
 
 /// A relative `-I` counts from the working directory, as in piglit, and then from the test's own.
-fn build(plan: &Plan, sanitize: bool) -> Result<Program, String> {
-    let mut options = Options { extensions: plan.extensions.clone(), sanitize, ..Options::default() };
+fn build(plan: &Plan, device: &Device, sanitize: bool) -> Result<Program, String> {
+    let extensions = device.extensions().into_iter().map(String::from).collect();
+    let mut options = Options { extensions, sanitize, ..Options::default() };
     options.parse(&plan.build_options)?;
     let beside_test = |dir: &String| Path::new(&plan.path).with_file_name(dir).display().to_string();
     options.include_dirs.extend(options.include_dirs.iter().map(beside_test).collect::<Vec<_>>());

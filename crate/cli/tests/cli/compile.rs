@@ -93,3 +93,17 @@ fn closed_output_is_a_quiet_failure() {
         Ran::from(folder.command(line).stdout(writer)).exits(1);
     }
 }
+
+#[test]
+fn the_macros_of_extensions_are_defined_unless_strict_leaves_that_to_the_host() {
+    let source = "#if !defined cl_khr_fp64 || !defined cl_khr_fp16 || defined cl_khr_int64_base_atomics
+                  #error
+                  #endif
+                  kernel void k(global int *out) { const int HALF_MAX = 3; *out = HALF_MAX; }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    let run = |line| folder.webcl(line);
+    run("check k.cl").exits(0);
+    run("translate k.cl").exits(0);
+    run("check --strict k.cl").exits(1);
+    run("check --strict --extension cl_khr_fp64 --extension cl_khr_fp16 k.cl").exits(0);
+}

@@ -26,6 +26,7 @@ impl Checker<'_> {
         let op = match (from.is_float(), to.is_float()) {
             _ if from == to => return value,
             _ if to == Scalar::Bool => return self.is_nonzero(value),
+            _ if let Some(float) = self.float_form_for(value, to) => return self.convert(float, to, 1),
             (false, true) if from == Scalar::Bool => {
                 let int = self.convert(value, Scalar::Int, components);
                 return self.convert(int, to, components);
@@ -40,7 +41,25 @@ impl Checker<'_> {
             _ if from.is_signed() => Convert::SExt,
             _ => Convert::ZExt,
         };
-        self.componentwise(Op::Convert(op), &[value], ty, span)
+        let converted = self.componentwise(Op::Convert(op), &[value], ty, span);
+        self.weak_conversion(converted, value)
+    }
+
+    /// Whether the program's division or square root of this value must be correctly rounded, which a GPU's is not.
+    pub(super) fn rounds_through_double(&self, operand: ExprId) -> bool {
+        let is_float = matches!(self[operand].ty.kind, Kind::Number(Scalar::Float, _));
+        is_float && self.options.correctly_rounded_divide_sqrt && !self.dialect.is_library
+    }
+
+    /// Applies `op` to floats in double. A double has over twice a float's digits, so the result is correctly rounded.
+    pub(super) fn through_double(&mut self, op: Op, operands: &[ExprId], span: Span) -> ExprId {
+        let ty = self[operands[0]].ty;
+        let wide = Type::number(Scalar::Double, ty.components());
+        let resize = Op::Convert(Convert::FResize);
+        let widened: Vec<_> =
+            operands.iter().map(|&id| self.componentwise(resize, &[id], wide, span)).collect();
+        let result = self.componentwise(op, &widened, wide, span);
+        self.componentwise(resize, &[result], ty, span)
     }
 
     /// A `bool` for each component of a number or a pointer.
@@ -55,7 +74,7 @@ impl Checker<'_> {
             _ => Compare::Ne,
         };
         let zero = self.zero(ty, span);
-        self.componentwise(Op::Compare(op), &[value, zero], Type::number(Scalar::Bool, ty.components()), span)
+        self.compare(op, false, value, zero, span)
     }
 
     /// The `bool` that `if`, `&&` and their like test.

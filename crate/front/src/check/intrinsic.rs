@@ -42,10 +42,9 @@ impl Checker<'_> {
     }
 
     fn clang_builtin(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
-        let double = if self.dialect.double_literals { Scalar::Double } else { Scalar::Float };
         Some(match (name, args) {
             ("inff" | "huge_valf", []) => self.float(f64::INFINITY, Scalar::Float, span),
-            ("inf" | "huge_val", []) => self.float(f64::INFINITY, double, span),
+            ("inf" | "huge_val", []) => self.float(f64::INFINITY, self.dialect.literals.scalar(), span),
             ("nanf", [_]) => self.constant(QUIET_NAN, Type::number(Scalar::Float, 1), span),
             ("expect", &[value, expected]) => self.sequence(&[expected, value], span),
             ("constant_p", &[value]) => self.integer(self.values(value).is_some().into(), Scalar::Int, span),

@@ -12,6 +12,7 @@ mod overload;
 mod printf;
 mod program;
 mod vector;
+mod weak;
 
 pub use call::{Callee, CalleeId};
 pub use declaration::{Leaf, Parameter};
@@ -27,7 +28,7 @@ use std::ops::Index;
 use std::rc::Rc;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{
-    Binary, Diagnostic, Module, Object, ObjectId, Op, Severity, Space, Span, Storage, Value, Values,
+    Binary, Diagnostic, FuncId, Module, Object, ObjectId, Op, Severity, Space, Span, Storage, Value, Values,
 };
 
 /// How deep statements, expressions, declarators and initialisers may nest, all counted together.
@@ -43,8 +44,23 @@ pub struct Dialect {
     pub is_strict: bool,
     pub has_half: bool,
     pub has_double: bool,
-    /// `0.5` is a `double`.
-    pub double_literals: bool,
+    pub literals: Literals,
+}
+
+/// The type of a floating literal with no suffix, such as `0.5`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Literals {
+    #[default]
+    Float,
+    /// It is a `double`, but one that gives way to `float` as the module `weak` describes.
+    Weak,
+    Double,
+}
+
+impl Literals {
+    pub fn scalar(self) -> Scalar {
+        if self == Literals::Float { Scalar::Float } else { Scalar::Double }
+    }
 }
 
 /// What is known at the current point of the function being read.
@@ -80,7 +96,9 @@ pub struct Checker<'a> {
     pub builtins: FxHashMap<Rc<str>, Rc<[Overload]>>,
     /// The library's tables that have been named.
     pub tables: FxHashMap<Rc<str>, (ObjectId, Type)>,
-    /// Built-ins that have been called but not yet compiled, each with its first call.
+    /// These built-ins have a call in some expression, but as yet none in any IR. Each has its first call.
+    unneeded: FxHashMap<FuncId, (Overload, Span)>,
+    /// These built-ins are needed but not yet compiled. Each has its first call.
     pub pending: Vec<(Overload, Span)>,
     /// Variables declared `extern` and not yet defined, each with its first use.
     pub externs: FxHashMap<ObjectId, Option<Span>>,
@@ -108,6 +126,7 @@ impl<'a> Checker<'a> {
             types: Types::default(),
             module: Module {
                 relaxed_math: options.fast_relaxed_math,
+                no_contraction: options.no_contraction,
                 double_as_float: options.double_as_float,
                 ..Module::default()
             },
@@ -115,6 +134,7 @@ impl<'a> Checker<'a> {
             callees: Vec::new(),
             builtins: FxHashMap::default(),
             tables: FxHashMap::default(),
+            unneeded: FxHashMap::default(),
             pending: Vec::new(),
             externs: FxHashMap::default(),
             constants: FxHashMap::default(),
@@ -209,7 +229,16 @@ impl<'a> Checker<'a> {
         let cost = operands.iter().fold(own_cost, |sum: Option<u8>, &id| sum?.checked_add(self[id].cost?));
         let varies = operands.iter().any(|&id| self[id].varies);
         let nesting = operands.iter().map(|&id| self[id].nesting).max().unwrap_or(0);
-        self.exprs.push(Expr { kind, operands: operands.into(), ty, span, cost, varies, nesting });
+        self.exprs.push(Expr {
+            kind,
+            operands: operands.into(),
+            ty,
+            span,
+            cost,
+            varies,
+            nesting,
+            weak: None,
+        });
         ExprId(self.exprs.len() as u32 - 1)
     }
 
@@ -251,7 +280,8 @@ impl<'a> Checker<'a> {
     /// Evaluates the expressions in order, and gives the value of the last.
     pub fn sequence(&mut self, operands: &[ExprId], span: Span) -> ExprId {
         let ty = operands.last().map_or(Type::VOID, |&last| self[last].ty);
-        self.node(ExprKind::Sequence, operands, ty, span)
+        let sequence = self.node(ExprKind::Sequence, operands, ty, span);
+        self.weak_sequence(sequence, operands)
     }
 
     /// The same value as another type with the same representation, or discarded as `void`.
@@ -293,6 +323,14 @@ impl<'a> Checker<'a> {
             _ if scalar.is_float() => None,
             _ if scalar.is_signed() => value.signed().map(i128::from),
             _ => value.bits().map(i128::from),
+        }
+    }
+
+    /// Gives the value of a constant of a scalar floating-point type.
+    pub fn float_value(&self, id: ExprId) -> Option<f64> {
+        match self.values(id)? {
+            [value] => value.as_float(),
+            _ => None,
         }
     }
 

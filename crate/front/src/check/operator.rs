@@ -86,7 +86,10 @@ impl Checker<'_> {
         };
         let operand = self.promote(operand);
         match op {
-            Some(op) => self.componentwise(Op::Unary(op), &[operand], self[operand].ty, span),
+            Some(op) => {
+                let result = self.componentwise(Op::Unary(op), &[operand], self[operand].ty, span);
+                self.weak_negation(result, operand)
+            }
             None => operand,
         }
     }
@@ -118,11 +121,11 @@ impl Checker<'_> {
     }
 
     /// Whether a scalar may join a vector of `element`s: it has no greater rank or, outside the
-    /// strict dialect, is a constant that fits.
+    /// strict dialect, is a weak double or a constant that fits.
     fn widens_to(&self, value: ExprId, element: Scalar) -> bool {
         let fits = match self.integer_value(value) {
             Some(value) => element.is_float() || element.holds(value),
-            None => element.is_float() && self.values(value).is_some(),
+            None => element.is_float() && (self.values(value).is_some() || self.is_weak(value)),
         };
         self[value].ty.as_scalar() <= Some(element) || fits && !self.dialect.is_strict
     }
@@ -138,12 +141,12 @@ impl Checker<'_> {
                 if divides && self.integer_value(b) == Some(0) && !self.context.is_dead {
                     self.warn(rule::DIVISION, span, "division by zero");
                 }
-                return Some(self.componentwise(
-                    Op::Binary(op),
-                    &[a, b],
-                    Type::number(scalar, components),
-                    span,
-                ));
+                if op == Binary::FDiv && self.rounds_through_double(a) {
+                    return Some(self.through_double(Op::Binary(op), &[a, b], span));
+                }
+                let result =
+                    self.componentwise(Op::Binary(op), &[a, b], Type::number(scalar, components), span);
+                return Some(self.weak_arithmetic(result, op, a, b));
             }
             Class::Comparison(tests, swapped) => self.compare(tests[column], swapped, a, b, span),
             Class::Logical(op) => {
@@ -155,7 +158,20 @@ impl Checker<'_> {
         Some(self.truth(flags, scalar))
     }
 
-    fn compare(&mut self, test: Compare, swapped: bool, a: ExprId, b: ExprId, span: Span) -> ExprId {
+    /// Gives the `bool`s for `a test b`, or for `b test a` if `swapped`. Either way, `a` is evaluated first.
+    pub(super) fn compare(
+        &mut self,
+        test: Compare,
+        swapped: bool,
+        a: ExprId,
+        b: ExprId,
+        span: Span,
+    ) -> ExprId {
+        let (left, right) = if swapped { (b, a) } else { (a, b) };
+        if let Some(flag) = self.compare_by_threshold(test, left, right, span) {
+            return flag;
+        }
+        let (a, b) = self.forms_to_compare(a, b);
         let ty = Type::number(Scalar::Bool, self[a].ty.components());
         if !swapped {
             return self.componentwise(Op::Compare(test), &[a, b], ty, span);
@@ -256,6 +272,8 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let value = self.rvalue(value);
+        let target = self[lvalue].ty.as_number().map_or(Scalar::Int, |(scalar, _)| scalar);
+        let value = self.commit(value, target);
         let (_, store) = self.update(operator, lvalue, value, span);
         self.sequence(&[value, store], span)
     }
@@ -302,7 +320,7 @@ impl Checker<'_> {
     }
 
     /// `yes` or `no`, which have one type, as a `bool` decides. The other has no effect.
-    fn choose(&mut self, test: ExprId, yes: ExprId, no: ExprId, span: Span) -> ExprId {
+    pub(super) fn choose(&mut self, test: ExprId, yes: ExprId, no: ExprId, span: Span) -> ExprId {
         let ty = self[yes].ty;
         match self.integer_value(test) {
             _ if self[no].ty.is_error() => no,
@@ -348,7 +366,10 @@ impl Checker<'_> {
             (left.kind == right.kind && !matches!(left.kind, Kind::Image(..))).then_some((yes, no))
         };
         match arms {
-            Some((yes, no)) => self.choose(test, yes, no, span),
+            Some((yes, no)) => {
+                let chosen = self.choose(test, yes, no, span);
+                self.weak_choice(chosen, test, yes, no)
+            }
             None => {
                 self.mistyped(rule::OPERANDS, span, "`?:` cannot choose between {} and {}", &[left, right])
             }
@@ -373,6 +394,8 @@ impl Checker<'_> {
 
     /// `?:` on a vector, whose components choose by their top bits. Both arms are evaluated.
     fn select(&mut self, test: ExprId, yes: ExprId, no: ExprId, span: Span) -> ExprId {
+        let takes_doubles = self[test].ty.as_number().is_some_and(|(mask, _)| mask.bytes() == 8);
+        let [yes, no] = [yes, no].map(|arm| if takes_doubles { arm } else { self.float_form(arm) });
         let types = [test, yes, no].map(|id| self[id].ty);
         let common = match types[1].as_scalar().zip(types[2].as_scalar()) {
             Some((x, y)) => Some((x.max(y), types[0].components())),

@@ -11,7 +11,7 @@ use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
 use std::rc::Rc;
-use webcl_ir::{Op, Span};
+use webcl_ir::{FuncId, Op, Span, Unary};
 
 const WIDEN: u32 = 100;
 const LOSE_QUALIFIER: u32 = 200;
@@ -35,6 +35,20 @@ pub struct Overload {
     pub definition: Option<Rc<Definition>>,
 }
 
+/// The overload that a call resolves to.
+#[derive(Clone, Copy)]
+pub(super) struct Resolved<'a> {
+    overload: &'a Overload,
+    /// A function of scalars is called once for each of this many components.
+    components: u8,
+}
+
+impl Resolved<'_> {
+    pub fn callee(self) -> CalleeId {
+        self.overload.callee
+    }
+}
+
 impl Checker<'_> {
     pub fn call_overloaded(
         &mut self,
@@ -44,37 +58,88 @@ impl Checker<'_> {
         span: Span,
     ) -> ExprId {
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
-        let ranked = overloads.iter().filter_map(|overload| Some((self.rank(overload, &args)?, overload)));
-        let ranked: Vec<_> = ranked.collect();
-        let is_clear =
-            |cost| cost < OTHER_POINTEE || ranked.iter().filter(|each| each.0.0 == cost).count() == 1;
-        let best = ranked.iter().min_by_key(|each| each.0.0).filter(|best| is_clear(best.0.0));
-        let Some(&((_, components), overload)) = best else {
-            return self.no_overload(name, overloads, &args, span);
-        };
-        let Some(definition) = &overload.definition else { return self.call(overload.callee, &args, span) };
+        if args.iter().any(|&arg| self.is_weak(arg)) {
+            return self.call_with_weak_arguments(name, overloads, &args, span);
+        }
+        match self.best_overload(overloads, &args) {
+            Some(resolved) => self.call_overload(name, resolved, &args, span),
+            None => self.no_overload(name, overloads, &args, span),
+        }
+    }
+
+    /// Finds the overload of lowest cost. Among equals, the first wins.
+    pub(super) fn best_overload<'a>(
+        &self,
+        overloads: &'a [Overload],
+        args: &[ExprId],
+    ) -> Option<Resolved<'a>> {
+        let ranked: Vec<_> = overloads.iter().filter_map(|overload| self.rank(overload, args)).collect();
+        let &(lowest, best) = ranked.iter().min_by_key(|&&(cost, _)| cost)?;
+        let is_alone = ranked.iter().filter(|&&(cost, _)| cost == lowest).count() == 1;
+        (lowest < OTHER_POINTEE || is_alone).then_some(best)
+    }
+
+    pub(super) fn call_overload(
+        &mut self,
+        name: &str,
+        resolved: Resolved,
+        args: &[ExprId],
+        span: Span,
+    ) -> ExprId {
+        let Resolved { overload, components } = resolved;
+        let Some(definition) = &overload.definition else { return self.call(overload.callee, args, span) };
         if NOT_IN_WEBCL.contains(&name) {
             self.not_in_webcl(span, &format!("`{name}`"));
         } else if name.starts_with("read_image") && args.len() == 2 {
             self.not_in_webcl(span, "reading an image without a sampler");
         }
         self.require_extension(self.callees[overload.callee.0].result, span);
-        self.require_builtin(overload, span);
-        match components {
-            1 => self.call(overload.callee, &args, span),
-            _ => self.call_for_components(overload.callee, definition.mask, &args, components, span),
+        let result = self.callees[overload.callee.0].result;
+        if name == "sqrt" && result.kind == Type::FLOAT.kind {
+            let operand = self.convert(args[0], Scalar::Float, components);
+            if self.rounds_through_double(operand) {
+                return self.through_double(Op::Unary(Unary::Sqrt), &[operand], span);
+            }
         }
+        self.declare_builtin(overload, span);
+        match components {
+            1 => self.call(overload.callee, args, span),
+            _ => self.call_for_components(overload.callee, definition.mask, args, components, span),
+        }
+    }
+
+    /// Gives a built-in's IR function, which has no body until `require_builtin` asks for one.
+    pub fn declare_builtin(&mut self, overload: &Overload, span: Span) -> FuncId {
+        let function = self.function(overload.callee);
+        if !std::mem::replace(&mut self.callees[overload.callee.0].is_defined, true) {
+            self.unneeded.insert(function, (overload.clone(), span));
+        }
+        function
     }
 
     /// Has a built-in's body compiled, unless it already is.
-    pub fn require_builtin(&mut self, overload: &Overload, span: Span) {
-        if !std::mem::replace(&mut self.callees[overload.callee.0].is_defined, true) {
-            self.function(overload.callee);
-            self.pending.push((overload.clone(), span));
-        }
+    pub fn require_builtin(&mut self, function: FuncId) {
+        self.pending.extend(self.unneeded.remove(&function));
     }
 
-    fn no_overload(&mut self, name: &str, overloads: &[Overload], args: &[ExprId], span: Span) -> ExprId {
+    /// A call that was checked but not lowered, such as the unused form of a weak double, needs no body.
+    pub fn require_builtins_called_by(&mut self, caller: FuncId) {
+        let mut called = Vec::new();
+        self.module.functions[caller].body.walk(&mut |inst| {
+            if let Op::Call(function) = inst.op {
+                called.push(function);
+            }
+        });
+        called.into_iter().for_each(|function| self.require_builtin(function));
+    }
+
+    pub(super) fn no_overload(
+        &mut self,
+        name: &str,
+        overloads: &[Overload],
+        args: &[ExprId],
+        span: Span,
+    ) -> ExprId {
         let mut counts = overloads.iter().map(|overload| self.callees[overload.callee.0].parameters.len());
         if let Some(takes) = counts.next().filter(|&takes| takes != args.len() && counts.all(|n| n == takes))
         {
@@ -85,8 +150,8 @@ impl Checker<'_> {
         self.mistyped(rule::NO_OVERLOAD, span, &message, &types)
     }
 
-    /// The cost of calling an overload, and for how many components it would be called.
-    fn rank(&self, overload: &Overload, args: &[ExprId]) -> Option<(u32, u8)> {
+    /// Gives the cost of calling an overload, if it can take these arguments.
+    fn rank<'a>(&self, overload: &'a Overload, args: &[ExprId]) -> Option<(u32, Resolved<'a>)> {
         let parameters = &self.callees[overload.callee.0].parameters;
         if parameters.len() != args.len() {
             return None;
@@ -110,7 +175,7 @@ impl Checker<'_> {
             }
             total += cost;
         }
-        Some((total, components))
+        Some((total, Resolved { overload, components }))
     }
 
     /// The cost of passing `arg` for a parameter that is lifted to `components` components.

@@ -19,6 +19,7 @@ impl Checker<'_> {
     pub fn printf(&mut self, args: &[ExprId], copy_text: &[Overload], span: Span) -> ExprId {
         self.not_in_webcl(span, "`printf`");
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
+        let args: Vec<_> = args.iter().map(|&arg| self.commit(arg, Scalar::Double)).collect();
         let Some((&format, rest)) = args.split_first() else {
             return self.fail(rule::ARGUMENTS, span, "`printf` needs a format");
         };

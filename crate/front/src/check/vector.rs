@@ -92,7 +92,10 @@ impl Checker<'_> {
 
     /// `as_type`: the same bytes, little-endian, as another number of the same size.
     pub fn reinterpret(&mut self, value: ExprId, to: Type, span: Span) -> ExprId {
-        let value = self.rvalue(value);
+        let mut value = self.rvalue(value);
+        if self.types.size(to) == self.types.size(Type::FLOAT) {
+            value = self.float_form(value);
+        }
         let from = self[value].ty;
         let number = |ty: Type| ty.as_number().filter(|number| number.0 != Scalar::Bool);
         let same_size = self.types.size(from) == self.types.size(to);

@@ -8,7 +8,7 @@ use super::declarator::{Declarator, Naming};
 use super::pragma::names_double;
 use super::scope::Symbol;
 use super::{Parsed, Parser};
-use crate::check::{Checker, Dialect, Overload};
+use crate::check::{Checker, Dialect, Literals, Overload};
 use crate::library::{self, Definition};
 use crate::token::Token;
 use crate::types::Type;
@@ -35,9 +35,8 @@ fn in_library<T>(
     tokens: Vec<Token>,
     rule: impl FnOnce(&mut Parser) -> Parsed<T>,
 ) -> Option<T> {
-    let double_literals = names_double(&tokens);
-    let dialect =
-        Dialect { is_library: true, is_strict: false, has_half: true, has_double: true, double_literals };
+    let literals = if names_double(&tokens) { Literals::Double } else { Literals::Float };
+    let dialect = Dialect { is_library: true, is_strict: false, has_half: true, has_double: true, literals };
     let outer = (std::mem::replace(&mut check.dialect, dialect), std::mem::take(&mut check.context));
     let result = rule(&mut Parser::new(check, tokens));
     (check.dialect, check.context) = outer;
@@ -54,7 +53,10 @@ pub fn compile_pending(check: &mut Checker) {
         });
     for (name, span) in users.into_iter().flatten() {
         let found = in_library(check, Vec::new(), |parser| Ok(parser.builtin(&name.into(), span)));
-        found.flatten().iter().for_each(|overloads| check.require_builtin(&overloads[0], span));
+        if let Some(overloads) = found.flatten() {
+            let function = check.declare_builtin(&overloads[0], span);
+            check.require_builtin(function);
+        }
     }
     compile_called(check);
 }

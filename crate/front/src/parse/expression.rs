@@ -72,6 +72,9 @@ impl Parser<'_, '_> {
     fn choices(&mut self, first: ExprId) -> Parsed<ExprId> {
         let (mut arms, mut last, mut is_settled) = (Vec::new(), self.check.rvalue(first), false);
         while self.eat("?") {
+            if self.is(":") {
+                last = self.check.commit(last, Scalar::Int);
+            }
             let known = self.check.integer_value(last);
             let yes = match self.is(":") {
                 true => last,

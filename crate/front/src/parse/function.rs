@@ -169,6 +169,7 @@ impl Parser<'_, '_> {
             (blank.builtin, blank.returns) = (stub.builtin, stub.returns.clone());
             let sanitize = check.options.sanitize;
             *stub = lower(blank, &signature, &body, &check.exprs, &self.flow.jumps, &check.types, sanitize);
+            check.require_builtins_called_by(function);
         }
         Ok(())
     }

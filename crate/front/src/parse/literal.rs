@@ -12,12 +12,10 @@ impl Parser<'_, '_> {
         let text = written.to_ascii_lowercase();
         let is_float = text.contains('.') || text.contains(if text.starts_with("0x") { 'p' } else { 'e' });
         if is_float && let Some((value, suffix)) = float(&text) {
-            let plain = if self.check.dialect.double_literals { Scalar::Double } else { Scalar::Float };
-            let scalar = suffix.unwrap_or(plain);
+            let scalar = suffix.unwrap_or(self.check.dialect.literals.scalar());
             let number = self.check.float(value, scalar, span);
             self.check.require_extension(self.check[number].ty, span);
-            if self.check.values(number).and_then(|values| values[0].as_float()).is_some_and(f64::is_infinite)
-            {
+            if self.check.float_value(number).is_some_and(f64::is_infinite) {
                 let message = self.check.describe("this is too large for {}", &[self.check[number].ty]);
                 self.check.warn(rule::LITERAL, span, message);
             }

@@ -2,7 +2,7 @@
 
 use super::{Parsed, Parser, terminated};
 use crate::Options;
-use crate::check::{Checker, Dialect};
+use crate::check::{Checker, Dialect, Literals};
 use crate::rule;
 use crate::token::{Token, TokenKind};
 use crate::types::{Scalar, Type};
@@ -98,12 +98,21 @@ impl Pragmas {
     }
 
     pub fn dialect(&self, options: &Options, tokens: &[Token]) -> Dialect {
+        let literals = if options.single_precision_constant {
+            Literals::Float
+        } else if self.double || names_double(tokens) {
+            Literals::Double
+        } else if options.strict {
+            Literals::Float
+        } else {
+            Literals::Weak
+        };
         Dialect {
             is_library: false,
             is_strict: options.strict,
             has_half: self.half,
             has_double: self.double || !options.strict,
-            double_literals: !options.single_precision_constant && (self.double || names_double(tokens)),
+            literals,
         }
     }
 }

@@ -5,7 +5,7 @@ use super::switch::Switch;
 use super::{Parsed, Parser};
 use crate::rule;
 use crate::tree::{Body, ExprId, ExprKind, Jumps, LabelId, Loop, Stmt, StmtKind};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use webcl_ir::order::sort_by_number;
@@ -274,6 +274,7 @@ impl Parser<'_, '_> {
         let mut result = None;
         if let Some(Stmt { kind: StmtKind::Expr(last), .. }) = body.statements.last_mut() {
             let value = self.check.rvalue(*last);
+            let value = self.check.commit(value, Scalar::Int);
             if !self.check[value].ty.is_void() {
                 let (lvalue, declare) = self.check.temporary(self.check[value].ty, span);
                 *last = self.check.store(lvalue, value, span);

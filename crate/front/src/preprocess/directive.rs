@@ -282,7 +282,9 @@ impl Preprocessor<'_> {
                 return;
             }
             // These are not expanded: an extension's name is also a macro.
-            Some("OPENCL" | "STDC") => self.half_enabled |= line.iter().any(|token| is(token, "cl_khr_fp16")),
+            Some("OPENCL" | "STDC") => {
+                self.has_half_pragma |= line.iter().any(|token| is(token, "cl_khr_fp16"))
+            }
             Some(_) => {
                 let operands = line.split_off(1);
                 line.extend(self.read_line(operands, Self::next_expanded));

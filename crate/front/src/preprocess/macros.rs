@@ -63,7 +63,7 @@ impl Preprocessor<'_> {
             return known.clone();
         }
         let line = predefined::standard(&name.text)?;
-        if predefined::needs_half(&name.text) && !self.half_enabled {
+        if !self.has_half_pragma && predefined::needs_half_pragma(&name.text, self.options) {
             return None;
         }
         let (name, standard) = parse(lex(line, name.span).collect(), name.span).ok()?;

@@ -14,9 +14,11 @@ pub fn standard(name: &str) -> Option<&'static str> {
     STANDARD.get(name).copied()
 }
 
-/// Whether a standard macro belongs to `cl_khr_fp16`. Without it, programs may use the name themselves.
-pub fn needs_half(name: &str) -> bool {
-    name.starts_with("HALF_") || name.ends_with("_H")
+/// Whether a standard macro exists only once a pragma has enabled `cl_khr_fp16`. Until then, the program may
+/// use the name itself. A macro whose value is a `half` is of no use before the pragma.
+pub fn needs_half_pragma(name: &str, options: &Options) -> bool {
+    let is_half_value = matches!(name, "HALF_MAX" | "HALF_MIN" | "HALF_EPSILON") || name.ends_with("_H");
+    is_half_value || name.starts_with("HALF_") && !options.extensions.iter().any(|name| name == "cl_khr_fp16")
 }
 
 /// What would follow `#define` for each macro that the options give, the `-D`s last.

@@ -9,5 +9,4 @@ kernel void own(global float *out)
     float3 point = {1, 2, 3};
     int min = fabs(1, 2), size_t = sizeof(uint);
     out[0] = round(out[min]) + hypot(point.x, point.z) + length((float4)(size_t));
-    _Static_assert(sizeof point == 12 && sizeof(0.5) == 4, "with no mention of the wider type, 0.5 is a float");
 }
