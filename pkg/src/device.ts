@@ -32,7 +32,7 @@ function deviceInfo(device: WebCLDevice) {
   const { strict } = platform.scheduler;
   const isCpu = type === CL.DEVICE_TYPE_CPU;
   const details = device.enabled.has("WEBCL_system_info") ? device.getGPUDevice()?.adapterInfo : undefined;
-  const [hasDoubles, hasHalves] = ["KHR_fp64", "KHR_fp16"].map((name) => !strict || device.enabled.has(name));
+  const [hasDoubles, hasHalves] = ["KHR_fp64", "KHR_fp16"].map((name) => device.enabled.has(name));
   const floats = CL.FP_INF_NAN | CL.FP_ROUND_TO_NEAREST;
   return {
     [CL.DEVICE_TYPE]: type,
@@ -46,7 +46,7 @@ function deviceInfo(device: WebCLDevice) {
     [CL.DEVICE_VERSION]: VERSION,
     [CL.DRIVER_VERSION]: "1.0",
     [CL.DEVICE_OPENCL_C_VERSION]: strict ? "WebCL C 1.0" : "WebCL C 1.0 (OpenCL C 1.2)",
-    [CL.DEVICE_EXTENSIONS]: limits.extensions.join(" "),
+    [CL.DEVICE_EXTENSIONS]: device.languageExtensions().join(" "),
     [CL.DEVICE_AVAILABLE]: true,
     [CL.DEVICE_COMPILER_AVAILABLE]: true,
     [CL.DEVICE_EXECUTION_CAPABILITIES]: CL.EXEC_KERNEL,
@@ -124,6 +124,14 @@ export class WebCLDevice {
 
   getInfo<Name extends number>(name: Name): Answer<DeviceInfo, Name> {
     return answer(deviceInfo(this), name);
+  }
+
+  /** @internal The extensions whose macros a build for this device defines. */
+  languageExtensions(): string[] {
+    return this.limits.extensions.filter((name) => {
+      if (name.includes("_fp")) return this.enabled.has(name.replace("cl_khr", "KHR"));
+      return !(this.platform.scheduler.strict && /int64|3d_image/.test(name));
+    });
   }
 
   /** WebCL's own extensions. Those of the language are in `DEVICE_EXTENSIONS`. */

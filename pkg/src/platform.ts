@@ -20,9 +20,9 @@ function platformInfo(platform: WebCLPlatform) {
     [CL.PLATFORM_VERSION]: VERSION,
     [CL.PLATFORM_NAME]: NAME,
     [CL.PLATFORM_VENDOR]: NAME,
-    [CL.PLATFORM_EXTENSIONS]: common(platform.scheduler.devices.map(({ limits }) => limits.extensions)).join(
-      " ",
-    ),
+    [CL.PLATFORM_EXTENSIONS]: common(
+      platform.scheduler.devices.map((device) => device.languageExtensions()),
+    ).join(" "),
   };
 }
 type PlatformInfo = ReturnType<typeof platformInfo>;

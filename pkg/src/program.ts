@@ -194,14 +194,11 @@ export class WebCLProgram extends Resource {
   }
 
   #compile(devices: WebCLDevice[], buildOptions: string): wasm.Build {
-    const isEnabled = (name: string) => devices.every((device) => device.enabled.has(`KHR_${name}`));
-    const extensions = ["fp16", "fp64"].filter(isEnabled).map((name) => `cl_khr_${name}`);
-    const wide = devices[0]?.limits.extensions.filter((name) => name.includes("int64")) ?? [];
+    const extensions = (devices[0]?.languageExtensions() ?? []).filter(
+      (name) =>
+        /_fp|int64/.test(name) && devices.every((device) => device.languageExtensions().includes(name)),
+    );
     const { strict } = this.context.scheduler;
-    if (!strict)
-      extensions.push(
-        ...wide.filter((name) => devices.every(({ limits }) => limits.extensions.includes(name))),
-      );
     const settings: Settings = { fileName: this.#fileName, strict, defines: [], buildOptions, extensions };
     const build = new wasm.Build(this.source, this.#files, settings);
     for (const device of devices) build.review(device.handle);

@@ -26,7 +26,10 @@ export interface ArgInfo {
 /** A scalar, vector or struct. A `DataView` or `ArrayBuffer` gives its bytes as they are. */
 export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (number | bigint)[];
 
-/** For each type, the array that WebCL 1.0 asks for, and then the others that suit it. */
+/**
+ * For each type, the array that WebCL 1.0 asks for, and then the others that suit it. A `long` has two: the
+ * specification asks for a `Uint32Array`, and its conformance suite passes an `Int32Array`.
+ */
 const ARRAYS: Record<ScalarName, string[]> = {
   char: ["Int8Array", "Uint8Array"],
   uchar: ["Uint8Array", "Int8Array", "Uint8ClampedArray"],
@@ -84,7 +87,9 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   if (!scalar)
     return ArrayBuffer.isView(value) ? toBytes(value) : refuse(arg, "a view of the struct's bytes");
 
-  const arrays = strict ? ARRAYS[scalar].slice(0, 1) : [...ARRAYS[scalar], "DataView"];
+  const arrays = strict
+    ? ARRAYS[scalar].slice(0, scalar === "long" ? 2 : 1)
+    : [...ARRAYS[scalar], "DataView"];
   if (ArrayBuffer.isView(value) && arrays.includes(given)) return toBytes(value);
   const numbers: unknown[] = Array.isArray(value) ? [...value] : [value];
   if (strict) {

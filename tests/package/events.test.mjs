@@ -113,7 +113,60 @@ test("a write takes its data after a read that fills the same array", async (t) 
   assert.deepEqual(await read(target, Int32Array), [7, 1, 9]);
 });
 
+test("a blocking write that cannot wait for the read into its array throws, and writes nothing", async (t) => {
+  const { queue, launch, buffer, read, readInto } = await counting(t);
+  const data = Int32Array.of(-1);
+  const target = buffer(Int32Array.of(5));
+  launch();
+  const reading = readInto(data);
+  throwsWebCL("INVALID_OPERATION", () => queue.enqueueWriteBuffer(target, true, 0, 4, data), /await/);
+  assert.deepEqual(await read(target, Int32Array), [5]);
+  await reading;
+  queue.enqueueWriteBuffer(target, true, 0, 4, data);
+  data[0] = 9;
+  assert.deepEqual(await read(target, Int32Array), [1]);
+});
+
 for (const [device, options] of Object.entries({ GPU: {}, CPU: { gpu: null } })) {
+  test(`${device}: queued launches lose none of what they print`, async (t) => {
+    let text = "";
+    const { queue, kernel } = await counting(t, { ...options, onPrintf: (more) => (text += more) });
+    const print = kernel('kernel void k(int v) { printf("%d %d\\n", v, (int)get_global_id(0)); }', 1);
+    for (let launch = 0; launch < 40; launch++) queue.enqueueNDRangeKernel(print, 1, null, [10_000]);
+    await queue.finish();
+    assert.equal(text.match(/^1 \d+$/gm).length, 400_000);
+  });
+
+  test(`${device}: an extension is listed just when its macro is defined`, async (t) => {
+    const names = ["fp16", "fp64", "3d_image_writes", "byte_addressable_store", "int64_base_atomics"]
+      .concat(["int64_extended_atomics", "global_int32_base_atomics", "local_int32_extended_atomics"])
+      .map((name) => `cl_khr_${name}`);
+    const source = names
+      .map((name) => `#ifdef ${name}\nkernel void has_${name}(int n) {}\n#endif\n`)
+      .join("");
+    for (const strict of [false, true]) {
+      const { webcl, context } = await counting(t, { ...options, strict });
+      const [own] = context.getInfo(webcl.CONTEXT_DEVICES);
+      for (const enabled of [null, "KHR_fp64", "KHR_fp16"]) {
+        if (enabled) webcl.enableExtension(enabled);
+        const program = context.createProgram(source);
+        program.build();
+        const defined = program
+          .createKernelsInProgram()
+          .map((k) => k.getInfo(webcl.KERNEL_FUNCTION_NAME).slice(4));
+        const listed = own.getInfo(webcl.DEVICE_EXTENSIONS).split(" ");
+        assert.deepEqual(
+          defined,
+          names.filter((name) => listed.includes(name)),
+        );
+        assert.equal(defined.includes("cl_khr_fp64"), enabled !== null);
+        assert.equal(own.getInfo(webcl.DEVICE_DOUBLE_FP_CONFIG) !== 0, enabled !== null);
+        const everywhere = webcl.getPlatforms()[0].getInfo(webcl.PLATFORM_EXTENSIONS).split(" ");
+        assert.ok(everywhere.every((name) => listed.includes(name)));
+      }
+    }
+  });
+
   test(`${device}: a user event holds commands back, and its failure fails them`, async (t) => {
     const { webcl, context, queue, launch, counter, read, statusOf } = await counting(t, options);
     const [good, bad] = [context.createUserEvent(), context.createUserEvent()];

@@ -152,6 +152,23 @@ describe("kernels", () => {
     assert.equal(printed.join(""), "é 3 1.5\né 4 2.0\n");
   });
 
+  it("strict takes a long as pairs of words, signed or not", async () => {
+    const { queue, buffer, kernel } = strict;
+    for (const words of [Uint32Array.of(2 ** 32 - 6, 2 ** 32 - 1), Int32Array.of(-6, -1)]) {
+      const result = new Int32Array(1);
+      const out = buffer(result);
+      queue.enqueueNDRangeKernel(
+        kernel("kernel void k(global int *out, long n) { *out = n / 2; }", out, words),
+        1,
+        null,
+        [1],
+      );
+      queue.enqueueReadBuffer(out, false, 0, 4, result);
+      await new Promise((resolve) => queue.finish(resolve));
+      assert.equal(result[0], -3);
+    }
+  });
+
   it("strict takes only WebCL 1.0's forms", async () => {
     const { queue, buffer, kernel } = strict;
     const out = buffer(new Int32Array(1));

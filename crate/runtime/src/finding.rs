@@ -7,7 +7,7 @@ use webcl_ir::{Diagnostic, Object, Storage};
 use webcl_passes::Prepared;
 use webcl_passes::sanitize::{self, Record};
 
-/// For one launch. Each place in the source gives its first before any gives its second.
+/// Each place in the source gives one finding, and more while a launch has fewer than this many.
 const MAX_FINDINGS: usize = 64;
 
 /// The report's code is `out-of-range`, `misaligned`, `data-race`, `divergent-barrier` or
@@ -55,7 +55,7 @@ pub(crate) fn read(kernel: &Kernel, prepared: &Prepared, findings: &[u8]) -> Vec
     });
     let places = records.chunk_by(|a, b| (a.site, a.misaligned) == (b.site, b.misaligned));
     let each = (MAX_FINDINGS / places.clone().count().max(1)).max(1);
-    let kept = places.flat_map(|place| place.iter().take(each)).take(MAX_FINDINGS);
+    let kept = places.flat_map(|place| place.iter().take(each));
     kept.map(|record| describe(kernel, prepared, record)).collect()
 }
 

@@ -85,9 +85,16 @@ impl Queue {
 
     pub fn write(&self, Sides(transfer): Sides, blocks: bool, waits: Waits, to: Listener) -> Result<u32> {
         let (mut after, reads) = (self.after(waits), self.schedule.reads_into(&transfer.host_span()));
-        let is_final = blocks && reads.is_empty();
+        if blocks && !reads.is_empty() {
+            let ids: Vec<_> = reads.iter().map(|read| read.id).collect();
+            if Schedule(self.schedule.clone()).block(&ids) != Obstacle::None {
+                let message = "a write cannot block here until an earlier read has filled its array: \
+                               await that read, or pass false for `blocking`";
+                return Err(Error::new(Code::InvalidOperation, message).into());
+            }
+        }
         after.extend(reads.into_iter().map(|read| (read, Link::Data)));
-        self.enqueue(Work::Write(Transfer { is_final, ..transfer }), after, to)
+        self.enqueue(Work::Write(Transfer { is_final: blocks, ..transfer }), after, to)
     }
 
     /// If it `blocks`, it is refused unless the schedule could then block for it.

@@ -19,8 +19,6 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 use std::task::{Poll, Wake};
 
-/// Launches of one program add to one `printf` buffer until a read, a `finish` or this many launches.
-const LAUNCHES_PER_PRINT_BUFFER: u32 = 64;
 /// Natively, a launch waits rather than leave more `printf` buffers than this on their way back.
 const MAX_RETURNING: usize = 4;
 
@@ -48,8 +46,8 @@ struct Mapping {
 
 #[derive(Default)]
 pub struct Printing {
-    /// The buffer that launches are adding to, and how many have.
-    open: Option<(Program, Rc<Memory>, u32)>,
+    /// The buffer of the last dispatch that printed. Each dispatch has a whole one to itself.
+    open: Option<(Program, Rc<Memory>)>,
     returning: VecDeque<(Program, Readback)>,
     pub text: Vec<u8>,
 }
@@ -189,14 +187,6 @@ impl Gpu {
 
     /// Where the next launch of one of `program`'s kernels prints.
     pub(super) fn print_buffer(&self, program: &Program) -> Result<Rc<Memory>> {
-        if let Some((owner, memory, launches)) = &mut self.printing.borrow_mut().open
-            && owner.id() == program.id()
-            && *launches < LAUNCHES_PER_PRINT_BUFFER
-            && memory.check().is_ok()
-        {
-            *launches += 1;
-            return Ok(memory.clone());
-        }
         self.collect_printing()?;
         if let Some((_, readback)) = self.printing.borrow().returning.iter().nth_back(MAX_RETURNING) {
             self.pursue(readback);
@@ -204,14 +194,14 @@ impl Gpu {
         self.receive_printing();
         let memory = self.temporary(printf::BUFFER_BYTES, Purpose::Storage)?;
         self.clear(&memory)?;
-        self.printing.borrow_mut().open = Some((program.clone(), memory.clone(), 1));
+        self.printing.borrow_mut().open = Some((program.clone(), memory.clone()));
         Ok(memory)
     }
 
     /// Sends the open `printf` buffer on its way to the host.
     pub(super) fn collect_printing(&self) -> Result<()> {
         let open = self.printing.borrow_mut().open.take();
-        if let Some((program, memory, _)) = open.filter(|(_, memory, _)| memory.check().is_ok()) {
+        if let Some((program, memory)) = open.filter(|(_, memory)| memory.check().is_ok()) {
             let readback = self.start_readback(Some((&memory, 0..memory.size)))?;
             self.printing.borrow_mut().returning.push_back((program, readback));
             self.recycle(memory);
