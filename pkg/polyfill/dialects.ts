@@ -7,8 +7,6 @@ import {
   WebCLContext,
   WebCLDevice,
   WebCLEvent,
-  WebCLException,
-  WebCLImage,
   WebCLKernel,
   WebCLMemoryObject,
   WebCLPlatform,
@@ -19,15 +17,16 @@ import {
 import { CL } from "../src/constants.js";
 import { classOf } from "../src/convert.js";
 import { VERSION } from "../src/device.js";
-import { DESCRIPTOR_KEYS } from "../src/memory.js";
-import { speakArguments, TYPES } from "./arguments.js";
+import { addOldArguments, TYPES } from "./arguments.js";
+import { addOldImages, WebCLImageDescriptor } from "./images.js";
+import { reportOldLimits } from "./limits.js";
 import { adapt, add, alias, type Loose } from "./patch.js";
 
 const isList = (value: Loose) => typeof value === "object" && typeof value?.length === "number";
 const prefixed = (prefix: string, constants: object) =>
   Object.fromEntries(Object.entries(constants).map(([name, value]) => [prefix + name, value]));
 
-function speakNames(): void {
+function addOldNames(): void {
   alias(WebCL, { getPlatformIDs: "getPlatforms", releaseCL: "releaseAll" });
   alias(WebCLPlatform, { getDeviceIDs: "getDevices", getPlatformInfo: "getInfo" });
   alias(WebCLDevice, { getDeviceInfo: "getInfo" });
@@ -56,8 +55,8 @@ function speakNames(): void {
   }
 }
 
-/** Those browsers shared with the page's WebGL context without being told which. */
-function rememberWebGL(): () => Loose {
+/** The old browsers shared buffers with the page's WebGL context without being told which one it was. */
+function trackLastWebGLContext(): () => Loose {
   let last: Loose;
   if (!globalThis.WebGLRenderingContext) return () => last;
   adapt(WebGLRenderingContext, "createBuffer", function () {
@@ -67,24 +66,23 @@ function rememberWebGL(): () => Loose {
   return () => last?.deref();
 }
 
-function speakContexts(webcl: WebCL): void {
-  const lastWebGL = rememberWebGL();
+function addOldContexts(webcl: WebCL): void {
+  const lastWebGL = trackLastWebGLContext();
   // Pages that insist on a GPU get the CPU device where there is none.
   adapt(WebCLPlatform, "getDevices", function (type) {
     return [type === CL.DEVICE_TYPE_GPU && this.scheduler.devices.length === 1 ? CL.DEVICE_TYPE_CPU : type];
   });
-  const choice = ({ devices, deviceType }: Loose) =>
+  const deviceArguments = ({ devices, deviceType }: Loose) =>
     devices && devices.length !== 0 ? [devices] : [webcl.platform, deviceType || undefined];
   adapt(WebCL, "createContext", (...args) => {
     const [first, second] = args;
     if (isList(first) && first[0] === CL.CONTEXT_PLATFORM) return [second];
-    return classOf(first) === "Object" && Object.getPrototypeOf(first) === Object.prototype
-      ? choice(first)
-      : args;
+    const isProperties = classOf(first) === "Object" && Object.getPrototypeOf(first) === Object.prototype;
+    return isProperties ? deviceArguments(first) : args;
   });
   const createShared = (properties: Loose) => {
     webcl.enableExtension("KHR_gl_sharing");
-    const context: Loose = webcl.createContext(...(choice(properties ?? {}) as []));
+    const context: Loose = webcl.createContext(...(deviceArguments(properties ?? {}) as []));
     return Object.defineProperty(context, "gl", { get: () => properties?.sharedContext ?? lastWebGL() });
   };
   add(WebCL, {
@@ -97,66 +95,26 @@ function speakContexts(webcl: WebCL): void {
     isList(device) ? device[0] : device,
     properties,
   ]);
-  // A misspelt flag is undefined.
+  // A page that misspells a flag passes `undefined`.
   adapt(WebCLContext, "createBuffer", (flags, ...rest) => [flags ?? CL.MEM_READ_WRITE, ...rest]);
-  adapt(WebCLContext, "createImage", (flags, format, ...rest) => {
-    if (classOf(format) !== "Object") return [flags, format, ...rest];
-    const descriptor = Object.fromEntries(DESCRIPTOR_KEYS.map((key) => [key, format[key]]));
-    descriptor.channelType ??= format.channelDataType;
-    if (typeof rest[0] !== "number") return [flags ?? CL.MEM_READ_WRITE, descriptor, ...rest];
-    const [width, height, rowPitch, data] = rest;
-    return [
-      flags ?? CL.MEM_READ_WRITE,
-      { ...descriptor, width, height, rowPitch: data ? rowPitch : 0 },
-      data,
-    ];
-  });
-  alias(WebCLContext, { createImage2D: "createImage" });
-  add(WebCLContext, {
-    createImage3D(flags, format, width, height, depth, rowPitch, slicePitch, data) {
-      if (data && slicePitch && slicePitch !== rowPitch * height)
-        throw new WebCLException(
-          "INVALID_IMAGE_SIZE",
-          "the slice pitch must be zero, or the rows' pitch times the height",
-        );
-      return this.createImage(flags, { ...format, type: "3d", depth }, width, height, rowPitch, data);
-    },
-  });
   adapt(WebCLBuffer, "createSubBuffer", (flags, region, size) =>
     classOf(region) === "Object" ? [flags, region.origin, region.size] : [flags, region, size],
   );
-  add(WebCLImage, {
-    getImageInfo(name) {
-      const { width, height, rowPitch, ...format } = this.getInfo();
-      const info: Record<number, unknown> = {
-        [CL.IMAGE_WIDTH]: width,
-        [CL.IMAGE_HEIGHT]: height,
-        [CL.IMAGE_ROW_PITCH]: rowPitch,
-        [CL.IMAGE_ELEMENT_SIZE]: rowPitch / width,
-        [CL.IMAGE_FORMAT]: { ...format, channelDataType: format.channelType },
-      };
-      return info[name];
-    },
-  });
 }
 
-function speakCommands(): void {
+function addOldCommands(): void {
   const queue = WebCLCommandQueue;
   adapt(queue, "enqueueNDRangeKernel", (kernel, ...rest) => {
-    const [dimensions, offset, ...others] =
-      isList(rest[1]) && !(rest[0] > 0 && !isList(rest[0])) ? [rest[1].length, ...rest] : rest;
+    const [first, second] = rest;
+    // Samsung's form starts with the offset, which may be 0 or null, and has no count of dimensions.
+    const lacksDimensions = isList(second) && (isList(first) || !(first > 0));
+    const [dimensions, offset, ...others] = lacksDimensions ? [second.length, ...rest] : rest;
     return [kernel, dimensions, offset || null, ...others];
   });
-  adapt(queue, "enqueueCopyBuffer", (from, to, ...rest) => [
-    from,
-    to,
-    ...(rest.length === 1 ? [0, 0] : []),
-    ...rest,
-  ]);
-  for (const name of ["enqueueReadImage", "enqueueWriteImage"] as const) {
-    // A slice pitch came after the row pitch.
-    adapt(queue, name, (...args) => (typeof args[5] === "number" ? args.toSpliced(5, 1) : args));
-  }
+  // Samsung's form has a size and no offsets.
+  adapt(queue, "enqueueCopyBuffer", (from, to, ...rest) =>
+    rest.length === 1 ? [from, to, 0, 0, ...rest] : [from, to, ...rest],
+  );
   for (const name of ["enqueueAcquireGLObjects", "enqueueReleaseGLObjects"] as const) {
     adapt(queue, name, (objects, ...rest) => [
       objects instanceof WebCLMemoryObject ? [objects] : objects,
@@ -173,12 +131,14 @@ function speakCommands(): void {
   });
 }
 
-/** Gives the globals that differ from WebCL 1.0's. */
-export function speakDialects(webcl: WebCL): object {
-  speakNames();
-  speakContexts(webcl);
-  speakCommands();
-  speakArguments();
+/** Adds the old forms to the classes, and gives the globals that differ from WebCL 1.0's. */
+export function addDialects(webcl: WebCL): object {
+  addOldNames();
+  addOldContexts(webcl);
+  addOldCommands();
+  addOldArguments();
+  addOldImages();
+  reportOldLimits();
   const constants = {
     ...prefixed("CL_", CL),
     ...prefixed("KERNEL_ARG_", TYPES),
@@ -188,25 +148,18 @@ export function speakDialects(webcl: WebCL): object {
   Object.assign(WebCL.prototype, constants);
 
   // `new WebCL()` is the entry object, and the class has all its members.
-  const members = (name: string | symbol) =>
+  const isMember = (name: string | symbol) =>
     !(name in Function.prototype) && name !== "prototype" && name in webcl;
   const entry = new Proxy(WebCL, {
     construct: () => webcl,
-    has: (type, name) => name in type || members(name),
+    has: (type, name) => name in type || isMember(name),
     ownKeys: (type) => [...new Set([...Reflect.ownKeys(type), ...Object.keys(constants)])],
     getOwnPropertyDescriptor: (type, name) =>
       Reflect.getOwnPropertyDescriptor(type, name) ?? Reflect.getOwnPropertyDescriptor(constants, name),
     get(type, name) {
-      const member = Reflect.get(members(name) ? webcl : type, name);
-      return members(name) && typeof member === "function" ? member.bind(webcl) : member;
+      const member = Reflect.get(isMember(name) ? webcl : type, name);
+      return isMember(name) && typeof member === "function" ? member.bind(webcl) : member;
     },
   });
-  class WebCLImageDescriptor {
-    channelOrder = CL.RGBA;
-    channelType = CL.UNORM_INT8;
-    width = 0;
-    height = 0;
-    rowPitch = 0;
-  }
   return { WebCL: entry, WebCLImageDescriptor, WebCLKernelArgumentTypes: TYPES };
 }

@@ -1,7 +1,7 @@
 // Old pages ask for their devices as they load, but WebGPU answers later. So the page is held until it has.
 
 /** After this long, the page goes on with the CPU device alone. */
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 const HOOK = "webclWgpuHold";
 
 /** The parser waits for a written script. Each writes the next, with a new URL, which lets promises run. */
@@ -38,7 +38,8 @@ function holdLoad(over: Promise<unknown>): void {
 
 export function holdPage(ready: Promise<void>): void {
   let isOver = false;
-  const over = Promise.race([ready, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]).then(() => {
+  const timeout = new Promise((resolve) => setTimeout(resolve, TIMEOUT_MS));
+  const over = Promise.race([ready, timeout]).then(() => {
     isOver = true;
   });
   const script = document.currentScript as HTMLScriptElement | null;

@@ -1,21 +1,21 @@
-// The polyfill: defines `webcl` and WebCL's classes at once, and holds the page until the GPU has answered.
+// The polyfill defines `webcl` and WebCL's classes at once, and holds the page until the GPU has answered.
 
 import moduleText from "webcl-wgpu:module";
 import * as api from "../src/classes.js";
 import { loadModuleNow } from "../src/module.js";
 import { addGpu, checkInitOptions, createWebCL, type InitOptions } from "../src/start.js";
-import { speakDialects } from "./dialects.js";
+import { addDialects } from "./dialects.js";
 import { holdPage } from "./hold.js";
 
 function install(options: InitOptions): void {
   checkInitOptions(options);
   const text = atob(moduleText);
   const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < bytes.length; at++) bytes[at] = text.charCodeAt(at);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = text.charCodeAt(index);
   loadModuleNow(bytes);
 
   const webcl = createWebCL(options);
-  const globals = { ...api, webcl, ...(options.strict ? {} : speakDialects(webcl)) };
+  const globals = { ...api, webcl, ...(options.strict ? {} : addDialects(webcl)) };
   for (const [name, value] of Object.entries(globals)) {
     Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
   }

@@ -1,4 +1,4 @@
-/** The wasm module in base64, which the build supplies. */
+/** The build supplies this module, which is the wasm in base64. */
 declare module "webcl-wgpu:module" {
   const text: string;
   export default text;

@@ -288,6 +288,60 @@ describe("the polyfill", () => {
         });
       }, ["200 100 50 3 1 2 3 0", "50 100 200 3 3 2 1 0"]);
 
+      check("takes three components for a vector of four, but not two", () => {
+        const { context, queue, kernel } = open(
+          "kernel void k(global float4 *out, float4 a, int4 b, ulong4 c) { out[0] = a; out[1] = convert_float4(b); out[2] = convert_float4(c); }",
+        );
+        const out = new Float32Array(12).fill(9);
+        const buffer = context.createBuffer(webcl.MEM_READ_WRITE, out.byteLength, out);
+        kernel.setArg(0, buffer);
+        kernel.setArg(1, Float32Array.of(0, 1, 2, 3, 9).subarray(1, 4));
+        kernel.setKernelArg(2, [4, 5, 6], WebCL.types.INT_V);
+        kernel.setArg(3, Uint32Array.of(7, 0, 8, 0, 0, 1));
+        queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+        queue.enqueueReadBuffer(buffer, true, 0, out.byteLength, out);
+        return [...out, nameOfError(() => kernel.setArg(1, Float32Array.of(1, 2)))];
+      }, [1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 2 ** 32, 0, "INVALID_ARG_SIZE"]);
+
+      check(
+        "reports groups of 256, and runs larger ones",
+        () => {
+          const { context, program, queue, kernel } = open(
+            `kernel void k(global uint *size) { *size = get_local_size(0) * get_local_size(1); }
+           kernel __attribute__((reqd_work_group_size(32, 16, 1))) void fixed() {}`,
+          );
+          const device = queue.getInfo(webcl.QUEUE_DEVICE);
+          const limit = kernel.getWorkGroupInfo(device, webcl.KERNEL_WORK_GROUP_SIZE);
+          const size = new Uint32Array(1);
+          const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 4);
+          kernel.setArg(0, buffer);
+          const launched = (local) => {
+            queue.enqueueNDRangeKernel(kernel, 2, null, local, local);
+            queue.enqueueReadBuffer(buffer, true, 0, 4, size);
+            return size[0];
+          };
+          return {
+            device: device.getDeviceInfo(WebCL.CL_DEVICE_MAX_WORK_GROUP_SIZE),
+            items: device.getInfo(webcl.DEVICE_MAX_WORK_ITEM_SIZES),
+            fixed: program.createKernel("fixed").getKernelWorkGroupInfo(device, webcl.KERNEL_WORK_GROUP_SIZE),
+            derived: launched([limit / 16, limit / 16]),
+            larger: launched([32, 32]),
+          };
+        },
+        { device: 256, items: [256, 256, 256], fixed: 512, derived: 256, larger: 1024 },
+      );
+
+      check("keeps to the slice pitches of 3D images", () => {
+        const { context, queue } = open(SCALE);
+        const format = { channelOrder: WebCL.CL_R, channelDataType: WebCL.CL_UNSIGNED_INT32 };
+        const pixels = Uint32Array.of(1, 2, 0, 3, 4, 0, 5, 6, 0);
+        const image = context.createImage3D(WebCL.CL_MEM_READ_WRITE, format, 2, 1, 3, 0, 12, pixels);
+        queue.enqueueWriteImage(image, false, [1, 0, 1], [1, 1, 2], 0, 8, Uint32Array.of(7, 0, 8), []);
+        const out = new Uint32Array(10).fill(9);
+        queue.enqueueReadImage(image, true, [0, 0, 0], [2, 1, 3], 0, 16, out, []);
+        return [...out];
+      }, [1, 2, 9, 9, 3, 7, 9, 9, 5, 8]);
+
       check("lists the old constants, and ends a loop that polls", () => {
         const event = open(SCALE).queue.enqueueMarker();
         while (event.getInfo(webcl.EVENT_COMMAND_EXECUTION_STATUS) !== webcl.COMPLETE);
