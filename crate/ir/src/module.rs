@@ -209,7 +209,8 @@ pub struct Format {
 pub enum FormatArgument {
     /// A string literal, which takes no operand.
     Text(Vec<u8>),
-    /// One operand for each component. A `float` is not promoted, and a pointer is passed as an `I32`. For `%s`, the
-    /// components hold the characters.
+    /// A string that is known only at run time takes two operands: a pointer, and its length as an `I32`.
+    String,
+    /// A number takes one operand for each component. A `float` is not promoted, and a pointer is passed as an `I32`.
     Number(Number),
 }

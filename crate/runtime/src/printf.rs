@@ -1,6 +1,7 @@
 //! Turns the records that kernels leave in the `printf` buffer into text, by the rules of C99 7.19.6.1
 //! and the vector forms of OpenCL 1.2, 6.12.13.
 
+use std::borrow::Cow;
 use std::iter::{Peekable, repeat_n};
 use webcl_ir::{Format, FormatArgument, Number, Type};
 
@@ -31,7 +32,7 @@ pub fn render(formats: &[Format], buffer: &[u8], out: &mut Vec<u8>) {
 }
 
 enum Operand<'a> {
-    Text(&'a [u8]),
+    Text(Cow<'a, [u8]>),
     /// The bits of each lane.
     Number(Number, Vec<u64>),
 }
@@ -39,7 +40,12 @@ enum Operand<'a> {
 impl<'a> Operand<'a> {
     fn take(arg: &'a FormatArgument, word: &mut impl FnMut() -> u64) -> Operand<'a> {
         match *arg {
-            FormatArgument::Text(ref text) => Operand::Text(text),
+            FormatArgument::Text(ref text) => Operand::Text(text.into()),
+            FormatArgument::String => {
+                let length = word().min(BUFFER_BYTES.into()) as usize;
+                let words = (0..length.div_ceil(4)).map(|_| word() as u32);
+                Operand::Text(words.flat_map(u32::to_le_bytes).take(length).collect())
+            }
             FormatArgument::Number(number) => {
                 let lane = |_| word() | if number.ty.bits() == 64 { word() << 32 } else { 0 };
                 Operand::Number(number, (0..number.components).map(lane).collect())
@@ -122,10 +128,7 @@ impl Spec {
                 let text = text.split(|&byte| byte == 0).next().unwrap_or(text);
                 self.pad("", &text[..text.len().min(self.precision.unwrap_or(usize::MAX))], false, out);
             }
-            Operand::Number(_, lanes) if self.conversion == b's' => {
-                let text: Vec<u8> = lanes.iter().flat_map(|lane| lane.to_le_bytes()).collect();
-                self.write(&Operand::Text(&text), out);
-            }
+
             Operand::Number(number, lanes) => {
                 for (index, &bits) in lanes.iter().enumerate() {
                     out.extend((index > 0).then_some(b','));

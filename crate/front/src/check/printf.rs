@@ -9,14 +9,17 @@ use webcl_ir::{Format, FormatArgument, Op, Span, Storage};
 
 /// What one `%` asks for.
 enum Conversion {
-    Text,
+    /// A `%s` prints at most this many characters.
+    Text {
+        limit: u32,
+    },
     Pointer,
     Number(Scalar, u8),
 }
 
 impl Checker<'_> {
-    /// `copy_text` packs a string into a vector, at run time.
-    pub fn printf(&mut self, args: &[ExprId], copy_text: &[Overload], span: Span) -> ExprId {
+    /// Checks a call of `printf`. `string_length` is the library function that measures a string at run time.
+    pub fn printf(&mut self, args: &[ExprId], string_length: &[Overload], span: Span) -> ExprId {
         self.not_in_webcl(span, "`printf`");
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
         let args: Vec<_> = args.iter().map(|&arg| self.commit(arg, Scalar::Double)).collect();
@@ -43,14 +46,18 @@ impl Checker<'_> {
         for (at, conversion) in conversions.iter().enumerate() {
             let arg = rest.get(at).copied().unwrap_or_else(|| self.missing_argument(conversion, span));
             let value = match *conversion {
-                Conversion::Text if let Some(text) = self.constant_text(arg) => {
+                Conversion::Text { .. } if let Some(text) = self.constant_text(arg) => {
                     arguments.push(FormatArgument::Text(text));
                     continue;
                 }
-                Conversion::Text if self[arg].ty.is_pointer() => {
-                    self.call_overloaded("printf", copy_text, &[arg], span)
+                Conversion::Text { limit } if self[arg].ty.is_pointer() => {
+                    let limit = self.integer(limit.into(), Scalar::UInt, span);
+                    operands
+                        .extend([arg, self.call_overloaded("printf", string_length, &[arg, limit], span)]);
+                    arguments.push(FormatArgument::String);
+                    continue;
                 }
-                Conversion::Text => self.mistyped(
+                Conversion::Text { .. } => self.mistyped(
                     rule::PRINTF,
                     self[arg].span,
                     "`%s` takes a string, not {}",
@@ -71,7 +78,7 @@ impl Checker<'_> {
     /// Zero, or the empty string.
     fn missing_argument(&mut self, conversion: &Conversion, span: Span) -> ExprId {
         match *conversion {
-            Conversion::Text => self.string(Vec::new(), span),
+            Conversion::Text { .. } => self.string(Vec::new(), span),
             Conversion::Pointer => self.zero(Type::UINT, span),
             Conversion::Number(scalar, components) => self.zero(Type::number(scalar, components), span),
         }
@@ -126,7 +133,9 @@ fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
         take(&mut rest, b"-+ #0");
         take(&mut rest, DIGITS);
         let points = take(&mut rest, b".").len();
-        take(&mut rest, DIGITS);
+        let precision = take(&mut rest, DIGITS)
+            .iter()
+            .fold(0u32, |number, digit| number.saturating_mul(10).saturating_add((digit - b'0').into()));
         let components = match (take(&mut rest, b"v"), take(&mut rest, DIGITS)) {
             (b"", _) => Some(1),
             (b"v", [components @ (b'2'..=b'4' | b'8')]) => Some(components - b'0'),
@@ -152,7 +161,7 @@ fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
         text.extend(modifier.bytes().chain([letter]));
         conversions.push(match (letter, components) {
             (b'%', 1) => continue,
-            (b's', 1) => Conversion::Text,
+            (b's', 1) => Conversion::Text { limit: if points == 0 { u32::MAX } else { precision } },
             (b'p', 1) => Conversion::Pointer,
             (b'c', 1) => Conversion::Number(Scalar::Int, 1),
             (b'd' | b'i', _) => Conversion::Number(Scalar::integer(bytes, true), components),

@@ -111,8 +111,8 @@ impl Parser<'_, '_> {
             });
         }
         if &**name == "printf" {
-            let copy_text = self.library_function(&"__text".into(), start)?;
-            return Some(self.check.printf(args, &copy_text, span));
+            let string_length = self.library_function(&"__string_length".into(), start)?;
+            return Some(self.check.printf(args, &string_length, span));
         }
         match self.builtin(name, start) {
             Some(overloads) => Some(self.check.call_overloaded(name, &overloads, args, span)),

@@ -91,7 +91,7 @@ fn a_string_may_be_chosen_or_made_at_run_time() {
     // It has no final zero, and the guards supply one.
     let name = host.device.create_buffer_from(b"kernel").unwrap();
     for (n, word, row) in
-        [(1, "  one", "x".into()), (127, " many", "x".repeat(127)), (128, " many", "x".repeat(124) + "...")]
+        [(1, "  one", "x".into()), (127, " many", "x".repeat(127)), (199, " many", "x".repeat(199))]
     {
         host.launch(&k, &[Arg::Buffer(&name), Arg::Value(&i32::to_le_bytes(n))], Range::new(&[1]));
         assert_eq!(host.output(), format!("[{word}]ker|kernel|{row}\n"));
