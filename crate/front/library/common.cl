@@ -1,6 +1,6 @@
 // Common functions (OpenCL 1.2, 6.12.4). `min` and `max` are with the integer functions.
 
-// As fmin(fmax(x, low), high), but only the bounds, which are mostly constants, are tested for NaN.
+// This is fmin(fmax(x, low), high), but only the bounds, which are mostly constants, are tested for NaN.
 #builtin componentwise broadcast=1,2 T=@real
 T clamp(T x, T low, T high) {
     x = (x > low) | isnan(low) ? x : low;

@@ -3,7 +3,7 @@
 // Every kind of image is handled as a 3D one. A position is 0 on the axes that the image lacks, and
 // an array's layer is in z. AXES counts the axes that a sampler acts on. pixel.cl knows the formats.
 
-// Width, height, depth or layers, and the format as order << 16 | type.
+// The result holds width, height, depth or layers, and the format as order << 16 | type.
 #builtin A=read_only,write_only \
     K:TALL:DEEP=1d:0:0,1d_buffer:0:0,1d_array:0:1,2d:1:0,2d_array:1:1,3d:1:1
 int4 __grid(A image$K_t image) {
@@ -62,7 +62,7 @@ half4 read_imageh(read_only image$K_t image, int$N c) { return convert_half4(rea
 #builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
 void write_imageh(write_only image$K_t image, int$N c, half4 color) { write_imagef(image, c, convert_float4(color)); }
 
-// Outside the image it is -1, so that the bounds guard reads zero and drops writes.
+// The index is -1 outside the image, so that the bounds guard reads zero and drops writes.
 #builtin
 int __pixel_index(int4 grid, int3 at, uint mode) {
     int inside = ((uint)at.x < (uint)grid.x) & ((uint)at.y < (uint)grid.y) & ((uint)at.z < (uint)grid.z);
@@ -101,7 +101,7 @@ $T4 __sample$X(global uchar *data, int4 grid, int axes, uint sampler, int3 at) {
     return __read$X(data, grid, at, mode);
 }
 
-// A coordinate in pixels, held to a range that converts to int.
+// Returns a coordinate in pixels, held to a range that converts to int.
 #builtin componentwise broadcast=2
 float __in_pixels(float s, int size, uint sampler) {
     uint mode = __addressing(sampler);
@@ -111,7 +111,7 @@ float __in_pixels(float s, int size, uint sampler) {
     return __min(__max(s, -2.0f), 0x1p30f);
 }
 
-// The pixel that holds the point `u`, in the layer that is nearest to `layer`.
+// Finds the pixel that holds the point `u`, in the layer that is nearest to `layer`.
 #builtin
 int3 __pixel_at(float3 u, float layer, int axes) {
     int3 at = convert_int3_rtn(u);

@@ -57,7 +57,7 @@ T mul_hi(T x, T y) { return (W)x * y >> BITS; }
 #builtin componentwise
 uint mul_hi(uint x, uint y) { return __umul_hi(x, y); }
 
-// Long multiplication in base 2^32. No partial sum overflows.
+// This is long multiplication in base 2^32. No partial sum overflows.
 #builtin componentwise
 ulong mul_hi(ulong x, ulong y) {
     uint x0 = x, x1 = x >> 32, y0 = y, y1 = y >> 32;
@@ -87,7 +87,7 @@ long mad_sat(long x, long y, long z) {
     return high == low >> 63 ? low : high < 0 ? LONG_MIN : LONG_MAX;
 }
 
-// clang's names, with C's types.
+// These are clang's names, with C's types.
 #builtin F=clz,popcount
 int __builtin_$F(uint x) { return $F(x); }
 

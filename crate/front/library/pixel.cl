@@ -45,7 +45,7 @@ uint4 __load_pixel(global uchar *data, int index, int format) {
     return words;
 }
 
-// Whole words where the pixel has them: a narrower store has to be atomic.
+// A pixel is stored as whole words where it has them, since a narrower store has to be atomic.
 #builtin
 void __store_pixel(global uchar *data, int index, int format, uint4 channels) {
     int size = __pixel_bits(format), bits = __channel_bits(format);

@@ -1,4 +1,4 @@
-//! OpenCL C front end: preprocessor, parser, type checker and built-in library.
+//! The front end turns OpenCL C into IR. It has the preprocessor, parser, type checker and built-in library.
 //!
 //! `preprocess` makes tokens. `parse` reads them, and has `check` type each construct into a `tree`.
 //! At the end of each function, `lower` turns that tree into IR. Built-ins come from `library`, and
@@ -20,11 +20,12 @@ pub use options::Options;
 pub use sources::{Location, Report, Sources};
 use webcl_ir::{Diagnostic, Module, Severity};
 
-/// Gives the bytes of the file at a path that `#include` tries. The compiler does no I/O itself.
+/// This callback returns the bytes of the file at a path that `#include` tries. The compiler does no I/O
+/// itself.
 pub type Includes<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
 pub struct Compiled {
-    /// Absent if any diagnostic is an error.
+    /// There is no module if any diagnostic is an error.
     pub module: Option<Module>,
     pub diagnostics: Vec<Diagnostic>,
     pub sources: Sources,
@@ -32,7 +33,8 @@ pub struct Compiled {
 
 /// Checks the program in the file called `name`, and lowers it to IR.
 pub fn compile(name: &str, source: &[u8], options: &Options, includes: Includes) -> Compiled {
-    let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
+    let mut sources = Sources::default();
+    let mut diagnostics = Vec::new();
     let tokens = preprocess::preprocess(name, source, options, includes, &mut sources, &mut diagnostics);
     let mut check = check::Checker::new(options);
     parse::program(&mut check, tokens);

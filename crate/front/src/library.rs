@@ -11,13 +11,13 @@ use std::sync::LazyLock;
 use variables::Bindings;
 use webcl_ir::Span;
 
-/// The text from one `#builtin` to the next.
+/// A template is the text from one `#builtin` to the next.
 struct Template {
-    /// The rest of the `#builtin` line.
+    /// This is the rest of the `#builtin` line.
     words: &'static str,
-    /// It may hold variables, as `vload$N` does.
+    /// The name may hold variables, as `vload$N` does.
     name: &'static str,
-    /// The name up to its first variable.
+    /// This is the name up to its first variable.
     prefix: &'static str,
     signature: &'static str,
     code: &'static str,
@@ -42,21 +42,21 @@ impl Template {
         self.words.split(' ').any(|word| word == flag)
     }
 
-    /// The numbers after a word such as `broadcast=`.
+    /// Returns the numbers after a word such as `broadcast=`.
     fn numbers(&self, setting: &str, bindings: &Bindings) -> impl Iterator<Item = usize> {
         let list = self.words.split(' ').find_map(|word| word.strip_prefix(setting)).unwrap_or("");
         list.split(',').filter_map(|item| bindings.get(item).unwrap_or(item).parse().ok())
     }
 }
 
-/// One overload of a library function, or one `constant` table.
+/// A definition is one overload of a library function, or one `constant` table.
 pub struct Definition {
-    /// Written for scalars: each parameter and the result may also be a vector, all of one length,
-    /// and the function is then called once for each component. A pointer moves on with the component.
+    /// The function is written for scalars. Its parameters and result may also be vectors, all of one length,
+    /// and it is then called once for each component. A pointer moves on with the component.
     pub componentwise: bool,
-    /// If set, only this length is taken (1 for scalars), as for `convert_int4`.
+    /// If this is set, only vectors of this length are taken (1 for scalars), as for `convert_int4`.
     pub components: Option<u32>,
-    /// Parameters that, all together, may stay scalars when the others are vectors.
+    /// These parameters may, all together, stay scalars when the others are vectors.
     pub broadcast: Vec<usize>,
     /// The result is 0 or 1. For vectors it becomes 0 or -1, in a signed integer as wide as the first
     /// parameter's components.
@@ -72,20 +72,27 @@ impl Definition {
         let components =
             template.numbers("components=", &bindings).next().map(|components| components as u32);
         let broadcast = template.numbers("broadcast=", &bindings).collect();
-        let [componentwise, mask, exact] = ["componentwise", "mask", "exact"].map(|flag| template.has(flag));
-        Self { componentwise, components, broadcast, mask, exact, template, bindings }
+        Self {
+            componentwise: template.has("componentwise"),
+            components,
+            broadcast,
+            mask: template.has("mask"),
+            exact: template.has("exact"),
+            template,
+            bindings,
+        }
     }
 
     fn takes_double(&self) -> bool {
         self.bindings.get("T").map_or_else(|| self.template.signature.contains("double"), |ty| ty == "double")
     }
 
-    /// The tokens before the body or initialiser, each with the given span.
+    /// Returns the tokens before the body or initialiser, each with the given span.
     pub fn signature(&self, span: Span) -> Vec<Token> {
         self.instantiate(self.template.signature, span)
     }
 
-    /// The whole definition as plain OpenCL C, with macros and type parameters replaced.
+    /// Returns the whole definition as plain OpenCL C, with macros and type parameters replaced.
     pub fn tokens(&self, span: Span) -> Vec<Token> {
         self.instantiate(self.template.code, span)
     }
@@ -109,13 +116,14 @@ impl Definition {
     }
 }
 
-/// Every definition with this name. Names that start with `__`, but not `__builtin_`, are for
-/// the library's own use.
+/// Returns every definition with this name. Names that start with `__`, but not `__builtin_`, are for the
+/// library's own use.
 pub fn lookup(name: &str) -> Vec<Definition> {
     lookup_for(name, false)
 }
 
-/// `lookup`, with the forms for `double` that go through float in place of the full ones if `as_float`.
+/// Works like `lookup`. If `as_float`, the overloads for `double` that compute in float replace the full
+/// ones.
 pub fn lookup_for(name: &str, as_float: bool) -> Vec<Definition> {
     let mut definitions = Vec::new();
     for template in TEMPLATES.iter() {
@@ -124,8 +132,9 @@ pub fn lookup_for(name: &str, as_float: bool) -> Vec<Definition> {
             definitions.extend(overloads.into_iter().map(|bindings| Definition::new(template, bindings)));
         }
     }
-    let is_rough = |definition: &Definition| definition.template.has("through_float");
-    let wants_rough = as_float && definitions.iter().any(|each| is_rough(each) && each.takes_double());
-    definitions.retain(|each| !each.takes_double() || is_rough(each) == wants_rough);
+    let is_through_float = |definition: &Definition| definition.template.has("through_float");
+    let wants_through_float =
+        as_float && definitions.iter().any(|each| is_through_float(each) && each.takes_double());
+    definitions.retain(|each| !each.takes_double() || is_through_float(each) == wants_through_float);
     definitions
 }

@@ -1,44 +1,45 @@
-//! Build options.
+//! Parses build options.
 
 /// These hints, promises and permissions are WebCL's as well as OpenCL's. A compiler need not use them.
 const WEBCL_HINTS: &str =
     "-cl-denorms-are-zero -cl-finite-math-only -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable";
 
-/// These options change no result either. The first row is OpenCL's, up to version 3.0. The others are for
-/// vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
+/// These options change no result either. The first two rows are OpenCL's, up to version 3.0. The others are
+/// for vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
 const OTHER_HINTS: &str = "\
-    -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp -cl-strict-aliasing -cl-uniform-work-group-size \
+    -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp -cl-strict-aliasing \
+    -cl-uniform-work-group-size \
     -g -g0 -g1 -g2 -g3 -gline-tables-only -O* -W* -pedantic -ffast-math -fno-fast-math -ffp-contract=fast \
     -ffp-contract=on -fstrict-aliasing -fno-strict-aliasing -funroll-loops -fno-unroll-loops \
     -cl-nv-* -cl-intel-* -cl-arm-* -cl-auto-vectorize-* -fbin-* -fno-bin-* -save-temps* -profiling -qcom-*";
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// WebCL 1.0 to the letter.
+    /// The program must be WebCL 1.0 to the letter.
     pub strict: bool,
-    /// Each `-D`: a name, perhaps with parameters, and its replacement.
+    /// Each `-D` adds a name, perhaps with parameters, and its replacement.
     pub defines: Vec<(String, String)>,
     /// These names had a `-U` and no later `-D`.
     pub undefines: Vec<String>,
     pub include_dirs: Vec<String>,
-    /// Extensions that the host enabled, such as `cl_khr_fp64`.
+    /// The host has enabled these extensions, such as `cl_khr_fp64`. Each defines a macro.
     pub extensions: Vec<String>,
-    /// From `-cl-std`, as `__OPENCL_C_VERSION__` gives it: 100, 110 or 120.
+    /// `-cl-std` sets this to the value of `__OPENCL_C_VERSION__`: 100, 110 or 120.
     pub language_version: Option<u32>,
     pub no_warnings: bool,
     pub warnings_are_errors: bool,
     pub single_precision_constant: bool,
-    /// `-cl-fast-relaxed-math`.
+    /// `-cl-fast-relaxed-math` sets this.
     pub fast_relaxed_math: bool,
-    /// `-cl-unsafe-math-optimizations`, which the one above implies.
+    /// `-cl-unsafe-math-optimizations` and `-cl-fast-relaxed-math` set this.
     pub unsafe_math: bool,
-    /// `-cl-fp32-correctly-rounded-divide-sqrt`.
+    /// `-cl-fp32-correctly-rounded-divide-sqrt` sets this.
     pub correctly_rounded_divide_sqrt: bool,
-    /// `-ffp-contract=off`.
+    /// `-ffp-contract=off` sets this.
     pub no_contraction: bool,
-    /// `-cl-double-as-float`.
+    /// `-cl-double-as-float` sets this.
     pub double_as_float: bool,
-    /// `-cl-sanitize`.
+    /// `-cl-sanitize` sets this.
     pub sanitize: bool,
 }
 
@@ -86,7 +87,9 @@ impl Options {
                 return Err(format!("`{shown}` is not supported: the versions are CL1.0, CL1.1 and CL1.2"));
             }
             // Intel's compiler is told the source's path for its debugger.
-            "-s" => _ = value("a file name")?,
+            "-s" => {
+                value("a file name")?;
+            }
             _ if is_listed(word, OTHER_HINTS) => {}
             _ => return Err(format!("unknown build option `{shown}`")),
         }

@@ -1,4 +1,4 @@
-//! The C99 preprocessor.
+//! Implements C99's preprocessor.
 //!
 //! Tokens are pulled one at a time through three layers: the lexer of the innermost open file, the
 //! directives (`directive.rs`), and macro expansion (`expand.rs`). Every token that is read or
@@ -24,17 +24,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use webcl_ir::{Diagnostic, Severity, Span};
 
-/// The most bytes of source in a program. A file counts each time it is included.
+/// A program has at most this many bytes of source. A file counts each time it is included.
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 pub const MAX_INCLUDE_DEPTH: usize = 200;
-/// The most tokens that may be read from files or copied by macros. A long one counts as several.
+/// At most this many tokens are read from files or copied by macros. A long one counts as several.
 pub const MAX_TOKENS: usize = 8 << 20;
-/// How deep macro calls may nest in each other's arguments, and operators in an `#if`.
+/// Macro calls may nest this deep in each other's arguments, and so may operators in an `#if`.
 pub const MAX_NESTING: usize = 200;
 /// After this many errors the preprocessor stops; after as many warnings it keeps quiet.
 const MAX_DIAGNOSTICS: usize = 100;
 
-/// The program's tokens, with OpenCL's predefined macros (`CLK_…`, `FLT_MAX`, `M_PI_F`…) in force.
+/// Returns the program's tokens, with OpenCL's predefined macros (`CLK_…`, `FLT_MAX`, `M_PI_F`…) in force.
 /// There are none after an error that leaves nothing worth parsing, such as a missing file.
 pub fn preprocess(
     name: &str,
@@ -74,18 +74,18 @@ struct Preprocessor<'a> {
     diagnostics: &'a mut Vec<Diagnostic>,
     errors: usize,
     stopped: bool,
-    /// The innermost is last.
+    /// These files are open, with the innermost last.
     files: Vec<OpenFile>,
-    /// The file at each path that was tried, if there is one.
+    /// Each path that was tried maps to its file, if there is one.
     loaded: FxHashMap<String, Option<u32>>,
     included_once: FxHashSet<u32>,
-    /// `None` after an `#undef`, which hides a predefined macro too.
+    /// An `#undef` leaves `None` here, which hides a predefined macro too.
     macros: FxHashMap<Rc<str>, Option<Rc<Macro>>>,
     has_half_pragma: bool,
-    /// The next value of `__COUNTER__`.
+    /// This is the next value of `__COUNTER__`.
     counter: u32,
     contexts: Vec<Context>,
-    /// How many lists of tokens are being expanded on their own, one inside the other.
+    /// This many lists of tokens are being expanded on their own, one inside the other.
     nesting: usize,
     bytes_left: usize,
     tokens_left: usize,
@@ -150,12 +150,12 @@ fn is(token: &Token, text: &str) -> bool {
     *token.text == *text
 }
 
-/// What reading or copying a token draws from the budget.
+/// Returns what reading or copying a token draws from the budget.
 fn cost(token: &Token) -> usize {
     1 + token.text.len() / 16
 }
 
-/// The tokens as text, with one space wherever there was any.
+/// Returns the tokens as text, with one space wherever there was any.
 fn spell<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> String {
     let mut text = String::new();
     for token in tokens {
@@ -167,7 +167,7 @@ fn spell<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> String {
     text
 }
 
-/// The inside of a string literal, with `\"` and `\\` undone.
+/// Returns the inside of a string literal, with `\"` and `\\` undone.
 fn unquote(literal: &str) -> String {
     let parts: Vec<_> =
         literal[1..literal.len() - 1].split(r"\\").map(|part| part.replace("\\\"", "\"")).collect();

@@ -1,4 +1,4 @@
-//! The code of each diagnostic that the parser and checker give, and the section that it cites.
+//! Lists the code of each diagnostic that the parser and checker give, and the section that it cites.
 //! Codes are public and never change; `docs/language.md` lists them.
 
 use webcl_ir::{Diagnostic, Span};

@@ -1,11 +1,11 @@
-//! The files of one compilation, and diagnostics in the form that people and programs read.
+//! Holds the files of one compilation, and turns diagnostics into the form that people and programs read.
 
 use codespan_reporting::{diagnostic as codespan, files, term};
 use std::{ops::Range, sync::Arc};
 use webcl_ir::{Diagnostic, Severity, Span};
 
 /// An excerpt shows at most this many bytes on each side of a span's start.
-const EXCERPT_REACH: usize = 120;
+const EXCERPT_CONTEXT: usize = 120;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -17,7 +17,7 @@ struct File {
     /// Lines end in `\n` alone.
     text: Arc<str>,
     line_starts: Vec<u32>,
-    /// In order. The first is at line 0, and each `#line` adds one.
+    /// The numberings are in order of line. The first is at line 0, and each `#line` adds one.
     numberings: Vec<Numbering>,
 }
 
@@ -29,7 +29,7 @@ struct Numbering {
     name: Arc<str>,
 }
 
-/// A diagnostic with its place looked up. Lines and columns count from 1.
+/// A report is a diagnostic with its location looked up. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
@@ -42,11 +42,11 @@ pub struct Report {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
-    /// All of the above with a source excerpt, for a terminal or a build log.
+    /// This text has all of the above with a source excerpt, for a terminal or a build log.
     pub rendered: String,
 }
 
-/// A range of source text. Lines and columns count from 1.
+/// A location is a range of source text. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
@@ -74,7 +74,7 @@ impl File {
         (&numbering.name, numbering.number.saturating_add((index - numbering.from) as u32))
     }
 
-    /// The text of the line that holds `offset`, before and after it.
+    /// Returns the text of the line that holds `offset`, before and after it.
     fn split_line(&self, offset: u32) -> (&str, &str) {
         let at = self.text.floor_char_boundary(offset as usize);
         let index = self.line_index(at as u32);
@@ -101,7 +101,7 @@ impl Sources {
         self.files[file as usize].text.clone()
     }
 
-    /// Where a span of one of these files starts, as `#line` has it.
+    /// Returns where a span of one of these files starts, as `#line` has it.
     pub(crate) fn name_and_line(&self, span: Span) -> (&Arc<str>, u32) {
         self.files[span.file as usize].name_and_line(span.start)
     }
@@ -117,7 +117,8 @@ impl Sources {
     }
 
     pub fn locate(&self, span: Span) -> Location {
-        let (start, end) = (self.excerpt(span), self.excerpt(Span { start: span.end, ..span }));
+        let start = self.excerpt(span);
+        let end = self.excerpt(Span { start: span.end, ..span });
         Location {
             file: start.file,
             line: start.line,
@@ -129,16 +130,19 @@ impl Sources {
 
     pub fn report(&self, diagnostic: &Diagnostic) -> Report {
         let span = diagnostic.span;
-        let message = harmless(&diagnostic.message);
-        let (start, end) = (self.excerpt(span), self.excerpt(Span { start: span.end, ..span }));
-        let (file, line, column) = (start.file.clone(), start.line, start.column);
+        let message = replace_controls(&diagnostic.message);
+        let start = self.excerpt(span);
+        let end = self.excerpt(Span { start: span.end, ..span });
+        let file = start.file.clone();
+        let line = start.line;
+        let column = start.column;
 
         let mut labels = vec![codespan::Label::primary(0, start.range.clone())];
         let mut excerpts = vec![start];
         for (span, note) in &diagnostic.related {
             let excerpt = self.excerpt(*span);
             let label = codespan::Label::secondary(excerpts.len(), excerpt.range.clone());
-            labels.push(label.with_message(harmless(note)));
+            labels.push(label.with_message(replace_controls(note)));
             excerpts.push(excerpt);
         }
         let severity = match diagnostic.severity {
@@ -173,25 +177,32 @@ impl Sources {
         let (name, line) = file.name_and_line(span.start);
         let (before, after) = file.split_line(span.start);
         let column = before.chars().count() as u32 + 1;
-        let before = &before[before.floor_char_boundary(before.len().saturating_sub(EXCERPT_REACH))..];
-        let after = &after[..after.floor_char_boundary(EXCERPT_REACH)];
+        let before = &before[before.floor_char_boundary(before.len().saturating_sub(EXCERPT_CONTEXT))..];
+        let after = &after[..after.floor_char_boundary(EXCERPT_CONTEXT)];
         let (marked, after) =
             after.split_at(after.floor_char_boundary(span.end.saturating_sub(span.start) as usize));
-        let (before, marked) = (harmless(before), harmless(marked));
+        let before = replace_controls(before);
+        let marked = replace_controls(marked);
         let range = before.len()..before.len() + marked.len();
-        Excerpt { file: harmless(name), line, column, text: before + &marked + &harmless(after), range }
+        Excerpt {
+            file: replace_controls(name),
+            line,
+            column,
+            text: before + &marked + &replace_controls(after),
+            range,
+        }
     }
 }
 
 /// Replaces characters that would steer a terminal, or reorder the text around them.
-fn harmless(text: &str) -> String {
-    let steers = |c: char| {
+fn replace_controls(text: &str) -> String {
+    let is_control = |c: char| {
         c.is_control() && c != '\t' || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    text.replace(steers, "\u{fffd}")
+    text.replace(is_control, "\u{fffd}")
 }
 
-/// The part of one line that a label shows.
+/// An excerpt is the part of one line that a label shows.
 #[derive(Default)]
 struct Excerpt {
     file: String,
@@ -201,7 +212,7 @@ struct Excerpt {
     range: Range<usize>,
 }
 
-/// Each excerpt poses as a file of one line.
+/// `codespan_reporting` sees each excerpt as a file of one line.
 struct Excerpts(Vec<Excerpt>);
 
 impl<'a> files::Files<'a> for Excerpts {

@@ -1,23 +1,23 @@
-//! What the preprocessor hands to the parser.
+//! Defines the tokens that the preprocessor hands to the parser.
 
 use std::rc::Rc;
 use webcl_ir::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TokenKind {
-    /// Keywords too.
+    /// Keywords are names too.
     Name,
-    /// A preprocessing number, not yet checked.
+    /// The text is a preprocessing number, not yet checked.
     Number,
-    /// With its quotes and escapes as written.
+    /// The text has its quotes and escapes as written.
     Char,
-    /// With its quotes and escapes as written. Neighbouring strings are not yet joined.
+    /// The text has its quotes and escapes as written. Neighbouring strings are not yet joined.
     String,
     /// Digraphs are already replaced.
     Punct,
-    /// A character that starts no other token.
+    /// The text is a character that starts no other token.
     Stray,
-    /// `#pragma` or `_Pragma`. Its macro-expanded tokens follow, up to a `PragmaEnd`.
+    /// This starts a `#pragma` or `_Pragma`. Its macro-expanded tokens follow, up to a `PragmaEnd`.
     Pragma,
     PragmaEnd,
 }
@@ -26,7 +26,7 @@ pub enum TokenKind {
 pub struct Token {
     pub kind: TokenKind,
     pub text: Rc<str>,
-    /// For a token from a macro's body, the place where the outermost macro was used.
+    /// A token from a macro's body has the span where the outermost macro was used.
     pub span: Span,
     pub space_before: bool,
     pub starts_line: bool,

@@ -1,4 +1,4 @@
-//! A checked function body, between the parser and the IR.
+//! Defines the checked form of a function body, which lies between the parser and the IR.
 //!
 //! C's conversions and promotions are already explicit, and constants are folded. Expressions are a
 //! graph in flat storage: a node that has several users is evaluated once, by the first of them. A
@@ -13,13 +13,14 @@ use webcl_ir::{Op, Span, Unroll, Value, Values};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ExprId(pub u32);
 
-/// Which component of a vector each component of a result is. The result's type says how many count.
+/// A swizzle says which component of a vector each component of a result is. The result's type says how many
+/// count.
 pub type Swizzle = [u8; 16];
 pub const IDENTITY: Swizzle = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-/// The fourth component of a 3-vector: it reads as zero, and takes no write.
+/// This index names the fourth component of a 3-vector, which reads as zero and takes no write.
 pub const NO_COMPONENT: u8 = u8::MAX;
 
-/// The given components of `values`, which are of type `component`. One that does not exist is zero.
+/// Returns the given components of `values`, which are of type `component`. One that does not exist is zero.
 pub fn pick(values: &[Value], components: &[u8], component: webcl_ir::Type) -> Values {
     components
         .iter()
@@ -29,21 +30,21 @@ pub fn pick(values: &[Value], components: &[u8], component: webcl_ir::Type) -> V
 
 pub struct Expr {
     pub kind: ExprKind,
-    /// Evaluated in order, before the node itself.
+    /// The operands are evaluated in order, before the node itself.
     pub operands: SmallVec<[ExprId; 4]>,
     pub ty: Type,
     pub span: Span,
-    /// How many operations it takes, if it can be evaluated needlessly with no harm done.
+    /// The expression takes this many operations. It has no cost if evaluating it needlessly could do harm.
     pub cost: Option<u8>,
-    /// It is seen to depend on the work-item's id.
+    /// The value is seen to depend on the work-item's id.
     pub varies: bool,
-    /// How deep the branches in it nest.
+    /// The branches in the expression nest this deep.
     pub nesting: usize,
     /// Only a weak double that is not a constant may have this. `check::weak` describes those.
     pub weak: Option<Weak>,
 }
 
-/// What is known of a weak double.
+/// This records what is known of a weak double.
 #[derive(Clone, Copy)]
 pub struct Weak {
     /// This node computes the value in float, and has that type.
@@ -65,46 +66,46 @@ pub struct Bounds {
     pub step: f64,
 }
 
-/// Each variant lists its operands in brackets.
+/// The comment on each variant gives its operands in brackets.
 pub enum ExprKind {
     Const(Values),
-    /// The function's parameter at this position, counting the hidden one for a struct result.
+    /// The value is the function's parameter at this position, counting the hidden one for a struct result.
     Parameter(usize),
-    /// `[pointer]`: an lvalue, which evaluates to its address.
+    /// An lvalue takes `[pointer]`, and evaluates to its address.
     Lvalue(Lvalue),
-    /// `[lvalue]`.
+    /// A load takes `[lvalue]`.
     Load,
-    /// `[value, lvalue]`, giving the value.
+    /// A store takes `[value, lvalue]`, and gives the value.
     Store,
-    /// `[from, to]`: two places of one aggregate type. Gives the address of the second.
+    /// A copy takes `[from, to]`, two lvalues of one aggregate type, and gives the address of the second.
     Copy,
-    /// The operation for each component in turn. An operand of one component serves them all.
+    /// The operation is applied to each component in turn. An operand of one component serves them all.
     Componentwise(Op),
-    /// The operation once, on all the components of all the operands.
+    /// The operation is applied once, to all the components of all the operands.
     Apply(Op),
-    /// `[vector]`.
+    /// A swizzle takes `[vector]`.
     Swizzle(Swizzle),
-    /// The components of the operands, side by side.
+    /// The value has the components of the operands, side by side.
     Join,
-    /// The value of the last operand, or none if the type is `void`.
+    /// The value is that of the last operand, or none if the type is `void`.
     Sequence,
-    /// `[condition]`, and then only one of these.
+    /// A choice takes `[condition]`, and then evaluates only one of its arms.
     Choose {
         yes: ExprId,
         no: ExprId,
     },
-    /// GNU C's `({ … })`, which leaves its value in a temporary.
+    /// This is GNU C's `({ … })`, which leaves its value in a temporary.
     Statements(Body),
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Lvalue {
     pub swizzle: Swizzle,
-    /// The vector that a swizzle picked it from. It then has no address of its own.
+    /// A swizzle picked the lvalue from a vector of this type, so it has no address of its own.
     pub swizzled: Option<Type>,
-    /// Holds a result, such as a returned struct, so it cannot be assigned.
+    /// The lvalue holds a result, such as a returned struct, so it cannot be assigned.
     pub is_result: bool,
-    /// Picked by a constant index outside its array.
+    /// A constant index outside its array picked the lvalue.
     pub is_outside: bool,
 }
 
@@ -114,11 +115,11 @@ impl Lvalue {
     pub const RESULT: Lvalue = Lvalue { is_result: true, ..Lvalue::WHOLE };
 }
 
-/// A list of statements. Braces leave no trace: what they hold joins the list around them.
+/// A body is a list of statements. Braces leave no trace: what they hold joins the list around them.
 #[derive(Default)]
 pub struct Body {
     pub statements: Vec<Stmt>,
-    /// The marks that lie in it, at any depth.
+    /// These marks lie in the body, at any depth.
     pub marks: Range<usize>,
 }
 
@@ -129,18 +130,18 @@ pub struct Stmt {
 
 pub enum StmtKind {
     Expr(ExprId),
-    /// A whole `else if` chain.
+    /// One statement holds a whole `else if` chain.
     If {
         arms: Vec<(ExprId, Body)>,
         otherwise: Body,
     },
     Loop(Loop),
-    /// A `switch` that is entered only by its own labels, none of them nested in a statement.
+    /// This `switch` is entered only by its own labels, none of them nested in a statement.
     Switch {
         selector: ExprId,
         sections: Vec<Section>,
     },
-    /// Any other `switch`, turned into `goto`s: a body that `break` leaves.
+    /// Any other `switch` becomes `goto`s inside this body, which `break` leaves.
     Breakable(Body),
     Label(LabelId),
     Goto(LabelId),
@@ -150,16 +151,16 @@ pub enum StmtKind {
 }
 
 pub struct Loop {
-    /// Tested before each trip.
+    /// This condition is tested before each iteration.
     pub before: Option<ExprId>,
     pub body: Body,
     pub step: Option<ExprId>,
-    /// Tested after each trip.
+    /// This condition is tested after each iteration.
     pub after: Option<ExprId>,
     pub unroll: Unroll,
 }
 
-/// Neighbouring `case` labels and the statements up to the next.
+/// A section is a run of neighbouring `case` labels and the statements up to the next.
 #[derive(Default)]
 pub struct Section {
     pub cases: Vec<u32>,
@@ -171,24 +172,24 @@ pub struct Section {
 pub struct LabelId(pub usize);
 
 #[derive(Clone, Debug, Default)]
-pub struct Target {
-    /// Its own mark; zero until the label is seen.
+pub struct LabelInfo {
+    /// This is the label's own mark, or zero until its definition is seen.
     pub at: usize,
-    /// The marks of the first and last `goto` that name it.
+    /// These are the marks of the first and last `goto` that name it.
     pub gotos: Option<(usize, usize)>,
 }
 
-impl Target {
+impl LabelInfo {
     pub fn is_reached_from_outside(&self, marks: &Range<usize>) -> bool {
         self.gotos.is_some_and(|(first, last)| first < marks.start || last >= marks.end)
     }
 }
 
-/// The labels and `goto`s of a function. Each has a mark: its position among them, counted from 1.
+/// This holds the labels and `goto`s of a function. Each has a mark: its position among them, counted from 1.
 pub struct Jumps {
-    /// The label at each mark, or nothing for a `goto`.
+    /// Each mark has its label here, or `None` if it is a `goto`'s.
     pub marks: Vec<Option<LabelId>>,
-    pub targets: Vec<Target>,
+    pub targets: Vec<LabelInfo>,
 }
 
 impl Default for Jumps {
@@ -199,7 +200,7 @@ impl Default for Jumps {
 
 impl Jumps {
     pub fn label(&mut self) -> LabelId {
-        self.targets.push(Target::default());
+        self.targets.push(LabelInfo::default());
         LabelId(self.targets.len() - 1)
     }
 
@@ -208,7 +209,7 @@ impl Jumps {
         self.marks.push(Some(label));
     }
 
-    /// A new mark, for `goto`s to start from.
+    /// Adds a new mark, for `goto`s to start from.
     pub fn origin(&mut self) -> usize {
         self.marks.push(None);
         self.marks.len() - 1
@@ -220,7 +221,7 @@ impl Jumps {
         *gotos = Some((first.min(origin), last.max(origin)));
     }
 
-    /// Whether a `goto` outside the body leads into it.
+    /// Returns whether a `goto` outside the body leads into it.
     pub fn enters(&self, body: &Body) -> bool {
         let mut labels = self.marks[body.marks.clone()].iter().flatten();
         labels.any(|label| self.targets[label.0].is_reached_from_outside(&body.marks))

@@ -1,42 +1,14 @@
-//! OpenCL C's types, and their layout in memory.
+//! Defines OpenCL C's types, and their layout in memory.
+
+mod scalar;
+
+pub use scalar::Scalar;
 
 use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 use std::sync::Arc;
 use webcl_ir::{self as ir, ImageAccess, ImageKind, Shape, Space};
-
-/// In the order of the usual arithmetic conversions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Scalar {
-    Bool,
-    Char,
-    UChar,
-    Short,
-    UShort,
-    Int,
-    UInt,
-    Long,
-    ULong,
-    Half,
-    Float,
-    Double,
-}
-
-const SCALARS: [(Scalar, &str, ir::Type); 12] = [
-    (Scalar::Bool, "bool", ir::Type::Bool),
-    (Scalar::Char, "char", ir::Type::I8),
-    (Scalar::UChar, "uchar", ir::Type::I8),
-    (Scalar::Short, "short", ir::Type::I16),
-    (Scalar::UShort, "ushort", ir::Type::I16),
-    (Scalar::Int, "int", ir::Type::I32),
-    (Scalar::UInt, "uint", ir::Type::I32),
-    (Scalar::Long, "long", ir::Type::I64),
-    (Scalar::ULong, "ulong", ir::Type::I64),
-    (Scalar::Half, "half", ir::Type::F16),
-    (Scalar::Float, "float", ir::Type::F32),
-    (Scalar::Double, "double", ir::Type::F64),
-];
 
 const IMAGES: [(ImageKind, &str); 6] = [
     (ImageKind::D1, "image1d_t"),
@@ -47,40 +19,6 @@ const IMAGES: [(ImageKind, &str); 6] = [
     (ImageKind::D3, "image3d_t"),
 ];
 
-impl Scalar {
-    pub fn integer(bytes: u32, signed: bool) -> Scalar {
-        SCALARS[1 + 2 * bytes.ilog2() as usize + usize::from(!signed)].0
-    }
-
-    pub fn ir(self) -> ir::Type {
-        SCALARS[self as usize].2
-    }
-
-    pub fn bytes(self) -> u32 {
-        self.ir().bytes()
-    }
-
-    pub fn is_float(self) -> bool {
-        self >= Scalar::Half
-    }
-
-    pub fn is_signed(self) -> bool {
-        matches!(self, Scalar::Char | Scalar::Short | Scalar::Int | Scalar::Long)
-    }
-
-    /// After C's integer promotions.
-    pub fn promoted(self) -> Scalar {
-        self.max(Scalar::Int)
-    }
-
-    /// Whether this integer type can represent `value`.
-    pub fn holds(self, value: i128) -> bool {
-        let bits = self.ir().bits();
-        let lowest = if self.is_signed() { -(1 << (bits - 1)) } else { 0 };
-        (lowest..lowest + (1 << bits)).contains(&value)
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(u32);
 
@@ -89,16 +27,16 @@ pub struct RecordId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
-    /// Of something already reported. Nothing that involves it is reported again.
+    /// An error has already been reported. Nothing that involves this type is reported again.
     Error,
     Void,
-    /// A scalar (one component) or a vector. Enums are their underlying integers.
+    /// A number is a scalar (one component) or a vector. Enums are their underlying integers.
     Number(Scalar, u8),
     Pointer(TypeId),
     /// The qualifiers of the elements are kept on the array.
     Array(TypeId, Option<u32>),
     Record(RecordId),
-    /// Only a built-in's parameter leaves the access open.
+    /// Only a built-in's parameter leaves the access qualifier open.
     Image(ImageKind, Option<ImageAccess>),
     Sampler,
     Event,
@@ -107,13 +45,13 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type {
     pub kind: Kind,
-    /// Absent where the source names none.
+    /// The address space is absent where the source names none.
     pub space: Option<Space>,
     pub is_const: bool,
     pub is_volatile: bool,
-    /// Replaces the natural alignment: set by `aligned`, and lowered inside packed structs.
+    /// This replaces the natural alignment. `aligned` sets it, and a packed struct lowers it.
     pub align: Option<u16>,
-    /// Spelled `size_t`, `ptrdiff_t`, `intptr_t` or `uintptr_t`, which kernels cannot take.
+    /// The type is spelled `size_t`, `ptrdiff_t`, `intptr_t` or `uintptr_t`, which kernels cannot take.
     pub pointer_sized: bool,
 }
 
@@ -134,7 +72,7 @@ impl Type {
         Type::of(Kind::Number(scalar, components))
     }
 
-    /// The type that OpenCL gives this one-word name.
+    /// Returns the type that OpenCL gives this one-word name.
     pub fn named(name: &str) -> Option<Type> {
         let kind = match name {
             "size_t" | "uintptr_t" => return Some(Type { pointer_sized: true, ..Type::UINT }),
@@ -144,12 +82,18 @@ impl Type {
             "bool" | "_Bool" => Type::BOOL.kind,
             "sampler_t" => Kind::Sampler,
             "event_t" => Kind::Event,
-            _ if name.starts_with("image") => Kind::Image(IMAGES.iter().find(|row| row.1 == name)?.0, None),
+            _ if name.starts_with("image") => {
+                let &(kind, _) = IMAGES.iter().find(|&&(_, own)| own == name)?;
+                Kind::Image(kind, None)
+            }
             _ => {
                 let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
-                let widths = [("", 1), ("2", 2), ("3", 3), ("4", 4), ("8", 8), ("16", 16)];
-                let scalar = SCALARS[1..].iter().find(|row| row.1 == stem)?.0;
-                Kind::Number(scalar, widths.iter().find(|row| row.0 == &name[stem.len()..])?.1)
+                let components = match &name[stem.len()..] {
+                    "" => 1,
+                    digits @ ("2" | "3" | "4" | "8" | "16") => digits.parse().ok()?,
+                    _ => return None,
+                };
+                Kind::Number(Scalar::named(stem)?, components)
             }
         };
         Some(Type::of(kind))
@@ -159,8 +103,8 @@ impl Type {
         Type::of(self.kind)
     }
 
-    /// With the qualifiers of `outer` added.
-    pub fn within(self, outer: Type) -> Type {
+    /// Adds the qualifiers of `outer`.
+    pub fn with_qualifiers_of(self, outer: Type) -> Type {
         Type {
             space: outer.space.or(self.space),
             is_const: self.is_const || outer.is_const,
@@ -181,10 +125,13 @@ impl Type {
     }
 
     pub fn as_scalar(self) -> Option<Scalar> {
-        self.as_number().filter(|number| number.1 == 1).map(|number| number.0)
+        match self.kind {
+            Kind::Number(scalar, 1) => Some(scalar),
+            _ => None,
+        }
     }
 
-    /// How many values a value of this type is made of.
+    /// Returns how many values a value of this type is made of.
     pub fn components(self) -> u8 {
         match self.kind {
             Kind::Number(_, components) => components,
@@ -201,7 +148,7 @@ impl Type {
         self.kind == Kind::Void
     }
 
-    /// A scalar integer or a `bool`.
+    /// Returns whether this is a scalar integer or a `bool`.
     pub fn is_integer(self) -> bool {
         self.as_scalar().is_some_and(|scalar| !scalar.is_float())
     }
@@ -235,29 +182,29 @@ impl Type {
 
 #[derive(Clone, Debug)]
 pub struct Member {
-    /// Empty for an anonymous struct or union, whose members count as its parent's.
+    /// The name is empty for an anonymous struct or union, whose members count as its parent's.
     pub name: Rc<str>,
     pub ty: Type,
     pub offset: u32,
 }
 
-/// A struct or union.
+/// A record is a struct or union.
 #[derive(Debug)]
 pub struct Record {
     pub name: Rc<str>,
     pub is_union: bool,
-    /// Its `{` has been read.
-    pub is_begun: bool,
+    /// The record's `{` has been read.
+    pub has_body: bool,
     pub is_complete: bool,
     pub members: Vec<Member>,
     pub size: u32,
     pub align: u32,
-    /// Whether a member, at any depth, is `const`.
+    /// Some member, at any depth, is `const`.
     pub has_const: bool,
-    /// A member's type, at any depth, that the host cannot lay out.
-    pub unportable: Option<Type>,
-    /// How many members there are, counting those of nested records.
-    pub weight: u32,
+    /// Some member, at any depth, has this type, which the host cannot lay out.
+    pub host_incompatible: Option<Type>,
+    /// The record has this many members, counting those of nested records.
+    pub member_count: u32,
     depth: u32,
     shape: Shape,
 }
@@ -300,30 +247,31 @@ impl Types {
 
     pub fn array_of(&mut self, element: Type, length: Option<u32>) -> Type {
         let bare = Type { space: None, is_const: false, is_volatile: false, ..element };
-        Type::of(Kind::Array(self.intern(bare), length)).within(element)
+        Type::of(Kind::Array(self.intern(bare), length)).with_qualifiers_of(element)
     }
 
     pub fn declare_record(&mut self, name: Rc<str>, is_union: bool) -> RecordId {
         self.records.push(Record {
             name,
             is_union,
-            is_begun: false,
+            has_body: false,
             is_complete: false,
             members: Vec::new(),
             size: 0,
             align: 1,
             has_const: false,
-            unportable: None,
-            weight: 0,
+            host_incompatible: None,
+            member_count: 0,
             depth: 0,
             shape: Shape::Scalar { signed: false },
         });
         RecordId(self.records.len() as u32 - 1)
     }
 
-    /// Lays out the members, each at its type's alignment. False if the record is too large.
+    /// Lays out the members, each at its type's alignment. Returns false if the record is too large.
     pub fn define_record(&mut self, id: RecordId, mut members: Vec<Member>, least_align: u32) -> bool {
-        let (mut end, mut align) = (0u64, least_align);
+        let mut end = 0u64;
+        let mut align = least_align;
         for member in &mut members {
             let start =
                 if self[id].is_union { 0 } else { end.next_multiple_of(self.align(member.ty).into()) };
@@ -338,17 +286,23 @@ impl Types {
         let named = members.iter().take(if self[id].is_union { 1 } else { usize::MAX });
         let shape = Shape::Record(named.map(|m| (m.name.to_string(), m.offset, self.shape(m.ty))).collect());
         let shape = if self[id].is_union { Shape::Union(Arc::new(shape)) } else { shape };
-        let (mut has_const, mut unportable, mut weight, mut depth) = (false, None, 0u32, 0);
+        let mut has_const = false;
+        let mut host_incompatible = None;
+        let mut member_count = 0u32;
+        let mut depth = 0;
         for member in &members {
             let ty = self.innermost(member.ty);
             let nested = self.record(ty);
             has_const |= ty.is_const || nested.is_some_and(|record| record.has_const);
-            let own = (ty.is_pointer() || ty.pointer_sized || ty.kind == Type::BOOL.kind).then_some(ty);
-            unportable = unportable.or(own).or(nested.and_then(|record| record.unportable));
-            weight = weight.saturating_add(nested.map_or(1, |record| record.weight.max(1)));
+            let is_incompatible = ty.is_pointer() || ty.pointer_sized || ty.kind == Type::BOOL.kind;
+            let own = is_incompatible.then_some(ty);
+            host_incompatible =
+                host_incompatible.or(own).or(nested.and_then(|record| record.host_incompatible));
+            member_count = member_count.saturating_add(nested.map_or(1, |record| record.member_count.max(1)));
             depth = depth.max(self.depth(member.ty));
         }
-        let (name, size) = (self[id].name.clone(), size as u32);
+        let name = self[id].name.clone();
+        let size = size as u32;
         self[id] = Record {
             name,
             is_complete: true,
@@ -356,8 +310,8 @@ impl Types {
             size,
             align,
             has_const,
-            unportable,
-            weight,
+            host_incompatible,
+            member_count,
             depth,
             shape,
             ..self[id]
@@ -386,7 +340,7 @@ impl Types {
         }
     }
 
-    /// The type without any of its array dimensions.
+    /// Returns the type without any of its array dimensions.
     pub fn innermost(&self, mut ty: Type) -> Type {
         while let Some(element) = self.element(ty) {
             ty = element;
@@ -394,13 +348,13 @@ impl Types {
         ty
     }
 
-    /// The type of a member or element of `whole`: as qualified, and no better aligned.
+    /// Returns the type of a member or element of `whole`: as qualified, and no better aligned.
     pub fn part(&self, whole: Type, part: Type) -> Type {
         let lowered = whole.align.filter(|&align| u32::from(align) < self.align(part));
-        Type { align: lowered.or(part.align), ..part.within(whole) }
+        Type { align: lowered.or(part.align), ..part.with_qualifiers_of(whole) }
     }
 
-    /// The positions of the members that lead to `name`, through anonymous members.
+    /// Returns the positions of the members that lead to `name`, through anonymous members.
     pub fn find_member(&self, ty: Type, name: &str) -> Option<Vec<usize>> {
         self.record(ty)?.members.iter().enumerate().find_map(|(at, member)| match &*member.name {
             "" => Some([vec![at], self.find_member(member.ty, name)?].concat()),
@@ -408,7 +362,7 @@ impl Types {
         })
     }
 
-    /// The type and offset of the element or member at `index`, if there is one.
+    /// Returns the type and offset of the element or member at `index`, if there is one.
     pub fn child(&self, ty: Type, index: u32) -> Option<(Type, u32)> {
         if let Kind::Array(_, length) = ty.kind {
             let element = self.element(ty)?;
@@ -428,7 +382,7 @@ impl Types {
         }
     }
 
-    /// In bytes. `void` has one, as in GNU C.
+    /// Returns the size in bytes. `void` has one, as in GNU C.
     pub fn size(&self, ty: Type) -> u32 {
         match ty.kind {
             Kind::Error | Kind::Void => 1,
@@ -448,7 +402,7 @@ impl Types {
         }
     }
 
-    /// How many pointers, arrays and records lie between the type and its deepest scalar.
+    /// Returns how many pointers, arrays and records lie between the type and its deepest scalar.
     pub fn depth(&self, ty: Type) -> u32 {
         match ty.kind {
             Kind::Pointer(id) if self.inner[id.0 as usize].is_record() => 1,
@@ -458,10 +412,11 @@ impl Types {
         }
     }
 
-    /// C's compatibility, leaving out the outermost qualifiers.
+    /// Returns whether two types are compatible as C defines it, leaving out the outermost qualifiers.
     pub fn same(&self, a: Type, b: Type) -> bool {
         let inner = |x: TypeId, y: TypeId| {
-            let (x, y) = (self.inner[x.0 as usize], self.inner[y.0 as usize]);
+            let x = self.inner[x.0 as usize];
+            let y = self.inner[y.0 as usize];
             (x.space, x.is_const, x.is_volatile) == (y.space, y.is_const, y.is_volatile) && self.same(x, y)
         };
         match (a.kind, b.kind) {
@@ -473,7 +428,7 @@ impl Types {
         }
     }
 
-    /// The IR type of each component of a value. An aggregate stands for its address.
+    /// Returns the IR type of each component of a value. An aggregate stands for its address.
     pub fn ir_type(&self, ty: Type) -> ir::Type {
         match ty.kind {
             Kind::Number(scalar, _) => scalar.ir(),
@@ -500,13 +455,13 @@ impl Types {
         }
     }
 
-    /// The type as a message spells it, without its outermost qualifiers.
+    /// Returns the type as a message spells it, without its outermost qualifiers.
     pub fn show(&self, ty: Type) -> String {
         match ty.kind {
             Kind::Error => "?".into(),
             Kind::Void => "void".into(),
-            Kind::Number(scalar, 1) => SCALARS[scalar as usize].1.into(),
-            Kind::Number(scalar, components) => format!("{}{components}", SCALARS[scalar as usize].1),
+            Kind::Number(scalar, 1) => scalar.name().into(),
+            Kind::Number(scalar, components) => format!("{}{components}", scalar.name()),
             Kind::Pointer(id) => {
                 let target = self.inner[id.0 as usize];
                 let space = target.space.filter(|&space| space != Space::Private).map(space_name);
@@ -526,7 +481,7 @@ impl Types {
             }
             Kind::Record(id) => self[id].name.to_string(),
             Kind::Image(kind, access) => {
-                let name = IMAGES.iter().find(|row| row.0 == kind).map_or("", |row| row.1);
+                let name = IMAGES.iter().find(|&&(own, _)| own == kind).map_or("", |&(_, name)| name);
                 if access == Some(ImageAccess::WriteOnly) {
                     format!("write_only {name}")
                 } else {

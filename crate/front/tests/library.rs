@@ -21,7 +21,8 @@ fn caller(name: &str, index: usize, definition: &library::Definition) -> String 
         .components
         .filter(|&components| components > 1)
         .map_or(String::new(), |components| components.to_string());
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+    let mut parameters = Vec::new();
+    let mut arguments = Vec::new();
     for (ty, parameter) in list.split(" , ").filter_map(|parameter| parameter.rsplit_once(' ')) {
         parameters.push(format!("{ty}{components} {parameter}"));
         arguments.push(parameter);

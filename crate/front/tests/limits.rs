@@ -141,7 +141,8 @@ fn damaged_programs_never_panic() {
         let mut pieces: Vec<_> =
             samples[round % samples.len()].as_bytes().chunk_by(|a, b| is_word(a) && is_word(b)).collect();
         for _ in 0..1 + below(3) {
-            let (at, other) = (below(pieces.len()), pieces[below(pieces.len())]);
+            let at = below(pieces.len());
+            let other = pieces[below(pieces.len())];
             match below(3) {
                 0 => drop(pieces.remove(at)),
                 1 => pieces.insert(at, other),

@@ -18,7 +18,8 @@ fn run(source: &[u8], build_options: &str) -> (String, Vec<Report>) {
     let mut options = Options::default();
     options.parse(build_options).unwrap();
     let includes = |path: &str| FILES.iter().find(|file| file.0 == path).map(|file| file.1.into());
-    let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
+    let mut sources = Sources::default();
+    let mut diagnostics = Vec::new();
     let tokens = preprocess("src/main.cl", source, &options, &includes, &mut sources, &mut diagnostics);
     let texts: Vec<&str> = tokens.iter().map(|token| &*token.text).filter(|text| !text.is_empty()).collect();
     (texts.join(" "), diagnostics.iter().map(|diagnostic| sources.report(diagnostic)).collect())

@@ -6,11 +6,11 @@ use crate::{
     Values, Var,
 };
 
-/// Owns a function while its body is written. Blocks nest: `open` starts one inside the current
+/// A builder owns a function while its body is written. Blocks nest: `open` starts one inside the current
 /// block, and `close` hands it back, to be given to `construct`.
 pub struct Builder {
     pub function: Function,
-    /// Given to each new instruction.
+    /// Each new instruction gets this span.
     pub span: Span,
     current: Vec<Inst>,
     outer: Vec<Vec<Inst>>,
@@ -38,7 +38,7 @@ impl Builder {
         Block { insts, ..Block::default() }
     }
 
-    /// Whether the current block has its jump. Instructions that follow one are dropped.
+    /// Returns whether the current block has its jump. Instructions that follow one are dropped.
     pub fn has_jumped(&self) -> bool {
         self.current.last().is_some_and(|inst| inst.op.is_jump())
     }
@@ -60,7 +60,7 @@ impl Builder {
         reg.into()
     }
 
-    /// Any instruction that has blocks, with results of the given types.
+    /// Appends an instruction that has blocks, with results of the given types.
     pub fn construct(&mut self, op: Op, args: &[Value], blocks: Vec<Block>, types: &[Type]) -> Values {
         let results = types.iter().map(|&ty| self.function.reg(ty)).collect();
         let inst = Inst { op, args: args.into(), results, blocks, span: self.span };
@@ -69,17 +69,17 @@ impl Builder {
         values
     }
 
-    /// Any instruction without blocks, with results of the given types.
+    /// Appends an instruction without blocks, with results of the given types.
     pub fn emit(&mut self, op: Op, args: &[Value], types: &[Type]) -> Values {
         self.construct(op, args, Vec::new(), types)
     }
 
-    /// Any instruction with one result.
+    /// Appends an instruction with one result, unless that is a constant.
     pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
         evaluate(op, args, ty).unwrap_or_else(|| self.emit(op, args, &[ty])[0])
     }
 
-    /// Any instruction with no result.
+    /// Appends an instruction with no result.
     pub fn effect(&mut self, op: Op, args: &[Value]) {
         self.push(Inst::new(op, args, self.span));
     }
@@ -96,7 +96,7 @@ impl Builder {
         self.value(Op::Binary(op), &[a, b], self.type_of(a))
     }
 
-    /// `binary` with a constant of `a`'s type on the right.
+    /// Calls `binary` with a constant of `a`'s type on the right.
     pub fn binary_with(&mut self, op: Binary, a: Value, bits: impl Into<u64>) -> Value {
         self.binary(op, a, Value::of(self.type_of(a), bits.into()))
     }
@@ -120,7 +120,7 @@ impl Builder {
         }
     }
 
-    /// The same bits as `ty`, an integer or float type of the same width.
+    /// Returns the same bits as `ty`, an integer or float type of the same width.
     pub fn bitcast(&mut self, a: Value, ty: Type) -> Value {
         if self.type_of(a) == ty { a } else { self.convert(Convert::Bitcast, a, ty) }
     }
@@ -129,7 +129,7 @@ impl Builder {
         self.value(Op::Select, &[condition, yes, no], self.type_of(yes))
     }
 
-    /// Both of two `Bool`s.
+    /// Returns the conjunction of two `Bool`s.
     pub fn and(&mut self, a: Value, b: Value) -> Value {
         match (a, b) {
             (Value::TRUE, other) | (other, Value::TRUE) => other,
@@ -157,7 +157,7 @@ impl Builder {
         self.effect(Op::Set(var), &[value]);
     }
 
-    /// A block that runs `body` and then, unless that jumped, leaves `label` with its values.
+    /// Builds a block that runs `body` and then, unless that jumped, leaves `label` with its values.
     pub fn block(&mut self, label: Label, body: impl FnOnce(&mut Builder) -> Values) -> Block {
         self.open();
         let results = body(self);
@@ -165,7 +165,7 @@ impl Builder {
         self.close()
     }
 
-    /// An `If` with no results and nothing to do otherwise.
+    /// Appends an `If` with no results and nothing to do otherwise.
     pub fn when(&mut self, condition: Value, body: impl FnOnce(&mut Builder)) {
         let label = self.function.label();
         let yes = self.block(label, |b| {
@@ -176,9 +176,10 @@ impl Builder {
         self.construct(Op::If(label), &[condition], vec![yes, no], &[]);
     }
 
-    /// `for (i = 0; i < count; i++) body(i)`, on `I32`s.
+    /// Appends `for (i = 0; i < count; i++) body(i)`, on `I32`s.
     pub fn repeat(&mut self, count: Value, body: impl FnOnce(&mut Builder, Value)) {
-        let (label, counter) = (self.function.label(), self.function.reg(Type::I32));
+        let label = self.function.label();
+        let counter = self.function.reg(Type::I32);
         self.open();
         let done = self.compare(Compare::ULe, count, counter.into());
         self.when(done, |b| b.jump(Op::Break(label), &[]));

@@ -1,6 +1,6 @@
-//! Source positions, and what any stage may report about them.
+//! Defines source positions, and what any stage may report about them.
 
-/// A range of bytes in one of the front end's source files.
+/// A span is a range of bytes in one of the front end's source files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
     pub file: u32,
@@ -9,7 +9,8 @@ pub struct Span {
 }
 
 impl Span {
-    /// From the start of `self` to the end of `other`, or just `self` if they are not in that order.
+    /// Returns the span from the start of `self` to the end of `other`, or just `self` if they are not in
+    /// that order.
     pub fn to(self, other: Span) -> Span {
         if self.file == other.file && self.start <= other.start {
             Span { end: self.end.max(other.end), ..self }
@@ -30,13 +31,13 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub severity: Severity,
-    /// A stable name in kebab case, such as `undeclared-name`.
+    /// The code is a stable name in kebab case, such as `undeclared-name`.
     pub code: &'static str,
     pub message: String,
     pub span: Span,
-    /// The rule that was broken, such as `OpenCL 1.2, 6.9.i`.
+    /// This cites the rule that was broken, such as `OpenCL 1.2, 6.9.i`.
     pub section: Option<&'static str>,
-    /// Other places that explain this one.
+    /// These other locations explain the diagnostic.
     pub related: Vec<(Span, String)>,
 }
 

@@ -1,4 +1,4 @@
-//! The meaning of each pure operation on constants.
+//! Defines the meaning of each pure operation on constants.
 
 use crate::{Binary, Compare, Convert, Op, Type, Unary, Value};
 
@@ -17,7 +17,9 @@ pub fn evaluate(op: Op, args: &[Value], ty: Type) -> Option<Value> {
         (Op::Binary(op), &[Value::Const(_, a), Value::Const(_, b)]) => int_binary(op, a, b, ty),
         (Op::Convert(op), &[a @ Value::Const(..)]) => convert(op, a, ty),
         (Op::Mad, &[a, b, c]) => {
-            let (a, b, c) = (a.as_float()?, b.as_float()?, c.as_float()?);
+            let a = a.as_float()?;
+            let b = b.as_float()?;
+            let c = c.as_float()?;
             let sum = match ty {
                 Type::F32 => libm::fmaf(a as f32, b as f32, c as f32).into(),
                 _ => libm::fma(a, b, c),
@@ -34,7 +36,8 @@ fn float(ty: Type, value: f64) -> Value {
 }
 
 fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
-    let (bits, sign) = (a.bits()?, 1 << (ty.bits() - 1));
+    let bits = a.bits()?;
+    let sign = 1 << (ty.bits() - 1);
     let apply = |function: fn(f64) -> f64| Some(float(ty, function(a.as_float()?)));
     match op {
         Unary::Not => Some(Value::of(ty, !bits)),
@@ -60,7 +63,9 @@ fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
 }
 
 fn int_binary(op: Binary, a: u64, b: u64, ty: Type) -> Option<Value> {
-    let (sa, sb, count) = (ty.signed(a), ty.signed(b), b % u64::from(ty.bits()));
+    let sa = ty.signed(a);
+    let sb = ty.signed(b);
+    let count = b % u64::from(ty.bits());
     let bits = match op {
         Binary::Add => a.wrapping_add(b),
         Binary::Sub => a.wrapping_sub(b),
@@ -88,7 +93,8 @@ fn int_binary(op: Binary, a: u64, b: u64, ty: Type) -> Option<Value> {
     Some(Value::of(ty, bits))
 }
 
-/// A double has over twice a float's digits, so rounding twice gives the correctly rounded result.
+/// Computes in double. That has over twice a float's digits, so rounding twice gives the correctly rounded
+/// result.
 fn float_binary(op: Binary, a: f64, b: f64, ty: Type) -> Option<Value> {
     let result = match op {
         Binary::FAdd => a + b,

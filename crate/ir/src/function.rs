@@ -1,28 +1,29 @@
-//! Functions, blocks and instructions.
+//! Defines functions, blocks and instructions.
 
 use crate::{Convert, Op, Span, Type, Value};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// A value defined once, by an instruction or as a block's parameter.
+/// A register is a value defined once, by an instruction or as a block's parameter.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(u32);
 entity_impl!(Reg, "%");
 
-/// A mutable scalar, zero when its function is entered.
+/// A variable is a mutable scalar, which is zero when its function is entered.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Var(u32);
 entity_impl!(Var, "$");
 
-/// The name of a construct, unique in its function.
+/// A label names a construct, and is unique in its function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Label(u32);
 entity_impl!(Label, "L");
 
 pub type Values = SmallVec<[Value; 3]>;
 
-/// What is known of a register or variable. The name and sign serve only to make output readable.
+/// This records what is known of a register or variable. The name and sign serve only to make output
+/// readable.
 #[derive(Clone, Debug)]
 pub struct ValueInfo {
     pub ty: Type,
@@ -50,7 +51,7 @@ pub struct Inst {
 }
 
 impl Inst {
-    /// An instruction with no results and no blocks.
+    /// Returns an instruction with no results and no blocks.
     pub fn new(op: Op, args: &[Value], span: Span) -> Inst {
         Inst { op, args: args.into(), results: SmallVec::new(), blocks: Vec::new(), span }
     }
@@ -61,18 +62,18 @@ impl Inst {
         self.blocks.iter().for_each(|block| block.walk(visit));
     }
 
-    /// Whether `test` holds for this instruction or one nested in it.
+    /// Returns whether `test` holds for this instruction or one nested in it.
     pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
         test(self) || self.blocks.iter().any(|block| block.any(test))
     }
 }
 
-/// Instructions, of which the last and no other is a jump.
+/// A block is a list of instructions, of which the last and no other is a jump.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
-    /// The parameters of a function or a loop.
+    /// Only the body of a function or a loop has parameters.
     pub params: Vec<Reg>,
-    /// The selector values that lead to this block of a `Switch`.
+    /// These selector values lead to this block of a `Switch`.
     pub cases: Vec<u32>,
     pub insts: Vec<Inst>,
 }
@@ -94,19 +95,19 @@ impl Block {
         self.insts.iter().any(|inst| inst.any(test))
     }
 
-    /// The number of instructions, nested ones included.
+    /// Returns the number of instructions, nested ones included.
     pub fn size(&self) -> usize {
         let mut count = 0;
         self.walk(&mut |_| count += 1);
         count
     }
 
-    /// How deep constructs nest.
+    /// Returns how deep constructs nest.
     pub fn depth(&self) -> usize {
         self.insts.iter().flat_map(|inst| &inst.blocks).map(|block| block.depth() + 1).max().unwrap_or(0)
     }
 
-    /// The final jump.
+    /// Returns the final jump.
     pub fn jump(&self) -> &Inst {
         self.insts.last().expect("a block ends in a jump")
     }
@@ -116,10 +117,11 @@ impl Block {
 pub struct Function {
     pub name: String,
     pub span: Span,
-    /// From the built-in library: when inlined, its instructions take the span of the call.
+    /// The function comes from the built-in library. When it is inlined, its instructions take the span of
+    /// the call.
     pub builtin: bool,
     pub returns: Vec<Type>,
-    /// Its `params` are the function's.
+    /// The body's `params` are the function's.
     pub body: Block,
     pub regs: PrimaryMap<Reg, ValueInfo>,
     pub vars: PrimaryMap<Var, ValueInfo>,
@@ -148,14 +150,14 @@ impl Function {
         }
     }
 
-    /// Whether an instruction computes with the type `ty`, rather than only moving its bits.
+    /// Returns whether an instruction computes with the type `ty`, rather than only moving its bits.
     pub fn computes_with(&self, inst: &Inst, ty: Type) -> bool {
         inst.op.is_pure()
             && !matches!(inst.op, Op::Select | Op::Convert(Convert::Bitcast))
             && (self.regs[inst.results[0]].ty == ty || inst.args.iter().any(|&arg| self.type_of(arg) == ty))
     }
 
-    /// Where the function first computes with the type `ty`.
+    /// Returns where the function first computes with the type `ty`.
     pub fn first_arithmetic(&self, ty: Type) -> Option<Span> {
         let mut span = self.span;
         let found = self.body.any(&mut |inst| {
@@ -165,7 +167,7 @@ impl Function {
         found.then_some(span)
     }
 
-    /// The type and number of the components that a load, store or atomic touches.
+    /// Returns the type and number of the components that a load, store or atomic touches.
     pub fn components(&self, inst: &Inst) -> (Type, u32) {
         match inst.op {
             Op::Store(_) => (self.type_of(inst.args[2]), inst.args.len() as u32 - 2),

@@ -1,4 +1,4 @@
-//! The typed, structured SSA form that every stage of webcl-wgpu shares. `docs/ir.md` is its manual.
+//! Every stage of webcl-wgpu shares this typed, structured SSA form. `docs/ir.md` is its manual.
 //!
 //! - **Values are scalars.** A source vector is one value per component; only loads, stores and calls
 //!   handle several at once. Integers have no sign; operations do.

@@ -1,4 +1,4 @@
-//! A whole program: functions, memory objects and kernel signatures.
+//! Defines a whole program: its functions, memory objects and kernel signatures.
 
 use crate::{Function, Space, Span, Type, Value};
 use cranelift_entity::{PrimaryMap, entity_impl};
@@ -12,7 +12,7 @@ entity_impl!(FuncId, "fn");
 pub struct ObjectId(u32);
 entity_impl!(ObjectId, "@");
 
-/// Calls form no cycle.
+/// A module is a whole program. Its calls form no cycle.
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     pub functions: PrimaryMap<FuncId, Function>,
@@ -28,20 +28,21 @@ pub struct Module {
 }
 
 impl Module {
-    /// A pointer to the first byte of `object`.
+    /// Returns a pointer to the first byte of `object`.
     pub fn address(&self, object: ObjectId) -> Value {
         Value::Address { object, space: self.objects[object].space, offset: 0 }
     }
 }
 
-/// A run of bytes that pointers cannot leave. A private object is used by one function only.
+/// An object is a run of bytes that pointers cannot leave. A private object is used by one function only.
 #[derive(Clone, Debug)]
 pub struct Object {
-    /// Empty for a temporary.
+    /// The name is empty for a temporary.
     pub name: Arc<str>,
     pub span: Span,
     pub space: Space,
-    /// In bytes, below 2 GiB. Zero where the storage says that it is known only at launch.
+    /// The size is in bytes, and below 2 GiB. It is zero where the storage says that it is known only at
+    /// launch.
     pub size: u32,
     pub shape: Shape,
     pub storage: Storage,
@@ -49,19 +50,19 @@ pub struct Object {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Storage {
-    /// A private or local variable.
+    /// The object is a private or local variable.
     Variable,
-    /// A `__constant` variable or a string, with all its bytes.
+    /// The object is a `__constant` variable or a string, with all its bytes.
     Table { bytes: Arc<[u8]>, relocations: Vec<Relocation> },
-    /// A buffer or image argument, sized at launch. Objects with one `memory` may overlap.
+    /// The object is a buffer or image argument, sized at launch. Objects with one `memory` may overlap.
     Buffer { arg: u32, memory: u32 },
-    /// The bytes of a struct passed by value, which are never written.
+    /// The object holds the bytes of a struct passed by value, which are never written.
     Argument { arg: u32 },
-    /// Where `printf` writes, sized at launch.
+    /// `printf` writes to this object, which is sized at launch.
     Print,
-    /// Where the watchdog counts.
+    /// The watchdog counts in this object.
     Status,
-    /// Where the sanitizer writes.
+    /// The sanitizer writes to this object.
     Findings,
 }
 
@@ -73,10 +74,11 @@ pub struct Relocation {
     pub offset: i32,
 }
 
-/// An outline of a source type. An object's parts get their names from it, and hosts lay out structs by it.
+/// A shape is an outline of a source type. An object's parts get their names from it, and hosts lay out
+/// structs by it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
-    /// A scalar whose type is not a number, or is not known.
+    /// This is a scalar whose type is not a number, or is not known.
     Scalar {
         signed: bool,
     },
@@ -87,16 +89,17 @@ pub enum Shape {
         stride: u32,
         element: Arc<Shape>,
     },
-    /// Each member's name, offset and shape, in order of offset.
+    /// Each member has its name, offset and shape, in order of offset.
     Record(Arc<[(String, u32, Shape)]>),
     /// A union is outlined as a record of its first member alone.
     Union(Arc<Shape>),
 }
 
 impl Shape {
-    /// A suffix such as `_2_x` for the scalar at `offset`, and whether that scalar is signed.
+    /// Returns a suffix such as `_2_x` for the scalar at `offset`, and whether that scalar is signed.
     pub fn part(&self, mut offset: u32) -> (String, bool) {
-        let (mut shape, mut suffix) = (self, String::new());
+        let mut shape = self;
+        let mut suffix = String::new();
         loop {
             match shape {
                 Shape::Scalar { signed } | Shape::Number(Number { signed, components: 1, .. }) => {
@@ -117,7 +120,7 @@ impl Shape {
                     shape = element;
                 }
                 Shape::Record(members) => {
-                    let Some((name, start, member)) = members.iter().rfind(|member| member.1 <= offset)
+                    let Some((name, start, member)) = members.iter().rfind(|(_, start, _)| *start <= offset)
                     else {
                         return (suffix, false);
                     };
@@ -134,31 +137,34 @@ impl Shape {
 pub struct Kernel {
     pub name: String,
     pub span: Span,
-    /// Takes one parameter for each component of a `Value` argument and one for each other argument.
+    /// The function takes one parameter for each component of a `Value` argument, and one for each other
+    /// argument.
     pub function: FuncId,
     pub args: Vec<Argument>,
-    /// From `reqd_work_group_size`.
+    /// `reqd_work_group_size` sets this.
     pub required_local_size: Option<[u32; 3]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Argument {
     pub name: String,
-    /// As WebCL's `getArgInfo` gives it: `float4`, `uint`, a typedef's name; no `*`.
+    /// The name is as WebCL's `getArgInfo` gives it: `float4`, `uint` or a typedef's name, with no `*`.
     pub type_name: String,
     pub span: Span,
     pub kind: ArgumentKind,
-    /// The outline of the argument's type or, for a pointer, of the type that it points to.
+    /// This is the outline of the argument's type or, for a pointer, of the type that it points to.
     pub shape: Shape,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ArgumentKind {
-    /// A scalar or vector. Three components take the room of four.
+    /// The argument is a scalar or vector. Three components take the room of four.
     Value(Number),
-    /// A struct or union. The parameter is a private pointer to a copy that the kernel may change.
+    /// The argument is a struct or union. The parameter is a private pointer to a copy that the kernel may
+    /// change.
     Record { size: u32, shape: Shape },
-    /// A global, constant or local pointer. `element` is absent unless it points to a scalar or vector.
+    /// The argument is a global, constant or local pointer. `element` is absent unless it points to a scalar
+    /// or vector.
     Pointer { space: Space, element: Option<Number>, element_size: u32, is_const: bool },
     /// The parameter is a global pointer.
     Image { kind: ImageKind, access: ImageAccess },
@@ -167,7 +173,7 @@ pub enum ArgumentKind {
     Sampler,
 }
 
-/// A scalar or vector type as the source has it.
+/// A number is a scalar or vector type as the source has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Number {
     pub ty: Type,
@@ -176,7 +182,7 @@ pub struct Number {
 }
 
 impl Number {
-    /// As `sizeof` gives it.
+    /// Returns the size that `sizeof` gives.
     pub fn size(self) -> u32 {
         self.ty.bytes() * self.components.next_power_of_two()
     }
@@ -198,7 +204,7 @@ pub enum ImageAccess {
     WriteOnly,
 }
 
-/// One call of `printf`.
+/// A format describes one call of `printf`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Format {
     pub text: Vec<u8>,
@@ -207,10 +213,11 @@ pub struct Format {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FormatArgument {
-    /// A string literal, which takes no operand.
+    /// A constant string takes no operand.
     Text(Vec<u8>),
     /// A string that is known only at run time takes two operands: a pointer, and its length as an `I32`.
     String,
-    /// A number takes one operand for each component. A `float` is not promoted, and a pointer is passed as an `I32`.
+    /// A number takes one operand for each component. A `float` is not promoted, and a pointer is passed as
+    /// an `I32`.
     Number(Number),
 }

@@ -1,81 +1,83 @@
-//! The instruction set. No operation traps: where C leaves a result undefined, it is some value.
+//! Defines the instruction set. No operation traps: where C leaves a result undefined, it is some value.
 
 use crate::{FuncId, Label, ObjectId, Type, Var};
 
-/// What an instruction does. Each variant lists its operands in brackets.
+/// An operation says what an instruction does. The comment on each variant gives its operands in brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// `[a]`, giving the same type.
+    /// It takes `[a]`, and gives the same type.
     Unary(Unary),
-    /// `[a, b]` of one type, giving that type.
+    /// It takes `[a, b]` of one type, and gives that type.
     Binary(Binary),
-    /// `[a, b]` of one type, giving `Bool`.
+    /// It takes `[a, b]` of one type, and gives a `Bool`.
     Compare(Compare),
-    /// `[a]`, giving the result's type.
+    /// It takes `[a]`, and converts that to the result's type.
     Convert(Convert),
-    /// `[condition, if true, if false]`.
+    /// It takes `[condition, if true, if false]`.
     Select,
     /// `[a, b, c]`: `a * b + c`, rounded once or twice as the device prefers.
     Mad,
 
-    /// `[pointer, index]`: moves by `index * scale` bytes. The index is a signed `I32` or `I64`.
-    /// An offset that overflows is out of range for good.
+    /// It takes `[pointer, index]`, and moves the pointer by `index * scale` bytes. The index is a signed
+    /// `I32` or `I64`. An offset that overflows is out of range for good.
     PtrAdd { scale: i32 },
-    /// `[a, b]`: the distance in bytes, as an `I32`.
+    /// It takes `[a, b]`, and gives the distance in bytes as an `I32`.
     PtrDiff,
-    /// `[address, guard]`, giving consecutive components of one type; all zero unless the guard holds.
+    /// It takes `[address, guard]`, and gives consecutive components of one type. They are zero unless the
+    /// guard holds.
     Load(Access),
-    /// `[address, guard, components...]`; dropped unless the guard holds.
+    /// It takes `[address, guard, components...]`, and does nothing unless the guard holds.
     Store(Access),
-    /// `[address, guard, value]`, or `[address, guard, expected, value]` for `CompareExchange`.
-    /// Gives the old value; zero unless the guard holds.
+    /// It takes `[address, guard, value]`, or `[address, guard, expected, value]` for `CompareExchange`. It
+    /// gives the old value, or zero unless the guard holds.
     Atomic(Atomic, Access),
-    /// `[pointer]`: the sanitizer's record of an access as the source declares it.
+    /// It takes `[pointer]`, and tells the sanitizer of an access as the source declares it.
     Check(Check),
     /// The declaration of a private object is reached. Zero init turns this into `Zero`.
     Declare(ObjectId),
-    /// Clears a whole object. The work-items of a group clear a local one together.
+    /// It clears a whole object. The work-items of a group clear a local one together.
     Zero(ObjectId),
-    /// Waits for the work-group, and orders its accesses to the named memory.
+    /// It waits for the work-group, and orders its accesses to the named memory.
     Barrier { local: bool, global: bool },
-    /// Orders one work-item's accesses.
+    /// It orders one work-item's accesses.
     Fence,
-    /// `[Bool]`: waits for the work-group, and gives whether that holds for any of its work-items.
+    /// It takes `[Bool]`, waits for the work-group, and gives whether that holds for any of its work-items.
     Vote,
 
-    /// A fact about the launch or the device: an `I32`, or a `Bool` where noted.
+    /// It gives a fact about the launch or the device, as an `I32` or, where noted, a `Bool`.
     Query(Query),
-    /// `[image]`, giving an `I32`. An image is a global pointer to its tightly packed pixels.
+    /// It takes `[image]`, and gives an `I32`. An image is a global pointer to its tightly packed pixels.
     ImageInfo(ImageField),
-    /// A value that the host supplies with each launch. Only passes make these.
+    /// It gives a value that the host supplies with each launch. Only passes make these.
     Input(Input),
-    /// `[components of the arguments...]` for the `Module::formats` entry with this index. Gives an
+    /// It takes `[operands of the arguments...]` for the `Module::formats` entry with this index. It gives an
     /// `I32`: 0, or -1 if the output is full.
     Print(u32),
-    /// `[arguments...]`, giving the function's results.
+    /// It takes `[arguments...]`, and gives the function's results.
     Call(FuncId),
 
-    /// Reads a mutable variable. Passes use these on the way into and out of SSA form.
+    /// It reads a mutable variable. Passes use these on the way into and out of SSA form.
     Get(Var),
-    /// `[value]`.
+    /// It takes `[value]`, and writes that to a mutable variable.
     Set(Var),
 
-    /// `[condition]`, with a block for true and one for false.
+    /// It takes `[condition]`, and has a block for true and one for false.
     If(Label),
-    /// `[I32 selector]`: runs the block whose `cases` hold it, or else the last. No fall-through.
+    /// It takes `[I32 selector]`, and runs the block whose `cases` hold that, or else the last. No block
+    /// falls through.
     Switch(Label),
-    /// One block, which `Break` can leave early.
+    /// It has one block, which `Break` can leave early.
     Scope(Label),
-    /// `[first values of the block's parameters...]`, with one block.
+    /// It takes `[first values of the block's parameters...]`, and has one block.
     Loop(Label, Unroll),
 
-    /// `[results...]`: leaves the enclosing construct with this label, of any kind and depth.
+    /// It takes `[results...]`, and leaves the enclosing construct with this label, of any kind and depth.
     Break(Label),
-    /// `[next values of the parameters...]`: restarts the enclosing loop with this label.
+    /// It takes `[next values of the parameters...]`, and restarts the enclosing loop with this label.
     Continue(Label),
-    /// `[results...]`.
+    /// It takes `[results...]`.
     Return,
-    /// Ends a block whose last construct never completes.
+    /// It ends a block whose last construct never completes.
     Unreachable,
 }
 
@@ -84,7 +86,7 @@ impl Op {
         matches!(self, Op::Break(_) | Op::Continue(_) | Op::Return | Op::Unreachable)
     }
 
-    /// The label of a construct.
+    /// Returns the label of a construct.
     pub fn label(self) -> Option<Label> {
         match self {
             Op::If(label) | Op::Switch(label) | Op::Scope(label) | Op::Loop(label, _) => Some(label),
@@ -92,7 +94,7 @@ impl Op {
         }
     }
 
-    /// The construct that a jump names.
+    /// Returns the construct that a jump names.
     pub fn target(self) -> Option<Label> {
         match self {
             Op::Break(label) | Op::Continue(label) => Some(label),
@@ -122,7 +124,7 @@ impl Op {
         }
     }
 
-    /// Whether the result depends on the operands alone, and nothing else happens.
+    /// Returns whether the result depends on the operands alone, and nothing else happens.
     pub fn is_pure(self) -> bool {
         matches!(
             self,
@@ -143,10 +145,10 @@ impl Op {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unary {
-    /// Of an integer or a `Bool`.
+    /// The operand is an integer or a `Bool`.
     Not,
     Neg,
-    /// Leading zeros; the type's width for zero.
+    /// It counts leading zeros, and gives the type's width for zero.
     Clz,
     Popcount,
     FNeg,
@@ -173,7 +175,7 @@ pub enum Binary {
     Add,
     Sub,
     Mul,
-    /// The high half of the unsigned product of two `I32`s.
+    /// It gives the high half of the unsigned product of two `I32`s.
     UMulHi,
     SDiv,
     UDiv,
@@ -212,7 +214,8 @@ impl Binary {
     }
 }
 
-/// Swap the operands for "greater". Pointers take `Eq`, `Ne`, `ULt` and `ULe`; `Bool`s the first two.
+/// There is no "greater", since the operands can be swapped. Pointers take `Eq`, `Ne`, `ULt` and `ULe`, and
+/// `Bool`s the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compare {
     Eq,
@@ -222,7 +225,7 @@ pub enum Compare {
     ULt,
     ULe,
     FEq,
-    /// True with a NaN operand, unlike the other three.
+    /// It is true with a NaN operand, unlike the other three.
     FNe,
     FLt,
     FLe,
@@ -233,7 +236,7 @@ impl Compare {
         matches!(self, Compare::FEq | Compare::FNe | Compare::FLt | Compare::FLe)
     }
 
-    /// The opposite test, and whether it takes the operands swapped. Ordered float tests have none.
+    /// Returns the opposite test, and whether it takes the operands swapped. Ordered float tests have none.
     pub fn negated(self) -> Option<(Compare, bool)> {
         use Compare::*;
         Some(match self {
@@ -252,22 +255,22 @@ impl Compare {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Convert {
-    /// From a `Bool` or an integer to a wider integer.
+    /// This and `SExt` convert a `Bool` or an integer to a wider integer.
     ZExt,
     SExt,
-    /// To a narrower integer.
+    /// It converts an integer to a narrower one.
     Narrow,
-    /// Integer to float, to nearest.
+    /// This and `UToF` convert an integer to the nearest float.
     SToF,
     UToF,
-    /// Float to integer, towards zero.
+    /// This and `FToU` convert a float to an integer, rounding towards zero.
     FToS,
     FToU,
-    /// Between float types, to nearest.
+    /// It converts between float types, rounding to nearest.
     FResize,
-    /// Between an integer and a float of one width.
+    /// It keeps the bits, and converts between an integer and a float of one width.
     Bitcast,
-    /// Between a pointer and an `I32`.
+    /// This and `IntToPtr` convert between a pointer and an `I32`.
     PtrToInt,
     IntToPtr,
 }
@@ -287,7 +290,7 @@ pub enum Atomic {
     CompareExchange,
 }
 
-/// How a load, store or atomic finds its bytes.
+/// An access says how a load, store or atomic finds its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     pub addressing: Addressing,
@@ -299,7 +302,7 @@ pub struct Access {
     pub guarded: bool,
 }
 
-/// What OpenCL's own rules ask of an address.
+/// A check states what OpenCL's own rules ask of an address.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Check {
     pub size: u32,
@@ -308,7 +311,7 @@ pub struct Check {
 }
 
 impl Access {
-    /// An ordinary access through a pointer.
+    /// This is an ordinary access through a pointer.
     pub const PLAIN: Access =
         Access { addressing: Addressing::Pointer, packed: false, volatile: false, guarded: false };
 
@@ -324,8 +327,8 @@ impl Access {
 pub enum Addressing {
     /// The address operand is a pointer.
     Pointer,
-    /// After pointer resolution: the address operand is an `I32` index, and the bytes start at
-    /// `index * stride + offset` in `object`.
+    /// The address operand is an `I32` index, and the bytes start at `index * stride + offset` in `object`.
+    /// Pointer resolution gives every access this mode.
     Element { object: ObjectId, stride: u32, offset: u32 },
 }
 
@@ -340,9 +343,9 @@ pub enum Query {
     GroupCount(u8),
     GlobalOffset(u8),
     WorkDim,
-    /// The work-item's position in its group, counted along x first.
+    /// This is the work-item's position in its group, counted along x first.
     LocalIndex,
-    /// A `Bool`: whether this device's `Mad` is known to round once.
+    /// This `Bool` says whether the device's `Mad` is known to round once.
     FusedMad,
 }
 
@@ -350,30 +353,30 @@ pub enum Query {
 #[serde(rename_all = "camelCase")]
 pub enum ImageField {
     Width,
-    /// 1 for the 1D kinds.
+    /// The height is 1 for the 1D kinds.
     Height,
-    /// The depth of a 3D image, the length of an array, or 1.
+    /// This is the depth of a 3D image, the length of an array, or 1.
     Depth,
-    /// OpenCL's number for it, such as `0x10B5` for `CL_RGBA`.
+    /// The value is OpenCL's constant, such as `0x10B5` for `CL_RGBA`.
     ChannelOrder,
-    /// OpenCL's number for it, such as `0x10D2` for `CL_UNORM_INT8`.
+    /// The value is OpenCL's constant, such as `0x10D2` for `CL_UNORM_INT8`.
     ChannelType,
 }
 
 /// Arguments are named by their position in the kernel's signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Input {
-    /// One four-byte word of an argument passed by value, as an `I32` or `F32`.
+    /// This is one four-byte word of an argument passed by value, as an `I32` or `F32`.
     Word {
         arg: u32,
         word: u32,
         ty: Type,
     },
-    /// The size in bytes of a buffer or image.
+    /// This is the size in bytes of a buffer or image.
     Size {
         arg: u32,
     },
-    /// Where a buffer starts in the memory that it shares, in bytes: a multiple of 16.
+    /// A buffer starts this many bytes into the memory that it shares. The number is a multiple of 16.
     Offset {
         arg: u32,
     },
@@ -381,37 +384,38 @@ pub enum Input {
         arg: u32,
         field: ImageField,
     },
-    /// The id of the first work-group in this slice of the launch.
+    /// This is the id of the first work-group in this slice of the launch.
     FirstGroup(u8),
     GroupCount(u8),
     GlobalOffset(u8),
     WorkDim,
-    /// The size in bytes of the `printf` buffer.
+    /// This is the size in bytes of the `printf` buffer.
     PrintSize,
     Meter(Meter),
-    /// Zero, which the driver cannot know.
+    /// The value is zero, which the driver cannot know.
     Zero,
 }
 
-/// What the watchdog is told for each dispatch. Work is counted in the units of `passes::cost`.
+/// A meter is a number that the watchdog is given for each dispatch. Work is counted in the units of
+/// `passes::cost`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Meter {
-    /// The work that a work-item starts with, and then draws at a time.
+    /// A work-item starts with this much work, and then draws as much at a time.
     Chunk,
-    /// How many chunks one work-item may draw.
+    /// One work-item may draw this many chunks.
     ItemChunks,
-    /// How many chunks the whole dispatch may draw.
+    /// The whole dispatch may draw this many chunks.
     PoolChunks,
-    /// The extra work of an atomic on an address that all work-items share.
+    /// An atomic on an address that all work-items share counts as this much extra work.
     Crowd,
-    /// The word of the status that says why the launch was stopped.
+    /// This word of the status says why the launch was stopped.
     StopAt,
-    /// The word of the status that counts this dispatch's chunks.
+    /// This word of the status counts the chunks of the dispatch.
     PoolAt,
 }
 
-/// What `#pragma unroll` asked of a loop.
+/// This records what `#pragma unroll` asked of a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unroll {
     Auto,

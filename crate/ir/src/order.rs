@@ -1,7 +1,7 @@
-//! Sorting that costs the wasm module one copy of the algorithm, where `sort_by_key`, and collecting into a
-//! B-tree, each cost some 7 kB for every use.
+//! These helpers cost the wasm module one copy of each algorithm, where `sort_by_key` and collecting into a
+//! B-tree each cost some 7 kB for every use.
 
-/// Stable.
+/// Sorts stably by a numeric key.
 pub fn sort_by_number<T>(items: &mut [T], number: impl FnMut(&T) -> u128) {
     items.sort_by_cached_key(number);
 }

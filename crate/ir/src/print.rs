@@ -1,4 +1,4 @@
-//! The text form. Registers and labels are numbered in order of appearance, so that the text depends
+//! Prints the text form. Registers and labels are numbered in order of appearance, so that the text depends
 //! only on what a function does and not on the passes that it went through.
 
 use crate::{
@@ -23,7 +23,7 @@ impl Display for Module {
 }
 
 impl Module {
-    /// The text of one function, after the objects that it uses.
+    /// Returns the text of one function, after the objects that it uses.
     pub fn print(&self, function: &Function) -> String {
         let mut printer = Printer {
             module: self,
@@ -45,7 +45,7 @@ impl Module {
     }
 }
 
-/// The text form spells an enum as Rust does, in lower case.
+/// Spells an enum as the text form does, which is as Rust does but in lower case.
 pub(crate) fn spelling(value: &impl fmt::Debug) -> String {
     format!("{value:?}").to_lowercase()
 }
@@ -133,14 +133,14 @@ impl Printer<'_> {
     }
 
     fn address(&mut self, access: Access, address: Value) -> String {
-        let flags = [(access.volatile, "volatile "), (access.packed, "packed ")];
-        let flags: String = flags.iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
+        let volatile = if access.volatile { "volatile " } else { "" };
+        let packed = if access.packed { "packed " } else { "" };
         let address = self.value(address);
         match access.addressing {
-            Addressing::Pointer => format!("{flags}[{address}]"),
+            Addressing::Pointer => format!("{volatile}{packed}[{address}]"),
             Addressing::Element { object, stride, offset } => {
                 let offset = if offset == 0 { String::new() } else { format!(" + {offset}") };
-                format!("{flags}{}[{address} * {stride}{offset}]", self.object(object))
+                format!("{volatile}{packed}{}[{address} * {stride}{offset}]", self.object(object))
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Types and operands.
+//! Defines types and operands.
 
 use crate::{ObjectId, Reg};
 
@@ -13,7 +13,7 @@ pub enum Space {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
-    /// A condition. It has no form in memory: C's `bool` is stored as an `I8`.
+    /// A condition has no form in memory: C's `bool` is stored as an `I8`.
     Bool,
     I8,
     I16,
@@ -22,7 +22,7 @@ pub enum Type {
     F16,
     F32,
     F64,
-    /// Four bytes in memory.
+    /// A pointer takes four bytes in memory.
     Ptr(Space),
 }
 
@@ -41,7 +41,7 @@ impl Type {
         self.bits().div_ceil(8)
     }
 
-    /// All of this type's bits set.
+    /// Returns a mask with all of this type's bits set.
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.bits())
     }
@@ -58,7 +58,7 @@ impl Type {
         matches!(self, Type::Ptr(_))
     }
 
-    /// The narrowest integer type that holds `bytes` bytes, up to eight.
+    /// Returns the narrowest integer type that holds `bytes` bytes, up to eight.
     pub fn int_of_bytes(bytes: u32) -> Type {
         match bytes {
             0 | 1 => Type::I8,
@@ -75,13 +75,13 @@ impl Type {
     }
 }
 
-/// An operand.
+/// A value is an operand of an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Value {
     Reg(Reg),
-    /// A type and its bits, zero-extended. The only constant of a pointer type is null.
+    /// A constant has a type and its bits, zero-extended. The only constant of a pointer type is null.
     Const(Type, u64),
-    /// A pointer to a known byte of a known object.
+    /// An address is a pointer to a known byte of a known object.
     Address {
         object: ObjectId,
         space: Space,
@@ -93,7 +93,7 @@ impl Value {
     pub const TRUE: Value = Value::Const(Type::Bool, 1);
     pub const FALSE: Value = Value::Const(Type::Bool, 0);
 
-    /// The constant of type `ty` with the low bits of `bits`.
+    /// Returns the constant of type `ty` with the low bits of `bits`.
     pub fn of(ty: Type, bits: u64) -> Value {
         Value::Const(ty, bits & ty.mask())
     }
@@ -114,7 +114,7 @@ impl Value {
         Value::u32(value as u32)
     }
 
-    /// `value` rounded to the float type `ty`.
+    /// Rounds `value` to the float type `ty`.
     pub fn float(ty: Type, value: f64) -> Value {
         let bits = match ty {
             Type::F16 => half::f16::from_f32(odd_float(value)).to_bits().into(),
@@ -131,7 +131,7 @@ impl Value {
         }
     }
 
-    /// A constant's bits, which is also its value as an unsigned number.
+    /// Returns a constant's bits, which is also its value as an unsigned number.
     pub fn bits(self) -> Option<u64> {
         match self {
             Value::Const(_, bits) => Some(bits),
@@ -139,7 +139,7 @@ impl Value {
         }
     }
 
-    /// A constant's value as a signed number.
+    /// Returns a constant's value as a signed number.
     pub fn signed(self) -> Option<i64> {
         match self {
             Value::Const(ty, bits) => Some(ty.signed(bits)),
@@ -147,7 +147,7 @@ impl Value {
         }
     }
 
-    /// A float constant's value.
+    /// Returns a float constant's value.
     pub fn as_float(self) -> Option<f64> {
         match self {
             Value::Const(Type::F16, bits) => Some(half::f16::from_bits(bits as u16).to_f64()),
@@ -158,14 +158,16 @@ impl Value {
     }
 }
 
-/// The float that equals `value`, or else the odd one of its two neighbours, which no later rounding can
-/// mistake for a tie.
+/// Returns the float that equals `value`, or else the odd one of its two neighbours, which no later rounding
+/// can mistake for a tie.
 fn odd_float(value: f64) -> f32 {
     let nearest = value as f32;
     if !nearest.is_finite() || f64::from(nearest) == value {
         return nearest;
     }
-    f32::from_bits((nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs())) | 1)
+    let rounded_away = f64::from(nearest).abs() > value.abs();
+    let truncated = nearest.to_bits() - u32::from(rounded_away);
+    f32::from_bits(truncated | 1)
 }
 
 impl From<Reg> for Value {

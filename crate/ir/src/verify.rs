@@ -12,24 +12,26 @@ use crate::{
 };
 use cranelift_entity::EntitySet;
 
-/// The first broken rule, with the function and instruction that break it.
+/// Returns the first broken rule, with the function and instruction that break it.
 pub fn verify(module: &Module) -> Result<(), String> {
     module.functions.values().try_for_each(|function| module.verify_function(function))
 }
 
 impl Module {
-    /// The first access that has neither a guard nor a proof that it needs none.
+    /// Returns the first access that has neither a guard nor a proof that it needs none.
     pub fn find_unguarded(&self) -> Option<&Inst> {
         let mut found = None;
         for function in self.functions.values() {
             function.body.walk(&mut |inst| {
-                found = found.or(inst.op.access().is_some_and(|access| !access.guarded).then_some(inst));
+                if inst.op.access().is_some_and(|access| !access.guarded) {
+                    found.get_or_insert(inst);
+                }
             });
         }
         found
     }
 
-    /// `verify` for one function, which need not be in the module at the time.
+    /// Runs `verify` on one function, which need not be in the module at the time.
     pub fn verify_function(&self, function: &Function) -> Result<(), String> {
         let mut verifier = Verifier {
             module: self,
@@ -39,7 +41,7 @@ impl Module {
             labels: EntitySet::new(),
             enclosing: Vec::new(),
         };
-        verifier.block(&function.body).map_err(|fault| format!("in {}: {fault}", function.name))
+        verifier.block(&function.body).map_err(|error| format!("in {}: {error}", function.name))
     }
 }
 
@@ -54,7 +56,8 @@ struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     fn block(&mut self, block: &'a Block) -> Result<(), String> {
-        if block.insts.iter().position(|inst| inst.op.is_jump()).map(|at| at + 1) != Some(block.insts.len()) {
+        let first_jump = block.insts.iter().position(|inst| inst.op.is_jump());
+        if first_jump.is_none_or(|at| at + 1 < block.insts.len()) {
             return Err("a block does not end in its only jump".into());
         }
         self.define(&block.params)?;

@@ -1,4 +1,4 @@
-//! Functions, and calls of them.
+//! Records functions, and checks calls of them.
 
 use super::Checker;
 use crate::rule;
@@ -10,7 +10,7 @@ use webcl_ir::{FuncId, Function, Op, Span};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CalleeId(pub usize);
 
-/// A function of the program, or one overload of a built-in.
+/// A callee is a function of the program, or one overload of a built-in.
 pub struct Callee {
     pub name: Rc<str>,
     pub span: Span,
@@ -20,12 +20,12 @@ pub struct Callee {
     pub is_builtin: bool,
     pub is_defined: bool,
     pub required_local_size: Option<[u32; 3]>,
-    /// It was seen to reach a barrier.
+    /// A call of this function was seen to reach a barrier.
     pub has_barrier: bool,
     /// Its result was seen to depend on the work-item's id.
     pub varies: bool,
     pub calls: Vec<(CalleeId, Span)>,
-    /// Given when it is first called or defined.
+    /// The IR function is created when the callee is first called or defined.
     pub function: Option<FuncId>,
 }
 
@@ -49,7 +49,7 @@ impl Checker<'_> {
         CalleeId(self.callees.len() - 1)
     }
 
-    /// The IR function. Until it is lowered, it has its parameters and a body that is `Unreachable`.
+    /// Returns the IR function. Until it is lowered, it has its parameters and a body that is `Unreachable`.
     pub fn function(&mut self, id: CalleeId) -> FuncId {
         let callee = &self.callees[id.0];
         if let Some(function) = callee.function {
@@ -76,7 +76,7 @@ impl Checker<'_> {
             self.not_in_webcl(span, "calling a kernel");
         }
         let has_barrier = self.callees[id.0].has_barrier;
-        if let Some(cause) = self.context.divergence.or(self.context.early_return).filter(|_| has_barrier) {
+        if has_barrier && let Some(cause) = self.context.divergence.or(self.context.early_return) {
             let warning = rule::BARRIER.warning(span, "some work-items may not reach this barrier".into());
             self.report(warning.see(cause, "this depends on the work-item's id"));
         }
@@ -89,14 +89,17 @@ impl Checker<'_> {
 
     pub fn call(&mut self, id: CalleeId, args: &[ExprId], span: Span) -> ExprId {
         let callee = &self.callees[id.0];
-        let (result, parameters, varies) = (callee.result, callee.parameters.clone(), callee.varies);
+        let result = callee.result;
+        let parameters = callee.parameters.clone();
+        let varies = callee.varies;
         if args.len() != parameters.len() {
-            let error = rule::ARGUMENTS.error(span, miscount(&callee.name, parameters.len(), args.len()));
+            let error =
+                rule::ARGUMENTS.error(span, wrong_count_message(&callee.name, parameters.len(), args.len()));
             self.report(error.see(callee.span, "declared here"));
             return self.invalid(span);
         }
         if !result.is_void() && !self.types.is_complete(result) {
-            return self.mistyped(
+            return self.type_error(
                 rule::INCOMPLETE,
                 span,
                 "the result, {}, has no definition here",
@@ -119,6 +122,6 @@ impl Checker<'_> {
     }
 }
 
-pub(super) fn miscount(name: &str, takes: usize, given: usize) -> String {
+pub(super) fn wrong_count_message(name: &str, takes: usize, given: usize) -> String {
     format!("`{name}` takes {takes} argument{}, not {given}", if takes == 1 { "" } else { "s" })
 }

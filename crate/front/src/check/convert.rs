@@ -1,4 +1,4 @@
-//! Conversions: implicit ones, casts, and the test of a condition.
+//! Checks implicit conversions, casts and conditions.
 
 use super::Checker;
 use crate::rule;
@@ -6,7 +6,7 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
 use webcl_ir::{self as ir, Compare, Convert, Op, Space, Span, Value};
 
-/// The bits of a sampler that hold its addressing mode.
+/// These bits of a sampler hold its addressing mode.
 const ADDRESSING: i128 = 0xe;
 
 impl Checker<'_> {
@@ -22,7 +22,8 @@ impl Checker<'_> {
     }
 
     fn convert_components(&mut self, value: ExprId, from: Scalar, ty: Type) -> ExprId {
-        let (span, Some((to, components))) = (self[value].span, ty.as_number()) else { return value };
+        let Some((to, components)) = ty.as_number() else { return value };
+        let span = self[value].span;
         let op = match (from.is_float(), to.is_float()) {
             _ if from == to => return value,
             _ if to == Scalar::Bool => return self.is_nonzero(value),
@@ -45,13 +46,15 @@ impl Checker<'_> {
         self.weak_conversion(converted, value)
     }
 
-    /// Whether the program's division or square root of this value must be correctly rounded, which a GPU's is not.
+    /// Returns whether the program's division or square root of this value must be correctly rounded, which a
+    /// GPU's is not.
     pub(super) fn rounds_through_double(&self, operand: ExprId) -> bool {
         let is_float = matches!(self[operand].ty.kind, Kind::Number(Scalar::Float, _));
         is_float && self.options.correctly_rounded_divide_sqrt && !self.dialect.is_library
     }
 
-    /// Applies `op` to floats in double. A double has over twice a float's digits, so the result is correctly rounded.
+    /// Applies `op` to floats in double. A double has over twice a float's digits, so the result is correctly
+    /// rounded.
     pub(super) fn through_double(&mut self, op: Op, operands: &[ExprId], span: Span) -> ExprId {
         let ty = self[operands[0]].ty;
         let wide = Type::number(Scalar::Double, ty.components());
@@ -62,9 +65,10 @@ impl Checker<'_> {
         self.componentwise(resize, &[result], ty, span)
     }
 
-    /// A `bool` for each component of a number or a pointer.
+    /// Returns a `bool` for each component of a number or a pointer.
     pub(super) fn is_nonzero(&mut self, value: ExprId) -> ExprId {
-        let (ty, span) = (self[value].ty, self[value].span);
+        let ty = self[value].ty;
+        let span = self[value].span;
         if let ExprKind::Componentwise(Op::Convert(Convert::ZExt | Convert::SExt)) = self[value].kind {
             return self.is_nonzero(self[value].operands[0]);
         }
@@ -77,24 +81,26 @@ impl Checker<'_> {
         self.compare(op, false, value, zero, span)
     }
 
-    /// The `bool` that `if`, `&&` and their like test.
+    /// Returns the `bool` that `if`, `&&` and their like test.
     pub fn condition(&mut self, value: ExprId) -> ExprId {
         let value = self.rvalue(value);
-        let (ty, span) = (self[value].ty, self[value].span);
+        let ty = self[value].ty;
+        let span = self[value].span;
         match ty.kind {
             Kind::Number(_, 1) | Kind::Pointer(_) => self.is_nonzero(value),
-            Kind::Number(..) => self.mistyped(
+            Kind::Number(..) => self.type_error(
                 rule::OPERANDS,
                 span,
                 "a condition must be a scalar, not {}; use `any` or `all`",
                 &[ty],
             ),
-            _ => self.mistyped(rule::OPERANDS, span, "a condition must be a scalar, not {}", &[ty]),
+            _ => self.type_error(rule::OPERANDS, span, "a condition must be a scalar, not {}", &[ty]),
         }
     }
 
-    /// C's result for `bool` components: an `int` of 0 or 1, or a vector of 0 or -1 as wide as `operand`.
-    pub(super) fn truth(&mut self, flags: ExprId, operand: Scalar) -> ExprId {
+    /// Converts `bool` components to C's truth values: an `int` of 0 or 1, or a vector of 0 or -1 as wide as
+    /// `operand`.
+    pub(super) fn truth_value(&mut self, flags: ExprId, operand: Scalar) -> ExprId {
         match self[flags].ty.components() {
             1 => self.convert(flags, Scalar::Int, 1),
             components => {
@@ -104,7 +110,7 @@ impl Checker<'_> {
         }
     }
 
-    /// After the integer promotions, which leave vectors alone.
+    /// Applies the integer promotions, which leave vectors alone.
     pub fn promote(&mut self, value: ExprId) -> ExprId {
         match self[value].ty.as_scalar() {
             Some(scalar) => self.convert(value, scalar.promoted(), 1),
@@ -112,7 +118,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A constant zero, as an integer or a `void *`.
+    /// Returns whether the value is a null pointer constant: zero as an integer or as a `void *`.
     pub(super) fn is_null(&self, value: ExprId) -> bool {
         let target = self.types.pointee(self[value].ty);
         let fits =
@@ -123,7 +129,9 @@ impl Checker<'_> {
     /// Converts as assignment, initialisation, a call and `return` do.
     pub fn coerce(&mut self, value: ExprId, to: Type) -> ExprId {
         let value = self.rvalue(value);
-        let (from, to, span) = (self[value].ty, to.unqualified(), self[value].span);
+        let from = self[value].ty;
+        let to = to.unqualified();
+        let span = self[value].span;
         match (from.kind, to.kind) {
             (Kind::Number(_, 1), Kind::Number(scalar, components)) => self.convert(value, scalar, components),
             (_, Kind::Pointer(_)) if self.is_null(value) => self.zero(to, span),
@@ -140,7 +148,7 @@ impl Checker<'_> {
                 _ => self.fail(rule::EVENT, span, "only the constant 0 converts to `event_t`"),
             },
             _ if !to.is_error() && !to.is_void() && self.types.same(from, to) => value,
-            _ => self.mistyped(rule::CONVERSION, span, "cannot convert {} to {}", &[from, to]),
+            _ => self.type_error(rule::CONVERSION, span, "cannot convert {} to {}", &[from, to]),
         }
     }
 
@@ -155,32 +163,39 @@ impl Checker<'_> {
         self.retype(bits, Type::of(Kind::Sampler), span)
     }
 
-    /// The types that two pointers point to, unless their address spaces differ, which is reported.
-    pub(super) fn targets(&mut self, a: Type, b: Type, span: Span) -> Option<(Type, Type)> {
-        let (x, y) = (self.types.pointee(a)?, self.types.pointee(b)?);
+    /// Returns the types that two pointers point to, unless their address spaces differ, which is reported.
+    pub(super) fn pointees(&mut self, a: Type, b: Type, span: Span) -> Option<(Type, Type)> {
+        let x = self.types.pointee(a)?;
+        let y = self.types.pointee(b)?;
         if x.space != y.space {
-            self.mistyped(rule::SPACE_MISMATCH, span, "{} and {} point to different address spaces", &[a, b]);
+            self.type_error(
+                rule::SPACE_MISMATCH,
+                span,
+                "{} and {} point to different address spaces",
+                &[a, b],
+            );
             return None;
         }
         Some((x, y))
     }
 
     fn coerce_pointer(&mut self, value: ExprId, to: Type) -> ExprId {
-        let (from, span) = (self[value].ty, self[value].span);
-        let Some((source, target)) = self.targets(from, to, span) else { return self.invalid(span) };
-        if source.is_pointer() && target.is_pointer() && self.targets(source, target, span).is_none() {
+        let from = self[value].ty;
+        let span = self[value].span;
+        let Some((source, target)) = self.pointees(from, to, span) else { return self.invalid(span) };
+        if source.is_pointer() && target.is_pointer() && self.pointees(source, target, span).is_none() {
             return self.invalid(span);
         }
         let loses_const = source.is_const && !target.is_const && source.space() != Space::Constant;
-        let fault = if !(source.is_void() || target.is_void() || self.types.same(source, target)) {
+        let error = if !(source.is_void() || target.is_void() || self.types.same(source, target)) {
             Some("{} becomes {} without a cast")
         } else if loses_const || source.is_volatile && !target.is_volatile {
             Some("{} loses a qualifier in becoming {}")
         } else {
             None
         };
-        if let Some(fault) = fault {
-            let message = self.describe(fault, &[from, to]);
+        if let Some(error) = error {
+            let message = self.describe(error, &[from, to]);
             self.warn(rule::POINTER_TYPE, span, message);
         }
         self.retype(value, to, span)
@@ -188,14 +203,15 @@ impl Checker<'_> {
 
     pub fn cast(&mut self, value: ExprId, to: Type, span: Span) -> ExprId {
         let value = if to.is_void() { value } else { self.rvalue(value) };
-        let (from, to) = (self[value].ty, to.unqualified());
+        let from = self[value].ty;
+        let to = to.unqualified();
         self.require_extension(to, span);
         let result = match (from.kind, to.kind) {
             (_, Kind::Void) => value,
             // OpenCL 1.2, 6.2.2: `true` sets every bit of an integer vector.
             (Kind::Number(Scalar::Bool, 1), Kind::Number(scalar, components @ 2..)) if !scalar.is_float() => {
                 let flags = self.convert(value, Scalar::Bool, components);
-                self.truth(flags, scalar)
+                self.truth_value(flags, scalar)
             }
             (Kind::Number(_, 1), Kind::Number(scalar, components)) => self.convert(value, scalar, components),
             (_, Kind::Pointer(_)) if self.is_null(value) => self.zero(to, span),
@@ -217,17 +233,18 @@ impl Checker<'_> {
             (Kind::Number(..), Kind::Number(..)) if from.kind == to.kind => value,
             (Kind::Number(_, m), Kind::Number(_, n)) if m == n => {
                 let message = format!("cannot cast {{}} to {{}}; use `convert_{}`", self.types.show(to));
-                self.mistyped(rule::CONVERSION, span, &message, &[from, to])
+                self.type_error(rule::CONVERSION, span, &message, &[from, to])
             }
-            _ => self.mistyped(rule::CONVERSION, span, "cannot cast {} to {}", &[from, to]),
+            _ => self.type_error(rule::CONVERSION, span, "cannot cast {} to {}", &[from, to]),
         };
         self.retype(result, to, span)
     }
 
     fn cast_pointer(&mut self, value: ExprId, to: Type, span: Span) -> ExprId {
         let from = self[value].ty;
-        let Some((source, target)) = self.targets(from, to, span) else { return self.invalid(span) };
-        let (has, needs) = (self.types.align(source), self.types.align(target));
+        let Some((source, target)) = self.pointees(from, to, span) else { return self.invalid(span) };
+        let has = self.types.align(source);
+        let needs = self.types.align(target);
         if needs > has && self.types.is_complete(source) {
             let message = format!("the cast from {{}} to {{}} raises the alignment from {has} to {needs}");
             let message = self.describe(&message, &[from, to]);
@@ -236,7 +253,7 @@ impl Checker<'_> {
         value
     }
 
-    /// The constant that `&((T *)0)->member` stands for in the usual `offsetof` macro.
+    /// Returns the constant that `&((T *)0)->member` stands for in the usual `offsetof` macro.
     fn offset_from_null(&self, mut pointer: ExprId) -> Option<i128> {
         let mut offset = 0;
         loop {

@@ -1,4 +1,4 @@
-//! What may be declared where (OpenCL 1.2, 6.5 and 6.9), and how a variable gets its first value.
+//! Checks what may be declared where (OpenCL 1.2, 6.5 and 6.9), and gives variables their first values.
 
 use super::{CalleeId, Checker};
 use crate::rule::{self, Rule};
@@ -6,39 +6,43 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type, space_name};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{
     Argument, ArgumentKind, ImageAccess, Kernel, Object, ObjectId, Op, Relocation, Space, Span, Storage,
     Value,
 };
 
-/// The most bytes of all strings and `__constant` variables together, which the compiler has to hold.
+/// All strings and `__constant` variables together take at most this many bytes, since the compiler holds
+/// them.
 const MAX_TABLE_BYTES: usize = 64 << 20;
 
-/// A `__constant` object being filled: its bytes, and what the pointers in them lead to.
+/// This holds the bytes of a `__constant` object while it is filled, and the target of each pointer among
+/// them.
 struct Table {
     bytes: Vec<u8>,
     pointers: FxHashMap<u32, (ObjectId, i32)>,
 }
 
-/// One value of an initialiser, already converted, and where in the object it goes.
+/// An initialiser is flattened to a list of these. Each is a converted value and its offset in the object.
 #[derive(Clone, Copy)]
-pub struct Leaf {
+pub struct InitValue {
     pub offset: u32,
     pub ty: Type,
     pub value: ExprId,
 }
 
 pub struct Parameter {
-    /// Empty if it has none.
+    /// The name is empty if the parameter has none.
     pub name: Rc<str>,
     pub ty: Type,
-    /// The `typedef` name that its specifiers use, if any.
+    /// This is the `typedef` name that its specifiers use, if any.
     pub type_name: Option<Rc<str>>,
     pub span: Span,
 }
 
 impl Checker<'_> {
-    /// False, with an error, for an image, a sampler or (unless `events`) an event used as `role`.
+    /// Returns whether `ty` may be used as `role`. An image, a sampler or (unless `events`) an event may not,
+    /// and is reported.
     pub fn allow_opaque(&mut self, ty: Type, role: &str, events: bool, span: Span) -> bool {
         let ty = self.types.innermost(ty);
         let rule = match ty.kind {
@@ -47,16 +51,17 @@ impl Checker<'_> {
             Kind::Event if !events => rule::EVENT,
             _ => return true,
         };
-        self.mistyped(rule, span, &format!("{{}} cannot be {role}"), &[ty]);
+        self.type_error(rule, span, &format!("{{}} cannot be {role}"), &[ty]);
         false
     }
 
-    /// The type of a variable, or the error type if it cannot be declared here. `outermost` is set in
+    /// Returns the type of a variable, or the error type if it cannot be declared here. `outermost` is set in
     /// the outermost block of a function.
     pub fn variable_type(&mut self, mut ty: Type, outermost: bool, span: Span) -> Type {
         let function = self.context.function.map(|id| &self.callees[id.0]);
-        let (in_function, in_kernel) = (function.is_some(), function.is_some_and(|callee| callee.is_kernel));
-        let fault: (&Rule, String) = match (self.types.innermost(ty).kind, ty.space) {
+        let in_function = function.is_some();
+        let in_kernel = function.is_some_and(|callee| callee.is_kernel);
+        let (rule, message): (&Rule, String) = match (self.types.innermost(ty).kind, ty.space) {
             (Kind::Error, _) => return Type::ERROR,
             (Kind::Image(..), _) => (rule::IMAGE, "an image can only be a parameter".into()),
             (Kind::Event, _) if !in_function => (rule::EVENT, "`event_t` cannot be at program scope".into()),
@@ -88,7 +93,7 @@ impl Checker<'_> {
                 return ty;
             }
         };
-        self.error(fault.0, span, fault.1);
+        self.error(rule, span, message);
         // The declaration is wrong, but its uses can still be checked.
         Type { space: ty.space.or((!in_function).then_some(Space::Constant)), ..ty }
     }
@@ -96,40 +101,51 @@ impl Checker<'_> {
     /// Gives an object the size of its type, which its initialiser may have completed.
     pub fn resize(&mut self, object: ObjectId, ty: Type) {
         let object = &mut self.module.objects[object];
-        (object.size, object.shape) = (self.types.size(ty).max(1), self.types.shape(ty));
+        object.size = self.types.size(ty).max(1);
+        object.shape = self.types.shape(ty);
     }
 
-    /// What runs when the declaration of a private object is reached.
-    pub fn initialize(&mut self, object: ObjectId, ty: Type, leaves: Option<&[Leaf]>, span: Span) -> ExprId {
+    /// Builds the expression that runs when the declaration of a private object is reached.
+    pub fn initialize(
+        &mut self,
+        object: ObjectId,
+        ty: Type,
+        inits: Option<&[InitValue]>,
+        span: Span,
+    ) -> ExprId {
         let mut effects = vec![self.node(ExprKind::Apply(Op::Declare(object)), &[], Type::VOID, span)];
-        if let Some(leaves) = leaves {
-            self.remember(object, ty, leaves);
-            let follow = |end: u32, leaf: &Leaf| (leaf.offset == end).then(|| end + self.types.size(leaf.ty));
-            if leaves.iter().try_fold(0, follow) != Some(self.types.size(ty)) {
+        if let Some(inits) = inits {
+            self.record_constant(object, ty, inits);
+            // The object needs no clearing if the values follow each other from its start to its end.
+            let follow =
+                |end: u32, init: &InitValue| (init.offset == end).then(|| end + self.types.size(init.ty));
+            let is_covered = inits.iter().try_fold(0, follow) == Some(self.types.size(ty));
+            if !is_covered {
                 effects.push(self.node(ExprKind::Apply(Op::Zero(object)), &[], Type::VOID, span));
             }
             let whole = self.variable(object, ty, span);
-            for leaf in leaves {
-                let span = if leaves.len() == 1 { span } else { self[leaf.value].span };
-                let lvalue = self.part(whole, leaf.ty.within(ty), leaf.offset, span);
-                effects.push(self.store(lvalue, leaf.value, span));
+            for init in inits {
+                let span = if inits.len() == 1 { span } else { self[init.value].span };
+                let lvalue = self.part(whole, init.ty.with_qualifiers_of(ty), init.offset, span);
+                effects.push(self.store(lvalue, init.value, span));
             }
         }
         self.node(ExprKind::Sequence, &effects, Type::VOID, span)
     }
 
     /// Notes the value of a variable that can never change, so that reading it is a constant.
-    fn remember(&mut self, object: ObjectId, ty: Type, leaves: &[Leaf]) {
+    fn record_constant(&mut self, object: ObjectId, ty: Type, inits: &[InitValue]) {
         let is_fixed =
             (ty.is_const || ty.space() == Space::Constant) && !ty.is_volatile && !ty.is_aggregate();
-        if let ([leaf], true) = (leaves, is_fixed)
-            && let Some(values) = self.values(leaf.value)
+        if is_fixed
+            && let [init] = inits
+            && let Some(values) = self.values(init.value)
         {
             self.constants.insert(object, (self.types.ir_type(ty), values.into()));
         }
     }
 
-    /// Counts bytes of constant data. False, with an error, once there are too many.
+    /// Counts bytes of constant data. Once there are too many, it reports an error and returns false.
     pub fn reserve(&mut self, bytes: usize, span: Span) -> bool {
         self.table_bytes = self.table_bytes.saturating_add(bytes);
         if self.table_bytes > MAX_TABLE_BYTES {
@@ -142,38 +158,44 @@ impl Checker<'_> {
     }
 
     /// Gives a `__constant` object its bytes.
-    pub fn fill_table(&mut self, object: ObjectId, ty: Type, leaves: &[Leaf]) {
+    pub fn fill_table(&mut self, object: ObjectId, ty: Type, inits: &[InitValue]) {
         let Object { size, span, .. } = self.module.objects[object];
         let written =
-            leaves.iter().fold(0usize, |sum, leaf| sum.saturating_add(self.types.size(leaf.ty) as usize));
+            inits.iter().fold(0usize, |sum, init| sum.saturating_add(self.types.size(init.ty) as usize));
         if !self.reserve(written.max(size as usize), span) {
             return;
         }
-        self.remember(object, ty, leaves);
+        self.record_constant(object, ty, inits);
         let mut table = Table { bytes: vec![0; size as usize], pointers: FxHashMap::default() };
-        for leaf in leaves {
-            if self.write_leaf(leaf, &mut table).is_none() && !self[leaf.value].ty.is_error() {
+        for init in inits {
+            if self.write_init_value(init, &mut table).is_none() && !self[init.value].ty.is_error() {
                 let message = "a `__constant` variable needs a constant value";
-                self.error(rule::NOT_CONSTANT, self[leaf.value].span, message);
+                self.error(rule::NOT_CONSTANT, self[init.value].span, message);
             }
         }
-        let pointer_at =
-            |at| table.pointers.get(&at).map(|&(object, offset)| Relocation { at, object, offset });
-        let relocations =
-            (0..if table.pointers.is_empty() { 0 } else { size }).filter_map(pointer_at).collect();
+        let mut relocations: Vec<_> = table
+            .pointers
+            .into_iter()
+            .map(|(at, (object, offset))| Relocation { at, object, offset })
+            .collect();
+        sort_by_number(&mut relocations, |relocation| relocation.at.into());
         self.module.objects[object].storage = Storage::Table { bytes: table.bytes.into(), relocations };
     }
 
-    /// Nothing if the leaf's value is not constant.
-    fn write_leaf(&self, leaf: &Leaf, table: &mut Table) -> Option<()> {
-        let size = self.types.size(leaf.ty);
-        let room = table.bytes.get_mut(leaf.offset as usize..)?.get_mut(..size as usize)?;
+    /// Writes one value into the object's bytes. Returns `None` if the value is not constant.
+    fn write_init_value(&self, init: &InitValue, table: &mut Table) -> Option<()> {
+        let size = self.types.size(init.ty);
+        let room = table.bytes.get_mut(init.offset as usize..)?.get_mut(..size as usize)?;
         if !table.pointers.is_empty() {
-            (leaf.offset..leaf.offset + size).for_each(|at| _ = table.pointers.remove(&at));
+            for at in init.offset..init.offset + size {
+                table.pointers.remove(&at);
+            }
         }
-        if leaf.ty.is_aggregate() {
-            let (source, from) =
-                self.location(leaf.value).filter(|found| !self.externs.contains_key(&found.0))?;
+        if init.ty.is_aggregate() {
+            let (source, from) = self.location(init.value)?;
+            if self.externs.contains_key(&source) {
+                return None;
+            }
             let Storage::Table { bytes, relocations } = &self.module.objects[source].storage else {
                 return None;
             };
@@ -181,16 +203,16 @@ impl Checker<'_> {
             room.copy_from_slice(bytes.get(from as usize..)?.get(..room.len())?);
             let later = relocations[relocations.partition_point(|each| each.at < from)..].iter();
             for each in later.take_while(|each| each.at - from < size) {
-                table.pointers.insert(each.at - from + leaf.offset, (each.object, each.offset));
+                table.pointers.insert(each.at - from + init.offset, (each.object, each.offset));
             }
             return Some(());
         }
-        let width = self.types.ir_type(leaf.ty).bytes() as usize;
-        for (&value, component) in self.values(leaf.value)?.iter().zip(room.chunks_mut(width)) {
+        let width = self.types.ir_type(init.ty).bytes() as usize;
+        for (&value, component) in self.values(init.value)?.iter().zip(room.chunks_mut(width)) {
             component.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
             match value {
                 Value::Address { object, space: Space::Constant, offset } => {
-                    table.pointers.insert(leaf.offset, (object, offset));
+                    table.pointers.insert(init.offset, (object, offset));
                 }
                 Value::Const(..) => {}
                 _ => return None,
@@ -202,18 +224,21 @@ impl Checker<'_> {
     /// Adds a kernel's signature to the module.
     pub fn add_kernel(&mut self, id: CalleeId, parameters: &[Parameter], span: Span) {
         let args = parameters.iter().filter_map(|parameter| self.argument(parameter)).collect();
-        let (function, callee) = (self.function(id), &self.callees[id.0]);
-        let (name, required_local_size) = (callee.name.to_string(), callee.required_local_size);
+        let function = self.function(id);
+        let callee = &self.callees[id.0];
+        let name = callee.name.to_string();
+        let required_local_size = callee.required_local_size;
         self.module.kernels.push(Kernel { name, span, function, args, required_local_size });
     }
 
     fn argument(&mut self, parameter: &Parameter) -> Option<Argument> {
-        let (ty, span) = (parameter.ty, parameter.span);
+        let ty = parameter.ty;
+        let span = parameter.span;
         let shown = self.types.pointee(ty).unwrap_or(ty);
         let kind = match self.argument_kind(ty) {
             Ok(kind) => kind,
             Err((rule, message, about)) => {
-                self.mistyped(rule, span, message, &[about]);
+                self.type_error(rule, span, message, &[about]);
                 return None;
             }
         };
@@ -255,7 +280,7 @@ impl Checker<'_> {
             (Kind::Number(Scalar::Bool, _), _) => Err((rule::KERNEL_ARGUMENT, UNSIZED, ty)),
             _ if ty.pointer_sized => Err((rule::KERNEL_ARGUMENT, UNSIZED, ty)),
             (_, Some(number)) => Ok(ArgumentKind::Value(number)),
-            (Kind::Record(id), _) => match self.types[id].unportable {
+            (Kind::Record(id), _) => match self.types[id].host_incompatible {
                 Some(_) => {
                     let message = "a kernel cannot take {}, which holds a pointer, `bool` or `size_t`";
                     Err((rule::KERNEL_ARGUMENT, message, ty))

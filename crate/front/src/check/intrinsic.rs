@@ -1,4 +1,4 @@
-//! The intrinsics that the library is written over (`library/README.md`), and clang's `__builtin_`s.
+//! Checks the intrinsics that the library is written over (`library/README.md`), and clang's `__builtin_`s.
 
 use super::Checker;
 use crate::rule;
@@ -9,7 +9,8 @@ use webcl_ir::{Access, Atomic, Binary, ImageField, Op, Query, Space, Span, Unary
 const QUIET_NAN: Value = Value::Const(webcl_ir::Type::F32, 0x7fc0_0000);
 
 impl Checker<'_> {
-    /// A call of one of clang's built-ins or, in the library, of an intrinsic. None if there is no such name.
+    /// Checks a call of one of clang's built-ins or, in the library, of an intrinsic. Returns `None` if there
+    /// is no such name.
     pub fn intrinsic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
         let name = name.strip_prefix("__")?;
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
@@ -53,16 +54,16 @@ impl Checker<'_> {
         })
     }
 
-    /// An operation whose operands take the type of the first.
+    /// Checks an operation whose operands take the type of the first.
     fn arithmetic_intrinsic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
         let first = self[*args.first()?].ty;
         let Some((scalar, _)) = first.as_number() else {
-            return Some(self.mistyped(rule::OPERANDS, span, "an intrinsic cannot take {}", &[first]));
+            return Some(self.type_error(rule::OPERANDS, span, "an intrinsic cannot take {}", &[first]));
         };
-        let column = if scalar.is_float() { 2 } else { usize::from(!scalar.is_signed()) };
+
         let (op, ty) = match (name, args.len()) {
-            ("min", 2) => (Op::Binary([Binary::SMin, Binary::UMin, Binary::FMin][column]), first),
-            ("max", 2) => (Op::Binary([Binary::SMax, Binary::UMax, Binary::FMax][column]), first),
+            ("min", 2) => (Op::Binary(scalar.by_class(Binary::SMin, Binary::UMin, Binary::FMin)), first),
+            ("max", 2) => (Op::Binary(scalar.by_class(Binary::SMax, Binary::UMax, Binary::FMax)), first),
             ("umul_hi", 2) => (Op::Binary(Binary::UMulHi), Type::UINT),
             ("mad", 3) => (Op::Mad, first),
             (_, 1) => (Op::Unary(unary(name)?), first),

@@ -1,4 +1,4 @@
-//! Lvalues: variables, indexing, members, and the loads and stores that use them.
+//! Checks lvalues (variables, elements and members), and the loads and stores that use them.
 
 use super::Checker;
 use crate::rule;
@@ -20,7 +20,9 @@ impl Checker<'_> {
     }
 
     pub fn variable(&mut self, object: ObjectId, ty: Type, span: Span) -> ExprId {
-        if let Some(used) = self.externs.get_mut(&object).filter(|_| !self.context.is_dead) {
+        if !self.context.is_dead
+            && let Some(used) = self.externs.get_mut(&object)
+        {
             used.get_or_insert(span);
         }
         let pointer = self.types.pointer_to(ty);
@@ -28,7 +30,7 @@ impl Checker<'_> {
         self.at(address, Lvalue::WHOLE, ty, span)
     }
 
-    /// A new private object with no name, and the expression that declares it.
+    /// Creates a private object with no name. Returns its lvalue and the expression that declares it.
     pub fn temporary(&mut self, ty: Type, span: Span) -> (ExprId, ExprId) {
         let ty = ty.unqualified();
         let object = self.object("", ty, span);
@@ -38,13 +40,13 @@ impl Checker<'_> {
         )
     }
 
-    /// The lvalue, once the `effects` have filled it, as a result that cannot be assigned.
+    /// Evaluates the `effects`, which fill `lvalue`, and returns that as a result that cannot be assigned.
     pub fn result(&mut self, effects: &[ExprId], lvalue: ExprId, span: Span) -> ExprId {
         let address = self.sequence(&[effects, &[lvalue]].concat(), span);
         self.at(address, Lvalue::RESULT, self[lvalue].ty, span)
     }
 
-    /// A copy of `value` in a temporary.
+    /// Copies `value` to a temporary, and returns the copy.
     pub(super) fn spill(&mut self, value: ExprId) -> ExprId {
         let span = self[value].span;
         let (copy, declare) = self.temporary(self[value].ty, span);
@@ -52,7 +54,7 @@ impl Checker<'_> {
         self.result(&[declare, store], copy, span)
     }
 
-    /// A string literal. `text` lacks the final zero.
+    /// Creates a string literal. `text` lacks the final zero.
     pub fn string(&mut self, mut text: Vec<u8>, span: Span) -> ExprId {
         text.push(0);
         let element = Type { space: Some(Space::Constant), ..Type::number(Scalar::Char, 1) };
@@ -62,7 +64,7 @@ impl Checker<'_> {
         self.variable(object, ty, span)
     }
 
-    /// The object and offset of an lvalue or pointer, if they are constant.
+    /// Returns the object and offset of an lvalue or pointer, if they are constant.
     pub(super) fn location(&self, id: ExprId) -> Option<(ObjectId, i32)> {
         let pointer = if self.lvalue(id).is_some() { self[id].operands[0] } else { id };
         match self.values(pointer)? {
@@ -71,15 +73,17 @@ impl Checker<'_> {
         }
     }
 
-    /// The variable that an lvalue lies in, if it is private and can be read with no effect.
+    /// Returns the variable that an lvalue lies in, if it is private and can be read with no effect.
     pub(super) fn private_variable(&self, lvalue: ExprId) -> Option<ObjectId> {
         let ty = self[lvalue].ty;
-        self.location(lvalue).filter(|_| ty.space() == Space::Private && !ty.is_volatile).map(|found| found.0)
+        let (object, _) = self.location(lvalue)?;
+        (ty.space() == Space::Private && !ty.is_volatile).then_some(object)
     }
 
-    /// The bytes of a string literal, with its final zero.
+    /// Returns the bytes of a string literal, with its final zero.
     pub fn literal_text(&self, id: ExprId) -> Option<Arc<[u8]>> {
-        let object = &self.module.objects[self.location(id)?.0];
+        let (object, _) = self.location(id)?;
+        let object = &self.module.objects[object];
         let is_text = self.types.element(self[id].ty)?.as_scalar() == Some(Scalar::Char);
         match &object.storage {
             Storage::Table { bytes, .. } if is_text && object.name.is_empty() => Some(bytes.clone()),
@@ -87,9 +91,11 @@ impl Checker<'_> {
         }
     }
 
-    /// The value of an expression: an lvalue is read, and an array becomes a pointer. A struct stays an lvalue.
+    /// Returns the value of an expression: an lvalue is read, and an array becomes a pointer. A struct stays
+    /// an lvalue.
     pub fn rvalue(&mut self, id: ExprId) -> ExprId {
-        let (ty, span) = (self[id].ty, self[id].span);
+        let ty = self[id].ty;
+        let span = self[id].span;
         let Some(lvalue) = self.lvalue(id) else { return id };
         if let Some(element) = self.types.element(ty) {
             let pointer = self.types.pointer_to(element);
@@ -99,7 +105,7 @@ impl Checker<'_> {
             return self.retype(id, Type::VOID, span);
         }
         if !self.types.is_complete(ty) {
-            return self.mistyped(rule::INCOMPLETE, span, "{} has no definition here", &[ty]);
+            return self.type_error(rule::INCOMPLETE, span, "{} has no definition here", &[ty]);
         }
         self.check_range(id, lvalue);
         if ty.is_record() {
@@ -118,27 +124,35 @@ impl Checker<'_> {
         self.varying(load, varies)
     }
 
-    /// What a `__constant` variable, or a `const` one with a constant initialiser, holds at this lvalue.
+    /// Returns what a `__constant` variable, or a `const` one with a constant initialiser, holds at this
+    /// lvalue.
     fn known_value(&self, id: ExprId, lvalue: Lvalue) -> Option<Values> {
-        let (ty, (object, offset)) = (self[id].ty, self.location(id)?);
-        let (component, components) = (self.types.ir_type(ty), &lvalue.swizzle[..ty.components().into()]);
+        let ty = self[id].ty;
+        let (object, offset) = self.location(id)?;
+        let component = self.types.ir_type(ty);
+        let components = &lvalue.swizzle[..ty.components().into()];
         if let Some((own, values)) = self.constants.get(&object) {
             return (offset == 0 && *own == component).then(|| pick(values, components, component));
         }
         let Storage::Table { bytes, relocations } = &self.module.objects[object].storage else { return None };
-        let (start, width) = (usize::try_from(offset).ok()?, component.bytes() as usize);
+        let start = usize::try_from(offset).ok()?;
+        let width = component.bytes() as usize;
         let is_number = ty.as_number().is_some() && relocations.is_empty() && start % width == 0;
+        if !is_number || self.externs.contains_key(&object) || components.contains(&NO_COMPONENT) {
+            return None;
+        }
         let read = |&at: &u8| {
-            let bytes =
-                bytes.get(start..)?.chunks_exact(width).nth(at.into()).filter(|_| at != NO_COMPONENT)?;
-            Some(Value::of(component, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
+            let bytes = bytes.get(start..)?.chunks_exact(width).nth(at.into())?;
+            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            Some(Value::of(component, bits))
         };
-        (is_number && !self.externs.contains_key(&object)).then(|| components.iter().map(read).collect())?
+        components.iter().map(read).collect()
     }
 
     /// Reports an access that a constant index puts outside its array or object.
     fn check_range(&mut self, id: ExprId, lvalue: Lvalue) {
-        let (ty, span) = (self[id].ty, self[id].span);
+        let ty = self[id].ty;
+        let span = self[id].span;
         let leaves_object = self.location(id).is_some_and(|(object, offset)| {
             let size = self.module.objects[object].size;
             !self.externs.contains_key(&object) && u32::try_from(offset).ok().is_none_or(|at| at >= size)
@@ -153,7 +167,7 @@ impl Checker<'_> {
         let pointer = self.rvalue(pointer);
         match self.types.pointee(self[pointer].ty) {
             Some(ty) => self.at(pointer, Lvalue::WHOLE, ty, span),
-            None => self.mistyped(rule::OPERANDS, span, "{} is not a pointer", &[self[pointer].ty]),
+            None => self.type_error(rule::OPERANDS, span, "{} is not a pointer", &[self[pointer].ty]),
         }
     }
 
@@ -174,18 +188,19 @@ impl Checker<'_> {
         }
     }
 
-    /// `pointer + index`, or `pointer - index` if `sign` is -1.
-    pub(super) fn advance(&mut self, pointer: ExprId, index: ExprId, sign: i32, span: Span) -> ExprId {
-        let (ty, index) = (self[pointer].ty, self.promote(index));
+    /// Builds `pointer + index`, or `pointer - index` if `sign` is -1.
+    pub(super) fn offset_pointer(&mut self, pointer: ExprId, index: ExprId, sign: i32, span: Span) -> ExprId {
+        let ty = self[pointer].ty;
+        let index = self.promote(index);
         let Some(size) = self.stride(ty, span) else { return self.invalid(span) };
         self.componentwise(Op::PtrAdd { scale: sign * size as i32 }, &[pointer, index], ty, span)
     }
 
-    /// The size of what a pointer points to, for arithmetic.
+    /// Returns the size of what a pointer points to, for arithmetic.
     pub(super) fn stride(&mut self, pointer: Type, span: Span) -> Option<u32> {
         let target = self.types.pointee(pointer)?;
         if !target.is_void() && !self.types.is_complete(target) {
-            self.mistyped(rule::INCOMPLETE, span, "the size of {} is not known", &[target]);
+            self.type_error(rule::INCOMPLETE, span, "the size of {} is not known", &[target]);
             return None;
         }
         Some(self.types.size(target))
@@ -193,13 +208,14 @@ impl Checker<'_> {
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId, span: Span) -> ExprId {
         let (base, index) = if self[base].ty.is_integer() { (index, base) } else { (base, index) };
-        let (whole, index) = (self[base].ty, self.rvalue(index));
+        let whole = self[base].ty;
+        let index = self.rvalue(index);
         if !matches!(whole.kind, Kind::Array(..) | Kind::Pointer(_) | Kind::Number(_, 2..)) {
             let ty = if self[index].ty.is_integer() { whole } else { self[index].ty };
-            return self.mistyped(rule::OPERANDS, span, "cannot index {}", &[ty]);
+            return self.type_error(rule::OPERANDS, span, "cannot index {}", &[ty]);
         }
         if !self[index].ty.is_integer() {
-            return self.mistyped(
+            return self.type_error(
                 rule::OPERANDS,
                 span,
                 "an index must be an integer, not {}",
@@ -215,15 +231,16 @@ impl Checker<'_> {
             lvalue.is_outside |= !(0..length.into()).contains(&at);
         }
         let first = self.rvalue(base);
-        let pointer = self.advance(first, index, 1, span);
+        let pointer = self.offset_pointer(first, index, 1, span);
         let ty = self.types.pointee(self[pointer].ty).unwrap_or(Type::ERROR);
         self.at(pointer, lvalue, ty, span)
     }
 
-    /// The part of an lvalue that starts `offset` bytes into it.
+    /// Returns the part of an lvalue that starts `offset` bytes into it.
     pub(super) fn part(&mut self, whole: ExprId, ty: Type, offset: u32, span: Span) -> ExprId {
         let Some(lvalue) = self.lvalue(whole) else { return self.invalid(span) };
-        let (pointer, offset) = (self.types.pointer_to(ty), self.integer(offset.into(), Scalar::UInt, span));
+        let pointer = self.types.pointer_to(ty);
+        let offset = self.integer(offset.into(), Scalar::UInt, span);
         let address = match self.integer_value(offset) {
             Some(0) => self[whole].operands[0],
             _ => {
@@ -233,7 +250,7 @@ impl Checker<'_> {
         self.at(address, lvalue, ty, span)
     }
 
-    /// `base.name`, for a struct, a union or a vector.
+    /// Checks `base.name`, for a struct, a union or a vector.
     pub fn member(&mut self, base: ExprId, name: &str, span: Span) -> ExprId {
         let mut ty = self[base].ty;
         if ty.is_vector() {
@@ -245,19 +262,21 @@ impl Checker<'_> {
                 Kind::Record(_) if !self.types.is_complete(ty) => "{} has no definition here".into(),
                 _ => format!("{{}} has no member `{name}`"),
             };
-            return self.mistyped(rule::MEMBER, span, &message, &[ty]);
+            return self.type_error(rule::MEMBER, span, &message, &[ty]);
         };
         let mut offset = 0;
         for at in path {
             let (member, start) = self.types.child(ty, at as u32).unwrap_or((Type::ERROR, 0));
-            (ty, offset) = (member, offset + start);
+            ty = member;
+            offset += start;
         }
         self.part(base, ty, offset, span)
     }
 
-    /// Whether the program may write to this. If not, that is reported.
+    /// Returns whether the program may write to this expression, and reports an error if not.
     pub(super) fn is_assignable(&mut self, id: ExprId) -> bool {
-        let (ty, span) = (self[id].ty, self[id].span);
+        let ty = self[id].ty;
+        let span = self[id].span;
         let repeats = |lvalue: Lvalue| {
             let components = &lvalue.swizzle[..ty.components().into()];
             (1..components.len()).any(|at| components[..at].contains(&components[at]))

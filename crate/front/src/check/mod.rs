@@ -1,8 +1,9 @@
-//! The type checker. The parser calls it for each construct that it has read, and gets back a typed
+//! The parser calls the type checker for each construct that it has read, and gets back a typed
 //! node. A construct that breaks a rule is reported once and gets the error type, which every later
 //! check lets through, so that one mistake gives one message.
 
 mod call;
+mod conditional;
 mod convert;
 mod declaration;
 mod intrinsic;
@@ -15,7 +16,7 @@ mod vector;
 mod weak;
 
 pub use call::{Callee, CalleeId};
-pub use declaration::{Leaf, Parameter};
+pub use declaration::{InitValue, Parameter};
 pub use operator::Operator;
 pub use overload::Overload;
 
@@ -31,15 +32,15 @@ use webcl_ir::{
     Binary, Diagnostic, FuncId, Module, Object, ObjectId, Op, Severity, Space, Span, Storage, Value, Values,
 };
 
-/// How deep statements, expressions, declarators and initialisers may nest, all counted together.
+/// Statements, expressions, declarators and initialisers may nest this deep, all counted together.
 pub const MAX_NESTING: usize = 256;
 /// After this many errors, or as many warnings, no more are reported.
 const MAX_REPORTS: usize = 100;
 
-/// What the text being read may use. Each library definition has its own.
+/// The dialect says what the text being read may use. Each library definition has its own.
 #[derive(Clone, Copy, Default)]
 pub struct Dialect {
-    /// Built-ins' own code, which may use intrinsics and is exempt from WebCL's restrictions.
+    /// The text is a built-in's own code, which may use intrinsics and is exempt from WebCL's restrictions.
     pub is_library: bool,
     pub is_strict: bool,
     pub has_half: bool,
@@ -47,12 +48,12 @@ pub struct Dialect {
     pub literals: Literals,
 }
 
-/// The type of a floating literal with no suffix, such as `0.5`.
+/// This decides the type of a floating literal with no suffix, such as `0.5`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Literals {
     #[default]
     Float,
-    /// It is a `double`, but one that gives way to `float` as the module `weak` describes.
+    /// The literal is a `double`, but one that gives way to `float` as the module `weak` describes.
     Weak,
     Double,
 }
@@ -63,22 +64,22 @@ impl Literals {
     }
 }
 
-/// What is known at the current point of the function being read.
+/// The context holds what is known at the current point of the function being read.
 #[derive(Default)]
 pub struct Context {
     pub function: Option<CalleeId>,
-    /// A condition that depends on the work-item's id and decides whether this point is reached.
+    /// This condition depends on the work-item's id, and decides whether the current point is reached.
     pub divergence: Option<Span>,
-    /// The same, for a `return` that came earlier.
+    /// This condition depends on the work-item's id, and decided whether an earlier `return` was reached.
     pub early_return: Option<Span>,
-    /// Under a condition that is constant and false.
+    /// The current point lies under a condition that is constant and false.
     pub is_dead: bool,
-    /// Variables whose last value was seen to depend on the work-item's id.
+    /// The last value stored in each of these variables was seen to depend on the work-item's id.
     varying: FxHashSet<ObjectId>,
 }
 
 impl Context {
-    /// At the start of a function's body.
+    /// Returns the context at the start of a function's body.
     pub fn of(function: CalleeId) -> Context {
         Context { function: Some(function), ..Context::default() }
     }
@@ -92,17 +93,18 @@ pub struct Checker<'a> {
     pub module: Module,
     pub exprs: Vec<Expr>,
     pub callees: Vec<Callee>,
-    /// The overloads of each built-in that has been named.
+    /// A built-in's overloads are added when its name is first used. The list is empty for a name that is no
+    /// built-in.
     pub builtins: FxHashMap<Rc<str>, Rc<[Overload]>>,
-    /// The library's tables that have been named.
+    /// A table of the library is added when its name is first used.
     pub tables: FxHashMap<Rc<str>, (ObjectId, Type)>,
     /// These built-ins have a call in some expression, but as yet none in any IR. Each has its first call.
-    unneeded: FxHashMap<FuncId, (Overload, Span)>,
+    declared_builtins: FxHashMap<FuncId, (Overload, Span)>,
     /// These built-ins are needed but not yet compiled. Each has its first call.
-    pub pending: Vec<(Overload, Span)>,
-    /// Variables declared `extern` and not yet defined, each with its first use.
+    pub required_builtins: Vec<(Overload, Span)>,
+    /// These variables are declared `extern` and not yet defined. Each has its first use, if there was one.
     pub externs: FxHashMap<ObjectId, Option<Span>>,
-    /// The components of `const` variables with constant initialisers, and their type.
+    /// These `const` variables have constant initialisers. Each has its component type and its components.
     constants: FxHashMap<ObjectId, (webcl_ir::Type, Values)>,
     pub diagnostics: Vec<Diagnostic>,
     errors: usize,
@@ -134,8 +136,8 @@ impl<'a> Checker<'a> {
             callees: Vec::new(),
             builtins: FxHashMap::default(),
             tables: FxHashMap::default(),
-            unneeded: FxHashMap::default(),
-            pending: Vec::new(),
+            declared_builtins: FxHashMap::default(),
+            required_builtins: Vec::new(),
             externs: FxHashMap::default(),
             constants: FxHashMap::default(),
             diagnostics: Vec::new(),
@@ -148,7 +150,7 @@ impl<'a> Checker<'a> {
         self.errors > 0
     }
 
-    /// Whether there are so many errors that reading on is of no use.
+    /// Returns whether there are so many errors that reading on is of no use.
     pub fn has_given_up(&self) -> bool {
         self.errors >= MAX_REPORTS
     }
@@ -161,7 +163,8 @@ impl<'a> Checker<'a> {
     pub fn report(&mut self, diagnostic: Diagnostic) {
         let is_error = diagnostic.severity == Severity::Error;
         let is_muted = !is_error && (self.dialect.is_library || self.diagnostics.len() >= MAX_REPORTS);
-        if !is_muted && !self.has_given_up() && self.diagnostics.last() != Some(&diagnostic) {
+        let is_repeat = self.diagnostics.last() == Some(&diagnostic);
+        if !is_muted && !is_repeat && !self.has_given_up() {
             self.errors += usize::from(is_error);
             self.diagnostics.push(diagnostic);
         }
@@ -175,7 +178,7 @@ impl<'a> Checker<'a> {
         self.report(rule.warning(span, message.into()));
     }
 
-    /// An error in the strict dialect, and nothing in the other.
+    /// Reports an error in the strict dialect, and does nothing in the other.
     pub fn not_in_webcl(&mut self, span: Span, what: &str) {
         if self.dialect.is_strict {
             self.error(rule::NOT_IN_WEBCL, span, format!("WebCL does not allow {what}"));
@@ -188,8 +191,9 @@ impl<'a> Checker<'a> {
         self.invalid(span)
     }
 
-    /// `fail`, with each `{}` in the message replaced by a type. Silent if one is the error type.
-    pub fn mistyped(&mut self, rule: &Rule, span: Span, message: &str, types: &[Type]) -> ExprId {
+    /// Calls `fail`, with each `{}` in the message replaced by a type. It reports nothing if one is the error
+    /// type.
+    pub fn type_error(&mut self, rule: &Rule, span: Span, message: &str, types: &[Type]) -> ExprId {
         if types.iter().any(|ty| ty.is_error()) {
             return self.invalid(span);
         }
@@ -197,7 +201,7 @@ impl<'a> Checker<'a> {
         self.fail(rule, span, message)
     }
 
-    /// The message with each `{}` replaced by a type.
+    /// Returns the message with each `{}` replaced by a type.
     pub fn describe(&self, message: &str, types: &[Type]) -> String {
         let name = |&ty| format!("`{}`", self.types.show(ty));
         types.iter().fold(message.to_owned(), |message, ty| message.replacen("{}", &name(ty), 1))
@@ -226,7 +230,8 @@ impl<'a> Checker<'a> {
             ExprKind::Componentwise(op) => op.is_pure().then_some(1),
             _ => None,
         };
-        let cost = operands.iter().fold(own_cost, |sum: Option<u8>, &id| sum?.checked_add(self[id].cost?));
+        let cost = own_cost
+            .and_then(|own| operands.iter().try_fold(own, |sum: u8, &id| sum.checked_add(self[id].cost?)));
         let varies = operands.iter().any(|&id| self[id].varies);
         let nesting = operands.iter().map(|&id| self[id].nesting).max().unwrap_or(0);
         self.exprs.push(Expr {
@@ -284,7 +289,7 @@ impl<'a> Checker<'a> {
         self.weak_sequence(sequence, operands)
     }
 
-    /// The same value as another type with the same representation, or discarded as `void`.
+    /// Returns the same value as another type with the same representation, or discarded as `void`.
     pub fn retype(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
         if self[value].ty == ty && self[value].span == span && self.lvalue(value).is_none() {
             return value;
@@ -308,7 +313,7 @@ impl<'a> Checker<'a> {
         self.constant(Value::zero(self.types.ir_type(ty)), ty, span)
     }
 
-    /// The components of a constant.
+    /// Returns the components of a constant.
     pub fn values(&self, id: ExprId) -> Option<&[Value]> {
         match &self[id].kind {
             ExprKind::Const(values) => Some(values),
@@ -316,9 +321,10 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The value of a constant of integer type.
+    /// Returns the value of a constant of integer type.
     pub fn integer_value(&self, id: ExprId) -> Option<i128> {
-        let (scalar, value) = (self[id].ty.as_scalar()?, *self.values(id)?.first()?);
+        let scalar = self[id].ty.as_scalar()?;
+        let value = *self.values(id)?.first()?;
         match scalar {
             _ if scalar.is_float() => None,
             _ if scalar.is_signed() => value.signed().map(i128::from),
@@ -326,7 +332,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Gives the value of a constant of a scalar floating-point type.
+    /// Returns the value of a constant of a scalar floating-point type.
     pub fn float_value(&self, id: ExprId) -> Option<f64> {
         match self.values(id)? {
             [value] => value.as_float(),
@@ -334,7 +340,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The value of an expression that has to be an integer constant.
+    /// Returns the value of an expression that has to be an integer constant.
     pub fn require_integer(&mut self, id: ExprId, what: &str) -> Option<i128> {
         let id = self.rvalue(id);
         let value = self.integer_value(id);
@@ -344,9 +350,11 @@ impl<'a> Checker<'a> {
         value
     }
 
-    /// A new variable, in the address space of its type.
+    /// Creates a new variable, in the address space of its type.
     pub fn object(&mut self, name: &str, ty: Type, span: Span) -> ObjectId {
-        let (space, size, shape) = (ty.space(), self.types.size(ty).max(1), self.types.shape(ty));
+        let space = ty.space();
+        let size = self.types.size(ty).max(1);
+        let shape = self.types.shape(ty);
         let storage = match space {
             Space::Constant => Storage::Table { bytes: [0].into(), relocations: Vec::new() },
             _ => Storage::Variable,

@@ -1,11 +1,11 @@
-//! Overload resolution, for built-ins and for functions marked `overloadable`.
+//! Resolves calls of built-ins and of functions marked `overloadable`.
 //!
 //! Each argument has a cost for each overload, and the lowest sum wins. The costs rise from an exact
 //! match through promotion, widening, narrowing and the crossings between integers and floats to
 //! making a vector of a scalar. So a call that clang finds ambiguous, such as `max(int, uint)`, gets
 //! the overload that C's usual arithmetic conversions would suggest.
 
-use super::{CalleeId, Checker, call::miscount};
+use super::{CalleeId, Checker, call::wrong_count_message};
 use crate::library::Definition;
 use crate::rule;
 use crate::tree::{ExprId, ExprKind};
@@ -16,10 +16,11 @@ use webcl_ir::{FuncId, Op, Span, Unary};
 const WIDEN: u32 = 100;
 const LOSE_QUALIFIER: u32 = 200;
 const CHANGE_SIGN: u32 = 400;
-/// C allows this with a warning. It is taken only where the other arguments leave one choice.
+/// C allows a pointer to another type with a warning. It is taken only where the other arguments leave one
+/// choice.
 const OTHER_POINTEE: u32 = 10_000;
 
-/// Built-ins of OpenCL 1.2 that WebCL leaves out.
+/// WebCL leaves out these built-ins of OpenCL 1.2.
 const NOT_IN_WEBCL: [&str; 5] = [
     "async_work_group_copy",
     "async_work_group_strided_copy",
@@ -31,11 +32,11 @@ const NOT_IN_WEBCL: [&str; 5] = [
 #[derive(Clone)]
 pub struct Overload {
     pub callee: CalleeId,
-    /// For a built-in.
+    /// Only a built-in has a definition in the library.
     pub definition: Option<Rc<Definition>>,
 }
 
-/// The overload that a call resolves to.
+/// This is the overload that a call resolves to.
 #[derive(Clone, Copy)]
 pub(super) struct Resolved<'a> {
     overload: &'a Overload,
@@ -108,21 +109,22 @@ impl Checker<'_> {
         }
     }
 
-    /// Gives a built-in's IR function, which has no body until `require_builtin` asks for one.
+    /// Returns a built-in's IR function, which has no body until `require_builtin` asks for one.
     pub fn declare_builtin(&mut self, overload: &Overload, span: Span) -> FuncId {
         let function = self.function(overload.callee);
         if !std::mem::replace(&mut self.callees[overload.callee.0].is_defined, true) {
-            self.unneeded.insert(function, (overload.clone(), span));
+            self.declared_builtins.insert(function, (overload.clone(), span));
         }
         function
     }
 
     /// Has a built-in's body compiled, unless it already is.
     pub fn require_builtin(&mut self, function: FuncId) {
-        self.pending.extend(self.unneeded.remove(&function));
+        self.required_builtins.extend(self.declared_builtins.remove(&function));
     }
 
-    /// A call that was checked but not lowered, such as the unused form of a weak double, needs no body.
+    /// Requires each built-in that the IR of `caller` calls. A call that was checked but not lowered, such as
+    /// the unused form of a weak double, needs no body.
     pub fn require_builtins_called_by(&mut self, caller: FuncId) {
         let mut called = Vec::new();
         self.module.functions[caller].body.walk(&mut |inst| {
@@ -140,17 +142,19 @@ impl Checker<'_> {
         args: &[ExprId],
         span: Span,
     ) -> ExprId {
-        let mut counts = overloads.iter().map(|overload| self.callees[overload.callee.0].parameters.len());
-        if let Some(takes) = counts.next().filter(|&takes| takes != args.len() && counts.all(|n| n == takes))
+        let count = |overload: &Overload| self.callees[overload.callee.0].parameters.len();
+        if let Some(takes) = overloads.first().map(count)
+            && takes != args.len()
+            && overloads.iter().all(|overload| count(overload) == takes)
         {
-            return self.fail(rule::ARGUMENTS, span, miscount(name, takes, args.len()));
+            return self.fail(rule::ARGUMENTS, span, wrong_count_message(name, takes, args.len()));
         }
         let types: Vec<_> = args.iter().map(|&arg| self[arg].ty).collect();
         let message = format!("no form of `{name}` takes ({})", vec!["{}"; args.len()].join(", "));
-        self.mistyped(rule::NO_OVERLOAD, span, &message, &types)
+        self.type_error(rule::NO_OVERLOAD, span, &message, &types)
     }
 
-    /// Gives the cost of calling an overload, if it can take these arguments.
+    /// Returns the cost of calling an overload, if it can take these arguments.
     fn rank<'a>(&self, overload: &'a Overload, args: &[ExprId]) -> Option<(u32, Resolved<'a>)> {
         let parameters = &self.callees[overload.callee.0].parameters;
         if parameters.len() != args.len() {
@@ -164,11 +168,11 @@ impl Checker<'_> {
             None => 1,
         };
         let broadcast = definition.map_or(&[][..], |definition| &definition.broadcast);
-        let scalars = broadcast.iter().all(|&at| args.get(at).is_some_and(|arg| width(arg) == 1));
+        let stays_scalar = broadcast.iter().all(|&at| args.get(at).is_some_and(|arg| width(arg) == 1));
         let mut total = 0;
         for (at, (&arg, &parameter)) in args.iter().zip(parameters).enumerate() {
-            let cost =
-                self.cost(arg, parameter, if scalars && broadcast.contains(&at) { 1 } else { components })?;
+            let wanted = if stays_scalar && broadcast.contains(&at) { 1 } else { components };
+            let cost = self.cost(arg, parameter, wanted)?;
             let is_bool = self[arg].ty.kind == Type::BOOL.kind;
             if definition.is_some_and(|definition| definition.exact) && cost > u32::from(is_bool) {
                 return None;
@@ -178,17 +182,18 @@ impl Checker<'_> {
         Some((total, Resolved { overload, components }))
     }
 
-    /// The cost of passing `arg` for a parameter that is lifted to `components` components.
+    /// Returns the cost of passing `arg` for a parameter that is widened to a vector of `components`.
     fn cost(&self, arg: ExprId, parameter: Type, components: u8) -> Option<u32> {
-        let (from, to) = (self[arg].ty, lifted(parameter, components));
+        let from = self[arg].ty;
+        let to = as_vector(parameter, components);
         match (from.kind, to.kind) {
             (Kind::Error, _) => None,
             (Kind::Number(x, 1), Kind::Number(y, components)) => {
-                Some(distance(x, y) + WIDEN * u32::from(components > 1))
+                Some(conversion_cost(x, y) + WIDEN * u32::from(components > 1))
             }
             (_, Kind::Pointer(_)) if self.is_null(arg) => Some(1),
             (Kind::Pointer(_), Kind::Pointer(_)) => {
-                self.pointer_cost(self.types.pointee(from)?, lifted(self.types.pointee(to)?, components))
+                self.pointer_cost(self.types.pointee(from)?, as_vector(self.types.pointee(to)?, components))
             }
             (_, Kind::Sampler | Kind::Event) if from.is_integer() => Some(1),
             _ => self.types.same(from, to).then_some(0),
@@ -203,14 +208,10 @@ impl Checker<'_> {
             (Kind::Number(x, m), Kind::Number(y, n)) if x.ir() == y.ir() && m == n => CHANGE_SIGN,
             _ => OTHER_POINTEE,
         };
-        let qualifier = |had, has| {
-            if had == has {
-                0
-            } else if has {
-                1
-            } else {
-                LOSE_QUALIFIER
-            }
+        let qualifier = |had, has| match (had, has) {
+            (false, true) => 1,
+            (true, false) => LOSE_QUALIFIER,
+            _ => 0,
         };
         Some(base + qualifier(from.is_const, to.is_const) + qualifier(from.is_volatile, to.is_volatile))
     }
@@ -224,11 +225,12 @@ impl Checker<'_> {
         components: u8,
         span: Span,
     ) -> ExprId {
-        let (result, parameters) = (self.callees[id.0].result, self.callees[id.0].parameters.clone());
+        let result = self.callees[id.0].result;
+        let parameters = self.callees[id.0].parameters.clone();
         let operand = |(&arg, &ty): (&ExprId, &Type)| match (ty.as_scalar(), self.types.pointee(ty)) {
             (Some(scalar), _) => self.convert(arg, scalar, self[arg].ty.components()),
             (_, Some(target)) => {
-                let whole = self.types.pointer_to(lifted(target, components));
+                let whole = self.types.pointer_to(as_vector(target, components));
                 let first = self.coerce(arg, whole);
                 let step = Op::PtrAdd { scale: self.types.size(target) as i32 };
                 let pointers = (0..components).map(|component| {
@@ -245,24 +247,24 @@ impl Checker<'_> {
             operands[0] = self.convert(operands[0], scalar, components);
         }
         let op = self.note_call(id, span);
-        let results = self.componentwise(op, &operands, lifted(result, components), span);
+        let results = self.componentwise(op, &operands, as_vector(result, components), span);
         match parameters.first().and_then(|first| first.as_scalar()) {
             Some(scalar) if mask => {
                 let flags = self.is_nonzero(results);
-                self.truth(flags, scalar)
+                self.truth_value(flags, scalar)
             }
             _ => results,
         }
     }
 }
 
-/// A scalar type as a vector; any other type as it is.
-fn lifted(ty: Type, components: u8) -> Type {
-    ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, components).within(ty))
+/// Turns a scalar type into a vector type, and leaves any other type as it is.
+fn as_vector(ty: Type, components: u8) -> Type {
+    ty.as_scalar().map_or(ty, |scalar| Type::number(scalar, components).with_qualifiers_of(ty))
 }
 
-/// The cost of converting one scalar to another.
-fn distance(from: Scalar, to: Scalar) -> u32 {
+/// Returns the cost of converting one scalar to another.
+fn conversion_cost(from: Scalar, to: Scalar) -> u32 {
     let steps = (to as u32).abs_diff(from as u32);
     match (from.is_float(), to.is_float()) {
         _ if from == to => 0,

@@ -1,4 +1,4 @@
-//! `printf`. Its format is read at compile time, and each argument is converted to the type that its
+//! The format of a `printf` is read at compile time, and each argument is converted to the type that its
 //! conversion names, so the formatter on the host never meets a mismatch.
 
 use super::{Checker, Overload};
@@ -7,7 +7,7 @@ use crate::tree::{ExprId, ExprKind};
 use crate::types::{Scalar, Type};
 use webcl_ir::{Format, FormatArgument, Op, Span, Storage};
 
-/// What one `%` asks for.
+/// A conversion is what one `%` asks for.
 enum Conversion {
     /// A `%s` prints at most this many characters.
     Text {
@@ -21,13 +21,18 @@ impl Checker<'_> {
     /// Checks a call of `printf`. `string_length` is the library function that measures a string at run time.
     pub fn printf(&mut self, args: &[ExprId], string_length: &[Overload], span: Span) -> ExprId {
         self.not_in_webcl(span, "`printf`");
-        let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
-        let args: Vec<_> = args.iter().map(|&arg| self.commit(arg, Scalar::Double)).collect();
+        let args: Vec<_> = args
+            .iter()
+            .map(|&arg| {
+                let value = self.rvalue(arg);
+                self.commit(value, Scalar::Double)
+            })
+            .collect();
         let Some((&format, rest)) = args.split_first() else {
             return self.fail(rule::ARGUMENTS, span, "`printf` needs a format");
         };
         let Some(source) = self.constant_text(format) else {
-            return self.mistyped(
+            return self.type_error(
                 rule::PRINTF,
                 self[format].span,
                 "the format must be a string literal, not this {}",
@@ -42,7 +47,8 @@ impl Checker<'_> {
             let message = format!("the format takes {} values, not {}", conversions.len(), rest.len());
             self.warn(rule::PRINTF, span, message);
         }
-        let (mut operands, mut arguments) = (Vec::new(), Vec::new());
+        let mut operands = Vec::new();
+        let mut arguments = Vec::new();
         for (at, conversion) in conversions.iter().enumerate() {
             let arg = rest.get(at).copied().unwrap_or_else(|| self.missing_argument(conversion, span));
             let value = match *conversion {
@@ -57,7 +63,7 @@ impl Checker<'_> {
                     arguments.push(FormatArgument::String);
                     continue;
                 }
-                Conversion::Text { .. } => self.mistyped(
+                Conversion::Text { .. } => self.type_error(
                     rule::PRINTF,
                     self[arg].span,
                     "`%s` takes a string, not {}",
@@ -75,7 +81,7 @@ impl Checker<'_> {
         self.sequence(&[rest, &[print]].concat(), span)
     }
 
-    /// Zero, or the empty string.
+    /// Returns zero, or the empty string, in place of an argument that the call lacks.
     fn missing_argument(&mut self, conversion: &Conversion, span: Span) -> ExprId {
         match *conversion {
             Conversion::Text { .. } => self.string(Vec::new(), span),
@@ -85,12 +91,14 @@ impl Checker<'_> {
     }
 
     fn printed_number(&mut self, arg: ExprId, wanted: Scalar, components: u8) -> ExprId {
-        let (ty, span) = (self[arg].ty, self[arg].span);
-        let (message, types) = ("the format takes {} here, not {}", [Type::number(wanted, components), ty]);
+        let ty = self[arg].ty;
+        let span = self[arg].span;
+        let message = "the format takes {} here, not {}";
+        let types = [Type::number(wanted, components), ty];
         let scalar = match ty.as_number() {
             Some((scalar, count)) if count == components => scalar,
             _ if ty.is_pointer() && types[0].is_integer() => return self.cast(arg, types[0], span),
-            _ => return self.mistyped(rule::PRINTF, span, message, &types),
+            _ => return self.type_error(rule::PRINTF, span, message, &types),
         };
         if scalar.is_float() != wanted.is_float() {
             let message = self.describe(message, &types);
@@ -103,27 +111,30 @@ impl Checker<'_> {
         )
     }
 
-    /// The characters that a constant pointer leads to, up to their zero.
+    /// Returns the characters that a constant pointer leads to, up to their zero.
     fn constant_text(&self, pointer: ExprId) -> Option<Vec<u8>> {
         let (object, offset) = self.location(pointer)?;
         match &self.module.objects[object].storage {
             Storage::Table { bytes, .. } if !self.externs.contains_key(&object) => {
-                bytes.get(usize::try_from(offset).ok()?..)?.split(|&byte| byte == 0).next().map(Vec::from)
+                let text = bytes.get(usize::try_from(offset).ok()?..)?;
+                text.split(|&byte| byte == 0).next().map(Vec::from)
             }
             _ => None,
         }
     }
 }
 
-/// The format with C99's length modifiers rewritten as OpenCL's, and its conversions.
+/// Returns the format with C99's length modifiers rewritten as OpenCL's, and its conversions.
 fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
     fn take<'a>(rest: &mut &'a [u8], set: &[u8]) -> &'a [u8] {
-        let taken;
-        (taken, *rest) = rest.split_at(rest.iter().take_while(|byte| set.contains(byte)).count());
+        let length = rest.iter().take_while(|byte| set.contains(byte)).count();
+        let (taken, after) = rest.split_at(length);
+        *rest = after;
         taken
     }
     const DIGITS: &[u8] = b"0123456789";
-    let (mut text, mut conversions) = (Vec::new(), Vec::new());
+    let mut text = Vec::new();
+    let mut conversions = Vec::new();
     while let Some(&byte) = rest.split_off_first() {
         text.push(byte);
         if byte != b'%' {
@@ -156,8 +167,11 @@ fn parse(mut rest: &[u8]) -> Result<(Vec<u8>, Vec<Conversion>), String> {
             let written = String::from_utf8_lossy(&start[..start.len() - rest.len()]);
             format!("`%{}` is not a conversion of OpenCL's `printf`", written.escape_debug())
         };
-        let (components, (modifier, bytes)) =
-            components.zip(length).filter(|_| points < 2).ok_or_else(invalid)?;
+        if points > 1 {
+            return Err(invalid());
+        }
+        let components = components.ok_or_else(invalid)?;
+        let (modifier, bytes) = length.ok_or_else(invalid)?;
         text.extend(modifier.bytes().chain([letter]));
         conversions.push(match (letter, components) {
             (b'%', 1) => continue,

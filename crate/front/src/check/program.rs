@@ -1,18 +1,19 @@
-//! The checks that need the whole program: recursion, and names that are used but never defined.
+//! Makes the checks that need the whole program: for recursion, and for names that are used but never
+//! defined.
 
 use super::Checker;
 use crate::rule;
 use webcl_ir::Span;
 use webcl_ir::order::sort_by_number;
 
-/// The longest chain of calls.
+/// A chain of calls is at most this long.
 const MAX_CALL_DEPTH: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
     Unseen,
     Open,
-    /// With the length of its longest chain of calls.
+    /// The search has left the function, whose longest chain of calls has this length.
     Done(usize),
 }
 
@@ -29,7 +30,7 @@ impl Checker<'_> {
         }
         self.externs.keys().for_each(|&object| self.module.objects[object].size = 1);
         let mut missing: Vec<_> = self.externs.iter().filter_map(|(&id, &used)| Some((id, used?))).collect();
-        sort_by_number(&mut missing, |found| found.0.as_u32().into());
+        sort_by_number(&mut missing, |(object, _)| object.as_u32().into());
         for (object, span) in missing {
             self.undefined(&self.module.objects[object].name.clone(), span);
         }
@@ -39,7 +40,7 @@ impl Checker<'_> {
         self.error(rule::UNDEFINED, span, format!("`{name}` is declared but never defined"));
     }
 
-    /// A depth-first search of the call graph. A call of a function that is still open closes a cycle.
+    /// Searches the call graph depth first. A call of a function that is still open closes a cycle.
     fn walk_calls(&mut self, root: usize, from_kernel: bool, visits: &mut [Visit]) {
         let mut stack = vec![(root, 0)];
         visits[root] = Visit::Open;
@@ -71,7 +72,7 @@ impl Checker<'_> {
     }
 
     fn close(&mut self, caller: usize, visits: &mut [Visit]) {
-        let depths = self.callees[caller].calls.iter().map(|call| match visits[call.0.0] {
+        let depths = self.callees[caller].calls.iter().map(|&(callee, _)| match visits[callee.0] {
             Visit::Done(depth) => depth + 1,
             _ => 0,
         });

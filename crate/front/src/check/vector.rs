@@ -1,4 +1,4 @@
-//! Vector literals, swizzles and `as_type`.
+//! Checks vector literals, swizzles and `as_type`.
 
 use super::Checker;
 use crate::rule;
@@ -8,30 +8,30 @@ use std::array::from_fn;
 use webcl_ir::{Binary, Convert, Op, Span};
 
 impl Checker<'_> {
-    /// `count` components of a value.
+    /// Picks `count` components of a value.
     pub(super) fn pick_components(
         &mut self,
         value: ExprId,
-        components: Swizzle,
+        swizzle: Swizzle,
         count: u8,
         span: Span,
     ) -> ExprId {
         let Some((scalar, _)) = self[value].ty.as_number() else { return value };
-        self.node(ExprKind::Swizzle(components), &[value], Type::number(scalar, count), span)
+        self.node(ExprKind::Swizzle(swizzle), &[value], Type::number(scalar, count), span)
     }
 
-    /// `count` components of a value or an lvalue.
-    fn select_components(&mut self, vector: ExprId, components: Swizzle, count: u8, span: Span) -> ExprId {
+    /// Picks `count` components of a value or an lvalue.
+    fn select_components(&mut self, vector: ExprId, swizzle: Swizzle, count: u8, span: Span) -> ExprId {
         let whole = self[vector].ty;
-        let (Some(lvalue), Some((scalar, _))) = (self.lvalue(vector), whole.as_number()) else {
-            return self.pick_components(vector, components, count, span);
+        let Some((lvalue, (scalar, _))) = self.lvalue(vector).zip(whole.as_number()) else {
+            return self.pick_components(vector, swizzle, count, span);
         };
         let own = &lvalue.swizzle[..whole.components().into()];
-        let components =
-            components.map(|component| own.get(usize::from(component)).copied().unwrap_or(NO_COMPONENT));
+        let swizzle =
+            swizzle.map(|component| own.get(usize::from(component)).copied().unwrap_or(NO_COMPONENT));
         let ty = self.types.part(whole, Type::number(scalar, count));
         let swizzled = lvalue.swizzled.or(Some(whole));
-        self.at(self[vector].operands[0], Lvalue { swizzle: components, swizzled, ..lvalue }, ty, span)
+        self.at(self[vector].operands[0], Lvalue { swizzle, swizzled, ..lvalue }, ty, span)
     }
 
     pub(super) fn swizzle(&mut self, vector: ExprId, name: &str, span: Span) -> ExprId {
@@ -44,17 +44,18 @@ impl Checker<'_> {
             Some(components) => {
                 self.fail(rule::SWIZZLE, span, format!("no vector has {} components", components.len()))
             }
-            None => self.mistyped(rule::SWIZZLE, span, &format!("{{}} has no component `{name}`"), &[ty]),
+            None => self.type_error(rule::SWIZZLE, span, &format!("{{}} has no component `{name}`"), &[ty]),
         }
     }
 
-    /// `vector[index]`, which takes the vector for an array of its components.
+    /// Checks `vector[index]`, which takes the vector for an array of its components.
     pub(super) fn index_vector(&mut self, vector: ExprId, index: ExprId, span: Span) -> ExprId {
         let whole = self[vector].ty;
         let Some((scalar, components)) = whole.as_number() else { return vector };
         let in_memory = self.lvalue(vector).is_some_and(|lvalue| lvalue.swizzled.is_none());
-        if let Some(component) =
-            self.integer_value(index).filter(|at| !in_memory && (0..components.into()).contains(at))
+        if !in_memory
+            && let Some(component) = self.integer_value(index)
+            && (0..components.into()).contains(&component)
         {
             return self.select_components(vector, [component as u8; 16], 1, span);
         }
@@ -70,7 +71,8 @@ impl Checker<'_> {
         self.subscript(array, index, span)
     }
 
-    /// `(float4)(parts…)`, or `{ parts… }` if `braced`. In parentheses, one scalar fills every component.
+    /// Checks `(float4)(parts…)`, or `{ parts… }` if `braced`. In parentheses, one scalar fills every
+    /// component.
     pub fn vector_literal(&mut self, ty: Type, parts: &[ExprId], braced: bool, span: Span) -> ExprId {
         let Some((scalar, components)) = ty.as_number() else { return self.invalid(span) };
         self.require_extension(ty, span);
@@ -85,22 +87,23 @@ impl Checker<'_> {
         let count: usize = values.iter().map(|&value| usize::from(self[value].ty.components())).sum();
         if count != components.into() && values.iter().all(|&value| !self[value].ty.is_error()) {
             let message = format!("{{}} needs {components} components, not {count}");
-            return self.mistyped(rule::VECTOR_LITERAL, span, &message, &[ty]);
+            return self.type_error(rule::VECTOR_LITERAL, span, &message, &[ty]);
         }
         self.node(ExprKind::Join, &values, ty.unqualified(), span)
     }
 
-    /// `as_type`: the same bytes, little-endian, as another number of the same size.
+    /// Checks `as_type`, which reads the same bytes, little-endian, as another number of the same size.
     pub fn reinterpret(&mut self, value: ExprId, to: Type, span: Span) -> ExprId {
         let mut value = self.rvalue(value);
         if self.types.size(to) == self.types.size(Type::FLOAT) {
             value = self.float_form(value);
         }
         let from = self[value].ty;
-        let number = |ty: Type| ty.as_number().filter(|number| number.0 != Scalar::Bool);
+        let number = |ty: Type| ty.as_number().filter(|&(scalar, _)| scalar != Scalar::Bool);
         let same_size = self.types.size(from) == self.types.size(to);
-        let (Some((source, have)), Some((target, want)), true) = (number(from), number(to), same_size) else {
-            return self.mistyped(
+        let Some(((source, have), (target, want))) = number(from).zip(number(to)).filter(|_| same_size)
+        else {
+            return self.type_error(
                 rule::REINTERPRET,
                 span,
                 "{} and {} are not numbers of one size",
@@ -108,7 +111,8 @@ impl Checker<'_> {
             );
         };
         self.require_extension(to, span);
-        let [old, new] = [source, target].map(|scalar| Scalar::integer(scalar.bytes(), false));
+        let old = Scalar::integer(source.bytes(), false);
+        let new = Scalar::integer(target.bytes(), false);
         let bits = self.bitcast(value, Type::number(old, have), span);
         let regrouped = match old.cmp(&new) {
             std::cmp::Ordering::Equal => self.pick_components(bits, IDENTITY, want, span),
@@ -141,16 +145,20 @@ impl Checker<'_> {
         want: u8,
         span: Span,
     ) -> ExprId {
-        let (ratio, have) = ((wide.bytes() / narrow.bytes()) as u8, self[bits].ty.components());
+        let ratio = (wide.bytes() / narrow.bytes()) as u8;
+        let have = self[bits].ty.components();
         let piece = |at: u8| {
             let low = self.shifted(Binary::LShr, bits, wide, u32::from(at) * narrow.bytes(), span);
             self.convert(low, narrow, have)
         };
         let pieces: Vec<_> = (0..ratio).map(piece).collect();
         let joined = self.node(ExprKind::Join, &pieces, Type::number(narrow, ratio * have), span);
-        let components =
-            IDENTITY.map(|at| if at / ratio < have { at % ratio * have + at / ratio } else { NO_COMPONENT });
-        self.pick_components(joined, components, want, span)
+        // `joined` has the lowest piece of every wide component, then the next piece of each, and so on.
+        let swizzle = IDENTITY.map(|at| {
+            let source = at / ratio;
+            if source < have { at % ratio * have + source } else { NO_COMPONENT }
+        });
+        self.pick_components(joined, swizzle, want, span)
     }
 
     fn merge_components(
@@ -176,7 +184,7 @@ impl Checker<'_> {
     }
 }
 
-/// The components that `.name` picks from a vector of `width` components.
+/// Returns the components that `.name` picks from a vector of `width` components.
 fn parse_swizzle(name: &str, width: u8) -> Option<Vec<u8>> {
     let half = width.div_ceil(2);
     let within = |component: Option<usize>| {

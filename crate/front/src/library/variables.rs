@@ -1,6 +1,6 @@
-//! The variables of a `#builtin` line, which turn one template into many overloads.
+//! Binds the variables of a `#builtin` line, which turn one template into many overloads.
 
-/// Each scalar type with its width in bits, its least value and its greatest.
+/// Each row has a scalar type, its width in bits, its least value and its greatest.
 const SCALARS: [[&str; 4]; 11] = [
     ["char", "8", "CHAR_MIN", "CHAR_MAX"],
     ["uchar", "8", "0", "UCHAR_MAX"],
@@ -15,11 +15,11 @@ const SCALARS: [[&str; 4]; 11] = [
     ["double", "64", "-DBL_MAX", "DBL_MAX"],
 ];
 
-/// What the word `@floats` stands for.
+/// The word `@floats` stands for these declarations.
 const FLOATS: &str = "T:U:I=float:uint:int,double:ulong:long BITS=32/64 FRACTION=23/52 BIAS=127/1023 \
                       SIGN=0x80000000u/0x8000000000000000ul FAST=__fast_math()/0";
 
-/// The values that an item of a list stands for.
+/// Returns the values that an item of a list stands for.
 fn members(item: &str) -> &str {
     match item {
         "@signed" => "char,short,int,long",
@@ -33,7 +33,7 @@ fn members(item: &str) -> &str {
     }
 }
 
-/// One value for each variable.
+/// The bindings hold one value for each variable.
 #[derive(Clone, Default)]
 pub struct Bindings(Vec<(&'static str, &'static str)>);
 
@@ -52,7 +52,7 @@ impl Bindings {
         pasted
     }
 
-    /// The value of a property such as `unsigned(T)`, or of a pair `for float/for double`.
+    /// Returns the value of a property such as `unsigned(T)`, or of a pair `for float/for double`.
     fn property(&self, text: &'static str) -> Option<&'static str> {
         if let Some((for_float, for_double)) = text.split_once('/') {
             return Some(if self.get("T")? == "float" { for_float } else { for_double });
@@ -82,7 +82,7 @@ fn split_variable(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c: char| !c.is_ascii_uppercase()).unwrap_or(text.len()))
 }
 
-/// Every way to bind the variables in `words` so that the name `pattern` becomes `wanted`.
+/// Returns every way to bind the variables in `words` so that the name `pattern` becomes `wanted`.
 pub fn choices(words: &'static str, pattern: &str, wanted: &str) -> Vec<Bindings> {
     let is_in_pattern = |variable| pattern.split('$').skip(1).any(|part| split_variable(part).0 == variable);
     let mut choices = vec![Bindings::default()];

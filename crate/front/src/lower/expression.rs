@@ -1,4 +1,4 @@
-//! Expressions. Operands are walked with a stack of our own, since `a + b + c + …` has no length limit.
+//! Lowers expressions. Operands are walked with an explicit stack, since `a + b + …` has no length limit.
 
 use super::{Arms, Lowerer, copy};
 use crate::tree::{Expr, ExprId, ExprKind, NO_COMPONENT, pick};
@@ -11,7 +11,7 @@ impl<'a> Lowerer<'a> {
         &self.exprs[id.0 as usize]
     }
 
-    /// The components of an expression that has been evaluated.
+    /// Returns the components of an expression that has been evaluated.
     fn known(&self, id: ExprId) -> &[Value] {
         self.values[id.0 as usize].as_deref().unwrap_or_default()
     }
@@ -40,7 +40,7 @@ impl<'a> Lowerer<'a> {
         self.known(root).into()
     }
 
-    /// A node whose operands are all known. It never comes back to `value`.
+    /// Lowers a node whose operands are all evaluated. It never calls back into `value`.
     #[inline(never)]
     fn operation(&mut self, expr: &Expr) -> Values {
         let operands = &expr.operands;
@@ -55,10 +55,13 @@ impl<'a> Lowerer<'a> {
                 self.known(operands[0]).into()
             }
             ExprKind::Copy => {
-                let [from, to] = [0, 1].map(|at| (self.known(operands[at])[0], self.expr(operands[at]).ty));
-                self.check(from.0, to.1, false);
-                self.check(to.0, to.1, true);
-                copy::copy(&mut self.builder, self.types, from, to);
+                let from = self.known(operands[0])[0];
+                let to = self.known(operands[1])[0];
+                let source_type = self.expr(operands[0]).ty;
+                let ty = self.expr(operands[1]).ty;
+                self.check(from, ty, false);
+                self.check(to, ty, true);
+                copy::copy(&mut self.builder, self.types, (from, source_type), (to, ty));
                 self.known(operands[1]).into()
             }
             ExprKind::Componentwise(op) => self.componentwise(op, expr),
@@ -91,7 +94,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn choose(&mut self, expr: &'a Expr) -> Values {
-        let (mut tests, mut arms, mut link) = (Vec::new(), Vec::new(), expr);
+        let mut tests = Vec::new();
+        let mut arms = Vec::new();
+        let mut link = expr;
         while let ExprKind::Choose { yes, no } = link.kind {
             tests.push(link.operands[0]);
             arms.truncate(tests.len() - 1);
@@ -115,14 +120,16 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The accesses that an lvalue takes: the address of each run of consecutive components in memory, and
-    /// which components of the value it holds.
+    /// Returns the accesses that an lvalue takes: the address of each run of consecutive components in
+    /// memory, and which components of the value it holds.
     fn runs(&mut self, id: ExprId, write: bool) -> Vec<(Value, Range<usize>)> {
-        let (expr, address) = (self.expr(id), self.known(id)[0]);
+        let expr = self.expr(id);
+        let address = self.known(id)[0];
         let ExprKind::Lvalue(lvalue) = &expr.kind else { return Vec::new() };
         self.check(address, lvalue.swizzled.unwrap_or(expr.ty), write);
         let bytes = self.types.ir_type(expr.ty).bytes();
-        let (mut runs, mut start) = (Vec::new(), 0);
+        let mut runs = Vec::new();
+        let mut start = 0;
         for run in
             lvalue.swizzle[..expr.ty.components().into()].chunk_by(|&a, &b| a.checked_add(1) == Some(b))
         {
@@ -150,7 +157,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn store(&mut self, lvalue: ExprId, value: ExprId) {
-        let (ty, mut values) = (self.expr(lvalue).ty, Values::from(self.known(value)));
+        let ty = self.expr(lvalue).ty;
+        let mut values = Values::from(self.known(value));
         let (stored, access) = copy::access(self.types, ty);
         if ty.kind == Type::BOOL.kind {
             values[0] = self.builder.convert(Convert::ZExt, values[0], stored);

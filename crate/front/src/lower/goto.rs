@@ -1,4 +1,4 @@
-//! Labels and `goto`, in structured control flow.
+//! Lowers labels and `goto` to structured control flow.
 //!
 //! A `goto` belongs to the innermost statement list that holds both it and its label. A list's
 //! *entries* are its statements at which such jumps arrive: a label, or a statement with one inside.
@@ -16,8 +16,8 @@ use crate::tree::{Body, ExprId, LabelId, Stmt, StmtKind};
 use std::ops::Range;
 use webcl_ir::{Compare, Label, Op, Type, Unroll, Value, ValueInfo, Values, Var};
 
-/// The most scopes that nest for the labels of one list.
-const SCOPES: usize = 8;
+/// At most this many scopes nest for the labels of one list.
+const MAX_SCOPES: usize = 8;
 
 pub struct List {
     marks: Range<usize>,
@@ -26,7 +26,8 @@ pub struct List {
 
 enum Route {
     Scopes(Vec<(LabelId, Label)>),
-    /// The piece being lowered, with its limit, and the construct around all the pieces.
+    /// `piece` is being lowered, and runs if the mark sought is below `limit`. `whole` encloses all the
+    /// pieces.
     Pieces {
         piece: Label,
         limit: usize,
@@ -46,7 +47,7 @@ impl<'a> Lowerer<'a> {
         let forwards: Option<Vec<LabelId>> = entries.map(|entry| self.forward_label(entry, body)).collect();
         match forwards {
             Some(labels) if labels.is_empty() => self.statements(&body.statements),
-            Some(labels) if labels.len() <= SCOPES => self.in_scopes(body, &pieces, &labels),
+            Some(labels) if labels.len() <= MAX_SCOPES => self.in_scopes(body, &pieces, &labels),
             _ => self.in_pieces(body, &pieces),
         }
     }
@@ -55,7 +56,7 @@ impl<'a> Lowerer<'a> {
         self.entry_limit(statement).is_some()
     }
 
-    /// For an entry, the first mark after it.
+    /// Returns the first mark after the statement, if that is an entry.
     fn entry_limit(&self, statement: &Stmt) -> Option<usize> {
         let entered = |body: &Body| self.jumps.enters(body).then_some(body.marks.end);
         match &statement.kind {
@@ -64,7 +65,7 @@ impl<'a> Lowerer<'a> {
                 target.gotos.map(|_| target.at + 1)
             }
             StmtKind::If { arms, otherwise } => {
-                entered(otherwise).or_else(|| arms.iter().rev().find_map(|arm| entered(&arm.1)))
+                entered(otherwise).or_else(|| arms.iter().rev().find_map(|(_, body)| entered(body)))
             }
             StmtKind::Loop(repeated) => entered(&repeated.body),
             StmtKind::Breakable(body) => entered(body),
@@ -72,7 +73,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The entry, if it is a label that only earlier statements of `body` jump to.
+    /// Returns the entry, if it is a label that only earlier statements of `body` jump to.
     fn forward_label(&self, entry: &Stmt, body: &Body) -> Option<LabelId> {
         let StmtKind::Label(label) = entry.kind else { return None };
         let target = &self.jumps.targets[label.0];
@@ -98,7 +99,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn in_pieces(&mut self, body: &Body, pieces: &[&'a [Stmt]]) {
-        let (whole, mut restarts) = (self.builder.function.label(), false);
+        let whole = self.builder.function.label();
+        let mut restarts = false;
         let block = self.plain_block(whole, |this| {
             for statements in pieces {
                 let limit = this.entry_limit(&statements[0]).unwrap_or(1);
@@ -124,7 +126,8 @@ impl<'a> Lowerer<'a> {
         let list = self.lists.iter_mut().rfind(|list| list.marks.contains(&at));
         let (jump, seeks) = match list.map(|list| &mut list.route) {
             Some(Route::Scopes(scopes)) => {
-                (scopes.iter().find(|scope| scope.0 == label).map(|scope| Op::Break(scope.1)), false)
+                let found = scopes.iter().find(|&&(own, _)| own == label);
+                (found.map(|&(_, scope)| Op::Break(scope)), false)
             }
             Some(Route::Pieces { piece, limit, .. }) if at >= *limit => (Some(Op::Break(*piece)), true),
             Some(Route::Pieces { whole, restarts, .. }) => {
@@ -139,7 +142,7 @@ impl<'a> Lowerer<'a> {
         self.builder.jump(jump.expect("a list with the label as an entry encloses each goto"), &[]);
     }
 
-    /// Whether to run `body`: its condition, unless a `goto` is on its way through this entry.
+    /// Returns whether to run `body`: its condition, unless a `goto` is on its way through this entry.
     pub(super) fn guard(&mut self, condition: ExprId, body: &Body, is_entry: bool) -> Value {
         if !is_entry {
             return self.value(condition)[0];

@@ -10,21 +10,21 @@ use crate::types::{Kind, Type, Types};
 use webcl_ir::{self as ir, Block, Builder, Function, Label, Op, Value, ValueInfo, Values, Var};
 
 /// A chain of more conditions than this is laid out flat, so that the IR stays shallow.
-const NESTED_ARMS: usize = 3;
+const MAX_NESTED_ARMS: usize = 3;
 
 struct Lowerer<'a> {
     builder: Builder,
     types: &'a Types,
     exprs: &'a [Expr],
     jumps: &'a Jumps,
-    /// The value of each expression that has been evaluated.
+    /// An expression's value is recorded here when it is first evaluated, and reused after.
     values: Vec<Option<Values>>,
     parameters: Vec<Values>,
     breaks: Vec<Label>,
     continues: Vec<Label>,
-    /// The enclosing statement lists that `goto`s lead into.
+    /// These are the enclosing statement lists that `goto`s lead into, with the innermost last.
     lists: Vec<goto::List>,
-    /// The mark of the label that a `goto` is on its way to, or zero.
+    /// This variable holds the mark of the label that a `goto` is on its way to, or zero.
     sought: Option<Var>,
     sanitize: bool,
 }
@@ -58,7 +58,7 @@ pub fn lower(
     lowerer.builder.finish()
 }
 
-/// The arms of a chain of conditions, by position. The arm after the last test is the `else`.
+/// This describes the arms of a chain of conditions, by position. The arm after the last test is the `else`.
 struct Arms<'a, 'b> {
     tests: usize,
     results: &'b [ir::Type],
@@ -68,7 +68,8 @@ struct Arms<'a, 'b> {
 
 impl<'a> Lowerer<'a> {
     fn parameter(&mut self, name: &str, ty: Type) {
-        let (component, function) = (self.types.ir_type(ty), &mut self.builder.function);
+        let component = self.types.ir_type(ty);
+        let function = &mut self.builder.function;
         let regs = (0..u32::from(ty.components())).map(|at| {
             let (suffix, signed) = match ty.kind {
                 Kind::Number(..) => self.types.shape(ty).part(at * component.bytes()),
@@ -88,7 +89,7 @@ impl<'a> Lowerer<'a> {
         self.builder.jump(Op::Return, &zeros);
     }
 
-    /// A block that runs `fill` and then, unless that jumped, leaves `label` with its values.
+    /// Builds a block that runs `fill` and then, unless that jumped, leaves `label` with its values.
     fn block(&mut self, label: Label, fill: impl FnOnce(&mut Self) -> Values) -> Block {
         let span = self.builder.span;
         self.builder.open();
@@ -98,7 +99,7 @@ impl<'a> Lowerer<'a> {
         self.builder.close()
     }
 
-    /// `block`, with no results.
+    /// Builds a `block` that has no results.
     fn plain_block(&mut self, label: Label, fill: impl FnOnce(&mut Self)) -> Block {
         self.block(label, |this| {
             fill(this);
@@ -123,7 +124,7 @@ impl<'a> Lowerer<'a> {
         if from == arms.tests {
             return (arms.run)(self, from);
         }
-        if arms.tests > NESTED_ARMS {
+        if arms.tests > MAX_NESTED_ARMS {
             return self.branch_flat(arms);
         }
         let condition = (arms.test)(self, from);

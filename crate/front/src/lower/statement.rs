@@ -1,4 +1,4 @@
-//! Statements, but for labels and `goto`.
+//! Lowers statements, but for labels and `goto`.
 
 use super::{Arms, Lowerer};
 use crate::tree::{Body, ExprId, Loop, Section, Stmt, StmtKind};
@@ -9,7 +9,9 @@ impl<'a> Lowerer<'a> {
         for statement in statements {
             self.builder.span = statement.span;
             match &statement.kind {
-                StmtKind::Expr(expr) => drop(self.value(*expr)),
+                StmtKind::Expr(expr) => {
+                    self.value(*expr);
+                }
                 StmtKind::If { arms, otherwise } => self.if_chain(arms, otherwise, self.is_entry(statement)),
                 StmtKind::Loop(repeated) => self.repeat(repeated),
                 StmtKind::Switch { selector, sections } => self.switch(*selector, sections),
@@ -40,9 +42,12 @@ impl<'a> Lowerer<'a> {
         let chain = Arms {
             tests: arms.len(),
             results: &[],
-            test: &|this, at| this.guard(arms[at].0, &arms[at].1, is_entry),
+            test: &|this, at| {
+                let (condition, body) = &arms[at];
+                this.guard(*condition, body, is_entry)
+            },
             run: &|this, at| {
-                this.body(arms.get(at).map_or(otherwise, |arm| &arm.1));
+                this.body(arms.get(at).map_or(otherwise, |(_, body)| body));
                 Values::new()
             },
         };
@@ -57,8 +62,8 @@ impl<'a> Lowerer<'a> {
                 this.leave_unless(again, label);
             }
             this.breaks.push(label);
-            this.scope(|this, trip| {
-                this.continues.push(trip);
+            this.scope(|this, iteration| {
+                this.continues.push(iteration);
                 this.body(&repeated.body);
                 this.continues.pop();
             });
@@ -83,13 +88,15 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// One block for each group of sections that fall into each other.
+    /// Lowers a `switch` to one block for each group of sections that fall into each other.
     fn switch(&mut self, selector: ExprId, sections: &'a [Section]) {
-        let (span, label) = (self.builder.span, self.builder.function.label());
+        let span = self.builder.span;
+        let label = self.builder.function.label();
         let selector = self.value(selector)[0];
         self.builder.span = span;
         self.breaks.push(label);
-        let (mut blocks, mut default) = (Vec::new(), None);
+        let mut blocks = Vec::new();
+        let mut default = None;
         for group in sections.split_inclusive(ends_in_jump) {
             let block = self.plain_block(label, |this| this.fall_through(selector, group));
             if group.iter().any(|section| section.is_default) {
@@ -104,8 +111,8 @@ impl<'a> Lowerer<'a> {
         self.builder.construct(Op::Switch(label), &[selector], blocks, &[]);
     }
 
-    /// A section runs if the selector names it or an earlier one. From the `default` on, that is to
-    /// say that it names no later one.
+    /// Lowers one group. A section runs if the selector names it or an earlier one. From the `default` on,
+    /// that is to say that the selector names no later one.
     fn fall_through(&mut self, selector: Value, group: &'a [Section]) {
         let default = group.iter().position(|section| section.is_default).unwrap_or(group.len() - 1);
         let mut runs = vec![Value::TRUE; group.len()];

@@ -1,4 +1,4 @@
-//! `__attribute__((…))`.
+//! Parses `__attribute__((…))`.
 
 use super::{Parsed, Parser};
 use crate::rule;
@@ -6,21 +6,21 @@ use crate::token::TokenKind;
 use crate::types::Type;
 use webcl_ir::Unroll;
 
-/// What `aligned` with no number means: enough for any type.
+/// `aligned` with no number means this alignment, which is enough for any type.
 const GREATEST_ALIGNMENT: u16 = 128;
 
-/// Attributes that are hints, and change no result.
+/// These attributes are hints, and change no result.
 const HINTS: &str = "always_inline annotate cold const convergent deprecated endian fallthrough flatten \
     format gnu_inline hot may_alias noduplicate noinline nonnull noreturn nosvm nothrow optnone pure unused \
     used vec_type_hint visibility warn_unused_result weak work_group_size_hint";
 
-/// Attributes that `Parser::attribute` acts on.
-const OBEYED: &str =
+/// `Parser::attribute` acts on these attributes.
+const IMPLEMENTED: &str =
     "aligned ext_vector_type opencl_unroll_hint overloadable packed reqd_work_group_size vector_size";
 
-/// Whether the attribute is taken without a diagnostic.
+/// Returns whether the attribute is taken without a diagnostic.
 pub fn has_attribute(name: &str) -> bool {
-    OBEYED.split(' ').chain(HINTS.split(' ')).any(|known| known == name.trim_matches('_'))
+    IMPLEMENTED.split(' ').chain(HINTS.split(' ')).any(|known| known == name.trim_matches('_'))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -30,7 +30,7 @@ pub struct Attributes {
     pub overloadable: bool,
     pub required_local_size: Option<[u32; 3]>,
     pub unroll: Option<Unroll>,
-    /// From `ext_vector_type` and `vector_size`.
+    /// `ext_vector_type` or `vector_size` sets this, and `Parser::vectorized` takes it.
     vector: Option<Width>,
 }
 
@@ -63,7 +63,8 @@ impl Parser<'_, '_> {
     }
 
     fn attribute(&mut self, found: &mut Attributes) -> Parsed<()> {
-        let (span, word) = (self.span(), self.take());
+        let span = self.span();
+        let word = self.take();
         match word.trim_matches('_') {
             "packed" => found.packed = true,
             "overloadable" => found.overloadable = true,
@@ -95,7 +96,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// The argument of `aligned` or `_Alignas`.
+    /// Reads the argument of `aligned` or `_Alignas`.
     pub(super) fn alignment(&mut self, found: &mut Attributes) -> Parsed<()> {
         let start = self.span();
         let bytes = if self.starts_type(1) {
@@ -115,7 +116,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// `N` positive constants in parentheses.
+    /// Reads `N` positive constants in parentheses.
     fn counts<const N: usize>(&mut self) -> Parsed<[u32; N]> {
         let mut counts = [1; N];
         for (at, count) in counts.iter_mut().enumerate() {
@@ -141,7 +142,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// The type, made a vector if the attributes say so.
+    /// Returns the type, made a vector if the attributes say so.
     pub(super) fn vectorized(&mut self, ty: Type, attributes: &mut Attributes) -> Type {
         let Some(width) = attributes.vector.take() else { return ty };
         let components = match width {
@@ -149,10 +150,10 @@ impl Parser<'_, '_> {
             Width::Bytes(bytes) => bytes / self.check.types.size(ty).max(1),
         };
         match (ty.as_scalar().filter(|_| ty.kind != Type::BOOL.kind), components) {
-            (Some(scalar), 2..=4 | 8 | 16) => Type::number(scalar, components as u8).within(ty),
+            (Some(scalar), 2..=4 | 8 | 16) => Type::number(scalar, components as u8).with_qualifiers_of(ty),
             _ => {
                 let message = format!("there is no vector of {components} {{}}");
-                self.check.mistyped(rule::ATTRIBUTE, self.span(), &message, &[ty]);
+                self.check.type_error(rule::ATTRIBUTE, self.span(), &message, &[ty]);
                 Type::ERROR
             }
         }

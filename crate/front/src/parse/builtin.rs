@@ -15,11 +15,11 @@ use crate::types::Type;
 use std::rc::Rc;
 use webcl_ir::{self as ir, ObjectId, Span};
 
-/// The `__builtin_`s that `Parser::primary` and `Checker::clang_builtin` take without the library.
+/// `Parser::primary` and `Checker::clang_builtin` handle these `__builtin_`s without the library.
 const OUTSIDE_LIBRARY: &str =
     "assume astype constant_p expect huge_val huge_valf inf inff nanf offsetof unreachable";
 
-/// Whether this is one of clang's `__builtin_`s that a program may call.
+/// Returns whether this is one of clang's `__builtin_`s that a program may call.
 pub fn has_builtin(name: &str) -> bool {
     let in_library = |name| !library::lookup(name).is_empty();
     name.strip_prefix("__builtin_").is_some_and(|rest| {
@@ -37,9 +37,11 @@ fn in_library<T>(
 ) -> Option<T> {
     let literals = if names_double(&tokens) { Literals::Double } else { Literals::Float };
     let dialect = Dialect { is_library: true, is_strict: false, has_half: true, has_double: true, literals };
-    let outer = (std::mem::replace(&mut check.dialect, dialect), std::mem::take(&mut check.context));
+    let outer_dialect = std::mem::replace(&mut check.dialect, dialect);
+    let outer_context = std::mem::take(&mut check.context);
     let result = rule(&mut Parser::new(check, tokens));
-    (check.dialect, check.context) = outer;
+    check.dialect = outer_dialect;
+    check.context = outer_context;
     result.ok()
 }
 
@@ -62,7 +64,8 @@ pub fn compile_pending(check: &mut Checker) {
 }
 
 fn compile_called(check: &mut Checker) {
-    while let Some((Overload { callee, definition: Some(definition) }, span)) = check.pending.pop() {
+    while let Some((Overload { callee, definition: Some(definition) }, span)) = check.required_builtins.pop()
+    {
         if check.has_errors() {
             return;
         }
@@ -88,12 +91,12 @@ impl Parser<'_, '_> {
         self.check.dialect.is_library || !name.starts_with("__") || name.starts_with("__builtin_")
     }
 
-    /// The overloads of the built-in function with this name, if there is one.
+    /// Returns the overloads of the built-in function with this name, if there is one.
     pub(super) fn builtin(&mut self, name: &Rc<str>, span: Span) -> Option<Rc<[Overload]>> {
-        self.is_visible(name).then(|| self.library_function(name, span))?
+        if self.is_visible(name) { self.library_function(name, span) } else { None }
     }
 
-    /// Also one that the program itself cannot name.
+    /// Works like `builtin`, but also finds a function that the program itself cannot name.
     pub(super) fn library_function(&mut self, name: &Rc<str>, span: Span) -> Option<Rc<[Overload]>> {
         if !self.check.builtins.contains_key(name) {
             let definitions = library::lookup_for(name, self.check.options.double_as_float);
@@ -113,7 +116,7 @@ impl Parser<'_, '_> {
         Some(Overload { callee: callee??, definition: Some(Rc::new(definition)) })
     }
 
-    /// The library's `constant` table with this name, if there is one.
+    /// Returns the library's `constant` table with this name, if there is one.
     pub(super) fn table(&mut self, name: &Rc<str>, span: Span) -> Option<(ObjectId, Type)> {
         if !self.check.dialect.is_library || self.builtin(name, span).is_some() {
             return None;

@@ -1,4 +1,4 @@
-//! Declarations of variables and `typedef` names.
+//! Parses declarations of variables and `typedef` names.
 
 use super::declarator::{Declarator, Naming};
 use super::scope::Symbol;
@@ -17,7 +17,7 @@ impl Parser<'_, '_> {
             || self.is_unknown_pointer()
     }
 
-    /// `Name *p = …`, which cannot be a product.
+    /// Recognises `Name *p = …`, which cannot be a product.
     fn is_unknown_pointer(&self) -> bool {
         self.is_unknown_type(true) && matches!(&*self.peek(3).text, "=" | ";" | ",")
     }
@@ -85,20 +85,21 @@ impl Parser<'_, '_> {
         declarator: &Declarator,
         out: &mut Vec<Stmt>,
     ) -> Parsed<()> {
-        let (span, has_value) = (declarator.span, self.eat("="));
+        let span = declarator.span;
+        let has_value = self.eat("=");
         let is_extern = specifiers.storage == Some(Storage::Extern) && !has_value;
         let (object, mut ty) = self.declare_variable(specifiers, declarator, is_extern, has_value);
         if is_extern {
             return Ok(());
         }
-        let leaves = if has_value { Some(self.initializer(&mut ty)?) } else { None };
+        let inits = if has_value { Some(self.initializer(&mut ty)?) } else { None };
         if declarator.ty.is_array() {
             self.check.resize(object, ty);
             self.innermost().names.insert(declarator.name.clone(), (Symbol::Variable(object, ty), span));
         }
-        match (ty.space(), leaves) {
+        match (ty.space(), inits) {
             _ if ty.is_error() => {}
-            (Space::Constant, Some(leaves)) => self.check.fill_table(object, ty, &leaves),
+            (Space::Constant, Some(inits)) => self.check.fill_table(object, ty, &inits),
             (Space::Constant, None)
                 if declarator.ty.space == Some(Space::Constant)
                     || declarator.ty.is_const && ty.kind == Kind::Sampler =>
@@ -112,8 +113,8 @@ impl Parser<'_, '_> {
                     "a `__local` variable cannot have an initialiser",
                 );
             }
-            (Space::Private, leaves) => {
-                let effects = self.check.initialize(object, ty, leaves.as_deref(), span);
+            (Space::Private, inits) => {
+                let effects = self.check.initialize(object, ty, inits.as_deref(), span);
                 out.push(Stmt { kind: StmtKind::Expr(effects), span });
             }
             _ => {}
@@ -128,9 +129,13 @@ impl Parser<'_, '_> {
         is_extern: bool,
         has_value: bool,
     ) -> (ObjectId, Type) {
-        let (name, span, depth) = (&declarator.name, declarator.span, self.scopes.len());
+        let name = &declarator.name;
+        let span = declarator.span;
+        let depth = self.scopes.len();
+        // An `extern` variable is checked as if it stood at program scope.
         let function = self.check.context.function.take_if(|_| is_extern);
-        let mut ty = self.check.variable_type(declarator.ty, depth == 2, span);
+        let is_outermost_block = depth == 2;
+        let mut ty = self.check.variable_type(declarator.ty, is_outermost_block, span);
         self.check.context.function = self.check.context.function.or(function);
         ty.align =
             declarator.attributes.align.filter(|&a| u32::from(a) > self.check.types.align(ty)).or(ty.align);

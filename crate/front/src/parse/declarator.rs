@@ -1,4 +1,4 @@
-//! Declarators: the pointers, arrays and parameters around a name.
+//! Parses declarators, which are the pointers, arrays and parameters around a name.
 
 use super::attribute::Attributes;
 use super::specifier::Specifiers;
@@ -9,7 +9,7 @@ use crate::types::{Kind, Type, Types};
 use std::rc::Rc;
 use webcl_ir::{ImageAccess, Space, Span};
 
-/// How many pointers, arrays and structs may lie inside each other.
+/// Pointers, arrays and structs may nest this deep.
 const MAX_TYPE_DEPTH: u32 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,26 +20,26 @@ pub enum Naming {
 }
 
 pub struct Declarator {
-    /// Empty if it has none.
+    /// The name is empty if the declarator has none.
     pub name: Rc<str>,
-    /// Of the name.
+    /// This is the span of the name.
     pub span: Span,
-    /// For a function, its result.
+    /// For a function, this is the type of its result.
     pub ty: Type,
     pub signature: Option<Signature>,
-    /// Its own and those of its specifiers.
+    /// The attributes are the declarator's own and those of its specifiers.
     pub attributes: Attributes,
 }
 
 #[derive(Default)]
 pub struct Signature {
     pub parameters: Vec<Parameter>,
-    /// Where its `...` is.
+    /// This is the span of the `...`, if there is one.
     pub variadic: Option<Span>,
 }
 
-enum Step {
-    /// With the pointer's own qualifiers.
+enum Derivation {
+    /// The type holds the pointer's own qualifiers.
     Pointer(Type),
     Array(Option<u32>),
     Function(Signature),
@@ -65,7 +65,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// The type of a declarator that must not be a function.
+    /// Returns the type of a declarator that must not be a function.
     pub(super) fn object_type(&mut self, declarator: &Declarator) -> Type {
         if declarator.signature.is_some() { self.function_pointer(declarator.span) } else { declarator.ty }
     }
@@ -78,7 +78,7 @@ impl Parser<'_, '_> {
     pub(super) fn require_complete(&mut self, ty: Type, span: Span) -> bool {
         let is_complete = self.check.types.is_complete(ty);
         if !is_complete {
-            self.check.mistyped(rule::INCOMPLETE, span, "the size of {} is not known", &[ty]);
+            self.check.type_error(rule::INCOMPLETE, span, "the size of {} is not known", &[ty]);
         }
         is_complete
     }
@@ -86,91 +86,98 @@ impl Parser<'_, '_> {
     pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<Declarator> {
         let Specifiers { ty, attributes, span, .. } = *specifiers;
         let mut found = Declarator { name: "".into(), span, ty, signature: None, attributes };
-        let steps = self.steps(&mut found, naming)?;
+        let derivations = self.derivations(&mut found, naming)?;
         self.attributes(&mut found.attributes)?;
         found.ty = self.vectorized(found.ty, &mut found.attributes);
-        for step in steps {
-            self.derive(&mut found, step);
+        for derivation in derivations {
+            self.derive(&mut found, derivation);
         }
         Ok(found)
     }
 
     /// declarator = ("*" qualifiers)* (name | "(" declarator ")")? ("[" constant? "]" | "(" parameters ")")*
     ///
-    /// Gives the steps in the order in which they apply to the specifiers' type.
-    fn steps(&mut self, found: &mut Declarator, naming: Naming) -> Parsed<Vec<Step>> {
-        let (mut steps, mut inner) = (Vec::new(), Vec::new());
+    /// Returns the derivations in the order in which they apply to the specifiers' type.
+    fn derivations(&mut self, found: &mut Declarator, naming: Naming) -> Parsed<Vec<Derivation>> {
+        let mut derivations = Vec::new();
+        let mut inner = Vec::new();
         self.attributes(&mut found.attributes)?;
         while self.eat("*") {
             let mut qualifiers = Type::VOID;
             self.qualifiers(&mut qualifiers, &mut found.attributes)?;
-            steps.push(Step::Pointer(qualifiers));
+            derivations.push(Derivation::Pointer(qualifiers));
         }
         let opens_parameters = naming != Naming::Required && (self.is_ahead(1, ")") || self.starts_type(1));
         if self.is("(") && !opens_parameters {
-            inner = self.nested(|this| this.parenthesized(|this| this.steps(found, naming)))?;
+            inner = self.nested(|this| this.parenthesized(|this| this.derivations(found, naming)))?;
         } else if naming == Naming::Required || naming == Naming::Optional && self.is_identifier(0) {
-            (found.span, found.name) = (self.span(), self.identifier()?);
+            found.span = self.span();
+            found.name = self.identifier()?;
         }
-        let pointers = steps.len();
+        let pointers = derivations.len();
         loop {
             if self.eat("[") {
-                steps.push(self.array_length()?);
+                derivations.push(self.array_length()?);
             } else if self.is("(") {
-                steps.push(Step::Function(self.nested(|this| this.parenthesized(Self::signature))?));
+                derivations
+                    .push(Derivation::Function(self.nested(|this| this.parenthesized(Self::signature))?));
             } else {
                 break;
             }
         }
-        steps[pointers..].reverse();
-        steps.append(&mut inner);
-        Ok(steps)
+        derivations[pointers..].reverse();
+        derivations.append(&mut inner);
+        Ok(derivations)
     }
 
-    fn array_length(&mut self) -> Parsed<Step> {
+    fn array_length(&mut self) -> Parsed<Derivation> {
         self.eat("static");
         self.qualifiers(&mut { Type::VOID }, &mut Attributes::default())?;
         if self.eat("]") {
-            return Ok(Step::Array(None));
+            return Ok(Derivation::Array(None));
         }
         let length = self.assignment()?;
         self.expect("]")?;
         let length = self.check.rvalue(length);
-        let (ty, span) = (self.check[length].ty, self.check[length].span);
+        let ty = self.check[length].ty;
+        let span = self.check[length].span;
         let (rule, message) = match self.check.integer_value(length) {
-            Some(length @ 0..) => return Ok(Step::Array(Some(u32::try_from(length).unwrap_or(u32::MAX)))),
+            Some(length @ 0..) => {
+                return Ok(Derivation::Array(Some(u32::try_from(length).unwrap_or(u32::MAX))));
+            }
             Some(_) => (rule::ARRAY_SIZE, "an array's length cannot be negative"),
             None if ty.is_integer() => (rule::VARIABLE_LENGTH, "an array's length must be a constant"),
             None => (rule::ARRAY_SIZE, "an array's length must be an integer, not {}"),
         };
-        self.check.mistyped(rule, span, message, &[ty]);
-        Ok(Step::Invalid)
+        self.check.type_error(rule, span, message, &[ty]);
+        Ok(Derivation::Invalid)
     }
 
-    fn derive(&mut self, found: &mut Declarator, step: Step) {
-        let (inner, span) = (found.ty, found.span);
+    fn derive(&mut self, found: &mut Declarator, derivation: Derivation) {
+        let inner = found.ty;
+        let span = found.span;
         if found.signature.take().is_some() {
             found.ty = self.function_pointer(span);
             return;
         }
-        found.ty = match step {
-            Step::Function(signature) => {
+        found.ty = match derivation {
+            Derivation::Function(signature) => {
                 found.signature = Some(signature);
                 inner
             }
             _ if inner.is_error() => inner,
             _ if !self.may_contain(inner, span) => Type::ERROR,
-            Step::Pointer(qualifiers) if self.check.allow_opaque(inner, "pointed to", true, span) => {
-                self.check.types.pointer_to(inner).within(qualifiers)
+            Derivation::Pointer(qualifiers) if self.check.allow_opaque(inner, "pointed to", true, span) => {
+                self.check.types.pointer_to(inner).with_qualifiers_of(qualifiers)
             }
-            Step::Array(length) if self.check.allow_opaque(inner, "an array's element", true, span) => {
+            Derivation::Array(length) if self.check.allow_opaque(inner, "an array's element", true, span) => {
                 self.array(inner, length, span)
             }
             _ => Type::ERROR,
         };
     }
 
-    /// Whether another type may be built on this one. If not, that is reported.
+    /// Returns whether another type may be built on this one, and reports an error if not.
     pub(super) fn may_contain(&mut self, ty: Type, span: Span) -> bool {
         let is_shallow = self.check.types.depth(ty) < MAX_TYPE_DEPTH;
         if !is_shallow {

@@ -1,4 +1,4 @@
-//! Expressions, from the comma down to the postfix operators.
+//! Parses expressions, from the comma down to the postfix operators.
 
 use super::{Parsed, Parser};
 use crate::check::Operator;
@@ -8,7 +8,7 @@ use crate::types::{Scalar, Type};
 use webcl_ir::{Space, Span};
 
 impl Parser<'_, '_> {
-    /// From the start of an expression to the last token taken.
+    /// Returns the span from the start of an expression to the last token taken.
     fn around(&self, first: ExprId) -> Span {
         self.since(self.check[first].span)
     }
@@ -23,13 +23,13 @@ impl Parser<'_, '_> {
         Ok(left)
     }
 
-    /// The value of a constant expression. If it is not an integer constant, that is reported.
+    /// Reads a constant expression and returns its value. One that is not an integer constant is reported.
     pub(super) fn constant_integer(&mut self, what: &str) -> Parsed<Option<i128>> {
         let value = self.conditional()?;
         Ok(self.check.require_integer(value, what))
     }
 
-    /// The type of an expression that never runs.
+    /// Reads an expression that never runs, and returns its type.
     pub(super) fn unevaluated(&mut self, rule: fn(&mut Self) -> Parsed<ExprId>) -> Parsed<Type> {
         let outer = self.check.context.function.map(|id| (id, self.check.callees[id.0].calls.len()));
         let value = self.dead_if(true, rule);
@@ -70,20 +70,23 @@ impl Parser<'_, '_> {
     }
 
     fn choices(&mut self, first: ExprId) -> Parsed<ExprId> {
-        let (mut arms, mut last, mut is_settled) = (Vec::new(), self.check.rvalue(first), false);
+        let mut arms = Vec::new();
+        let mut last = self.check.rvalue(first);
+        let mut is_decided = false;
         while self.eat("?") {
             if self.is(":") {
                 last = self.check.commit(last, Scalar::Int);
             }
             let known = self.check.integer_value(last);
-            let yes = match self.is(":") {
-                true => last,
-                false => self.dead_if(is_settled || known == Some(0), |this| this.value(Self::expression))?,
+            let yes = if self.is(":") {
+                last
+            } else {
+                self.dead_if(is_decided || known == Some(0), |this| this.value(Self::expression))?
             };
             self.expect(":")?;
             arms.push((last, yes));
-            is_settled |= known.is_some_and(|value| value != 0);
-            last = self.dead_if(is_settled, |this| this.value(Self::binary))?;
+            is_decided |= known.is_some_and(|value| value != 0);
+            last = self.dead_if(is_decided, |this| this.value(Self::binary))?;
         }
         let choose = |no, (test, yes)| self.check.conditional(test, yes, no, self.around(test));
         Ok(arms.into_iter().rev().fold(last, choose))
@@ -102,7 +105,9 @@ impl Parser<'_, '_> {
             let mut right = self.nested(Self::unary)?;
             let next = Operator::of(self.text());
             let precedence = next.map_or(0, |next| next.precedence);
-            while let Some((left, operator)) = waiting.pop_if(|entry| entry.1.precedence >= precedence) {
+            while let Some((left, operator)) =
+                waiting.pop_if(|(_, operator)| operator.precedence >= precedence)
+            {
                 right = self.check.binary(operator, left, right, self.around(left));
             }
             let Some(next) = next else { return Ok(right) };
@@ -125,13 +130,14 @@ impl Parser<'_, '_> {
     }
 
     fn prefixed(&mut self) -> Parsed<ExprId> {
-        let (start, operator) = (self.span(), self.take());
+        let start = self.span();
+        let operator = self.take();
         let operand = self.nested(Self::unary)?;
         let span = self.since(start);
         Ok(match &*operator {
             "*" => self.check.dereference(operand, span),
             "&" => self.check.address_of(operand, span),
-            "++" | "--" => self.check.step(&operator, operand, false, span),
+            "++" | "--" => self.check.increment(&operator, operand, false, span),
             "__extension__" => operand,
             _ => self.check.unary(&operator, operand, span),
         })
@@ -139,10 +145,12 @@ impl Parser<'_, '_> {
 
     /// size-query = ("sizeof" | "vec_step" | "_Alignof") (unary | "(" type-name ")")
     fn size_query(&mut self) -> Parsed<ExprId> {
-        let (start, query) = (self.span(), self.take());
-        let mut ty = match self.is("(") && self.starts_type(1) {
-            true => self.parenthesized(Self::type_name)?,
-            false => self.unevaluated(|this| this.nested(Self::unary))?,
+        let start = self.span();
+        let query = self.take();
+        let mut ty = if self.is("(") && self.starts_type(1) {
+            self.parenthesized(Self::type_name)?
+        } else {
+            self.unevaluated(|this| this.nested(Self::unary))?
         };
         if self.is("{") {
             self.initializer(&mut ty)?;
@@ -154,7 +162,7 @@ impl Parser<'_, '_> {
         Ok(match &*query {
             "sizeof" => self.check.integer(self.check.types.size(ty).into(), Scalar::UInt, span),
             "vec_step" if ty.is_aggregate() => {
-                self.check.mistyped(rule::OPERANDS, span, "`vec_step` cannot take {}", &[ty])
+                self.check.type_error(rule::OPERANDS, span, "`vec_step` cannot take {}", &[ty])
             }
             "vec_step" => self.check.integer(ty.components().next_power_of_two().into(), Scalar::Int, span),
             _ => self.check.integer(self.check.types.align(ty).into(), Scalar::UInt, span),
@@ -177,26 +185,28 @@ impl Parser<'_, '_> {
         self.postfix(literal)
     }
 
-    /// An object with no name: private in a function, and `__constant` outside.
+    /// Reads a compound literal, which is a private object in a function and a `__constant` one outside.
     fn compound_literal(&mut self, mut ty: Type, start: Span) -> Parsed<ExprId> {
         if !ty.is_array() && !self.require_complete(ty, start) {
             ty = Type::ERROR;
         }
-        let leaves = self.initializer(&mut ty)?;
+        let inits = self.initializer(&mut ty)?;
         let span = self.since(start);
-        if let ([leaf], true) = (&leaves[..], ty.is_vector()) {
-            return Ok(leaf.value);
+        if ty.is_vector()
+            && let [init] = inits[..]
+        {
+            return Ok(init.value);
         }
         ty.space = Some(if self.scopes.len() == 1 { Space::Constant } else { ty.space() });
         let object = self.check.object("", ty, span);
         let lvalue = self.check.variable(object, ty, span);
         Ok(match ty.space() {
             Space::Constant => {
-                self.check.fill_table(object, ty, &leaves);
+                self.check.fill_table(object, ty, &inits);
                 lvalue
             }
             Space::Private => {
-                let effects = self.check.initialize(object, ty, Some(&leaves), span);
+                let effects = self.check.initialize(object, ty, Some(&inits), span);
                 let address = self.check.sequence(&[effects, lvalue], span);
                 self.check.at(address, Lvalue::WHOLE, ty, span)
             }
@@ -232,12 +242,17 @@ impl Parser<'_, '_> {
                 "." | "->" => self.member(base)?,
                 "++" | "--" => {
                     let operator = self.take();
-                    self.check.step(&operator, base, true, self.around(base))
+                    self.check.increment(&operator, base, true, self.around(base))
                 }
                 "(" => {
                     self.arguments()?;
                     let ty = self.check[base].ty;
-                    self.check.mistyped(rule::OPERANDS, self.check[base].span, "{} is not a function", &[ty])
+                    self.check.type_error(
+                        rule::OPERANDS,
+                        self.check[base].span,
+                        "{} is not a function",
+                        &[ty],
+                    )
                 }
                 _ => return Ok(base),
             };

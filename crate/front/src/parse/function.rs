@@ -1,11 +1,11 @@
-//! Declarations and definitions of functions.
+//! Parses declarations and definitions of functions.
 
 use super::declarator::Declarator;
 use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
 use super::statement::Flow;
 use super::{Parsed, Parser};
-use crate::check::{CalleeId, Context, Leaf, Parameter};
+use crate::check::{CalleeId, Context, InitValue, Parameter};
 use crate::lower::lower;
 use crate::rule;
 use crate::tree::{Body, ExprKind, Stmt, StmtKind};
@@ -13,7 +13,7 @@ use crate::types::Type;
 use webcl_ir::{Function, Span};
 
 impl Parser<'_, '_> {
-    /// Declares a function, and reads its body if one follows and `may_define`. True if it did.
+    /// Declares a function, and reads its body if one follows and `may_define`. Returns whether it read one.
     pub(super) fn function(
         &mut self,
         specifiers: &Specifiers,
@@ -21,7 +21,8 @@ impl Parser<'_, '_> {
         may_define: bool,
     ) -> Parsed<bool> {
         let Some(signature) = &declarator.signature else { return Ok(false) };
-        let (span, defines) = (declarator.span, may_define && self.is("{"));
+        let span = declarator.span;
+        let defines = may_define && self.is("{");
         if let Some(dots) = signature.variadic {
             // Programs written for OpenCL 1.1 declare `printf` themselves.
             if &*declarator.name == "printf" && !defines {
@@ -53,9 +54,10 @@ impl Parser<'_, '_> {
     }
 
     fn result_type(&mut self, declarator: &Declarator, is_kernel: bool) -> Type {
-        let (ty, span) = (declarator.ty, declarator.span);
+        let ty = declarator.ty;
+        let span = declarator.span;
         if is_kernel && !ty.is_void() {
-            self.check.mistyped(rule::KERNEL_RESULT, span, "a kernel must return `void`, not {}", &[ty]);
+            self.check.type_error(rule::KERNEL_RESULT, span, "a kernel must return `void`, not {}", &[ty]);
         } else if ty.is_array() {
             self.check.error(rule::RETURN, span, "a function cannot return an array");
         } else if ty.space.is_some() && !ty.is_error() {
@@ -74,7 +76,8 @@ impl Parser<'_, '_> {
         parameters: &[Parameter],
         defines: bool,
     ) -> CalleeId {
-        let (name, span) = (&declarator.name, declarator.span);
+        let name = &declarator.name;
+        let span = declarator.span;
         let result = self.result_type(declarator, specifiers.is_kernel);
         let types: Vec<Type> = parameters.iter().map(|parameter| parameter.ty).collect();
         if specifiers.is_kernel && &**name == "main" {
@@ -116,7 +119,7 @@ impl Parser<'_, '_> {
         own.len() == types.len() && own.iter().zip(types).all(|(&a, &b)| self.check.types.same(a, b))
     }
 
-    /// Whether this declaration agrees with an earlier one. If not, that is reported.
+    /// Returns whether this declaration agrees with an earlier one, and reports an error if not.
     fn may_redeclare(
         &mut self,
         id: CalleeId,
@@ -126,7 +129,8 @@ impl Parser<'_, '_> {
         span: Span,
     ) -> bool {
         let callee = &self.check.callees[id.0];
-        let (name, earlier) = (callee.name.clone(), callee.span);
+        let name = callee.name.clone();
+        let earlier = callee.span;
         // In C, `f()` says nothing of the parameters.
         let is_open = callee.parameters.is_empty() && callee.function.is_none();
         if defines && callee.is_defined {
@@ -141,7 +145,8 @@ impl Parser<'_, '_> {
 
     /// definition = declarator "{" statement* "}"
     pub(super) fn definition(&mut self, id: CalleeId, parameters: &[Parameter], span: Span) -> Parsed<()> {
-        let (function, result) = (self.check.function(id), self.check.callees[id.0].result);
+        let function = self.check.function(id);
+        let result = self.check.callees[id.0].result;
         self.check.callees[id.0].is_defined = true;
         self.check.context = Context::of(id);
         self.flow = Flow::default();
@@ -166,7 +171,8 @@ impl Parser<'_, '_> {
             let check = &mut *self.check;
             let stub = &mut check.module.functions[function];
             let mut blank = Function::new(&stub.name, span);
-            (blank.builtin, blank.returns) = (stub.builtin, stub.returns.clone());
+            blank.builtin = stub.builtin;
+            blank.returns = stub.returns.clone();
             let sanitize = check.options.sanitize;
             *stub = lower(blank, &signature, &body, &check.exprs, &self.flow.jumps, &check.types, sanitize);
             check.require_builtins_called_by(function);
@@ -187,7 +193,7 @@ impl Parser<'_, '_> {
         let object = self.check.object(name, ty, *span);
         self.declare(name, Symbol::Variable(object, ty), *span);
         let value = self.check.node(ExprKind::Parameter(position), &[], ty.unqualified(), *span);
-        let effects = self.check.initialize(object, ty, Some(&[Leaf { offset: 0, ty, value }]), *span);
+        let effects = self.check.initialize(object, ty, Some(&[InitValue { offset: 0, ty, value }]), *span);
         out.push(Stmt { kind: StmtKind::Expr(effects), span: *span });
     }
 }

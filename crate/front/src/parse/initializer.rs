@@ -1,21 +1,21 @@
-//! Initialisers, which become a flat list of values and their offsets.
+//! Parses an initialiser into a flat list of values and their offsets.
 //!
 //! Inside one pair of braces, a stack says which part comes next. It grows where braces are left out
 //! or a designator reaches into a part, and shrinks as parts fill up. A vector is one value, as in
 //! clang: a scalar fills all its components.
 
 use super::{Parsed, Parser};
-use crate::check::Leaf;
+use crate::check::InitValue;
 use crate::rule;
 use crate::tree::ExprId;
 use crate::types::{Kind, Type};
 use webcl_ir::Span;
 
-/// The most values that ranges such as `[0 ... 9]` may add in one program. A designator that goes
-/// back counts too, by the number of values that it has to search.
-const MAX_EFFORT: usize = 1 << 20;
+/// Ranges such as `[0 ... 9]` may add this many values in one program. A designator that goes back counts
+/// too, by the number of values that it has to search.
+const MAX_DESIGNATOR_WORK: usize = 1 << 20;
 
-/// An aggregate that is being filled, and its part that comes next.
+/// A level is an aggregate that is being filled. Its part at `index` comes next.
 #[derive(Clone, Copy)]
 struct Level {
     ty: Type,
@@ -23,28 +23,28 @@ struct Level {
     index: u32,
 }
 
-/// A designator `[a ... b]`: how many further elements get the same value, and their stride.
+/// A designator `[a ... b]` gives its value to this many further elements, which lie this many bytes apart.
 type Repeat = (u32, u32);
 
 impl Parser<'_, '_> {
     /// initializer = assignment | braces
     ///
     /// An array of unknown length gets its length.
-    pub(super) fn initializer(&mut self, ty: &mut Type) -> Parsed<Vec<Leaf>> {
-        let mut leaves = Vec::new();
+    pub(super) fn initializer(&mut self, ty: &mut Type) -> Parsed<Vec<InitValue>> {
+        let mut inits = Vec::new();
         let length = if self.is("{") {
-            self.braces(*ty, 0, &mut leaves)?
+            self.braces(*ty, 0, &mut inits)?
         } else {
             let value = self.assignment()?;
-            self.whole(value, *ty, 0, &mut leaves)
+            self.whole(value, *ty, 0, &mut inits)
         };
         if let Kind::Array(element, None) = ty.kind {
             ty.kind = Kind::Array(element, Some(length));
         }
-        Ok(leaves)
+        Ok(inits)
     }
 
-    /// Whether the value is for all of `ty`, and not just its first part.
+    /// Returns whether the value is for all of `ty`, and not just its first part.
     fn is_whole(&self, value: ExprId, ty: Type) -> bool {
         match self.check.types.element(ty) {
             Some(element) => {
@@ -56,42 +56,44 @@ impl Parser<'_, '_> {
     }
 
     /// Initialises all of `ty` with one expression. For a string, gives its length.
-    fn whole(&mut self, value: ExprId, ty: Type, offset: u32, leaves: &mut Vec<Leaf>) -> u32 {
-        let (Kind::Array(_, room), span) = (ty.kind, self.check[value].span) else {
-            leaves.push(Leaf { offset, ty, value: self.check.coerce(value, ty) });
+    fn whole(&mut self, value: ExprId, ty: Type, offset: u32, inits: &mut Vec<InitValue>) -> u32 {
+        let span = self.check[value].span;
+        let Kind::Array(_, room) = ty.kind else {
+            inits.push(InitValue { offset, ty, value: self.check.coerce(value, ty) });
             return 0;
         };
         let Some(text) = self.check.literal_text(value).filter(|_| self.is_whole(value, ty)) else {
             let types = [ty, self.check[value].ty];
-            self.check.mistyped(rule::INITIALIZER, span, "{} needs a list in braces, not {}", &types);
+            self.check.type_error(rule::INITIALIZER, span, "{} needs a list in braces, not {}", &types);
             return 1;
         };
-        let (length, element) = (text.len() as u32, self.check.types.innermost(ty));
+        let length = text.len() as u32;
+        let element = self.check.types.innermost(ty);
         if room.is_some_and(|room| room < length - 1) {
             self.check.warn(rule::INITIALIZER, span, "the string is longer than its array");
         }
         let ty = self.check.types.array_of(element, Some(room.unwrap_or(length).min(length)));
-        leaves.push(Leaf { offset, ty, value });
+        inits.push(InitValue { offset, ty, value });
         length
     }
 
     /// braces = "{" (item ("," item)* ","?)? "}"
     ///
-    /// Gives the number of elements that the items reach.
-    pub(super) fn braces(&mut self, ty: Type, offset: u32, leaves: &mut Vec<Leaf>) -> Parsed<u32> {
+    /// Returns the number of elements that the items reach.
+    pub(super) fn braces(&mut self, ty: Type, offset: u32, inits: &mut Vec<InitValue>) -> Parsed<u32> {
         self.nested(|this| {
             let start = this.span();
             this.expect("{")?;
             let length = match ty.kind {
-                Kind::Number(_, 2..) => this.vector_items(ty, offset, start, leaves).map(|()| 0),
-                _ => this.items(ty, offset, leaves),
+                Kind::Number(_, 2..) => this.vector_items(ty, offset, start, inits).map(|()| 0),
+                _ => this.items(ty, offset, inits),
             }?;
             this.expect("}")?;
             Ok(length)
         })
     }
 
-    fn vector_items(&mut self, ty: Type, offset: u32, start: Span, leaves: &mut Vec<Leaf>) -> Parsed<()> {
+    fn vector_items(&mut self, ty: Type, offset: u32, start: Span, inits: &mut Vec<InitValue>) -> Parsed<()> {
         let mut parts = Vec::new();
         while !self.is("}") {
             parts.push(self.assignment()?);
@@ -101,12 +103,12 @@ impl Parser<'_, '_> {
         }
         if !parts.is_empty() {
             let value = self.check.vector_literal(ty, &parts, true, start.to(self.span()));
-            leaves.push(Leaf { offset, ty, value });
+            inits.push(InitValue { offset, ty, value });
         }
         Ok(())
     }
 
-    /// The type and offset of the part that comes next. A scalar in braces is its own only part.
+    /// Returns the type and offset of the part that comes next. A scalar in braces is its own only part.
     fn next_part(&self, level: Level) -> Option<(Type, u32)> {
         if !level.ty.is_aggregate() {
             return (level.index == 0 || level.ty.is_error()).then_some((level.ty, level.offset));
@@ -129,12 +131,14 @@ impl Parser<'_, '_> {
     }
 
     /// item = designators? (assignment | braces)
-    fn items(&mut self, ty: Type, offset: u32, leaves: &mut Vec<Leaf>) -> Parsed<u32> {
+    fn items(&mut self, ty: Type, offset: u32, inits: &mut Vec<InitValue>) -> Parsed<u32> {
         let mut stack = vec![Level { ty, offset, index: 0 }];
-        let (mut length, mut filled) = (0, offset);
+        let mut length = 0;
+        let mut filled = offset;
         while !self.is("}") {
             let repeats = self.designators(&mut stack)?;
-            let (span, first) = (self.span(), leaves.len());
+            let span = self.span();
+            let first = inits.len();
             let (part, start) = self.next_part(stack[stack.len() - 1]).unwrap_or_else(|| {
                 self.check.warn(rule::INITIALIZER, span, "there are more values than there is room for");
                 stack = vec![Level { ty: Type::ERROR, offset, index: 0 }];
@@ -144,24 +148,25 @@ impl Parser<'_, '_> {
             if part.is_error() {
                 self.initializer(&mut { Type::ERROR })?;
             } else if self.is("{") {
-                if start < filled && self.spend(leaves.len() / 256, span) {
-                    leaves.retain(|leaf| !(start..end).contains(&leaf.offset));
+                if start < filled && self.spend(inits.len() / 256, span) {
+                    inits.retain(|init| !(start..end).contains(&init.offset));
                 }
-                let first = leaves.len();
-                self.braces(part, start, leaves)?;
-                self.repeat(&repeats, first, leaves, span);
+                let first = inits.len();
+                self.braces(part, start, inits)?;
+                self.repeat(&repeats, first, inits, span);
             } else {
                 let value = self.assignment()?;
                 if stack.len() == 1 && stack[0].index == 0 && ty.is_array() && self.is_whole(value, ty) {
-                    length = self.whole(value, ty, offset, leaves);
+                    length = self.whole(value, ty, offset, inits);
                     self.eat(",");
                     break;
                 }
-                self.descend(value, &mut stack, leaves);
-                self.repeat(&repeats, first, leaves, span);
+                self.descend(value, &mut stack, inits);
+                self.repeat(&repeats, first, inits, span);
             }
             if !part.is_error() {
-                (length, filled) = (length.max(stack[0].index.saturating_add(1)), filled.max(end));
+                length = length.max(stack[0].index.saturating_add(1));
+                filled = filled.max(end);
             }
             self.advance(&mut stack);
             if !self.eat(",") {
@@ -172,44 +177,48 @@ impl Parser<'_, '_> {
     }
 
     /// Gives the value to the next part or, where braces were left out, to the first part of that.
-    fn descend(&mut self, value: ExprId, stack: &mut Vec<Level>, leaves: &mut Vec<Leaf>) {
+    fn descend(&mut self, value: ExprId, stack: &mut Vec<Level>, inits: &mut Vec<InitValue>) {
         while let Some((ty, offset)) = self.next_part(stack[stack.len() - 1]) {
             let inner = Level { ty, offset, index: 0 };
             if self.is_whole(value, ty) || self.next_part(inner).is_none() {
-                self.whole(value, ty, offset, leaves);
+                self.whole(value, ty, offset, inits);
                 return;
             }
             stack.push(inner);
         }
     }
 
-    /// Counts work that the length of the source does not bound. False, with an error, once it is too much.
-    fn spend(&mut self, effort: usize, span: Span) -> bool {
-        self.effort = self.effort.saturating_add(effort);
-        if self.effort > MAX_EFFORT {
+    /// Counts work that the length of the source does not bound. Once there is too much, it reports an error
+    /// and returns false.
+    fn spend(&mut self, work: usize, span: Span) -> bool {
+        self.designator_work = self.designator_work.saturating_add(work);
+        if self.designator_work > MAX_DESIGNATOR_WORK {
             self.check.error(rule::LIMIT, span, "designators repeat or replace too many values");
             self.check.give_up();
         }
-        self.effort <= MAX_EFFORT
+        self.designator_work <= MAX_DESIGNATOR_WORK
     }
 
     /// Copies the leaves from `first` on, which belong to the last element of each range, to the others.
-    fn repeat(&mut self, repeats: &[Repeat], first: usize, leaves: &mut Vec<Leaf>, span: Span) {
-        for &(count, stride) in repeats.iter().filter(|repeat| repeat.0 > 0) {
-            let own = first..leaves.len();
+    fn repeat(&mut self, repeats: &[Repeat], first: usize, inits: &mut Vec<InitValue>, span: Span) {
+        for &(count, stride) in repeats.iter().filter(|&&(count, _)| count > 0) {
+            let own = first..inits.len();
             if !self.spend(own.len().saturating_mul(count as usize), span) {
                 return;
             }
             for at in own {
-                let leaf = leaves[at];
-                leaves.extend((1..=count).map(|back| Leaf { offset: leaf.offset - back * stride, ..leaf }));
+                let init = inits[at];
+                inits.extend(
+                    (1..=count).map(|back| InitValue { offset: init.offset - back * stride, ..init }),
+                );
             }
         }
     }
 
     /// designators = ("." name | "[" constant ("..." constant)? "]")+ "="? | name ":"
     fn designators(&mut self, stack: &mut Vec<Level>) -> Parsed<Vec<Repeat>> {
-        let (mut repeats, mut is_first) = (Vec::new(), true);
+        let mut repeats = Vec::new();
+        let mut is_first = true;
         let is_old_style = self.is_identifier(0) && self.is_ahead(1, ":");
         while self.is(".") || self.is("[") || is_old_style && is_first {
             if std::mem::take(&mut is_first) {
@@ -236,9 +245,11 @@ impl Parser<'_, '_> {
     }
 
     fn designate_member(&mut self, stack: &mut Vec<Level>) -> Parsed<()> {
-        let (span, name, ty) = (self.span(), self.identifier()?, stack[stack.len() - 1].ty);
+        let span = self.span();
+        let name = self.identifier()?;
+        let ty = stack[stack.len() - 1].ty;
         let Some(path) = self.check.types.find_member(ty, &name) else {
-            self.check.mistyped(rule::MEMBER, span, &format!("{{}} has no member `{name}`"), &[ty]);
+            self.check.type_error(rule::MEMBER, span, &format!("{{}} has no member `{name}`"), &[ty]);
             stack.push(Level { ty: Type::ERROR, offset: 0, index: 0 });
             return Ok(());
         };
@@ -256,7 +267,8 @@ impl Parser<'_, '_> {
         let start = self.span();
         let low = self.constant_integer("an index")?.unwrap_or(0);
         let high = if self.eat("...") { self.constant_integer("an index")?.unwrap_or(low) } else { low };
-        let (span, last) = (self.since(start), stack.len() - 1);
+        let span = self.since(start);
+        let last = stack.len() - 1;
         self.expect("]")?;
         let ty = stack[last].ty;
         stack[last].index = u32::try_from(high).unwrap_or(u32::MAX);
@@ -265,7 +277,7 @@ impl Parser<'_, '_> {
                 Ok(((high - low) as u32, self.check.types.size(element)))
             }
             _ => {
-                self.check.mistyped(rule::INITIALIZER, span, "{} has no such element", &[ty]);
+                self.check.type_error(rule::INITIALIZER, span, "{} has no such element", &[ty]);
                 stack[last].index = 0;
                 stack.push(Level { ty: Type::ERROR, offset: 0, index: 0 });
                 Ok((0, 0))

@@ -1,6 +1,6 @@
-//! Numbers, characters and strings.
+//! Parses numbers, characters and strings.
 
-use super::{Parsed, Parser, Stop};
+use super::{Parsed, Parser, SyntaxError};
 use crate::rule;
 use crate::token::TokenKind;
 use crate::tree::ExprId;
@@ -8,7 +8,8 @@ use crate::types::Scalar;
 
 impl Parser<'_, '_> {
     pub(super) fn number(&mut self) -> ExprId {
-        let (span, written) = (self.span(), self.take());
+        let span = self.span();
+        let written = self.take();
         let text = written.to_ascii_lowercase();
         let is_float = text.contains('.') || text.contains(if text.starts_with("0x") { 'p' } else { 'e' });
         if is_float && let Some((value, suffix)) = float(&text) {
@@ -23,11 +24,12 @@ impl Parser<'_, '_> {
         }
         match integer(&text) {
             Ok((value, scalar)) => self.check.integer(value, scalar, span),
-            Err(fault) => self.check.fail(rule::LITERAL, span, format!("`{written}` is {fault}")),
+            Err(error) => self.check.fail(rule::LITERAL, span, format!("`{written}` is {error}")),
         }
     }
 
-    /// An `int`. Several characters are packed with the first on top, as in clang.
+    /// Reads a character constant, which is an `int`. Several characters are packed with the first on top, as
+    /// in clang.
     pub(super) fn character(&mut self) -> ExprId {
         let span = self.span();
         let value = match self.unquote()[..] {
@@ -38,7 +40,7 @@ impl Parser<'_, '_> {
         self.check.integer(value, Scalar::Int, span)
     }
 
-    /// The bytes of one or more neighbouring strings, without the final zero.
+    /// Reads one or more neighbouring strings, and returns their bytes without the final zero.
     pub(super) fn string(&mut self) -> Parsed<Vec<u8>> {
         if self.peek(0).kind != TokenKind::String {
             return Err(self.expected("a string"));
@@ -46,7 +48,7 @@ impl Parser<'_, '_> {
         let mut bytes = Vec::new();
         while self.peek(0).kind == TokenKind::String {
             if !self.check.reserve(self.text().len(), self.span()) {
-                return Err(Stop);
+                return Err(SyntaxError);
             }
             bytes.append(&mut self.unquote());
         }
@@ -54,7 +56,8 @@ impl Parser<'_, '_> {
     }
 
     fn unquote(&mut self) -> Vec<u8> {
-        let (span, text) = (self.span(), self.take());
+        let span = self.span();
+        let text = self.take();
         let inner = text.as_bytes().get(1..text.len() - 1).unwrap_or_default();
         unescape(inner).unwrap_or_else(|| {
             self.check.error(rule::LITERAL, span, "an escape here has no digits, or too great a value");
@@ -63,7 +66,7 @@ impl Parser<'_, '_> {
     }
 }
 
-/// The value and type of an integer constant (C99, 6.4.4.1). `long long` is `long`.
+/// Returns the value and type of an integer constant (C99, 6.4.4.1). `long long` is `long`.
 fn integer(text: &str) -> Result<(u64, Scalar), &'static str> {
     let number = text.trim_end_matches(['u', 'l']);
     let (digits, radix) = match (number.strip_prefix("0x"), number.strip_prefix("0b")) {
@@ -84,7 +87,7 @@ fn integer(text: &str) -> Result<(u64, Scalar), &'static str> {
     Ok((value, choices.iter().copied().find(|scalar| scalar.holds(value.into())).unwrap_or(Scalar::ULong)))
 }
 
-/// The value of a float constant, and the type that its suffix names.
+/// Returns the value of a float constant, and the type that its suffix names.
 fn float(text: &str) -> Option<(f64, Option<Scalar>)> {
     let (number, suffix) = match text.as_bytes() {
         [.., b'f'] => (&text[..text.len() - 1], Some(Scalar::Float)),
@@ -101,14 +104,17 @@ fn float(text: &str) -> Option<(f64, Option<Scalar>)> {
     Some((value, suffix))
 }
 
-/// `1.8p3`. If it will be rounded again, the bits that a double cannot hold stick to its last one.
+/// Evaluates text such as `1.8p3`. If the value will be rounded again, the bits that a double cannot hold
+/// stick to its last one.
 fn hexadecimal(text: &str, is_narrow: bool) -> Option<f64> {
     let (digits, exponent) = text.split_once('p')?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let mut exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
-    let (mut mantissa, room) = (None::<u64>, if is_narrow { 1 << 48 } else { 1 << 60 });
+    let mut mantissa = None::<u64>;
+    let room = if is_narrow { 1 << 48 } else { 1 << 60 };
     for digit in whole.chars().chain(fraction.chars()) {
-        let (digit, old) = (u64::from(digit.to_digit(16)?), mantissa.unwrap_or(0));
+        let digit = u64::from(digit.to_digit(16)?);
+        let old = mantissa.unwrap_or(0);
         mantissa = Some(if old < room { old << 4 | digit } else { old | u64::from(digit != 0) });
         exponent += if old < room { 0 } else { 4 };
     }

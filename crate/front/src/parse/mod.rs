@@ -1,4 +1,4 @@
-//! A recursive-descent parser that has each construct checked as soon as it is read, and each
+//! This recursive-descent parser has each construct checked as soon as it is read, and each
 //! function lowered as soon as it ends.
 //!
 //! Only a syntax error stops a rule. It unwinds to the enclosing statement or declaration, which is
@@ -30,21 +30,21 @@ use crate::token::{Token, TokenKind};
 use std::rc::Rc;
 use webcl_ir::Span;
 
-/// A syntax error, which has been reported.
-struct Stop;
+/// This stands for a syntax error that has already been reported.
+struct SyntaxError;
 
-type Parsed<T> = Result<T, Stop>;
+type Parsed<T> = Result<T, SyntaxError>;
 
 struct Parser<'a, 'o> {
     check: &'a mut Checker<'o>,
-    /// The last has no text, and stands for the end.
+    /// The last token has no text, and stands for the end.
     tokens: Vec<Token>,
     at: usize,
     nesting: usize,
-    /// What designators have cost so far.
-    effort: usize,
+    /// This counts the work that designators have caused so far.
+    designator_work: usize,
     pragmas: pragma::Pragmas,
-    /// The program's scope, then those nested in it.
+    /// The program's scope is first, and the innermost is last.
     scopes: Vec<scope::Scope>,
     flow: statement::Flow,
 }
@@ -85,16 +85,15 @@ fn terminated(mut tokens: Vec<Token>) -> Vec<Token> {
 
 impl<'a, 'o> Parser<'a, 'o> {
     fn new(check: &'a mut Checker<'o>, tokens: Vec<Token>) -> Self {
-        let (pragmas, scope, flow) = Default::default();
         Parser {
             check,
             tokens: terminated(tokens),
             at: 0,
             nesting: 0,
-            effort: 0,
-            pragmas,
-            scopes: vec![scope],
-            flow,
+            designator_work: 0,
+            pragmas: pragma::Pragmas::default(),
+            scopes: vec![scope::Scope::default()],
+            flow: statement::Flow::default(),
         }
     }
 
@@ -114,7 +113,7 @@ impl<'a, 'o> Parser<'a, 'o> {
         self.tokens[self.at].span
     }
 
-    /// From `start` to the last token taken.
+    /// Returns the span from `start` to the last token taken.
     fn since(&self, start: Span) -> Span {
         start.to(self.tokens[self.at.saturating_sub(1)].span)
     }
@@ -144,7 +143,7 @@ impl<'a, 'o> Parser<'a, 'o> {
         if self.eat(text) { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
-    /// A `;` that is missing at the end of a line is reported there, and reading goes on.
+    /// Takes a `;`. One that is missing at the end of a line is reported there, and reading goes on.
     fn semicolon(&mut self) -> Parsed<()> {
         if !self.is(";") && (self.peek(0).starts_line || self.is("}")) {
             self.check.error(
@@ -157,7 +156,7 @@ impl<'a, 'o> Parser<'a, 'o> {
         self.expect(";")
     }
 
-    /// Whether the token is a name that is not a keyword.
+    /// Returns whether the token is a name that is not a keyword.
     fn is_identifier(&self, ahead: usize) -> bool {
         let token = self.peek(ahead);
         token.kind == TokenKind::Name && !specifier::is_keyword(&token.text)
@@ -167,7 +166,7 @@ impl<'a, 'o> Parser<'a, 'o> {
         if self.is_identifier(0) { Ok(self.take()) } else { Err(self.expected("a name")) }
     }
 
-    fn expected(&mut self, what: &str) -> Stop {
+    fn expected(&mut self, what: &str) -> SyntaxError {
         let found = match self.text() {
             "" => "the end of the program".into(),
             text if self.peek(0).kind == TokenKind::Stray => format!("`{}`", text.escape_debug()),
@@ -177,12 +176,12 @@ impl<'a, 'o> Parser<'a, 'o> {
     }
 
     /// Reports an error after which the rest of the statement is not worth reading.
-    fn stop(&mut self, rule: &rule::Rule, span: Span, message: &str) -> Stop {
+    fn stop(&mut self, rule: &rule::Rule, span: Span, message: &str) -> SyntaxError {
         self.check.error(rule, span, message);
         if self.is_done() {
             self.check.give_up();
         }
-        Stop
+        SyntaxError
     }
 
     /// Runs a rule that may come back to itself.
@@ -196,13 +195,13 @@ impl<'a, 'o> Parser<'a, 'o> {
         result
     }
 
-    fn too_deep(&mut self) -> Stop {
+    fn too_deep(&mut self) -> SyntaxError {
         self.check.error(rule::LIMIT, self.span(), format!("this nests more than {MAX_NESTING} deep"));
         self.check.give_up();
-        Stop
+        SyntaxError
     }
 
-    /// `( inner )`
+    /// Reads `( inner )`.
     fn parenthesized<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.expect("(")?;
         let result = inner(self)?;
@@ -212,7 +211,10 @@ impl<'a, 'o> Parser<'a, 'o> {
 
     /// Skips the rest of the statement or declaration that began at token `start`.
     fn recover(&mut self, start: usize) {
-        let (failed_at, mut depth, mut header_semicolons, mut is_block) = (self.at, 0, 0, false);
+        let failed_at = self.at;
+        let mut depth = 0;
+        let mut header_semicolons = 0;
+        let mut is_block = false;
         self.at = start;
         while !(self.is_done() || self.is("}") && depth == 0 && self.at > start) {
             let previous = self.at.checked_sub(1).map(|at| self.tokens[at].text.clone());
@@ -229,7 +231,8 @@ impl<'a, 'o> Parser<'a, 'o> {
                     if depth == 0 {
                         is_block = !matches!(previous.as_deref(), Some("=" | "do")) && !self.opens_record();
                     }
-                    (depth, header_semicolons) = (depth + 1, 0);
+                    depth += 1;
+                    header_semicolons = 0;
                     false
                 }
                 "}" => {
@@ -244,7 +247,7 @@ impl<'a, 'o> Parser<'a, 'o> {
         }
     }
 
-    /// Whether the `{` just taken starts the members of a struct, union or enum.
+    /// Returns whether the `{` just taken starts the members of a struct, union or enum.
     fn opens_record(&self) -> bool {
         let before = &self.tokens[self.at.saturating_sub(3)..self.at];
         before.iter().any(|token| matches!(&*token.text, "struct" | "union" | "enum"))

@@ -1,4 +1,4 @@
-//! Pragmas. They may stand between any two tokens, so they are taken out before parsing.
+//! Pragmas may stand between any two tokens, so they are taken out before parsing.
 
 use super::{Parsed, Parser, terminated};
 use crate::Options;
@@ -12,7 +12,7 @@ use webcl_ir::{Span, Unroll};
 const FP16: &str = "cl_khr_fp16";
 const FP64: &str = "cl_khr_fp64";
 
-/// Extensions whose features need no pragma here.
+/// The features of these extensions need no pragma here.
 const ALWAYS_ON: [&str; 9] = [
     "all",
     "cl_khr_byte_addressable_store",
@@ -27,18 +27,19 @@ const ALWAYS_ON: [&str; 9] = [
 
 #[derive(Default)]
 pub struct Pragmas {
-    /// Each `unroll` or `nounroll`, by the position of the token that follows it.
+    /// Each `unroll` or `nounroll` is kept under the position of the token that follows it.
     unroll: FxHashMap<usize, Vec<Token>>,
-    /// From each position on, the greatest alignment of a struct's members.
+    /// Each entry limits the alignment of a struct's members from its position on. Positions ascend.
     packing: Vec<(usize, Option<u16>)>,
     pushed: Vec<Option<u16>>,
     half: bool,
     double: bool,
 }
 
-/// The tokens without the pragmas, and what those said.
+/// Returns the tokens without the pragmas, and what those said.
 pub fn extract(check: &mut Checker, tokens: Vec<Token>) -> (Vec<Token>, Pragmas) {
-    let (mut kept, mut pragmas) = (Vec::with_capacity(tokens.len()), Pragmas::default());
+    let mut kept = Vec::with_capacity(tokens.len());
+    let mut pragmas = Pragmas::default();
     let mut tokens = tokens.into_iter();
     while let Some(token) = tokens.next() {
         if token.kind != TokenKind::Pragma {
@@ -48,7 +49,9 @@ pub fn extract(check: &mut Checker, tokens: Vec<Token>) -> (Vec<Token>, Pragmas)
         let body: Vec<_> = tokens.by_ref().take_while(|token| token.kind != TokenKind::PragmaEnd).collect();
         let words: Vec<&str> = body.iter().map(|token| &*token.text).collect();
         match words[..] {
-            ["unroll" | "nounroll", ..] => drop(pragmas.unroll.insert(kept.len(), body)),
+            ["unroll" | "nounroll", ..] => {
+                pragmas.unroll.insert(kept.len(), body);
+            }
             ["OPENCL", "EXTENSION", name, ":", "enable"] => pragmas.enable(check, name, body[2].span),
             ["OPENCL", "EXTENSION", _, ":", "disable"] => {}
             ["OPENCL", "EXTENSION", ..] => {
@@ -94,7 +97,9 @@ impl Pragmas {
     }
 
     pub fn packing_at(&self, at: usize) -> Option<u16> {
-        self.packing[..self.packing.partition_point(|change| change.0 <= at)].last()?.1
+        let earlier = self.packing.partition_point(|&(position, _)| position <= at);
+        let &(_, limit) = self.packing[..earlier].last()?;
+        limit
     }
 
     pub fn dialect(&self, options: &Options, tokens: &[Token]) -> Dialect {
@@ -117,7 +122,7 @@ impl Pragmas {
     }
 }
 
-/// Whether the code spells out `double`, as a type or in a conversion.
+/// Returns whether the code spells out `double`, as a type or in a conversion.
 pub fn names_double(tokens: &[Token]) -> bool {
     tokens.iter().any(|token| {
         let name = ["convert_", "as_"].iter().find_map(|prefix| token.text.strip_prefix(prefix));
@@ -128,7 +133,7 @@ pub fn names_double(tokens: &[Token]) -> bool {
 }
 
 impl Parser<'_, '_> {
-    /// What a pragma before the current token asks of a loop.
+    /// Returns what a pragma before the current token asks of a loop.
     pub(super) fn unroll_pragma(&mut self) -> Parsed<Option<Unroll>> {
         let Some(mut words) = self.pragmas.unroll.remove(&self.at) else { return Ok(None) };
         if &*words.remove(0).text == "nounroll" {
@@ -137,9 +142,11 @@ impl Parser<'_, '_> {
         if words.is_empty() {
             return Ok(Some(Unroll::Full));
         }
-        let outer = (std::mem::replace(&mut self.tokens, terminated(words)), std::mem::take(&mut self.at));
+        let outer_tokens = std::mem::replace(&mut self.tokens, terminated(words));
+        let outer_at = std::mem::take(&mut self.at);
         let count = self.unroll_count();
-        (self.tokens, self.at) = outer;
+        self.tokens = outer_tokens;
+        self.at = outer_at;
         count.map(Some)
     }
 

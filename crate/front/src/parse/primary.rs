@@ -1,4 +1,4 @@
-//! Names, calls and the other expressions that need no operator.
+//! Parses names, calls and the other expressions that need no operator.
 
 use super::scope::Symbol;
 use super::{Parsed, Parser};
@@ -62,7 +62,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// The struct that the parameter at this position points to.
+    /// Returns the struct that the parameter at this position points to.
     pub(super) fn record_parameter(&mut self, position: usize, ty: Type, span: Span) -> ExprId {
         let pointer = self.check.types.pointer_to(ty);
         let address = self.check.node(ExprKind::Parameter(position), &[], pointer, span);
@@ -127,7 +127,8 @@ impl Parser<'_, '_> {
 
     /// "__builtin_astype" "(" assignment "," type-name ")"
     fn as_type(&mut self) -> Parsed<ExprId> {
-        let (start, _) = (self.span(), self.take());
+        let start = self.span();
+        self.take();
         let (value, ty) = self.parenthesized(|this| {
             let value = this.assignment()?;
             this.expect(",")?;
@@ -138,11 +139,13 @@ impl Parser<'_, '_> {
 
     /// "__builtin_offsetof" "(" type-name "," name postfix* ")"
     fn offset_of(&mut self) -> Parsed<ExprId> {
-        let (start, _) = (self.span(), self.take());
+        let start = self.span();
+        self.take();
         let member = self.parenthesized(|this| {
             let ty = this.type_name()?;
             this.expect(",")?;
-            let (name, pointer) = (this.identifier()?, this.check.types.pointer_to(ty));
+            let name = this.identifier()?;
+            let pointer = this.check.types.pointer_to(ty);
             let null = this.check.zero(pointer, start);
             let record = this.check.dereference(null, start);
             let member = this.check.member(record, &name, this.since(start));
@@ -154,10 +157,12 @@ impl Parser<'_, '_> {
 
     /// "_Generic" "(" assignment ("," (type-name | "default") ":" assignment)+ ")"
     fn generic(&mut self) -> Parsed<ExprId> {
-        let (start, _) = (self.span(), self.take());
+        let start = self.span();
+        self.take();
         self.expect("(")?;
         let own = self.unevaluated(|this| this.value(Self::assignment))?;
-        let (mut matched, mut fallback) = (None, None);
+        let mut matched = None;
+        let mut fallback = None;
         while self.eat(",") {
             let ty = if self.eat("default") { None } else { Some(self.type_name()?) };
             self.expect(":")?;
@@ -169,9 +174,10 @@ impl Parser<'_, '_> {
             }
         }
         self.expect(")")?;
-        let (span, chosen) = (self.since(start), matched.or(fallback));
+        let span = self.since(start);
+        let chosen = matched.or(fallback);
         Ok(chosen.unwrap_or_else(|| {
-            self.check.mistyped(rule::OPERANDS, span, "`_Generic` has no case for {}", &[own])
+            self.check.type_error(rule::OPERANDS, span, "`_Generic` has no case for {}", &[own])
         }))
     }
 }

@@ -1,4 +1,4 @@
-//! Structs, unions and enums.
+//! Parses structs, unions and enums.
 
 use super::attribute::Attributes;
 use super::declarator::Naming;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use webcl_ir::Span;
 
-/// `struct name`, before any members.
+/// The head is `struct name`, before any members.
 struct Head {
     keyword: Rc<str>,
     name: Option<Rc<str>>,
@@ -18,7 +18,7 @@ struct Head {
     span: Span,
 }
 
-/// The members read so far, each with its own attributes.
+/// These are the members read so far, each with its own attributes.
 #[derive(Default)]
 struct Members {
     list: Vec<(Member, Attributes)>,
@@ -27,13 +27,15 @@ struct Members {
 
 impl Parser<'_, '_> {
     fn head(&mut self) -> Parsed<Head> {
-        let (start, keyword, mut attributes) = (self.span(), self.take(), Attributes::default());
+        let start = self.span();
+        let keyword = self.take();
+        let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         let name = if self.is("{") { None } else { Some(self.identifier()?) };
         Ok(Head { keyword, name, attributes, span: self.since(start) })
     }
 
-    /// The tag that the head names. A definition or a lone declaration looks in its own scope only.
+    /// Returns the tag that the head names. A definition or a lone declaration looks in its own scope only.
     fn find_tag(&mut self, head: &Head) -> Option<Tag> {
         let reach = if self.is("{") || self.is(";") { 1 } else { usize::MAX };
         let name = head.name.as_ref()?;
@@ -45,7 +47,7 @@ impl Parser<'_, '_> {
         Some(tag)
     }
 
-    /// A tag of another kind keeps the name; `find_tag` has reported the clash.
+    /// Declares the head's tag. A tag of another kind keeps the name; `find_tag` has reported the clash.
     fn add_tag(&mut self, head: &Head, ty: Type) {
         let tags = &mut self.innermost().tags;
         if let Some(name) = &head.name
@@ -81,13 +83,13 @@ impl Parser<'_, '_> {
     fn record_id(&mut self, head: &Head) -> RecordId {
         let name = format!("{} {}", head.keyword, head.name.as_deref().unwrap_or("{…}"));
         if let Some(Tag { ty: Type { kind: Kind::Record(id), .. }, span, .. }) = self.find_tag(head) {
-            if !self.is("{") || !std::mem::replace(&mut self.check.types[id].is_begun, true) {
+            if !self.is("{") || !std::mem::replace(&mut self.check.types[id].has_body, true) {
                 return id;
             }
             self.redefined(&name, head.span, span);
         }
         let id = self.check.types.declare_record(name.into(), &*head.keyword == "union");
-        self.check.types[id].is_begun = self.is("{");
+        self.check.types[id].has_body = self.is("{");
         self.add_tag(head, Type::of(Kind::Record(id)));
         id
     }
@@ -179,13 +181,19 @@ impl Parser<'_, '_> {
         if !self.eat("{") {
             return Ok(earlier.map_or(Type::UINT, |tag| tag.ty));
         }
-        if let (Some(tag), Some(name)) = (earlier, &head.name) {
+        if let Some(tag) = earlier
+            && let Some(name) = &head.name
+        {
             self.redefined(&format!("enum {name}"), head.span, tag.span);
         }
-        let (mut next, mut lowest, mut highest) = (0, 0, 0);
+        let mut next = 0;
+        let mut lowest = 0;
+        let mut highest = 0;
         loop {
             let value = self.enumerator(next)?;
-            (next, lowest, highest) = (value + 1, value.min(lowest), value.max(highest));
+            next = value + 1;
+            lowest = value.min(lowest);
+            highest = value.max(highest);
             if !self.eat(",") || self.is("}") {
                 break;
             }
@@ -202,7 +210,8 @@ impl Parser<'_, '_> {
 
     /// enumerator = name attributes ("=" constant)?
     fn enumerator(&mut self, next: i128) -> Parsed<i128> {
-        let (span, name) = (self.span(), self.identifier()?);
+        let span = self.span();
+        let name = self.identifier()?;
         self.attributes(&mut Attributes::default())?;
         let given = if self.eat("=") { self.constant_integer("an enumerator's value")? } else { None };
         let value = given.unwrap_or(next);

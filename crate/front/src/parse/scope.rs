@@ -1,4 +1,4 @@
-//! What names stand for.
+//! Records what each name stands for in each scope.
 
 use super::Parser;
 use crate::check::CalleeId;
@@ -11,19 +11,19 @@ use webcl_ir::{ObjectId, Span};
 #[derive(Clone)]
 pub enum Symbol {
     Variable(ObjectId, Type),
-    /// A struct parameter, by position. It lives in the caller's copy.
+    /// The name is the struct parameter at this position, which lives in the caller's copy.
     Record(usize, Type),
     Typedef(Type),
     Enumerator(u64, Scalar),
     Function(CalleeId),
     Overloads(Vec<CalleeId>),
-    /// A name that has been reported as undeclared.
+    /// The name has already been reported as undeclared.
     Invalid,
 }
 
 #[derive(Clone)]
 pub struct Tag {
-    /// `struct`, `union` or `enum`.
+    /// The keyword is `struct`, `union` or `enum`.
     pub keyword: Rc<str>,
     pub ty: Type,
     pub span: Span,
@@ -49,10 +49,11 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn lookup(&self, name: &str) -> Option<&Symbol> {
-        self.scopes.iter().rev().find_map(|scope| scope.names.get(name)).map(|found| &found.0)
+        self.scopes.iter().rev().find_map(|scope| scope.names.get(name)).map(|(symbol, _)| symbol)
     }
 
-    /// The type that a name stands for here. A program may reuse OpenCL's type names for its own ends.
+    /// Returns the type that a name stands for here. A program may reuse OpenCL's type names for its own
+    /// ends.
     pub(super) fn named_type(&self, name: &str) -> Option<Type> {
         match self.lookup(name) {
             Some(Symbol::Typedef(ty)) => Some(*ty),

@@ -1,4 +1,4 @@
-//! The words at the start of a declaration.
+//! Parses the specifiers and qualifiers at the start of a declaration.
 
 use super::attribute::Attributes;
 use super::scope::Symbol;
@@ -17,9 +17,9 @@ pub enum Storage {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Word {
+enum Keyword {
     Storage(Storage),
-    /// `auto` and `register`.
+    /// OpenCL C forbids `auto` and `register`.
     Forbidden,
     Generic,
     Kernel,
@@ -28,7 +28,7 @@ enum Word {
     Volatile,
     Restrict,
     Space(Space),
-    /// Absent for `read_write`.
+    /// The access is absent for `read_write`.
     Access(Option<ImageAccess>),
     Attribute,
     AlignAs,
@@ -36,42 +36,42 @@ enum Word {
     Unsigned,
     Short,
     Long,
-    /// A type of one word, such as `int`.
+    /// The keyword is a whole type, such as `int`.
     Type,
     Record,
     Enum,
     TypeOf,
 }
 
-fn word(text: &str) -> Option<Word> {
+fn word(text: &str) -> Option<Keyword> {
     Some(match text {
-        "typedef" => Word::Storage(Storage::Typedef),
-        "static" => Word::Storage(Storage::Static),
-        "extern" => Word::Storage(Storage::Extern),
-        "auto" | "register" => Word::Forbidden,
-        "__generic" => Word::Generic,
-        "kernel" | "__kernel" => Word::Kernel,
-        "inline" | "__inline" | "__inline__" | "_Noreturn" => Word::Inline,
-        "const" | "__const" | "__const__" => Word::Const,
-        "volatile" | "__volatile" | "__volatile__" => Word::Volatile,
-        "restrict" | "__restrict" | "__restrict__" => Word::Restrict,
-        "private" | "__private" => Word::Space(Space::Private),
-        "local" | "__local" => Word::Space(Space::Local),
-        "global" | "__global" => Word::Space(Space::Global),
-        "constant" | "__constant" => Word::Space(Space::Constant),
-        "read_only" | "__read_only" => Word::Access(Some(ImageAccess::ReadOnly)),
-        "write_only" | "__write_only" => Word::Access(Some(ImageAccess::WriteOnly)),
-        "read_write" | "__read_write" => Word::Access(None),
-        "__attribute__" | "__attribute" => Word::Attribute,
-        "_Alignas" => Word::AlignAs,
-        "signed" | "__signed" | "__signed__" => Word::Signed,
-        "unsigned" => Word::Unsigned,
-        "short" => Word::Short,
-        "long" => Word::Long,
-        "void" | "bool" | "_Bool" | "char" | "int" | "half" | "float" | "double" => Word::Type,
-        "struct" | "union" => Word::Record,
-        "enum" => Word::Enum,
-        "__typeof" | "__typeof__" => Word::TypeOf,
+        "typedef" => Keyword::Storage(Storage::Typedef),
+        "static" => Keyword::Storage(Storage::Static),
+        "extern" => Keyword::Storage(Storage::Extern),
+        "auto" | "register" => Keyword::Forbidden,
+        "__generic" => Keyword::Generic,
+        "kernel" | "__kernel" => Keyword::Kernel,
+        "inline" | "__inline" | "__inline__" | "_Noreturn" => Keyword::Inline,
+        "const" | "__const" | "__const__" => Keyword::Const,
+        "volatile" | "__volatile" | "__volatile__" => Keyword::Volatile,
+        "restrict" | "__restrict" | "__restrict__" => Keyword::Restrict,
+        "private" | "__private" => Keyword::Space(Space::Private),
+        "local" | "__local" => Keyword::Space(Space::Local),
+        "global" | "__global" => Keyword::Space(Space::Global),
+        "constant" | "__constant" => Keyword::Space(Space::Constant),
+        "read_only" | "__read_only" => Keyword::Access(Some(ImageAccess::ReadOnly)),
+        "write_only" | "__write_only" => Keyword::Access(Some(ImageAccess::WriteOnly)),
+        "read_write" | "__read_write" => Keyword::Access(None),
+        "__attribute__" | "__attribute" => Keyword::Attribute,
+        "_Alignas" => Keyword::AlignAs,
+        "signed" | "__signed" | "__signed__" => Keyword::Signed,
+        "unsigned" => Keyword::Unsigned,
+        "short" => Keyword::Short,
+        "long" => Keyword::Long,
+        "void" | "bool" | "_Bool" | "char" | "int" | "half" | "float" | "double" => Keyword::Type,
+        "struct" | "union" => Keyword::Record,
+        "enum" => Keyword::Enum,
+        "__typeof" | "__typeof__" => Keyword::TypeOf,
         _ => return None,
     })
 }
@@ -88,12 +88,12 @@ pub struct Specifiers {
     pub is_kernel: bool,
     pub is_inline: bool,
     pub attributes: Attributes,
-    /// The `typedef` name that gave the type, if one did.
+    /// This is the `typedef` name that gave the type, if one did.
     pub type_name: Option<Rc<str>>,
     pub span: Span,
 }
 
-/// The words seen so far that together name a type.
+/// These are the words seen so far that together name a type.
 #[derive(Default)]
 struct TypeWords {
     base: Option<Type>,
@@ -134,26 +134,26 @@ impl TypeWords {
 }
 
 impl Parser<'_, '_> {
-    /// Whether a type starts at this token.
+    /// Returns whether a type starts at this token.
     pub(super) fn starts_type(&self, ahead: usize) -> bool {
         let token = self.peek(ahead);
         token.kind == TokenKind::Name
             && (self.word(ahead).is_some() || self.named_type(&token.text).is_some())
     }
 
-    fn word(&self, ahead: usize) -> Option<Word> {
+    fn word(&self, ahead: usize) -> Option<Keyword> {
         match &*self.peek(ahead).text {
             "typeof" if self.lookup("typeof").is_none() && self.is_ahead(ahead + 1, "(") => {
-                Some(Word::TypeOf)
+                Some(Keyword::TypeOf)
             }
             "generic" if self.lookup("generic").is_none() && self.peek(ahead + 1).kind == TokenKind::Name => {
-                Some(Word::Generic)
+                Some(Keyword::Generic)
             }
             text => word(text),
         }
     }
 
-    /// Whether the current token is an undeclared name that, by what follows, was meant as a type.
+    /// Returns whether the current token is an undeclared name that, by what follows, was meant as a type.
     pub(super) fn is_unknown_type(&self, stars: bool) -> bool {
         let after = 1 + (1..).take_while(|&ahead| stars && self.is_ahead(ahead, "*")).count();
         let next = self.peek(after);
@@ -168,8 +168,8 @@ impl Parser<'_, '_> {
     pub(super) fn qualifiers(&mut self, ty: &mut Type, attributes: &mut Attributes) -> Parsed<()> {
         loop {
             match self.word(0) {
-                Some(Word::Attribute) => self.attributes(attributes)?,
-                Some(word @ (Word::Const | Word::Volatile | Word::Restrict | Word::Space(_))) => {
+                Some(Keyword::Attribute) => self.attributes(attributes)?,
+                Some(word @ (Keyword::Const | Keyword::Volatile | Keyword::Restrict | Keyword::Space(_))) => {
                     self.qualify(ty, word);
                     self.take();
                 }
@@ -178,10 +178,10 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn qualify(&mut self, ty: &mut Type, word: Word) {
-        ty.is_const |= word == Word::Const;
-        ty.is_volatile |= word == Word::Volatile;
-        if let Word::Space(space) = word
+    fn qualify(&mut self, ty: &mut Type, word: Keyword) {
+        ty.is_const |= word == Keyword::Const;
+        ty.is_volatile |= word == Keyword::Volatile;
+        if let Keyword::Space(space) = word
             && ty.space.replace(space).is_some_and(|old| old != space)
         {
             self.check.error(rule::ADDRESS_SPACE, self.span(), "a type can have only one address space");
@@ -190,7 +190,9 @@ impl Parser<'_, '_> {
 
     /// specifiers = (storage-class | qualifier | attributes | type-word | record | enum | typedef-name)+
     pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
-        let (first, span, mut words) = (self.at, self.span(), TypeWords::default());
+        let first = self.at;
+        let span = self.span();
+        let mut words = TypeWords::default();
         let attributes = Attributes::default();
         let mut found = Specifiers {
             ty: Type::VOID,
@@ -203,11 +205,11 @@ impl Parser<'_, '_> {
         };
         loop {
             match self.word(0) {
-                Some(Word::Attribute) => self.attributes(&mut found.attributes)?,
-                Some(Word::Record) => words.add(self.nested(Self::record)?),
-                Some(Word::Enum) => words.add(self.enumeration()?),
-                Some(Word::TypeOf) => words.add(self.nested(Self::type_of)?),
-                Some(Word::AlignAs) => {
+                Some(Keyword::Attribute) => self.attributes(&mut found.attributes)?,
+                Some(Keyword::Record) => words.add(self.nested(Self::record)?),
+                Some(Keyword::Enum) => words.add(self.enumeration()?),
+                Some(Keyword::TypeOf) => words.add(self.nested(Self::type_of)?),
+                Some(Keyword::AlignAs) => {
                     self.take();
                     self.nested(|this| this.alignment(&mut found.attributes))?;
                 }
@@ -223,10 +225,10 @@ impl Parser<'_, '_> {
         Ok(found)
     }
 
-    fn simple_word(&mut self, word: Word, found: &mut Specifiers, words: &mut TypeWords) {
+    fn simple_word(&mut self, word: Keyword, found: &mut Specifiers, words: &mut TypeWords) {
         let span = self.span();
         match word {
-            Word::Storage(storage) => {
+            Keyword::Storage(storage) => {
                 if storage != Storage::Typedef {
                     self.check.not_in_webcl(span, "`static` or `extern`, which came with OpenCL 1.2");
                 }
@@ -238,27 +240,27 @@ impl Parser<'_, '_> {
                     );
                 }
             }
-            Word::Forbidden => {
+            Keyword::Forbidden => {
                 self.check.error(rule::STORAGE_CLASS, span, format!("OpenCL C has no `{}`", self.text()));
             }
-            Word::Generic => {
+            Keyword::Generic => {
                 self.check.error(rule::ADDRESS_SPACE, span, "the generic address space came with OpenCL 2.0");
             }
-            Word::Kernel => found.is_kernel = true,
-            Word::Inline => found.is_inline = true,
-            Word::Restrict => words.restrict = true,
-            Word::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
-            Word::Access(access) => {
+            Keyword::Kernel => found.is_kernel = true,
+            Keyword::Inline => found.is_inline = true,
+            Keyword::Restrict => words.restrict = true,
+            Keyword::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
+            Keyword::Access(access) => {
                 if std::mem::replace(&mut words.access, access).is_some_and(|old| Some(old) != access) {
                     self.check.error(rule::ACCESS, span, "an image can have only one access qualifier");
                 }
             }
-            Word::Signed | Word::Unsigned => {
-                words.clash |= words.signed.replace(word == Word::Signed).is_some()
+            Keyword::Signed | Keyword::Unsigned => {
+                words.clash |= words.signed.replace(word == Keyword::Signed).is_some()
             }
-            Word::Short => words.shorts += 1,
-            Word::Long => words.longs += 1,
-            Word::Type => words.add(Type::named(self.text()).unwrap_or(Type::ERROR)),
+            Keyword::Short => words.shorts += 1,
+            Keyword::Long => words.longs += 1,
+            Keyword::Type => words.add(Type::named(self.text()).unwrap_or(Type::ERROR)),
             _ => self.qualify(&mut found.ty, word),
         }
         self.take();
@@ -304,7 +306,7 @@ impl Parser<'_, '_> {
             _ => self.check.error(rule::ACCESS, span, "only an image takes an access qualifier"),
         }
         if words.restrict && !ty.is_pointer() {
-            self.check.mistyped(
+            self.check.type_error(
                 rule::SPECIFIERS,
                 span,
                 "`restrict` is for pointers, not {}; it goes after the `*`",
@@ -312,17 +314,17 @@ impl Parser<'_, '_> {
             );
         }
         if let Some(space) = qualifiers.space {
-            self.qualify(&mut ty, Word::Space(space));
+            self.qualify(&mut ty, Keyword::Space(space));
         }
-        ty.within(qualifiers)
+        ty.with_qualifiers_of(qualifiers)
     }
 
     /// typeof = "__typeof__" "(" (type-name | expression) ")"
     fn type_of(&mut self) -> Parsed<Type> {
-        let (start, _) = (self.span(), self.take());
-        let ty = self.parenthesized(|this| match this.starts_type(0) {
-            true => this.type_name(),
-            false => this.unevaluated(Self::expression),
+        let start = self.span();
+        self.take();
+        let ty = self.parenthesized(|this| {
+            if this.starts_type(0) { this.type_name() } else { this.unevaluated(Self::expression) }
         })?;
         Ok(if self.may_contain(ty, self.since(start)) { ty } else { Type::ERROR })
     }

@@ -1,4 +1,4 @@
-//! Statements.
+//! Parses statements.
 
 use super::attribute::Attributes;
 use super::switch::Switch;
@@ -11,18 +11,19 @@ use std::rc::Rc;
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{Span, Unroll};
 
-/// Where jumps may lead in the function being read.
+/// This records where jumps may lead in the function being read.
 #[derive(Default)]
 pub struct Flow {
     pub jumps: Jumps,
-    /// Each named label, with its definition or else its first use.
+    /// Each named label has the span of its definition or, until that is seen, of its first use.
     names: FxHashMap<Rc<str>, (LabelId, Span)>,
-    /// How many named labels have been defined.
+    /// This counts the named labels that have been defined.
     pub defined: usize,
-    /// The marks in each statement expression, which no jump may enter.
-    sealed: Vec<(Body, Span)>,
+    /// Each statement expression adds its marks here, since no jump may enter it.
+    statement_expressions: Vec<(Body, Span)>,
     pub loops: usize,
-    /// The enclosing `switch` statements; nothing for one that a statement expression hides.
+    /// These are the enclosing `switch` statements. A statement expression adds `None`, which hides those
+    /// outside it.
     pub switches: Vec<Option<Switch>>,
 }
 
@@ -32,7 +33,8 @@ impl Parser<'_, '_> {
         &mut self,
         rule: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Parsed<()>,
     ) -> Parsed<Body> {
-        let (first, mut statements) = (self.flow.jumps.marks.len(), Vec::new());
+        let first = self.flow.jumps.marks.len();
+        let mut statements = Vec::new();
         rule(self, &mut statements)?;
         Ok(Body { statements, marks: first..self.flow.jumps.marks.len() })
     }
@@ -53,7 +55,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// The statement that an `if`, a loop or a `switch` controls, by this condition.
+    /// Reads the statement that an `if`, a loop or a `switch` controls, by this condition.
     fn controlled(&mut self, condition: Option<ExprId>, is_dead: bool) -> Parsed<Body> {
         if self.starts_type(0) && !self.is_attribute(0) && !self.is_ahead(1, ":") {
             self.check.error(rule::SYNTAX, self.span(), "a declaration here needs braces around it");
@@ -71,7 +73,8 @@ impl Parser<'_, '_> {
         if self.labels(out)? && self.is("}") {
             return Ok(());
         }
-        let (unroll, span) = (self.unroll_hint()?, self.span());
+        let unroll = self.unroll_hint()?;
+        let span = self.span();
         let kind = match self.text() {
             "{" => return self.nested(|this| this.scoped(|this| this.block(out))),
             "if" => self.if_chain()?,
@@ -89,7 +92,7 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// A declaration, or an expression and its `;`.
+    /// Reads a declaration, or an expression and its `;`.
     fn simple_statement(&mut self, out: &mut Vec<Stmt>) -> Parsed<()> {
         if self.is(";") || self.starts_declaration() || self.is("__extension__") && self.starts_type(1) {
             return self.declaration(out);
@@ -99,9 +102,10 @@ impl Parser<'_, '_> {
         self.semicolon()
     }
 
-    /// What a pragma or an attribute asks of a loop that follows.
+    /// Returns what a pragma or an attribute asks of a loop that follows.
     fn unroll_hint(&mut self) -> Parsed<Unroll> {
-        let (pragma, mut attributes) = (self.unroll_pragma()?, Attributes::default());
+        let pragma = self.unroll_pragma()?;
+        let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         Ok(pragma.or(attributes.unroll).unwrap_or(Unroll::Auto))
     }
@@ -129,9 +133,11 @@ impl Parser<'_, '_> {
     }
 
     fn named_label(&mut self) -> LabelId {
-        let (span, name) = (self.span(), self.take());
-        let entry = self.label_called(name.clone(), span);
-        let (label, earlier) = (entry.0, std::mem::replace(&mut entry.1, span));
+        let span = self.span();
+        let name = self.take();
+        let (label, recorded) = self.label_called(name.clone(), span);
+        let label = *label;
+        let earlier = std::mem::replace(recorded, span);
         if self.flow.jumps.targets[label.0].at != 0 {
             self.redefined(&name, span, earlier);
         }
@@ -141,13 +147,14 @@ impl Parser<'_, '_> {
 
     /// Reports, at the end of a function, each `goto` that cannot reach its label.
     pub(super) fn check_labels(&mut self) {
-        let Flow { jumps, names, sealed, .. } = &self.flow;
-        let mut missing: Vec<_> = names.iter().filter(|entry| jumps.targets[entry.1.0.0].at == 0).collect();
-        sort_by_number(&mut missing, |entry| entry.1.0.0 as u128);
-        for (name, &(_, span)) in missing {
+        let Flow { jumps, names, statement_expressions, .. } = &self.flow;
+        let labels = names.iter().map(|(name, &(label, span))| (label, name, span));
+        let mut missing: Vec<_> = labels.filter(|(label, ..)| jumps.targets[label.0].at == 0).collect();
+        sort_by_number(&mut missing, |(label, ..)| label.0 as u128);
+        for (_, name, span) in missing {
             self.check.error(rule::JUMP, span, format!("there is no label `{name}`"));
         }
-        for (_, span) in sealed.iter().filter(|entry| jumps.enters(&entry.0)) {
+        for (_, span) in statement_expressions.iter().filter(|(body, _)| jumps.enters(body)) {
             self.check.error(rule::JUMP, *span, "a `goto` cannot enter a statement expression");
         }
     }
@@ -158,21 +165,23 @@ impl Parser<'_, '_> {
 
     /// if = "if" "(" expression ")" statement ("else" (if | statement))?
     fn if_chain(&mut self) -> Parsed<StmtKind> {
-        let (mut arms, mut varying, mut is_settled) = (Vec::new(), None, false);
+        let mut arms = Vec::new();
+        let mut varying = None;
+        let mut is_decided = false;
         while self.eat("if") {
-            let test = self.dead_if(is_settled, |this| this.parenthesized(Self::test))?;
+            let test = self.dead_if(is_decided, |this| this.parenthesized(Self::test))?;
             let known = self.check.integer_value(test);
             varying = varying.or(self.check[test].varies.then_some(test));
-            arms.push((test, self.inner(varying, is_settled || known == Some(0))?));
-            is_settled |= known == Some(1);
+            arms.push((test, self.inner(varying, is_decided || known == Some(0))?));
+            is_decided |= known == Some(1);
             if !self.eat("else") {
                 return Ok(StmtKind::If { arms, otherwise: Body::default() });
             }
         }
-        Ok(StmtKind::If { arms, otherwise: self.inner(varying, is_settled)? })
+        Ok(StmtKind::If { arms, otherwise: self.inner(varying, is_decided)? })
     }
 
-    /// `controlled`, one level deeper. A block counts that level itself.
+    /// Reads a `controlled` statement one level deeper. A block counts that level itself.
     pub(super) fn inner(&mut self, condition: Option<ExprId>, is_dead: bool) -> Parsed<Body> {
         match self.is("{") {
             true => self.controlled(condition, is_dead),
@@ -202,7 +211,8 @@ impl Parser<'_, '_> {
     /// loop = "while" "(" expression ")" statement | "do" statement "while" "(" expression ")" ";"
     fn while_loop(&mut self, unroll: Unroll) -> Parsed<StmtKind> {
         let before = if &*self.take() == "while" { Some(self.parenthesized(Self::test)?) } else { None };
-        let (body, mut after) = (self.loop_body(before)?, None);
+        let body = self.loop_body(before)?;
+        let mut after = None;
         if before.is_none() {
             self.expect("while")?;
             after = Some(self.parenthesized(Self::test)?);
@@ -213,13 +223,17 @@ impl Parser<'_, '_> {
 
     /// jump = ("goto" name | "break" | "continue" | "return" expression?) ";"
     fn jump(&mut self, out: &mut Vec<Stmt>) -> Parsed<StmtKind> {
-        let (span, keyword) = (self.span(), self.take());
-        let (in_loop, in_switch) = (self.flow.loops > 0, self.flow.switches.iter().any(Option::is_some));
+        let span = self.span();
+        let keyword = self.take();
+        let in_loop = self.flow.loops > 0;
+        let in_switch = self.flow.switches.iter().any(Option::is_some);
         let kind = match &*keyword {
             "goto" => {
                 self.check.not_in_webcl(span, "`goto`");
-                let (span, name) = (self.span(), self.identifier()?);
-                let (label, origin) = (self.label_called(name, span).0, self.flow.jumps.origin());
+                let span = self.span();
+                let name = self.identifier()?;
+                let (label, _) = *self.label_called(name, span);
+                let origin = self.flow.jumps.origin();
                 self.flow.jumps.jump(origin, label);
                 StmtKind::Goto(label)
             }
@@ -240,27 +254,29 @@ impl Parser<'_, '_> {
         let result = self.check.callees[function.0].result;
         let Some(value) = value else {
             if !result.is_void() {
-                self.check.mistyped(rule::RETURN, span, "this function must return {}", &[result]);
+                self.check.type_error(rule::RETURN, span, "this function must return {}", &[result]);
             }
             return Ok(StmtKind::Return(None));
         };
-        let (ty, value_span) = (self.check[value].ty, self.check[value].span);
+        let ty = self.check[value].ty;
+        let value_span = self.check[value].span;
         self.check.callees[function.0].varies |= self.check[value].varies;
         let effect = if result.is_record() {
-            let (lvalue, value) = (self.record_parameter(0, result, span), self.check.coerce(value, result));
+            let lvalue = self.record_parameter(0, result, span);
+            let value = self.check.coerce(value, result);
             self.check.store(lvalue, value, span)
         } else if !result.is_void() {
             return Ok(StmtKind::Return(Some(self.check.coerce(value, result))));
         } else if ty.is_void() {
             value
         } else {
-            self.check.mistyped(rule::RETURN, value_span, "a `void` function cannot return {}", &[ty])
+            self.check.type_error(rule::RETURN, value_span, "a `void` function cannot return {}", &[ty])
         };
         out.push(Stmt { kind: StmtKind::Expr(effect), span });
         Ok(StmtKind::Return(None))
     }
 
-    /// The block in `({ … })`. Its value is that of its last statement, if that is an expression.
+    /// Reads the block in `({ … })`. Its value is that of its last statement, if that is an expression.
     pub(super) fn statement_expression(&mut self) -> Parsed<ExprId> {
         let start = self.span();
         if self.check.context.function.is_none() {
@@ -269,8 +285,11 @@ impl Parser<'_, '_> {
         self.flow.switches.push(None);
         let body = self.nested(|this| this.scoped(|this| this.body(Self::block)));
         self.flow.switches.pop();
-        let (mut body, span) = (body?, self.since(start));
-        self.flow.sealed.push((Body { statements: Vec::new(), marks: body.marks.clone() }, span));
+        let mut body = body?;
+        let span = self.since(start);
+        self.flow
+            .statement_expressions
+            .push((Body { statements: Vec::new(), marks: body.marks.clone() }, span));
         let mut result = None;
         if let Some(Stmt { kind: StmtKind::Expr(last), .. }) = body.statements.last_mut() {
             let value = self.check.rvalue(*last);

@@ -1,10 +1,10 @@
-//! `switch`.
+//! Parses `switch` statements.
 //!
 //! The usual kind stays a `switch`, cut into sections at its labels. One with a label inside a nested
 //! statement (Duff's device), a named label, a range of cases or a 64-bit selector becomes a chain of
 //! tests and `goto`s.
 
-use super::{Parsed, Parser, Stop};
+use super::{Parsed, Parser, SyntaxError};
 use crate::check::Operator;
 use crate::rule;
 use crate::tree::{Body, ExprId, LabelId, Section, Stmt, StmtKind};
@@ -13,9 +13,9 @@ use std::collections::BTreeMap;
 use webcl_ir::Span;
 
 pub struct Switch {
-    /// The selector's type, after promotion.
+    /// This is the selector's type, after promotion.
     ty: Type,
-    /// By lowest value.
+    /// The cases are keyed by their lowest values.
     cases: BTreeMap<i128, Case>,
     default: Option<(LabelId, Span)>,
 }
@@ -32,43 +32,51 @@ impl Parser<'_, '_> {
     pub(super) fn switch(&mut self) -> Parsed<StmtKind> {
         let first = self.flow.jumps.marks.len();
         let selector = self.selector()?;
-        let (origin, defined) = (self.flow.jumps.origin(), self.flow.defined);
+        let origin = self.flow.jumps.origin();
+        let defined = self.flow.defined;
         self.flow.switches.push(Some(Switch {
             ty: self.check[selector].ty,
             cases: BTreeMap::new(),
             default: None,
         }));
         let body = self.inner(Some(selector), false);
-        let switch = self.flow.switches.pop().flatten().ok_or(Stop)?;
+        let switch = self.flow.switches.pop().flatten().ok_or(SyntaxError)?;
         let body = body?;
         let labels = body.statements.iter().filter(|each| matches!(each.kind, StmtKind::Label(_))).count();
         let is_plain = self.flow.defined == defined
             && labels == switch.cases.len() + usize::from(switch.default.is_some())
             && switch.cases.iter().all(|(&lowest, case)| lowest == case.highest)
             && self.check.types.size(switch.ty) == 4;
-        Ok(match is_plain {
-            true => StmtKind::Switch { selector, sections: self.sections(&switch, body) },
-            false => StmtKind::Breakable(self.dispatch(&switch, selector, first, origin, body)),
+        Ok(if is_plain {
+            StmtKind::Switch { selector, sections: self.sections(&switch, body) }
+        } else {
+            StmtKind::Breakable(self.dispatch(&switch, selector, first, origin, body))
         })
     }
 
     fn selector(&mut self) -> Parsed<ExprId> {
         self.take();
         // The selector may end up inside the construct that `break` leaves, so it must hold none.
-        let outer = (std::mem::take(&mut self.flow.loops), std::mem::take(&mut self.flow.switches));
+        let loops = std::mem::take(&mut self.flow.loops);
+        let switches = std::mem::take(&mut self.flow.switches);
         let value = self.parenthesized(|this| this.value(Self::expression));
-        (self.flow.loops, self.flow.switches) = outer;
+        self.flow.loops = loops;
+        self.flow.switches = switches;
         let value = value?;
-        let (ty, span) = (self.check[value].ty, self.check[value].span);
-        Ok(match ty.is_integer() {
-            true => self.check.promote(value),
-            false => self.check.mistyped(rule::OPERANDS, span, "`switch` needs an integer, not {}", &[ty]),
+        let ty = self.check[value].ty;
+        let span = self.check[value].span;
+        Ok(if ty.is_integer() {
+            self.check.promote(value)
+        } else {
+            self.check.type_error(rule::OPERANDS, span, "`switch` needs an integer, not {}", &[ty])
         })
     }
 
     /// case-label = "default" | "case" constant ("..." constant)?
     pub(super) fn case_label(&mut self) -> Parsed<LabelId> {
-        let (start, keyword, label) = (self.span(), self.take(), self.flow.jumps.label());
+        let start = self.span();
+        let keyword = self.take();
+        let label = self.flow.jumps.label();
         let mut range = None;
         if &*keyword == "case" {
             let lowest = self.case_value()?;
@@ -80,9 +88,9 @@ impl Parser<'_, '_> {
             return Ok(label);
         };
         let earlier = match range {
-            None => switch.default.replace((label, span)).map(|old| old.1),
+            None => switch.default.replace((label, span)).map(|(_, span)| span),
             Some((Some(lowest), Some(highest))) if lowest <= highest => {
-                let below = switch.cases.range(..=highest).next_back().map(|entry| *entry.1);
+                let below = switch.cases.range(..=highest).next_back().map(|(_, &case)| case);
                 switch.cases.insert(lowest, Case { highest, label, span });
                 below.filter(|case| case.highest >= lowest).map(|case| case.span)
             }
@@ -100,9 +108,10 @@ impl Parser<'_, '_> {
         Ok(label)
     }
 
-    /// A constant, converted to the selector's type.
+    /// Reads a constant, and converts it to the selector's type.
     fn case_value(&mut self) -> Parsed<Option<i128>> {
-        let (span, value) = (self.span(), self.constant_integer("a case")?);
+        let span = self.span();
+        let value = self.constant_integer("a case")?;
         let scalar = self.flow.switches.last().and_then(|switch| switch.as_ref()?.ty.as_scalar());
         Ok(value.and_then(|value| {
             let converted = self.check.integer(value as u64, scalar.unwrap_or(Scalar::Long), span);
@@ -124,7 +133,9 @@ impl Parser<'_, '_> {
             };
             let at = self.flow.jumps.targets[label.0].at;
             let shared = sections.pop_if(|section| section.body.statements.is_empty());
-            if let (Some(previous), None) = (sections.last_mut(), &shared) {
+            if shared.is_none()
+                && let Some(previous) = sections.last_mut()
+            {
                 previous.body.marks.end = at;
             }
             let mut section = shared.unwrap_or_default();
@@ -138,7 +149,7 @@ impl Parser<'_, '_> {
         sections
     }
 
-    /// The body, after an `if` chain whose `goto`s, all at the mark `origin`, lead to its cases.
+    /// Returns the body, after an `if` chain whose `goto`s, all at the mark `origin`, lead to its cases.
     fn dispatch(
         &mut self,
         switch: &Switch,
@@ -165,14 +176,15 @@ impl Parser<'_, '_> {
 
     fn is_within(&mut self, selector: ExprId, lowest: i128, case: &Case) -> ExprId {
         let scalar = self.check[selector].ty.as_scalar().unwrap_or(Scalar::Int);
-        let [low, high] =
-            [lowest, case.highest].map(|value| self.check.integer(value as u64, scalar, case.span));
+        let low = self.check.integer(lowest as u64, scalar, case.span);
+        let high = self.check.integer(case.highest as u64, scalar, case.span);
         let mut apply =
             |text, a, b| Operator::of(text).map_or(a, |op| self.check.binary(op, a, b, case.span));
         let test = if lowest == case.highest {
             apply("==", selector, low)
         } else {
-            let (above, below) = (apply(">=", selector, low), apply("<=", selector, high));
+            let above = apply(">=", selector, low);
+            let below = apply("<=", selector, high);
             apply("&", above, below)
         };
         self.check.condition(test)

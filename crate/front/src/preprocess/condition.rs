@@ -1,17 +1,17 @@
-//! The arithmetic of `#if` (C99 6.10.1), in 64 bits, by precedence climbing.
+//! Evaluates the condition of an `#if` (C99 6.10.1), in 64 bits, by precedence climbing.
 
-use super::expand::Piece;
+use super::expand::MacroToken;
 use super::macros::macro_name;
 use super::{MAX_NESTING, Preprocessor, is};
 use crate::parse::{has_attribute, has_builtin};
 use crate::token::{Token, TokenKind};
 use webcl_ir::{Diagnostic, Span};
 
-/// clang's operators for asking what the compiler has. Each counts as a defined macro.
+/// These are clang's operators for asking what the compiler has. Each counts as a defined macro.
 const QUERIES: [&str; 5] =
     ["__has_attribute", "__has_builtin", "__has_extension", "__has_feature", "__has_include"];
 
-/// The parts of C11 that the parser takes, by clang's names.
+/// The parser takes these parts of C11, which have clang's names here.
 const FEATURES: [&str; 4] = ["c_alignas", "c_alignof", "c_generic_selections", "c_static_assert"];
 
 impl Preprocessor<'_> {
@@ -32,20 +32,20 @@ impl Preprocessor<'_> {
         })
     }
 
-    /// Like `next_expanded`, but `defined X`, `defined(X)` and the queries become numbers.
-    fn next_in_condition(&mut self) -> Option<Piece> {
-        let piece = self.next_expanded()?;
-        let holds = match &*piece.token.text {
-            "defined" => self.defined(piece.token.span),
-            name if QUERIES.contains(&name) => self.query(&piece.token),
-            _ => return Some(piece),
+    /// Works like `next_expanded`, but `defined X`, `defined(X)` and the queries become numbers.
+    fn next_in_condition(&mut self) -> Option<MacroToken> {
+        let item = self.next_expanded()?;
+        let holds = match &*item.token.text {
+            "defined" => self.defined(item.token.span),
+            name if QUERIES.contains(&name) => self.query(&item.token),
+            _ => return Some(item),
         };
         let text = if holds.map_err(|error| self.report(error)).unwrap_or(false) { "1" } else { "0" };
-        Some(Token { kind: TokenKind::Number, text: text.into(), ..piece.token }.into())
+        Some(Token { kind: TokenKind::Number, text: text.into(), ..item.token }.into())
     }
 
     fn defined(&mut self, span: Span) -> Result<bool, Diagnostic> {
-        let mut next = || self.next_unexpanded().map(|(piece, _)| piece.token);
+        let mut next = || self.next_unexpanded().map(|(item, _)| item.token);
         let mut operand = next();
         if operand.as_ref().is_some_and(|open| is(open, "(")) {
             operand = next().filter(|_| next().is_some_and(|close| is(&close, ")")));
@@ -73,10 +73,11 @@ impl Preprocessor<'_> {
         })
     }
 
-    /// The tokens between `(` and its `)`, unexpanded.
+    /// Returns the tokens between `(` and its `)`, unexpanded.
     fn query_operand(&mut self) -> Option<Vec<Token>> {
         self.next_unexpanded().filter(|(open, _)| is(&open.token, "("))?;
-        let (mut operand, mut depth) = (Vec::new(), 1);
+        let mut operand = Vec::new();
+        let mut depth = 1;
         loop {
             let token = self.next_unexpanded()?.0.token;
             depth += i32::from(is(&token, "(")) - i32::from(is(&token, ")"));
@@ -192,7 +193,8 @@ fn precedence(operator: &str) -> Option<u8> {
 
 fn binary(operator: &str, left: Value, right: Value) -> Value {
     let unsigned = left.unsigned || right.unsigned;
-    let (a, b) = (left.bits, right.bits);
+    let a = left.bits;
+    let b = right.bits;
     let order = if unsigned { (a as u64).cmp(&(b as u64)) } else { a.cmp(&b) };
     let bits = match operator {
         "," => return right,

@@ -1,4 +1,4 @@
-//! Open files, and the directives in them.
+//! Reads the open files, and carries out the directives in them.
 
 use super::macros::macro_name;
 use super::{Lexer, MAX_INCLUDE_DEPTH, MAX_SOURCE_BYTES, Preprocessor, is, lex, spell, unquote};
@@ -7,26 +7,26 @@ use webcl_ir::{Diagnostic, Span};
 
 pub struct OpenFile {
     id: u32,
-    /// Empty, or ending in a slash.
+    /// The directory is empty, or ends in a slash.
     directory: String,
     lexer: Lexer,
     next: Option<Token>,
     conditionals: Vec<Conditional>,
 }
 
-/// A `"file"` or a `<file>`.
+/// A header is named by a `"file"` or a `<file>`.
 pub struct Header {
     name: String,
     is_angled: bool,
 }
 
-/// An `#if` whose `#endif` is still to come.
+/// A conditional is an `#if` whose `#endif` is still to come.
 struct Conditional {
     span: Span,
     /// The current group is kept.
     live: bool,
     /// No later group can be kept.
-    settled: bool,
+    is_decided: bool,
     after_else: bool,
 }
 
@@ -94,13 +94,14 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The next token of the innermost file that is neither part of a directive nor skipped by one.
+    /// Returns the next token of the innermost file that is neither part of a directive nor skipped by one.
     pub(super) fn next_from_file(&mut self) -> Option<Token> {
         while !self.stopped {
             let file = self.files.last_mut()?;
             let token = file.advance()?;
             if token.starts_line && is(&token, "#") {
-                let (line, live) = (file.rest_of_line(), file.is_live());
+                let line = file.rest_of_line();
+                let live = file.is_live();
                 self.spend(line.len(), token.span);
                 if let Err(error) = self.directive(token.span, line, live) {
                     self.report(error);
@@ -121,7 +122,7 @@ impl Preprocessor<'_> {
             "if" | "ifdef" | "ifndef" => {
                 let holds = live && self.test(&name.text, line, span);
                 let conditional =
-                    Conditional { span, live: holds, settled: holds || !live, after_else: false };
+                    Conditional { span, live: holds, is_decided: holds || !live, after_else: false };
                 self.file().conditionals.push(conditional);
             }
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.next_group(&name.text, line, span)?,
@@ -158,7 +159,7 @@ impl Preprocessor<'_> {
         self.files.last_mut().expect("directives come from an open file")
     }
 
-    /// Whether the condition of an `#if`, an `#ifdef` or one of their kin holds.
+    /// Returns whether the condition of an `#if`, an `#ifdef` or one of their kin holds.
     fn test(&mut self, directive: &str, line: Vec<Token>, span: Span) -> bool {
         let result = if directive.ends_with("def") {
             let wanted = !directive.ends_with("ndef");
@@ -178,10 +179,10 @@ impl Preprocessor<'_> {
                 self.report(misplaced("after `#else`"));
             }
             let after_else = directive == "else";
-            let live = !old.settled && (after_else || self.test(directive, line, span));
+            let live = !old.is_decided && (after_else || self.test(directive, line, span));
             self.file().conditionals.push(Conditional {
                 live,
-                settled: old.settled || live,
+                is_decided: old.is_decided || live,
                 after_else,
                 ..old
             });
@@ -218,7 +219,7 @@ impl Preprocessor<'_> {
         Some(Header { name: name.to_owned(), is_angled: text.starts_with('<') })
     }
 
-    /// The header's path and file.
+    /// Returns the header's path and file.
     pub(super) fn find_header(
         &mut self,
         Header { name, is_angled }: &Header,
@@ -248,7 +249,8 @@ impl Preprocessor<'_> {
 
     fn renumber(&mut self, line: Vec<Token>, span: Span) -> Result<(), Diagnostic> {
         let line = self.read_line(line, Self::next_expanded);
-        let (number, name) = (line.first().and_then(|number| number.text.parse().ok()), line.get(1));
+        let number = line.first().and_then(|number| number.text.parse().ok());
+        let name = line.get(1);
         let Some(number) = number.filter(|_| name.is_none_or(|name| name.kind == TokenKind::String)) else {
             let message = "`#line` needs a line number, and perhaps a file name in quotes";
             return Err(Diagnostic::error("invalid-line", span, message).citing("C99, 6.10.4"));
@@ -259,7 +261,7 @@ impl Preprocessor<'_> {
 
     /// Reads the `("…")` after `_Pragma`.
     pub(super) fn pragma_operator(&mut self, span: Span) {
-        match [(); 3].map(|()| self.next_expanded().map(|piece| piece.token)) {
+        match [(); 3].map(|()| self.next_expanded().map(|item| item.token)) {
             [Some(open), Some(text), Some(close)]
                 if is(&open, "(") && text.kind == TokenKind::String && is(&close, ")") =>
             {
@@ -303,13 +305,15 @@ impl Preprocessor<'_> {
     }
 }
 
-/// The path with forward slashes and no needless `.` or `..`, so that one file has one name.
+/// Returns the path with forward slashes and no needless `.` or `..`, so that one file has one name.
 fn normalize(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|&last| last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(|&last| last != "..") => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }

@@ -1,4 +1,4 @@
-//! Macro expansion (C99 6.10.3).
+//! Expands macros (C99 6.10.3).
 //!
 //! A macro's replacement goes on a stack of contexts, and tokens are read from the top one before
 //! any more come from the file. The macros on that stack are the hide set of the token being read:
@@ -15,58 +15,58 @@ use std::rc::Rc;
 use webcl_ir::{Diagnostic, Span};
 
 #[derive(Clone)]
-pub struct Piece {
+pub struct MacroToken {
     pub token: Token,
     hidden: bool,
 }
 
-impl From<Token> for Piece {
+impl From<Token> for MacroToken {
     fn from(token: Token) -> Self {
         Self { token, hidden: false }
     }
 }
 
 pub struct Context {
-    pieces: std::vec::IntoIter<Piece>,
+    items: std::vec::IntoIter<MacroToken>,
     of: Option<Rc<Macro>>,
 }
 
 #[derive(Default)]
 struct Argument {
-    raw: Vec<Piece>,
-    expanded: Option<Vec<Piece>>,
+    raw: Vec<MacroToken>,
+    expanded: Option<Vec<MacroToken>>,
 }
 
 impl Preprocessor<'_> {
-    /// The next token that is no macro, or `None` at the end of the file or of an isolated list.
-    pub(super) fn next_expanded(&mut self) -> Option<Piece> {
+    /// Returns the next token that is no macro, or `None` at the end of the file or of an isolated list.
+    pub(super) fn next_expanded(&mut self) -> Option<MacroToken> {
         loop {
-            let (piece, found) = self.next_unexpanded()?;
+            let (item, found) = self.next_unexpanded()?;
             match found {
                 Some(found) if found.parameters.is_none() || self.at_open_parenthesis() => {
-                    self.expand(piece.token, found);
+                    self.expand(item.token, found);
                 }
-                _ => return Some(piece),
+                _ => return Some(item),
             }
         }
     }
 
-    /// The next token, and the macro that it names unless it is hidden.
-    pub(super) fn next_unexpanded(&mut self) -> Option<(Piece, Option<Rc<Macro>>)> {
-        let mut piece = match self.context() {
-            Some(context) => context.pieces.next()?,
+    /// Returns the next token, and the macro that it names unless it is hidden.
+    pub(super) fn next_unexpanded(&mut self) -> Option<(MacroToken, Option<Rc<Macro>>)> {
+        let mut item = match self.context() {
+            Some(context) => context.items.next()?,
             None => self.next_from_file()?.into(),
         };
-        let found = self.find_macro(&piece.token);
-        piece.hidden |= found.as_ref().is_some_and(|found| found.active.get());
-        let found = found.filter(|_| !piece.hidden);
-        self.spend(cost(&piece.token), piece.token.span).then_some((piece, found))
+        let found = self.find_macro(&item.token);
+        item.hidden |= found.as_ref().is_some_and(|found| found.active.get());
+        let found = found.filter(|_| !item.hidden);
+        self.spend(cost(&item.token), item.token.span).then_some((item, found))
     }
 
-    /// The context to read from, after leaving the macros that are used up.
+    /// Returns the context to read from, after leaving the macros that are used up.
     fn context(&mut self) -> Option<&mut Context> {
-        while let Some(Context { pieces, of: Some(finished) }) = self.contexts.last()
-            && pieces.len() == 0
+        while let Some(Context { items, of: Some(finished) }) = self.contexts.last()
+            && items.len() == 0
         {
             finished.active.set(false);
             self.contexts.pop();
@@ -76,33 +76,37 @@ impl Preprocessor<'_> {
 
     fn at_open_parenthesis(&mut self) -> bool {
         match self.context() {
-            Some(context) => context.pieces.as_slice().first().is_some_and(|next| is(&next.token, "(")),
+            Some(context) => context.items.as_slice().first().is_some_and(|next| is(&next.token, "(")),
             None => self.files.last().and_then(|file| file.peek()).is_some_and(|next| is(next, "(")),
         }
     }
 
-    /// Collects what `next` gives while the input is `pieces` and nothing else.
+    /// Collects what `next` gives while the input is `items` and nothing else.
     pub(super) fn read_isolated(
         &mut self,
-        pieces: Vec<Piece>,
-        next: fn(&mut Self) -> Option<Piece>,
-    ) -> Vec<Piece> {
+        items: Vec<MacroToken>,
+        next: fn(&mut Self) -> Option<MacroToken>,
+    ) -> Vec<MacroToken> {
         let depth = self.contexts.len();
-        self.contexts.push(Context { pieces: pieces.into_iter(), of: None });
+        self.contexts.push(Context { items: items.into_iter(), of: None });
         self.nesting += 1;
         let mut result = Vec::new();
-        while let Some(piece) = next(self) {
-            result.push(piece);
+        while let Some(item) = next(self) {
+            result.push(item);
         }
         self.nesting -= 1;
         self.contexts.truncate(depth);
         result
     }
 
-    /// Like `read_isolated`, for the tokens of a directive.
-    pub(super) fn read_line(&mut self, line: Vec<Token>, next: fn(&mut Self) -> Option<Piece>) -> Vec<Token> {
-        let pieces = self.read_isolated(line.into_iter().map(Piece::from).collect(), next);
-        pieces.into_iter().map(|piece| piece.token).collect()
+    /// Works like `read_isolated`, on the tokens of a directive.
+    pub(super) fn read_line(
+        &mut self,
+        line: Vec<Token>,
+        next: fn(&mut Self) -> Option<MacroToken>,
+    ) -> Vec<Token> {
+        let items = self.read_isolated(line.into_iter().map(MacroToken::from).collect(), next);
+        items.into_iter().map(|item| item.token).collect()
     }
 
     /// Reads the arguments of a macro, if it takes any, and makes its replacement the next input.
@@ -115,9 +119,9 @@ impl Preprocessor<'_> {
                 *expanded = Some(self.read_isolated(raw.clone(), Self::next_expanded));
             }
         }
-        let pieces = self.replacement(&name, &called, &arguments).into_iter();
+        let items = self.replacement(&name, &called, &arguments).into_iter();
         called.active.set(true);
-        self.contexts.push(Context { pieces, of: Some(called) });
+        self.contexts.push(Context { items, of: Some(called) });
     }
 
     /// Reads from `(` to `)`, and widens the span of `name` to there.
@@ -128,18 +132,20 @@ impl Preprocessor<'_> {
             self.stop("nested-too-deeply", name.span, message);
         }
         self.next_unexpanded()?;
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Argument::default(), 0usize);
+        let mut arguments = Vec::new();
+        let mut current = Argument::default();
+        let mut depth = 0usize;
         loop {
-            let Some((piece, _)) = self.next_unexpanded() else {
+            let Some((item, _)) = self.next_unexpanded() else {
                 let message = format!("the call of macro `{}` lacks its `)`", name.text);
                 self.report(Diagnostic::error("macro-arguments", name.span, message));
                 return None;
             };
-            match &*piece.token.text {
+            match &*item.token.text {
                 "(" => depth += 1,
                 ")" if depth > 0 => depth -= 1,
                 ")" => {
-                    name.span = name.span.to(piece.token.span);
+                    name.span = name.span.to(item.token.span);
                     break;
                 }
                 "," if depth == 0 && !(called.variadic && arguments.len() + 1 == expected) => {
@@ -148,7 +154,7 @@ impl Preprocessor<'_> {
                 }
                 _ => {}
             }
-            current.raw.push(piece);
+            current.raw.push(item);
         }
         if expected > 0 || !arguments.is_empty() || !current.raw.is_empty() {
             arguments.push(current);
@@ -163,17 +169,17 @@ impl Preprocessor<'_> {
         Some(arguments)
     }
 
-    fn replacement(&mut self, name: &Token, called: &Macro, arguments: &[Argument]) -> Vec<Piece> {
+    fn replacement(&mut self, name: &Token, called: &Macro, arguments: &[Argument]) -> Vec<MacroToken> {
         let mut result = Vec::new();
         if let Some(dynamic) = called.dynamic {
-            result.extend(lex(&self.dynamic_text(dynamic, name.span), name.span).map(Piece::from));
+            result.extend(lex(&self.dynamic_text(dynamic, name.span), name.span).map(MacroToken::from));
         }
         // Where the operand to the left of a `##` starts. If it is empty, there is nothing to paste.
         let mut operand = 0;
         for (position, part) in called.body.iter().enumerate() {
             let start = result.len();
             substitute(part, name.span, arguments, &mut result);
-            let added: usize = result[start..].iter().map(|piece| cost(&piece.token)).sum();
+            let added: usize = result[start..].iter().map(|item| cost(&item.token)).sum();
             if !self.spend(added.max(1), name.span) {
                 return Vec::new();
             }
@@ -210,7 +216,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn paste(&mut self, left: &mut Piece, right: &Token, span: Span) {
+    fn paste(&mut self, left: &mut MacroToken, right: &Token, span: Span) {
         let text = format!("{}{}", left.token.text, right.text);
         let mut tokens = lex(&text, span);
         match (tokens.next(), tokens.next()) {
@@ -228,16 +234,19 @@ impl Preprocessor<'_> {
 }
 
 /// Appends what one part of a macro's body stands for.
-fn substitute(part: &Part, span: Span, arguments: &[Argument], result: &mut Vec<Piece>) {
+fn substitute(part: &Part, span: Span, arguments: &[Argument], result: &mut Vec<MacroToken>) {
     let start = result.len();
     match part.role {
         Role::Literal => result.push(Token { span, ..part.token.clone() }.into()),
         Role::Raw(index) => result.extend_from_slice(&arguments[index].raw),
         Role::Expanded(index) => result.extend(arguments[index].expanded.iter().flatten().cloned()),
         Role::Quoted(index) => {
-            let escaped = |Piece { token, .. }: &Piece| match token.text.starts_with(['"', '\'']) {
-                true => Token { text: escape(&token.text).into(), ..token.clone() },
-                false => token.clone(),
+            let escaped = |MacroToken { token, .. }: &MacroToken| {
+                if token.text.starts_with(['"', '\'']) {
+                    Token { text: escape(&token.text).into(), ..token.clone() }
+                } else {
+                    token.clone()
+                }
             };
             let tokens: Vec<Token> = arguments[index].raw.iter().map(escaped).collect();
             let text = format!("\"{}\"", spell(&tokens));
@@ -256,7 +265,8 @@ fn escape(text: &str) -> String {
 }
 
 fn wrong_count(name: &Token, called: &Macro, expected: usize, given: usize) -> Diagnostic {
-    let (least, expected) = if called.variadic { ("at least ", expected - 1) } else { ("", expected) };
+    let least = if called.variadic { "at least " } else { "" };
+    let expected = expected - usize::from(called.variadic);
     let plural = if expected == 1 { "" } else { "s" };
     let message = format!("macro `{}` takes {least}{expected} argument{plural}, but got {given}", name.text);
     let error = Diagnostic::error("macro-arguments", name.span, message);

@@ -16,11 +16,12 @@ const PUNCTUATORS: [&str; 29] = [
 pub struct Lexer {
     file: u32,
     text: Arc<str>,
-    /// Positions in `text` from which on the file is further ahead, and by how much in all.
+    /// From each position in `text` on, the file as written is further ahead by this many bytes. Positions
+    /// ascend.
     gaps: Vec<(u32, u32)>,
     at: usize,
     starts_line: bool,
-    /// The start of a comment that ran to the end of the text.
+    /// A comment that ran to the end of the text started here.
     pub open_comment: Option<Span>,
 }
 
@@ -32,7 +33,7 @@ fn continues_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '$' || !c.is_ascii() && c.is_alphabetic()
 }
 
-/// The tokens of a text that is in no file, each with the given span.
+/// Returns the tokens of a text that is in no file, each with the given span.
 pub fn lex(text: &str, span: Span) -> impl Iterator<Item = Token> + use<> {
     Lexer::clean(span.file, text.into(), Vec::new()).map(move |token| Token {
         span,
@@ -43,7 +44,9 @@ pub fn lex(text: &str, span: Span) -> impl Iterator<Item = Token> + use<> {
 
 impl Lexer {
     pub fn new(file: u32, text: Arc<str>) -> Self {
-        let (mut clean, mut gaps, mut copied) = (String::new(), Vec::new(), 0);
+        let mut clean = String::new();
+        let mut gaps = Vec::new();
+        let mut copied = 0;
         for (at, _) in text.match_indices(['\\', '?']) {
             if let Some((length, replacement)) = splice_or_trigraph(&text[at..]) {
                 clean.push_str(&text[copied..at]);
@@ -61,11 +64,15 @@ impl Lexer {
     }
 
     fn span(&self, length: usize) -> Span {
-        let in_file = |at: u32| match self.gaps.partition_point(|gap| gap.0 <= at) {
+        let in_file = |at: u32| match self.gaps.partition_point(|&(position, _)| position <= at) {
             0 => at,
-            passed => at + self.gaps[passed - 1].1,
+            passed => {
+                let (_, ahead) = self.gaps[passed - 1];
+                at + ahead
+            }
         };
-        let (first, last) = (self.at as u32, (self.at + length - 1) as u32);
+        let first = self.at as u32;
+        let last = (self.at + length - 1) as u32;
         Span { file: self.file, start: in_file(first), end: in_file(last) + 1 }
     }
 
@@ -124,11 +131,14 @@ impl Iterator for Lexer {
     }
 }
 
-/// The length of the line splice or trigraph that starts `text`, and what it stands for.
+/// Returns the length of the line splice or trigraph that starts `text`, and what it stands for.
 fn splice_or_trigraph(text: &str) -> Option<(usize, Option<char>)> {
     let (length, meaning) = match text.as_bytes() {
         [b'\\', ..] => (1, b'\\'),
-        [b'?', b'?', third, ..] => (3, b"#[\\]^{|}~"[b"=(/)'<!>-".iter().position(|c| c == third)?]),
+        [b'?', b'?', third, ..] => {
+            let position = b"=(/)'<!>-".iter().position(|c| c == third)?;
+            (3, b"#[\\]^{|}~"[position])
+        }
         _ => return None,
     };
     // Like other compilers, forgive spaces between a backslash and the end of its line.
@@ -138,7 +148,7 @@ fn splice_or_trigraph(text: &str) -> Option<(usize, Option<char>)> {
     }
 }
 
-/// The kind and length of the token that starts `text`.
+/// Returns the kind and length of the token that starts `text`.
 fn scan(text: &str) -> Option<(TokenKind, usize)> {
     let first = text.chars().next()?;
     Some(match text.as_bytes() {
@@ -163,7 +173,8 @@ fn scan(text: &str) -> Option<(TokenKind, usize)> {
     })
 }
 
-/// A quote that is not closed makes one stray token of the rest of its line.
+/// Scans a string or a character constant. A quote that is not closed makes one stray token of the rest of
+/// its line.
 fn quoted(text: &[u8], kind: TokenKind) -> (TokenKind, usize) {
     let mut escaped = false;
     for (at, &byte) in text.iter().enumerate().skip(1) {

@@ -1,4 +1,4 @@
-//! Macro definitions: `#define`, `#undef` and looking a name up.
+//! Defines, undefines and looks up macros.
 
 use super::{Preprocessor, is, lex, predefined};
 use crate::token::{Token, TokenKind};
@@ -8,18 +8,18 @@ use webcl_ir::{Diagnostic, Span};
 
 #[derive(Default)]
 pub struct Macro {
-    /// Absent for a standard macro, which a program may redefine without a warning.
+    /// A standard macro has no span, and a program may redefine it without a warning.
     pub span: Option<Span>,
-    /// The number of parameters of a function-like macro, with `...` as one.
+    /// A function-like macro has this many parameters, with `...` as one.
     pub parameters: Option<usize>,
     pub variadic: bool,
     pub body: Vec<Part>,
     pub dynamic: Option<Dynamic>,
-    /// Its replacement is being read.
+    /// The macro's replacement is being read.
     pub active: Cell<bool>,
 }
 
-/// A macro whose replacement differs from one use to the next.
+/// The replacement of such a macro differs from one use to the next.
 #[derive(Clone, Copy)]
 pub enum Dynamic {
     File,
@@ -30,18 +30,18 @@ pub enum Dynamic {
 pub struct Part {
     pub token: Token,
     pub role: Role,
-    /// It follows a `##`.
+    /// The part follows a `##`.
     pub pasted: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Literal,
-    /// The argument with this index, with its macros expanded.
+    /// The part stands for the argument with this index, with its macros expanded.
     Expanded(usize),
-    /// An argument beside a `##`, as it was written.
+    /// The part stands for an argument beside a `##`, as it was written.
     Raw(usize),
-    /// An argument after a `#`.
+    /// The part stands for an argument after a `#`.
     Quoted(usize),
 }
 
@@ -90,7 +90,9 @@ impl Preprocessor<'_> {
 
     pub(super) fn undefine(&mut self, line: &[Token], directive: Span) {
         match macro_name(line.first(), directive) {
-            Ok(name) => drop(self.macros.insert(name.text, None)),
+            Ok(name) => {
+                self.macros.insert(name.text, None);
+            }
             Err(error) => self.report(error),
         }
     }
@@ -127,7 +129,8 @@ fn parse(line: Vec<Token>, directive: Span) -> Result<(Token, Macro), Diagnostic
     let mut names = None;
     if let Some(open) = tokens.next_if(|token| is(token, "(") && !token.space_before) {
         let (list, variadic) = parameters(&mut tokens, open.span)?;
-        (definition.parameters, definition.variadic) = (Some(list.len()), variadic);
+        definition.parameters = Some(list.len());
+        definition.variadic = variadic;
         names = Some(list);
     }
     definition.body = body(tokens, names.as_ref())?;
@@ -162,7 +165,8 @@ fn parameters(tokens: &mut Tokens, open: Span) -> Result<(Parameters, bool), Dia
 
 fn body(mut tokens: Tokens, names: Option<&Parameters>) -> Result<Vec<Part>, Diagnostic> {
     let parameter = |token: &Token| names?.get(&token.text).copied();
-    let (mut parts, mut pasted) = (Vec::new(), false);
+    let mut parts = Vec::new();
+    let mut pasted = false;
     while let Some(token) = tokens.next() {
         if is(&token, "##") {
             if parts.is_empty() || tokens.peek().is_none() {

@@ -1,10 +1,10 @@
-//! OpenCL's predefined macros. Each is parsed only when a program first mentions it.
+//! Supplies OpenCL's predefined macros. Each is parsed only when a program first mentions it.
 
 use crate::Options;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
-/// By name, what would follow `#define` for each macro that does not depend on the options.
+/// This maps each macro that does not depend on the options to the text that would follow its `#define`.
 static STANDARD: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     let lines = include_str!("predefined.txt").lines();
     lines.filter_map(|line| Some((line.split_once([' ', '('])?.0, line))).collect()
@@ -14,14 +14,14 @@ pub fn standard(name: &str) -> Option<&'static str> {
     STANDARD.get(name).copied()
 }
 
-/// Whether a standard macro exists only once a pragma has enabled `cl_khr_fp16`. Until then, the program may
-/// use the name itself. A macro whose value is a `half` is of no use before the pragma.
+/// Returns whether a standard macro exists only once a pragma has enabled `cl_khr_fp16`. Until then, the
+/// program may use the name itself. A macro whose value is a `half` is of no use before the pragma.
 pub fn needs_half_pragma(name: &str, options: &Options) -> bool {
     let is_half_value = matches!(name, "HALF_MAX" | "HALF_MIN" | "HALF_EPSILON") || name.ends_with("_H");
     is_half_value || name.starts_with("HALF_") && !options.extensions.iter().any(|name| name == "cl_khr_fp16")
 }
 
-/// What would follow `#define` for each macro that the options give, the `-D`s last.
+/// Returns what would follow `#define` for each macro that the options give, the `-D`s last.
 pub fn from_options(options: &Options) -> Vec<String> {
     let device_version = if options.strict { 110 } else { 120 };
     let mut lines = vec![

@@ -52,7 +52,9 @@ fn signature(function: &Function) -> Signature {
 fn infer_variables(function: &mut Function) {
     let mut types = FxHashMap::default();
     function.body.walk(&mut |inst| match (inst.op, &inst.args[..], &inst.results[..]) {
-        (Op::Get(var), _, &[result]) => _ = types.entry(var).or_insert(function.regs[result].ty),
+        (Op::Get(var), _, &[result]) => {
+            types.entry(var).or_insert(function.regs[result].ty);
+        }
         (Op::Set(var), &[value], _) if value != UNTYPED_NULL => {
             types.entry(var).or_insert(function.type_of(value));
         }

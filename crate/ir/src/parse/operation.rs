@@ -89,7 +89,7 @@ impl Parser<'_> {
         })
     }
 
-    /// construct = "if" | "switch" | "scope" | "loop" ("[" "unroll" ("never" | "full" | "by" "(" count ")") "]")?
+    /// construct = "if" | "switch" | "scope" | "loop" ("[" "unroll" unroll "]")?
     fn construct(&mut self, label: Label) -> Parsed<Op> {
         match self.tokens.take() {
             "if" => Ok(Op::If(label)),

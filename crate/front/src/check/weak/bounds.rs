@@ -6,9 +6,10 @@ use webcl_ir::{Binary, Convert, Op};
 
 /// A float holds every integer up to this.
 const FLOAT_INTEGERS: f64 = (1 << 24) as f64;
-/// A term up to this size leaves a float eight bits after the point, so a sum with it may be rounded to float.
+/// A term up to this size leaves a float eight bits after the point, so a sum with it may be rounded to
+/// float.
 const SMALL: f64 = (1 << 16) as f64;
-/// How many levels of an integer expression are searched for a bound.
+/// This many levels of an integer expression are searched for a bound.
 const SEARCH_DEPTH: u32 = 6;
 
 impl Bounds {
@@ -35,7 +36,7 @@ impl Bounds {
         self.magnitude <= SMALL
     }
 
-    /// Whether the value is zero, or plus or minus one particular power of two.
+    /// Returns whether the value is zero, or plus or minus one particular power of two.
     pub(super) fn is_power_of_two(self) -> bool {
         self.magnitude == self.step
     }

@@ -1,11 +1,11 @@
-//! Calls of overloaded functions that have a weak double among their arguments.
+//! Checks calls of overloaded functions that have a weak double among their arguments.
 
 use crate::check::{Checker, Overload};
 use crate::tree::{Bounds, ExprId, Weak};
 use crate::types::{Scalar, Type};
 use webcl_ir::Span;
 
-/// The built-ins with a floating-point result in which the last bit of an argument can make a large difference.
+/// The last bit of an argument can make a large difference to the floating-point result of these built-ins.
 const DISCONTINUOUS: &str =
     "bitselect ceil floor fmod frexp logb nextafter remainder remquo rint round sign step trunc";
 

@@ -1,4 +1,4 @@
-//! Comparisons of weak doubles.
+//! Compares weak doubles.
 //!
 //! In `x < 0.1` or `seed / 4294967296.0 < 0.25`, one side is a constant and the other is a monotonic function
 //! of a single float or integer. The outcome then changes at one value of that operand, which a binary search
@@ -10,10 +10,10 @@ use crate::types::{Scalar, Type};
 use webcl_ir::eval::evaluate;
 use webcl_ir::{self as ir, Binary, Compare, Convert, Op, Span, Unary, Value, Values};
 
-/// The most operations between the operand and the comparison.
+/// At most this many operations may lie between the operand and the comparison.
 const MAX_OPERATIONS: u32 = 8;
 
-/// The values of an integer type, or of `float` without its NaNs, numbered in ascending order.
+/// A domain numbers the values of an integer type, or of `float` without its NaNs, in ascending order.
 #[derive(Clone, Copy)]
 struct Domain(Scalar);
 
@@ -42,8 +42,8 @@ impl Domain {
         }
     }
 
-    /// Finds the first value for which a monotonic test differs from its outcome on the first of all. If there
-    /// is none, the result is one past the last.
+    /// Finds the first value for which a monotonic test differs from its outcome on the first of all. If
+    /// there is none, the result is one past the last.
     fn boundary(self, test: impl Fn(Value) -> bool) -> i128 {
         let initial = test(self.value(self.first()));
         let mut same = self.first();
@@ -60,26 +60,26 @@ impl Domain {
     }
 
     fn less(self, or_equal: bool) -> Compare {
-        let [strict, weak] = match self.0 {
-            Scalar::Float => [Compare::FLt, Compare::FLe],
-            scalar if scalar.is_signed() => [Compare::SLt, Compare::SLe],
-            _ => [Compare::ULt, Compare::ULe],
-        };
-        if or_equal { weak } else { strict }
+        if or_equal {
+            self.0.by_class(Compare::SLe, Compare::ULe, Compare::FLe)
+        } else {
+            self.0.by_class(Compare::SLt, Compare::ULt, Compare::FLt)
+        }
     }
 }
 
 impl Checker<'_> {
-    /// Gives the forms in which two values are to be compared.
+    /// Returns the forms in which two values are to be compared.
     pub(in crate::check) fn forms_to_compare(&mut self, left: ExprId, right: ExprId) -> (ExprId, ExprId) {
-        let (Some(a), Some(b)) = (self.weak(left), self.weak(right)) else { return (left, right) };
+        let Some((a, b)) = self.weak(left).zip(self.weak(right)) else { return (left, right) };
         let is_exact = a.bounds.is_exact_in_float() && b.bounds.is_exact_in_float();
         let is_float_code =
             (a.has_float_operand || b.has_float_operand) && !a.is_out_of_range && !b.is_out_of_range;
         if is_exact || is_float_code { (a.float, b.float) } else { (left, right) }
     }
 
-    /// Gives the `bool` for `left test right`, if it can be found by comparing one operand with a threshold.
+    /// Returns the `bool` for `left test right`, if it can be found by comparing one operand with a
+    /// threshold.
     pub(in crate::check) fn compare_by_threshold(
         &mut self,
         test: Compare,
@@ -102,7 +102,8 @@ impl Checker<'_> {
             return self.compare_with_boundary(operand, domain, boundary, holds_below, span);
         }
         // The sides are equal from where one of `<` and `<=` changes to where the other does.
-        let [a, b] = [Compare::FLt, Compare::FLe].map(|test| domain.boundary(|value| outcome(test, value)));
+        let a = domain.boundary(|value| outcome(Compare::FLt, value));
+        let b = domain.boundary(|value| outcome(Compare::FLe, value));
         let ends = [domain.first(), a - 1, a, b - 1, b, domain.last()];
         let is_equal = |&at: &i128| at <= domain.last() && outcome(Compare::FEq, domain.value(at));
         let mut equal = ends.into_iter().filter(is_equal);

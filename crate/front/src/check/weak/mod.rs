@@ -1,4 +1,4 @@
-//! Weak doubles: the values of type `double` in a program that never asks for that type, all of which stem
+//! Weak doubles are the values of type `double` in a program that never asks for that type, all of which stem
 //! from literals such as `0.5`.
 //!
 //! Such an expression is checked as C requires, in double. Beside each node the checker builds its *float
@@ -40,8 +40,8 @@ impl Weak {
         }
     }
 
-    /// Whether the float form may stand in where the last bit can decide the result, as in a conversion to an
-    /// integer.
+    /// Returns whether the float form may stand in where the last bit can decide the result, as in a
+    /// conversion to an integer.
     fn float_suffices(self) -> bool {
         self.bounds.is_exact_in_float() || self.has_float_operand && !self.is_wide && !self.is_out_of_range
     }
@@ -52,7 +52,7 @@ impl Checker<'_> {
         self.dialect.literals == Literals::Weak && self[id].ty.as_scalar() == Some(Scalar::Double)
     }
 
-    /// Gives what is known of a weak double, and nothing for any other value.
+    /// Returns what is known of a weak double, and nothing for any other value.
     fn weak(&mut self, id: ExprId) -> Option<Weak> {
         if !self.is_weak(id) {
             return None;
@@ -80,19 +80,19 @@ impl Checker<'_> {
         self.componentwise(Op::Convert(Convert::FResize), &[id], Type::FLOAT, self[id].span)
     }
 
-    /// Gives the float form of a weak double, and any other value unchanged.
+    /// Returns the float form of a weak double, and any other value unchanged.
     pub(super) fn float_form(&mut self, id: ExprId) -> ExprId {
         self.weak(id).map_or(id, |weak| weak.float)
     }
 
-    /// Gives the float form, if a conversion of this value to the type `to` should start from it.
+    /// Returns the float form, if a conversion of this value to the type `to` should start from it.
     pub(super) fn float_form_for(&mut self, id: ExprId, to: Scalar) -> Option<ExprId> {
         let weak = self[id].weak?;
         (matches!(to, Scalar::Half | Scalar::Float) || weak.float_suffices()).then_some(weak.float)
     }
 
-    /// Picks one form of a value that may be used twice, and that will be combined with a value of type `other`.
-    /// The result has no second form.
+    /// Picks one form of a value that may be used twice, and that will be combined with a value of type
+    /// `other`. The result has no second form.
     pub fn commit(&mut self, id: ExprId, other: Scalar) -> ExprId {
         let Some(weak) = self[id].weak else { return id };
         let is_float_code = match other {
@@ -137,7 +137,7 @@ impl Checker<'_> {
         left: ExprId,
         right: ExprId,
     ) -> ExprId {
-        let (Some(a), Some(b)) = (self.weak(left), self.weak(right)) else { return result };
+        let Some((a, b)) = self.weak(left).zip(self.weak(right)) else { return result };
         let is_sum = matches!(op, Binary::FAdd | Binary::FSub);
         let bounds = match op {
             Binary::FMul => a.bounds.product(b.bounds),
@@ -169,7 +169,7 @@ impl Checker<'_> {
         if !self.is_weak(chosen) {
             return chosen;
         }
-        let (Some(a), Some(b)) = (self.weak(yes), self.weak(no)) else { return chosen };
+        let Some((a, b)) = self.weak(yes).zip(self.weak(no)) else { return chosen };
         let float = self.choose(test, a.float, b.float, self[chosen].span);
         self.set_weak(chosen, Weak::derived(float, &[a, b], a.bounds.union(b.bounds)))
     }
