@@ -8,7 +8,8 @@ kernel_name: run
 name: values
 dimensions: 1
 global_size: 1 0 0
-arg_out: 0 buffer float[12] 3 9 0 7 0.123456001 0.666666687 9.99999941e-08 2.71828175 0 23 2 1 tolerance 1 ulp
+arg_out: 0 buffer float[13] 3 9 0 7 0.123456001 0.666666687 9.99999941e-08 2.71828175 0 23 2 1 0 tolerance 1 \
+    ulp
 arg_in: 1 buffer float[4] 3 0 1 1.1
 arg_in: 2 buffer int[2] 1000000007 50331653
 arg_in: 3 buffer long[2] 1700000000123456 1700000000000000
@@ -27,4 +28,6 @@ kernel void run(global float *out, global const float *x, global const int *n, g
     *out++ = (long)(x[3] * 1e9) - 1100000000;
     *out++ = (int)(x[0] * 0.99999999);
     *out++ = convert_float_rtz(4294967290u / 4294967296.0) < 1.0f;
+    float zero = x[1];
+    *out++ = zero /= x[1] + 1e-300;
 }

@@ -92,7 +92,7 @@ impl Checker<'_> {
     }
 
     /// Picks one form of a value that may be used twice, and that will be combined with a value of type
-    /// `other`. The result has no second form.
+    /// `other`. If the result has a float form, that only rounds the double.
     pub fn commit(&mut self, id: ExprId, other: Scalar) -> ExprId {
         let Some(weak) = self[id].weak else { return id };
         let is_float_code = match other {
@@ -101,10 +101,11 @@ impl Checker<'_> {
             _ => weak.has_float_operand && weak.float_suffices(),
         };
         if is_float_code {
-            weak.float
-        } else {
-            self.node(ExprKind::Sequence, &[id], self[id].ty, self[id].span)
+            return weak.float;
         }
+        let double = self.node(ExprKind::Sequence, &[id], self[id].ty, self[id].span);
+        let float = self.rounded_to_float(double);
+        self.set_weak(double, Weak { float, has_float_operand: false, ..weak })
     }
 
     /// Gives a float form to `converted`, which is the number `source` converted to another type.
