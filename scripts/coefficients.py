@@ -104,7 +104,7 @@ def pair(name, formula, value, widths):
 
 def subtraction(name, condition, type, widths):
     *first, last = literals(split(-pi / 2, widths), type)
-    steps = [f"x = __pin(__mad(k, {part}, x));" for part in first]
+    steps = [f"x = __mad(k, {part}, x);" for part in first]
     signature = f"{type.name} __{name}({type.name} x, {type.name} k)"
     define(f"x - k pi/2 for a whole k, {condition}.", signature, [*steps, f"return __mad(k, {last}, x);"])
 

@@ -11,7 +11,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use std::sync::LazyLock;
 use std::time::Duration;
 use webcl_front::Options;
-use webcl_passes::{Safety, Variant};
+use webcl_passes::{Floats, Safety, Singles, Variant};
 use webcl_wgsl::Target;
 
 /// The most CPU time that one input may take in our compiler, slowed as it is by counting coverage.
@@ -66,7 +66,9 @@ fn compile(source: &[u8]) -> Vec<String> {
     let compiled = webcl_front::compile("fuzz.cl", source, &options, &includes);
     compiled.diagnostics.iter().for_each(|diagnostic| drop(compiled.sources.report(diagnostic)));
     let Some(module) = compiled.module else { return Vec::new() };
-    let target = Target { native_int64: choice % 3 == 0, fused_mad: choice % 3 == 0, ..Target::WEBGPU };
+    let is_native = choice % 3 == 0;
+    let floats = Floats { singles: if is_native { Singles::Fused } else { Singles::Loose }, ..Floats::LEAST };
+    let target = Target { native_int64: is_native, splits_fma: !is_native, floats, ..Target::WEBGPU };
     let shaders = module.kernels.iter().filter_map(|kernel| {
         let mut variant =
             Variant::plain(kernel, kernel.required_local_size.unwrap_or(LOCAL_SIZES[choice % 4]));

@@ -8,7 +8,7 @@ use webcl_passes::rewrite::{one, rewrite};
 pub fn run(function: &mut Function) {
     rewrite(function, |b, inst, args| match inst.op {
         Op::Load(access) | Op::Store(access) => in_words(b, inst, access, args),
-        Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) | Op::Mad => {
+        Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) => {
             let to = b.function.regs[inst.results[0]].ty;
             one(compute(b, inst.op, args, to))
         }
@@ -59,7 +59,7 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         }
         Op::Convert(Convert::ZExt | Convert::Narrow | Convert::Bitcast) => b.value(op, args, to),
         _ if is_narrow(from) || is_narrow(to) => widened(b, op, args, to),
-        Op::Unary(Unary::Pin) => x,
+        Op::Unary(Unary::NativeSqrt) => b.unary(Unary::Sqrt, x),
         // The root halves the error of a quotient under it. The scale keeps that quotient normal.
         Op::Unary(Unary::Rsqrt) if to == Type::F64 => {
             let (one, [up, down]) =
@@ -87,10 +87,6 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         }
         Op::Unary(Unary::Exp2) => maths::exp2(b, x),
         Op::Unary(Unary::Log2) => maths::log2(b, x),
-        Op::Mad => {
-            let product = b.binary(Binary::FMul, x, args[1]);
-            b.binary(Binary::FAdd, product, args[2])
-        }
         Op::Binary(kind @ (SDiv | UDiv | SRem | URem)) => {
             // Dividing by one instead gives what `evaluate` gives.
             let (y, least) = (args[1], Value::of(to, 1 << (to.bits() - 1)));

@@ -17,7 +17,7 @@ use wasm_encoder::{
     TypeSection, ValType,
 };
 use webcl_ir::{Diagnostic, Module, Op};
-use webcl_passes::{Doubles, Floats, Prepared, Safety, Settings, Variant, predicate, rewrite};
+use webcl_passes::{Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, predicate, rewrite};
 
 /// The memory starts with this many bytes of zeros, which reads that fail their guards are sent to.
 pub const ZERO_BYTES: u32 = 1 << 16;
@@ -42,7 +42,8 @@ pub struct Code {
 }
 
 pub fn settings(variant: &Variant, safety: Safety) -> Settings<'_> {
-    Settings { variant, safety, fused_mad: false, floats: Floats { doubles: Doubles::Exact, halves: false } }
+    let floats = Floats { singles: Singles::Exact, doubles: Doubles::Exact, halves: false };
+    Settings { variant, safety, floats }
 }
 
 /// `module` is what `prepared` was finished as. With `threads`, the memory is shared.

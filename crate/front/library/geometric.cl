@@ -3,11 +3,9 @@
 // A sum of squares can overflow or underflow though the length itself would not. That is rare, so
 // the sum is tried as it is, and only one outside a safe range is done again at another scale.
 
-#builtin T=@real N:SUM=1:p,2:p.x+p.y,3:p.x+p.y+p.z,4:p.x+p.y+p.z+p.w
-T dot($T$N a, $T$N b) {
-    $T$N p = a * b;
-    return SUM;
-}
+#builtin T=@real \
+    N:SUM=1:a*b,2:a.x*b.x+a.y*b.y,3:a.x*b.x+a.y*b.y+a.z*b.z,4:a.x*b.x+a.y*b.y+a.z*b.z+a.w*b.w
+T dot($T$N a, $T$N b) { return SUM; }
 
 #builtin T=@real
 $T3 cross($T3 a, $T3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
@@ -23,7 +21,7 @@ int __needs_rescaling(T squares) {
 
 // Brings the components of a vector with such a sum to where their squares are safe.
 #builtin componentwise broadcast=1 @floats UP=0x1p100f/0x1p600 DOWN=0x1p-70f/0x1p-600
-T __rescaled(T x, T squares) { return __pin(x * (squares < 1 ? UP : DOWN)); }
+T __rescaled(T x, T squares) { return x * (squares < 1 ? UP : DOWN); }
 
 #builtin @floats
 T length(T x) { return __fabs(x); }
@@ -31,9 +29,9 @@ T length(T x) { return __fabs(x); }
 #builtin @floats N=2,3,4 UP=0x1p70f/0x1p600 DOWN=0x1p-100f/0x1p-600
 T length($T$N p) {
     T squares = dot(p, p);
-    if (!__needs_rescaling(squares)) return __sqrt(squares);
+    if (!__needs_rescaling(squares)) return __native_sqrt(squares);
     p = __rescaled(p, squares);
-    return __pin(__sqrt(dot(p, p))) * (squares < 1 ? DOWN : UP);
+    return __native_sqrt(dot(p, p)) * (squares < 1 ? DOWN : UP);
 }
 
 #builtin @floats N=1,2,3,4
@@ -56,7 +54,7 @@ $T$N normalize($T$N p) {
 }
 
 #builtin N=1,2,3,4
-float fast_length(float$N p) { return __sqrt(dot(p, p)); }
+float fast_length(float$N p) { return __native_sqrt(dot(p, p)); }
 
 #builtin N=1,2,3,4
 float fast_distance(float$N a, float$N b) { return fast_length(a - b); }

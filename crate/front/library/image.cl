@@ -105,7 +105,7 @@ $T4 __sample$X(global uchar *data, int4 grid, int axes, uint sampler, int3 at) {
 #builtin componentwise broadcast=2
 float __in_pixels(float s, int size, uint sampler) {
     uint mode = __addressing(sampler);
-    if (mode == CLK_ADDRESS_REPEAT) s = __pin(s - __floor(s));
+    if (mode == CLK_ADDRESS_REPEAT) s = s - __floor(s);
     if (mode == CLK_ADDRESS_MIRRORED_REPEAT) s = __fabs(s - 2 * __rint(0.5f * s));
     if (sampler & CLK_NORMALIZED_COORDS_TRUE) s *= size;
     return __min(__max(s, -2.0f), 0x1p30f);

@@ -4,11 +4,11 @@
 const WEBCL_HINTS: &str =
     "-cl-denorms-are-zero -cl-finite-math-only -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable";
 
-/// These options change no result either. The first two rows are OpenCL's, up to version 3.0. The others are
-/// for vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
+/// These options change no result either. The first two rows are OpenCL's, up to version 3.0. The others are for
+/// vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
 const OTHER_HINTS: &str = "\
-    -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp -cl-strict-aliasing \
-    -cl-uniform-work-group-size \
+    -cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp \
+    -cl-strict-aliasing -cl-uniform-work-group-size \
     -g -g0 -g1 -g2 -g3 -gline-tables-only -O* -W* -pedantic -ffast-math -fno-fast-math -ffp-contract=fast \
     -ffp-contract=on -fstrict-aliasing -fno-strict-aliasing -funroll-loops -fno-unroll-loops \
     -cl-nv-* -cl-intel-* -cl-arm-* -cl-auto-vectorize-* -fbin-* -fno-bin-* -save-temps* -profiling -qcom-*";
@@ -33,8 +33,6 @@ pub struct Options {
     pub fast_relaxed_math: bool,
     /// `-cl-unsafe-math-optimizations` and `-cl-fast-relaxed-math` set this.
     pub unsafe_math: bool,
-    /// `-cl-fp32-correctly-rounded-divide-sqrt` sets this.
-    pub correctly_rounded_divide_sqrt: bool,
     /// `-ffp-contract=off` sets this.
     pub no_contraction: bool,
     /// `-cl-double-as-float` sets this.
@@ -75,7 +73,6 @@ impl Options {
             _ if word.starts_with("-U") => self.undefine(value("a macro name")?),
             "-Wno-error" => self.warnings_are_errors = false,
             "-ffp-contract=off" => self.no_contraction = true,
-            "-cl-fp32-correctly-rounded-divide-sqrt" => self.correctly_rounded_divide_sqrt = true,
             "-cl-sanitize" => self.sanitize = true,
             "-cl-double-as-float" => self.double_as_float = true,
             "-cl-std=CL1.0" | "-cl-std=cl1.0" | "-cl-std=CL" | "-cl-std=cl" => {

@@ -2,8 +2,17 @@
 
 use crate::{Binary, Compare, Convert, Op, Type, Unary, Value};
 
-/// The result, of type `ty`, if every operand is known and the device has no say in it.
+/// Returns the result, of type `ty`, if every operand is known and the device has no say in it. Devices
+/// differ in whether their arithmetic flushes subnormal floats.
 pub fn evaluate(op: Op, args: &[Value], ty: Type) -> Option<Value> {
+    let result = evaluate_with_subnormals(op, args, ty)?;
+    let may_flush = !matches!(op, Op::Select | Op::Convert(_) | Op::Unary(Unary::FNeg | Unary::FAbs));
+    let is_subnormal = |value: &Value| matches!(*value, Value::Const(Type::F32, bits) if f32::from_bits(bits as u32).is_subnormal());
+    (!may_flush || !args.iter().chain([&result]).any(is_subnormal)).then_some(result)
+}
+
+/// Like `evaluate`, but subnormals are kept, as they are in C's constant expressions.
+pub fn evaluate_with_subnormals(op: Op, args: &[Value], ty: Type) -> Option<Value> {
     match (op, args) {
         (Op::Select, &[Value::Const(_, condition), yes, no]) => Some(if condition != 0 { yes } else { no }),
         (Op::PtrAdd { .. }, &[pointer, Value::Const(_, 0)]) => Some(pointer),
@@ -16,15 +25,11 @@ pub fn evaluate(op: Op, args: &[Value], ty: Type) -> Option<Value> {
         (Op::Binary(op), &[a, b]) if op.is_float() => float_binary(op, a.as_float()?, b.as_float()?, ty),
         (Op::Binary(op), &[Value::Const(_, a), Value::Const(_, b)]) => int_binary(op, a, b, ty),
         (Op::Convert(op), &[a @ Value::Const(..)]) => convert(op, a, ty),
+        (Op::Fma, &[a, b, c]) => fma(a.as_float()?, b.as_float()?, c.as_float()?, ty),
         (Op::Mad, &[a, b, c]) => {
-            let a = a.as_float()?;
-            let b = b.as_float()?;
-            let c = c.as_float()?;
-            let sum = match ty {
-                Type::F32 => libm::fmaf(a as f32, b as f32, c as f32).into(),
-                _ => libm::fma(a, b, c),
-            };
-            Some(float(ty, sum))
+            let product = evaluate(Op::Binary(Binary::FMul), &[a, b], ty)?;
+            let unfused = evaluate(Op::Binary(Binary::FAdd), &[product, c], ty)?;
+            evaluate(Op::Fma, args, ty).filter(|&fused| fused == unfused)
         }
         _ => None,
     }
@@ -33,6 +38,14 @@ pub fn evaluate(op: Op, args: &[Value], ty: Type) -> Option<Value> {
 /// Rounds a result. Every host makes its own NaN, so all become one.
 fn float(ty: Type, value: f64) -> Value {
     Value::float(ty, if value.is_nan() { f64::from_bits(0x7ff8 << 48) } else { value })
+}
+
+fn fma(a: f64, b: f64, c: f64, ty: Type) -> Option<Value> {
+    match ty {
+        Type::F32 => Some(float(ty, libm::fmaf(a as f32, b as f32, c as f32).into())),
+        Type::F64 => Some(float(ty, libm::fma(a, b, c))),
+        _ => None,
+    }
 }
 
 fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
@@ -51,14 +64,7 @@ fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
         Unary::Trunc => apply(libm::trunc),
         Unary::Rint => apply(libm::rint),
         Unary::Sqrt => apply(libm::sqrt),
-        Unary::Rsqrt => apply(|x| 1.0 / libm::sqrt(x)),
-        Unary::Sin => apply(|x| libm::sinf(x as f32).into()),
-        Unary::Cos => apply(|x| libm::cosf(x as f32).into()),
-        Unary::Tan => apply(|x| libm::tanf(x as f32).into()),
-        Unary::Exp2 => apply(|x| libm::exp2f(x as f32).into()),
-        Unary::Log2 => apply(|x| libm::log2f(x as f32).into()),
-        // A pinned constant is how a value is hidden from the driver.
-        Unary::Pin => None,
+        _ => None,
     }
 }
 

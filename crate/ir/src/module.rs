@@ -19,7 +19,7 @@ pub struct Module {
     pub objects: PrimaryMap<ObjectId, Object>,
     pub kernels: Vec<Kernel>,
     pub formats: Vec<Format>,
-    /// The build options allow float arithmetic to be reassociated, and NaN and infinity ignored.
+    /// The build options allow approximate division and roots, and contraction across statements.
     pub relaxed_math: bool,
     /// The program forbids fusing a product with a sum.
     pub no_contraction: bool,

@@ -17,6 +17,8 @@ pub enum Op {
     Select,
     /// `[a, b, c]`: `a * b + c`, rounded once or twice as the device prefers.
     Mad,
+    /// `[a, b, c]`: `a * b + c`, rounded once. Passes make it of a `Mad` that the device is known to fuse.
+    Fma,
 
     /// It takes `[pointer, index]`, and moves the pointer by `index * scale` bytes. The index is a signed
     /// `I32` or `I64`. An offset that overflows is out of range for good.
@@ -124,6 +126,21 @@ impl Op {
         }
     }
 
+    /// Returns whether this is a correctly rounded float division or square root, which GPUs lack.
+    pub fn is_division_or_root(self) -> bool {
+        matches!(self, Op::Binary(Binary::FDiv) | Op::Unary(Unary::Sqrt))
+    }
+
+    /// Returns whether the last bits of the result are up to the device. Such an operation is never folded,
+    /// so that it gives the same result whether or not its operands are known.
+    pub fn is_approximate(self) -> bool {
+        use Unary::*;
+        matches!(
+            self,
+            Op::Binary(Binary::NativeDiv) | Op::Unary(NativeSqrt | Rsqrt | Sin | Cos | Tan | Exp2 | Log2)
+        )
+    }
+
     /// Returns whether the result depends on the operands alone, and nothing else happens.
     pub fn is_pure(self) -> bool {
         matches!(
@@ -134,6 +151,7 @@ impl Op {
                 | Op::Convert(_)
                 | Op::Select
                 | Op::Mad
+                | Op::Fma
                 | Op::PtrAdd { .. }
                 | Op::PtrDiff
                 | Op::Query(_)
@@ -158,16 +176,18 @@ pub enum Unary {
     Trunc,
     /// To nearest, ties to even.
     Rint,
-    /// This and the following functions are only as accurate as the device's own.
+    /// Correctly rounded.
     Sqrt,
+    /// This and the following functions are only as accurate as the device's own.
+    NativeSqrt,
     Rsqrt,
     Sin,
     Cos,
     Tan,
     Exp2,
     Log2,
-    /// A rounding barrier: the same float, but no driver can fuse or reassociate across it.
-    Pin,
+    /// The same `F32`, of which a driver can infer nothing. Only the WGSL back end makes it.
+    Opaque,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -196,7 +216,10 @@ pub enum Binary {
     FAdd,
     FSub,
     FMul,
+    /// Correctly rounded, like the three before it.
     FDiv,
+    /// A float division that is only as accurate as the device's own.
+    NativeDiv,
     /// With a NaN operand, this and `FMax` give either operand.
     FMin,
     FMax,
@@ -205,7 +228,7 @@ pub enum Binary {
 impl Binary {
     pub fn is_float(self) -> bool {
         use Binary::*;
-        matches!(self, FAdd | FSub | FMul | FDiv | FMin | FMax)
+        matches!(self, FAdd | FSub | FMul | FDiv | NativeDiv | FMin | FMax)
     }
 
     pub fn commutes(self) -> bool {

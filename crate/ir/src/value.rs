@@ -147,6 +147,16 @@ impl Value {
         }
     }
 
+    /// Returns whether this is a float constant that is neither zero, subnormal, infinite nor a NaN.
+    pub fn is_normal_float(self) -> bool {
+        match self {
+            Value::Const(Type::F16, bits) => half::f16::from_bits(bits as u16).is_normal(),
+            Value::Const(Type::F32, bits) => f32::from_bits(bits as u32).is_normal(),
+            Value::Const(Type::F64, bits) => f64::from_bits(bits).is_normal(),
+            _ => false,
+        }
+    }
+
     /// Returns a float constant's value.
     pub fn as_float(self) -> Option<f64> {
         match self {

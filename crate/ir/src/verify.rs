@@ -140,7 +140,7 @@ impl<'a> Verifier<'a> {
             (Op::Compare(op), &[a, b], [Bool]) => a == b && compare_takes(op, a),
             (Op::Convert(op), &[a], &[r]) => converts(op, a, r),
             (Op::Select, &[Bool, a, b], &[r]) => a == b && a == r,
-            (Op::Mad, &[a, b, c], &[r]) => r.is_float() && [a, b, c] == [r; 3],
+            (Op::Mad | Op::Fma, &[a, b, c], &[r]) => r.is_float() && [a, b, c] == [r; 3],
             (Op::PtrAdd { .. }, &[a @ Ptr(_), I32 | I64], &[r]) => a == r,
             (Op::PtrDiff, [Ptr(_), Ptr(_)], [I32]) => true,
             (Op::Load(_), [_, _], _) => components(results),

@@ -12,7 +12,7 @@ mod safety;
 mod variant;
 
 pub use analysis::{cost, loops, probe, ranges, uniformity, usage};
-pub use lower::emulation::{Doubles, Floats};
+pub use lower::emulation::{Doubles, Floats, Singles};
 pub use lower::{demote, emulation, lockstep, predicate};
 pub use optimise::{aggregates, cse, dce, fold, ssa};
 pub use pipeline::{Observer, Optimised, Prepared, Settings, Tuning, prepare, tidy, verify_in_debug};

@@ -3,7 +3,7 @@
 use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
-use crate::lower::emulation::{self, Floats, Routines};
+use crate::lower::emulation::{self, Floats, Routines, Singles};
 use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print};
 use crate::optimise::inline::Summary;
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
@@ -23,8 +23,6 @@ const SCALAR_ROUNDS: usize = 8;
 pub struct Settings<'a> {
     pub variant: &'a Variant,
     pub safety: Safety,
-    /// The device's `Mad` rounds once.
-    pub fused_mad: bool,
     pub floats: Floats,
 }
 
@@ -86,6 +84,9 @@ pub(crate) fn prepare_moving(
     moves_accesses: bool,
 ) -> Result<Prepared, Diagnostic> {
     let mut run = Run { module: entry::extract(program, kernel, settings.variant)?, observer };
+    run.each_function(|run, f, _| {
+        run.pass("contraction", f, |module, f| contraction::contract(module, f, settings.floats));
+    });
     emulation::prepare(&mut run.module, settings.floats);
     let (mut summaries, mut routines) = (Vec::new(), Routines::new(program, settings.floats));
     while summaries.is_empty() || routines.lower(&mut run.module) {
@@ -224,22 +225,23 @@ impl Run<'_> {
         summaries: &[Summary],
         is_entry: bool,
     ) -> Result<(), Diagnostic> {
-        let Settings { variant, safety, fused_mad, .. } = settings;
+        let Settings { variant, safety, floats } = settings;
+        let fused_mad = floats.singles == Singles::Fused;
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
         self.pass("launch", f, |_, f| launch::answer_queries(f, variant, fused_mad));
-        if !f.builtin && self.module.no_contraction {
-            self.pass("contraction", f, |_, f| contraction::forbid(f));
-        }
-        // The library keeps its own divisors in range.
-        if !f.builtin && !self.module.relaxed_math {
-            self.pass("division", f, |_, f| division::run(f));
+        if floats.singles != Singles::Exact {
+            self.pass("division", f, |module, f| division::approximate(f, module.relaxed_math));
         }
         // A check of a plain variable would keep that in memory.
         if f.body.any(&mut |inst| matches!(inst.op, Op::Check(_))) {
             self.pass("fold", f, |module, f| fold::run(module, f));
         }
         self.scalars(f);
+        if self.module.relaxed_math && !f.builtin && !is_entry {
+            self.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
+        }
+        self.pass("mads", f, |_, f| contraction::resolve(f, floats));
         self.pass("inline", f, |module, f| inline::run(module, f, summaries, is_entry))?;
         if is_entry {
             self.tidy(f);

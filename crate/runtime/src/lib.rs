@@ -67,6 +67,6 @@ pub use signature::{ArgInfo, ArgKind, scalar_name};
 pub use translate::{Access, DEFAULT_LOCAL_SIZE, Line, Selection, TranslatedKernel, Translation, translate};
 pub use webcl_front::{Includes, Location, Options, Report};
 pub use webcl_ir::ImageKind;
-pub use webcl_passes::{Doubles, Safety};
+pub use webcl_passes::{Doubles, Safety, Singles};
 pub use webcl_wgsl::MAX_LOCAL_ITEMS;
 pub use wgpu;

@@ -23,9 +23,9 @@ pub struct Target {
     pub max_workgroup_bytes: u32,
     /// wgpu's `u64`, which is not standard WGSL.
     pub native_int64: bool,
-    /// `fma` was seen to round once.
-    pub fused_mad: bool,
-    /// WGSL's optional `f16`, and wgpu's `f64`, which needs `native_int64`.
+    /// The driver may split `fma` into a product and a sum, and optimise those before it fuses them again.
+    pub splits_fma: bool,
+    /// How `fma` rounds, WGSL's optional `f16`, and wgpu's `f64`, which needs `native_int64`.
     pub floats: Floats,
     /// wgpu's `atomic<u64>`, which does too.
     pub int64_atomics: bool,
@@ -41,14 +41,14 @@ impl Target {
         max_workgroup_size: [256, 256, 64],
         max_workgroup_bytes: 32_768,
         native_int64: false,
-        fused_mad: false,
+        splits_fma: true,
         clamps_indices: true,
-        floats: Floats::NONE,
+        floats: Floats::LEAST,
         int64_atomics: false,
     };
 
     pub fn settings<'a>(&self, variant: &'a Variant, safety: Safety) -> Settings<'a> {
-        Settings { variant, safety, fused_mad: self.fused_mad, floats: self.floats }
+        Settings { variant, safety, floats: self.floats }
     }
 }
 

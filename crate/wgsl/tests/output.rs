@@ -126,16 +126,15 @@ fn a_group_is_reshaped_or_folded_to_fit() {
 }
 
 #[test]
-fn only_a_sum_that_cancels_is_pinned() {
-    let is_pinned = |sum: &str| {
-        wgsl(&format!("kernel void test(global float *p, float a, float b) {{ *p = {sum}; }}"))
-            .contains("args.zero")
+fn a_driver_sees_no_plain_sum_or_product() {
+    let stored = |value: &str| {
+        let text = wgsl(&format!("kernel void test(global float *p, float a, float b) {{ *p = {value}; }}"));
+        text.split_once("p[0] = ").unwrap().1.split_once(';').unwrap().0.to_owned()
     };
-    assert_eq!(
-        ["(a + b) - a", "a - a", "(a + 8388608.0f) - 8388608.0f", "a * 0.0f"].map(is_pinned),
-        [true; 4]
-    );
-    assert_eq!(["(a + b) + a", "a * b - a", "(a + 1.0f) - b"].map(is_pinned), [false; 3]);
+    assert_eq!(stored("a + b"), "fma(args.a, one, args.b)");
+    assert_eq!(stored("a - b"), "fma(args.b, minus_one, args.a)");
+    assert_eq!(stored("a * 0.0f"), "fma(args.a, zero, minus_zero)");
+    assert_eq!(stored("a * b + a * 3.0f"), "fma(args.a, args.b, opaque(fma(args.a, 3.0f, minus_zero)))");
 }
 
 #[test]

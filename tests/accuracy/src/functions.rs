@@ -105,9 +105,8 @@ fn approximate(precision: Precision) -> Vec<Function> {
     };
     let (erfc_end, gamma_end) = precision.choose([(4.0, 14.0), (11.0, 43.0), (28.0, 186.0)]);
     // Only floats may be divided, and their roots taken, less than exactly.
-    let loose = |bound| precision.choose([0.0, bound, 0.0]);
     vec![
-        row("x / y", loose(2.5), SMALL, |a| a.x / a.y),
+        row("x / y", 0.0, SMALL, |a| a.x / a.y),
         unary("acos", 4.0, UNIT, pxfm::f_acos),
         unary("acosh", 4.0, Range(1.0, 2.0), pxfm::f_acosh),
         unary("acospi", 5.0, UNIT, pxfm::f_acospi),
@@ -147,7 +146,7 @@ fn approximate(precision: Precision) -> Vec<Function> {
         row("sincos(x, &f), f", 4.0, TURNS, |a| pxfm::f_cos(a.x)).named("sincos, cosine"),
         unary("sinh", 4.0, powers_of(E), pxfm::f_sinh),
         unary("sinpi", 4.0, HALVES, reference::sinpi),
-        unary("sqrt", loose(3.0), POSITIVE, f64::sqrt),
+        unary("sqrt", 0.0, POSITIVE, f64::sqrt),
         unary("tan", 5.0, TURNS, pxfm::f_tan),
         unary("tanh", 5.0, SMALL, pxfm::f_tanh),
         unary("tanpi", 6.0, HALVES, reference::tanpi),

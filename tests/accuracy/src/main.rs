@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use webcl_accuracy::operations::{ARITHMETIC, OTHERS, Tally, Trial};
 use webcl_accuracy::{Precision, Result, TABLE_HEADING, functions, sweep};
-use webcl_runtime::{Device, Doubles, GpuOptions};
+use webcl_runtime::{Device, Doubles, GpuOptions, Singles};
 
 /// Each thread opens a device of its own, which is slow.
 const MAX_THREADS: usize = 8;
@@ -68,7 +68,7 @@ impl Command {
             let way = |is_native| if is_native { "native" } else { "software" };
             let (doubles, halves) =
                 (way(target.floats.doubles != Doubles::Software), way(target.floats.halves));
-            let mad = if target.fused_mad { "fused" } else { "unfused" };
+            let mad = if target.floats.singles == Singles::Fused { "fused" } else { "unfused" };
             format!(", {mad} path, {doubles} doubles, {halves} halves")
         });
         writeln!(stdout(), "{} ({}){paths}\n", device.info().name, device.info().driver)?;

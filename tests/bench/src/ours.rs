@@ -32,10 +32,20 @@ pub struct Ours {
 
 impl Ours {
     pub fn open(setting: Setting) -> Result<Ours> {
+        Ours::open_with(setting, false)
+    }
+
+    /// Opens a device that specialises each kernel at its first launch.
+    pub fn open_eager(setting: Setting) -> Result<Ours> {
+        Ours::open_with(setting, true)
+    }
+
+    fn open_with(setting: Setting, eager: bool) -> Result<Ours> {
         let shaders = Rc::new(RefCell::new(Vec::new()));
         let seen = shaders.clone();
         let mut options = GpuOptions {
             portable: setting == Setting::Portable,
+            eager,
             on_shader: Some(Rc::new(move |shader| seen.borrow_mut().push(shader.clone()))),
             ..GpuOptions::default()
         };
@@ -44,7 +54,7 @@ impl Ours {
             options.wgpu_checks = Some(false);
         }
         let device = match setting {
-            Setting::Cpu => Device::cpu(CpuOptions::default())?,
+            Setting::Cpu => Device::cpu(CpuOptions { eager, ..CpuOptions::default() })?,
             _ => block_on(Device::open(options))?,
         };
         Ok(Ours { setting, device, shaders })

@@ -1,5 +1,6 @@
 //! Compares webcl-wgpu with a native OpenCL driver on generated programs.
 
+pub mod floats;
 mod generator;
 mod reference;
 

@@ -1,7 +1,7 @@
 // Arithmetic on half is done in float and rounded. A float has over twice a half's digits, so rounding
 // twice does no harm.
 
-// Names the routines that `crate/passes/src/emulation` may call, so that they are compiled.
+// Names the routines that `crate/passes/src/lower/emulation` may call, so that they are compiled.
 #builtin
 void __half_routines(half x) {
     __half_to_float(x), __half_from_float(0), __half_divide(x, x), __half_sqrt(x);

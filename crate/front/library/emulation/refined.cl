@@ -24,7 +24,7 @@ double __refined_divide(double x, double y) {
     double error = __mad(-y, inverse, 1.0);
     inverse = __mad(inverse, __mad(error, error, error), inverse);
     inverse = __mad(inverse, __mad(-y, inverse, 1.0), inverse);
-    double quotient = __pin(x * inverse);
+    double quotient = x * inverse;
     return __is_zero(x) ? quotient : __mad(__mad(-y, quotient, x), inverse, quotient);
 }
 
@@ -33,7 +33,7 @@ double __refined_divide(double x, double y) {
 double __inverse_root(double x) {
     int exponent = (int)__field(x) - 1023;
     double inverse = __estimate(__rsqrt(__leading(x) * (exponent & 1 ? 2.0f : 1.0f)), -(exponent >> 1));
-    double error = __mad(__pin(x * inverse), -inverse, 1.0);
+    double error = __mad(x * inverse, -inverse, 1.0);
     return __mad(inverse * error, __mad(error, 0.375, 0.5), inverse);
 }
 
@@ -42,14 +42,14 @@ double __refined_rsqrt(double x) {
     if ((__top(x) >> 20) - 1u < 0x7feu) return __inverse_root(x);
     if (__is_negative_or_nan(x)) return NAN;
     if (!__is_ordinary(x)) return __is_zero(x) ? copysign(INFINITY, x) : 0.0;
-    return __pin(__inverse_root(as_double(__normal_bits(x) + (64l << 52)))) * 0x1p32;
+    return __inverse_root(as_double(__normal_bits(x) + (64l << 52))) * 0x1p32;
 }
 
 // The root is correctly rounded when x lies between its products with its two neighbours.
 #builtin
 double __refined_sqrt(double x) {
     if (!__is_moderate(x) | signbit(x)) return __soft_sqrt(x);
-    double inverse = __inverse_root(x), root = __pin(x * inverse);
+    double inverse = __inverse_root(x), root = x * inverse;
     root = __mad(__mad(-root, root, x), 0.5 * inverse, root);
     double below = as_double(as_ulong(root) - 1u), above = as_double(as_ulong(root) + 1u);
     return __mad(-root, above, x) > 0.0 ? above : __mad(-root, below, x) > 0.0 ? root : below;

@@ -14,8 +14,8 @@ $T2 __arcsine_parts(T x) {
 // quarters pi/2 + times (parts.x + parts.y), with the large terms, which may cancel, taken first.
 #builtin @floats
 T __arc_sum(T quarters, T times, $T2 parts) {
-    T large = __pin(__mad(times, __pin(parts.x), quarters * __$T_half_pi().x));
-    return large + __pin(__mad(times, parts.y, quarters * __$T_half_pi().y));
+    T large = __mad(times, parts.x, quarters * __$T_half_pi().x);
+    return large + __mad(times, parts.y, quarters * __$T_half_pi().y);
 }
 
 #builtin componentwise @floats

@@ -39,35 +39,35 @@ double2 __double_half_pi(void) {
 // x - k pi/2 for a whole k, where __mad rounds once.
 #builtin
 float __minus_half_pis_fused(float x, float k) {
-    x = __pin(__mad(k, -0x1.921fb6p+0f, x));
-    x = __pin(__mad(k, 0x1.777a5cp-25f, x));
+    x = __mad(k, -0x1.921fb6p+0f, x);
+    x = __mad(k, 0x1.777a5cp-25f, x);
     return __mad(k, 0x1.ee59dap-50f, x);
 }
 
 // x - k pi/2 for a whole k, where __mad rounds once.
 #builtin
 double __minus_half_pis_fused(double x, double k) {
-    x = __pin(__mad(k, -0x1.921fb54442d18p+0, x));
-    x = __pin(__mad(k, -0x1.1a62633145c07p-54, x));
+    x = __mad(k, -0x1.921fb54442d18p+0, x);
+    x = __mad(k, -0x1.1a62633145c07p-54, x);
     return __mad(k, 0x1.f1976b7ed8fbcp-110, x);
 }
 
 // x - k pi/2 for a whole k, below 2^13 so that the products are exact.
 #builtin
 float __minus_half_pis_unfused(float x, float k) {
-    x = __pin(__mad(k, -0x1.92p+0f, x));
-    x = __pin(__mad(k, -0x1.fb4p-12f, x));
-    x = __pin(__mad(k, -0x1.444p-24f, x));
-    x = __pin(__mad(k, -0x1.68cp-39f, x));
+    x = __mad(k, -0x1.92p+0f, x);
+    x = __mad(k, -0x1.fb4p-12f, x);
+    x = __mad(k, -0x1.444p-24f, x);
+    x = __mad(k, -0x1.68cp-39f, x);
     return __mad(k, -0x1.1a6264p-54f, x);
 }
 
 // x - k pi/2 for a whole k, below 2^22 so that the products are exact.
 #builtin
 double __minus_half_pis_unfused(double x, double k) {
-    x = __pin(__mad(k, -0x1.921fb544p+0, x));
-    x = __pin(__mad(k, -0x1.0b4611a8p-34, x));
-    x = __pin(__mad(k, 0x1.d9cceba4p-66, x));
+    x = __mad(k, -0x1.921fb544p+0, x);
+    x = __mad(k, -0x1.0b4611a8p-34, x);
+    x = __mad(k, 0x1.d9cceba4p-66, x);
     return __mad(k, -0x1.b839a252049c1p-104, x);
 }
 

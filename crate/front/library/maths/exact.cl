@@ -21,7 +21,7 @@ T rint(T x) { return __rint(x); }
 
 // Adding a full half would carry the number just below 0.5 up to 1.
 #builtin componentwise @floats BELOW_HALF=0x1.fffffep-2f/0x1.fffffffffffffp-2
-T round(T x) { return __trunc(__pin(x) + copysign(BELOW_HALF, x)); }
+T round(T x) { return __trunc(x + copysign(BELOW_HALF, x)); }
 
 #builtin componentwise broadcast=1 @floats
 T fmin(T x, T y) {
@@ -54,14 +54,14 @@ T maxmag(T x, T y) {
 #builtin componentwise @floats
 T fdim(T x, T y) {
     if (isnan(x) || isnan(y)) return NAN;
-    return x > y ? __pin(x) - __pin(y) : 0.0f;
+    return x > y ? x - y : 0.0f;
 }
 
 #builtin componentwise S=private,local,global @floats BELOW_ONE=0x1.fffffep-1f/0x1.fffffffffffffp-1
 T fract(T x, S T *whole) {
     T below = __floor(x);
     *whole = below;
-    T part = __min(__pin(x) - below, BELOW_ONE);
+    T part = __min(x - below, BELOW_ONE);
     if (FAST || __is_ordinary(x)) return part;
     return isnan(x) ? x : copysign(0.0f, x);
 }
@@ -70,7 +70,7 @@ T fract(T x, S T *whole) {
 T modf(T x, S T *whole) {
     T inner = __trunc(x);
     *whole = inner;
-    return copysign(isinf(x) ? 0.0f : __pin(x) - inner, x);
+    return copysign(isinf(x) ? 0.0f : x - inner, x);
 }
 
 #builtin componentwise S=private,local,global @floats
@@ -137,13 +137,10 @@ double fma(double a, double b, double c) {
 // that matters only if it then looks like a tie, which takes a significand of very few bits.
 #builtin
 float __unfused_fma(float a, float b, float c) {
-    a = __pin(a);
-    b = __pin(b);
-    c = __pin(c);
-    float product = __pin(a * b), product_error = __residual(a, b, -product);
+    float product = a * b, product_error = __residual(a, b, -product);
     bool first = __magnitude(product) > __magnitude(c);
     float2 sum = __wide_sum(first ? product : c, first ? c : product);
-    float error = __pin(sum.y + product_error);
+    float error = sum.y + product_error;
 
     uint least = __min(__min(__magnitude(a), __magnitude(b)), __magnitude(product));
     bool moderate = least >= as_uint(0x1p-60f) && __is_below(product, 0x1p120f) && __is_below(c, 0x1p120f);
@@ -156,7 +153,7 @@ float __unfused_fma(float a, float b, float c) {
 // in alignment are remembered in its last place, which is all that rounding needs of them.
 #builtin
 float __integer_fma(float a, float b, float c) {
-    if (!__is_ordinary(a) || !__is_ordinary(b)) return __pin(__pin(a) * __pin(b)) + __pin(c);
+    if (!__is_ordinary(a) || !__is_ordinary(b)) return a * b + c;
     if (!isfinite(c)) return c;
     uint left = __significand(a) << 7, right = __significand(b) << 7;
     ulong product = ((ulong)__umul_hi(left, right) << 32) | (ulong)(left * right);

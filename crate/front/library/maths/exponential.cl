@@ -3,7 +3,7 @@
 
 // x - k c for the wide c whose first term is short enough that its product with k is exact.
 #builtin @floats
-T __minus_multiple(T x, T k, $T2 c) { return __mad(k, -c.y, __pin(__mad(k, -c.x, x))); }
+T __minus_multiple(T x, T k, $T2 c) { return __mad(k, -c.y, __mad(k, -c.x, x)); }
 
 // 2^k exp(r). If k is far out of range or a NaN, r may be anything.
 #builtin @floats
@@ -17,7 +17,7 @@ T __scaled_exp(T r, T k) {
 T __scale_far(T near_one, T k) {
     if (!__is_below(k, REACH)) return isnan(k) ? k : as_$I(k) < 0 ? 0.0f : INFINITY;
     int first = (int)k >> 1;
-    return __pin(near_one * __$T_two_to(first)) * __$T_two_to((int)k - first);
+    return near_one * __$T_two_to(first) * __$T_two_to((int)k - first);
 }
 
 // Gives (r, k) for exp(x).
@@ -45,7 +45,7 @@ T exp(T x) {
 T exp2(T x) {
     if (FAST) return native_exp2(x);
     T k = __rint(x);
-    return __scaled_exp(__pin(x - k) * (T)M_LN2, k);
+    return __scaled_exp((x - k) * (T)M_LN2, k);
 }
 
 #builtin componentwise @floats
@@ -61,8 +61,8 @@ T expm1(T x) {
     if (__is_below(x, TINY)) return x;
     if (!__is_below(x, LARGE)) return exp(x) - 1.0f;
     $T2 parts = __exp_parts(x);
-    T r = __pin(parts.x), scale = __$T_two_to((int)parts.y);
-    T head = __pin(__mad(scale, r, __pin(scale - 1.0f)));
+    T r = parts.x, scale = __$T_two_to((int)parts.y);
+    T head = __mad(scale, r, scale - 1.0f);
     return __mad(scale * r, r * __exp_polynomial(r), head);
 }
 

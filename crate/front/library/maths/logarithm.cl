@@ -5,7 +5,7 @@
 #builtin @floats
 $T2 __log_parts(I bits) {
     int k = (bits - as_$I((T)M_SQRT1_2)) >> FRACTION;
-    return ($T2)(__pin(as_$T((U)bits - ((U)k << FRACTION)) - 1.0f), (T)k);
+    return ($T2)(as_$T((U)bits - ((U)k << FRACTION)) - 1.0f, (T)k);
 }
 
 // log(1 + f) - f.
@@ -44,14 +44,14 @@ T log2(T x) {
     if (FAST) return native_log2(x);
     if (!__is_in_log_range(x)) return __log2_rare(x);
     $T2 parts = __log_parts(READ(x));
-    return parts.y + __pin(__mad(parts.x, (T)M_LOG2E, __pin(__log_tail(parts.x) * (T)M_LOG2E)));
+    return parts.y + __mad(parts.x, (T)M_LOG2E, __log_tail(parts.x) * (T)M_LOG2E);
 }
 
 // k c + scale log(1 + f) for a wide c, smallest terms first.
 #builtin @floats
 T __log_sum(T f, T k, $T2 c, T scale) {
-    T small = __pin(__mad(k, c.y, __log_tail(f) * scale));
-    return __mad(k, c.x, __pin(__mad(f, scale, small)));
+    T small = __mad(k, c.y, __log_tail(f) * scale);
+    return __mad(k, c.x, __mad(f, scale, small));
 }
 
 #builtin componentwise @floats READ=as_int/__normal_bits
@@ -66,12 +66,11 @@ T log10(T x) {
 #builtin componentwise @floats TINY=0x1p-25f/0x1p-54
 T log1p(T x) {
     if (__is_below(x, TINY)) return x;
-    x = __pin(x);
     T sum = 1.0f + x;
     if (!__is_in_log_range(sum)) return __log2_rare(sum);
     $T2 parts = __log_parts(as_$I(sum));
     T scale = __$T_two_to(-(int)parts.y);
-    T f = parts.y > FRACTION + 1.0f ? parts.x : __pin(__mad(x, scale, __pin(scale - 1.0f)));
+    T f = parts.y > FRACTION + 1.0f ? parts.x : __mad(x, scale, scale - 1.0f);
     return __log_sum(f, parts.y, __$T_ln2(), 1.0f);
 }
 
@@ -82,8 +81,8 @@ float2 __wide_log(float x) {
     float2 parts = __log_parts(__normal_bits(x));
     float f = parts.x, k = parts.y;
     float inverse = 1.0f / (2.0f + f);
-    float s = __pin(f * inverse);
-    float s_low = __residual(-s, f, __pin(f - 2.0f * s)) * inverse;
+    float s = f * inverse;
+    float s_low = __residual(-s, f, f - 2.0f * s) * inverse;
     float square = s * s;
     float tail = __mad(square, __mad(s, __atanh_polynomial(square), s_low), s_low);
     float2 head = __wide_sum(k * __float_ln2().x, 2.0f * s);
@@ -96,10 +95,10 @@ double2 __wide_log(double x) {
     double2 parts = __log_parts(__normal_bits(x));
     double f = parts.x, k = parts.y;
     double inverse = 1.0 / (2.0 + f);
-    double s = __pin(f * inverse);
-    double s_low = __residual(-s, f, __pin(f - 2.0 * s)) * inverse;
+    double s = f * inverse;
+    double s_low = __residual(-s, f, f - 2.0 * s) * inverse;
     double2 square = __wide_product((double2)(s, 3.0 * s_low), s), cube = __wide_product(square, s);
-    double third = __pin(cube.x * (1.0 / 3.0));
+    double third = cube.x * (1.0 / 3.0);
     double small = __mad(__residual(-third, 3.0, cube.x) + cube.y, 1.0 / 3.0, s_low);
     double2 large = __wide_sum(s, third);
     double tail = __mad(cube.x * square.x, __atanh_polynomial(square.x), small + large.y);
@@ -114,14 +113,14 @@ T asinh(T x) {
     if (__is_below(x, TINY)) return x;
     T size = __fabs(x), square = x * x;
     bool moderate = __is_below(x, LARGE);
-    T result = log1p(moderate ? size + square / (1.0f + __sqrt(1.0f + square)) : size - 1.0f);
+    T result = log1p(moderate ? size + square / (1.0f + __native_sqrt(1.0f + square)) : size - 1.0f);
     return copysign(moderate ? result : result + (T)M_LN2, x);
 }
 
 #builtin componentwise @floats LARGE=0x1p12f/0x1p27
 T acosh(T x) {
     if (as_$I(x) < as_$I((T)1)) return NAN;
-    T excess = __pin(__pin(x) - 1.0f);
+    T excess = x - 1.0f;
     bool moderate = __is_below(x, LARGE);
     T result = log1p(moderate ? excess + __fine_sqrt(__mad(excess, excess, 2.0f * excess)) : excess);
     return moderate ? result : result + (T)M_LN2;

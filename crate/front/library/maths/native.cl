@@ -1,8 +1,11 @@
 // The native_ functions are the device's own. Most half_ functions take the full versions: a device's
 // sine and logarithm miss even 8192 ULP near their zeros, and its exponential may lose a NaN.
 
-#builtin componentwise F=sin,cos,tan,exp2,log2,sqrt,rsqrt
+#builtin componentwise F=sin,cos,tan,exp2,log2,rsqrt
 float native_$F(float x) { return __$F(x); }
+
+#builtin componentwise
+float native_sqrt(float x) { return __native_sqrt(x); }
 
 #builtin componentwise
 float native_exp(float x) { return __exp2(x * M_LOG2E_F); }
@@ -38,5 +41,5 @@ float half_powr(float x, float y) { return powr(x, y); }
 #builtin componentwise
 float half_divide(float x, float y) {
     float scale = __is_below(y, 0x1p126f) ? 1.0f : 0.25f;
-    return __pin(x * scale) / __pin(y * scale);
+    return x * scale / (y * scale);
 }

@@ -23,20 +23,20 @@ T cbrt(T x) {
     if (!__is_ordinary(x)) return x;
     int third = (int)((uint)(__exponent(x) + 3 * OFFSET) / 3u) - OFFSET;
     T cube = __mantissa(x) * __$T_two_to(__exponent(x) - 3 * third);
-    T root = __pin(__rough_cbrt(cube));
-    T square = __pin(root * root);
+    T root = __rough_cbrt(cube);
+    T square = root * root;
     T excess = __mad(__residual(root, root, -square), root, __residual(square, root, -cube));
-    return copysign(__pin(root - excess / (3.0f * square)) * __$T_two_to(third), x);
+    return copysign((root - excess / (3.0f * square)) * __$T_two_to(third), x);
 }
 
 #builtin componentwise @floats
 T hypot(T x, T y) {
-    if (FAST) return __sqrt(__mad(x, x, y * y));
+    if (FAST) return __native_sqrt(__mad(x, x, y * y));
     U large = __max(__magnitude(x), __magnitude(y)), small = __min(__magnitude(x), __magnitude(y));
     if (large >= as_$U((T)INFINITY)) return isinf(x) || isinf(y) ? INFINITY : NAN;
     int exponent = __min(__max((int)(large >> FRACTION) - BIAS, 1 - BIAS), BIAS - 1);
-    T a = __pin(as_$T(large) * __$T_two_to(-exponent)), b = __pin(as_$T(small) * __$T_two_to(-exponent));
-    return __pin(__fine_sqrt(__mad(a, a, b * b))) * __$T_two_to(exponent);
+    T a = as_$T(large) * __$T_two_to(-exponent), b = as_$T(small) * __$T_two_to(-exponent);
+    return __fine_sqrt(__mad(a, a, b * b)) * __$T_two_to(exponent);
 }
 
 // |x|^y where x is zero, or either is infinite or a NaN. y is not zero, nor |x| one.
@@ -93,7 +93,7 @@ T rootn(T x, int n) {
     if (!__is_ordinary(x)) return __flip(__power_limit(x, degree), as_$U(x) & odd);
     $T2 logarithm = __wide_log(x);
     T inverse = 1.0f / degree;
-    T high = __pin(logarithm.x * inverse);
+    T high = logarithm.x * inverse;
     T low = (__residual(-high, degree, logarithm.x) + logarithm.y) * inverse;
     return copysign(__wide_exp(($T2)(high, low)), x);
 }

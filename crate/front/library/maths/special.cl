@@ -8,8 +8,8 @@
 #builtin @floats LARGE=10.5f/27.5
 T __erfc_tail(T x) {
     if (!__is_below(x, LARGE)) return isnan(x) ? x : 0.0f;
-    T t = __pin(__fine_quotient(2.0f, 2.0f + x));
-    return __wide_exp(__wide_product(($T2)(x, 0.0f), -x)) * __pin(t * __erfc_polynomial(t - 0.5f));
+    T t = __fine_quotient(2.0f, 2.0f + x);
+    return __wide_exp(__wide_product(($T2)(x, 0.0f), -x)) * (t * __erfc_polynomial(t - 0.5f));
 }
 
 #builtin componentwise @floats
@@ -28,13 +28,13 @@ T erfc(T x) {
 // Every factor of p is exact, but for x + 1 when |x| is below 1/2.
 #builtin @floats
 $T2 __gamma_parts(T x) {
-    T whole = __rint(x), rest = __pin(__pin(x) - whole);
+    T whole = __rint(x), rest = x - whole;
     bool down = whole >= 2.0f;
     T first = down ? 2.0f : whole, end = down ? whole : 2.0f;
     T product = 1.0f;
     for (int i = 0; i < 10; i++) {
-        T offset = __pin(first + (T)i);
-        product *= offset < end ? __pin(rest + offset) : 1.0f;
+        T offset = first + (T)i;
+        product *= offset < end ? rest + offset : 1.0f;
     }
     return ($T2)(rest * __lgamma_polynomial(rest), product);
 }
@@ -50,7 +50,7 @@ float __stirling_polynomial(float v) {
 #builtin @floats CONSTANT=0.41893853f/0.41893853320467274
 $T2 __stirling(T x) {
     $T2 logarithm = __wide_log(x);
-    $T2 head = __wide_product(($T2)(__pin(logarithm.x - 1.0f), logarithm.y), __pin(x - 0.5f));
+    $T2 head = __wide_product(($T2)(logarithm.x - 1.0f, logarithm.y), x - 0.5f);
     T inverse = 1.0f / x, square = inverse * inverse;
     T series = __stirling_polynomial(square);
     return __wide_sum(head.x, __mad(series, inverse, head.y) + CONSTANT);
@@ -75,7 +75,7 @@ T tgamma(T x) {
     bool reflected = as_$I(x) < 0;
     // 1 / gamma(-x) may underflow where the result does not, so it goes in as two square roots.
     T power = __wide_exp(logarithm * (reflected ? -0.5f : 1.0f));
-    return reflected ? __pin(power * (-(T)M_PI / (x * sinpi(x)))) * power : power;
+    return reflected ? power * (-(T)M_PI / (x * sinpi(x))) * power : power;
 }
 
 #builtin componentwise @floats TINY=0x1p-30f/0x1p-60 WHOLE=0x1p23f/0x1p52
@@ -88,7 +88,7 @@ T lgamma(T x) {
         T steps = log(__fabs(parts.y));
         return x < 1.5f ? parts.x - steps : parts.x + steps;
     }
-    if (!__is_below(x, WHOLE)) return (x - 0.5f) * __pin(log(x) - 1.0f);
+    if (!__is_below(x, WHOLE)) return (x - 0.5f) * (log(x) - 1.0f);
     T size = __stirling(__fabs(x)).x;
     return as_$I(x) < 0 ? -log(__fabs(x * sinpi(x)) * (T)M_1_PI) - size : size;
 }

@@ -1,8 +1,7 @@
-// What the maths functions share. Three habits run through all of them:
+// What the maths functions share. All of them keep three rules:
 //
 // - Infinities and NaNs are recognised on their bits, since drivers may assume that there are none.
-// - A value whose rounding matters is pinned before it meets the terms that cancel it. So is an
-//   argument, if fusing it with the caller's product could put the result out of range.
+// - A product whose rounding matters is assigned to a variable, since only one expression is contracted.
 // - No step needs a subnormal float, since devices may flush them.
 //
 // A "wide" number is a vector of two that stands for the sum of its lanes, the second much the smaller.
@@ -76,26 +75,24 @@ T __compose(U bits, int exponent) {
 #builtin @floats UPPER=0xfffff000u/0xfffffffff8000000ul
 T __residual(T a, T b, T c) {
     if (__fused_mad()) return __mad(a, b, c);
-    T a_high = as_$T(as_$U(a) & UPPER), a_low = __pin(__pin(a) - a_high);
-    T b_high = as_$T(as_$U(b) & UPPER), b_low = __pin(__pin(b) - b_high);
-    T sum = __pin(__mad(a_high, b_high, __pin(c)));
-    sum = __pin(__mad(a_high, b_low, sum));
-    sum = __pin(__mad(a_low, b_high, sum));
-    return __pin(__mad(a_low, b_low, sum));
+    T a_high = as_$T(as_$U(a) & UPPER), a_low = a - a_high;
+    T b_high = as_$T(as_$U(b) & UPPER), b_low = b - b_high;
+    T sum = __mad(a_high, b_high, c);
+    sum = __mad(a_high, b_low, sum);
+    sum = __mad(a_low, b_high, sum);
+    return __mad(a_low, b_low, sum);
 }
 
 // a + b exactly, where a is zero or has at least b's exponent.
 #builtin @floats
 $T2 __wide_sum(T a, T b) {
-    a = __pin(a);
-    b = __pin(b);
-    T sum = __pin(a + b);
-    return ($T2)(sum, __pin(b - __pin(sum - a)));
+    T sum = a + b;
+    return ($T2)(sum, b - (sum - a));
 }
 
 #builtin @floats
 $T2 __wide_product($T2 a, T b) {
-    T product = __pin(a.x * b);
+    T product = a.x * b;
     return ($T2)(product, __mad(a.y, b, __residual(a.x, b, -product)));
 }
 
@@ -103,15 +100,18 @@ $T2 __wide_product($T2 a, T b) {
 #builtin
 float __fine_quotient(float a, float b) {
     float inverse = 1.0f / b;
-    float quotient = __pin(a * inverse);
+    float quotient = a * inverse;
     return __mad(__residual(-quotient, b, a), inverse, quotient);
 }
 
 // Likewise the square root of zero or of a number of moderate size.
 #builtin
-float __fine_sqrt(float x) {
-    float inverse = __rsqrt(__max(x, 0x1p-100f));
-    float root = __pin(x * inverse);
+float __fine_sqrt(float x) { return __fine_root(x, __rsqrt(__max(x, 0x1p-100f))); }
+
+// The square root of x, from an estimate of its inverse.
+#builtin
+float __fine_root(float x, float inverse) {
+    float root = x * inverse;
     return __mad(__residual(-root, root, x), 0.5f * inverse, root);
 }
 

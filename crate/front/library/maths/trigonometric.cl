@@ -50,7 +50,7 @@ $T2 __many_quarter_turns(T x) {
 $T2 __quarter_turns_pi(T x) {
     if (!__is_below(x, EVEN)) return ($T2)(isfinite(x) ? 0.0f : NAN, 0.0f);
     T quarters = 2.0f * __fabs(x), k = __rint(quarters);
-    return ($T2)(__pin(quarters - k) * (T)M_PI_2, (T)(int)((I)k & 3));
+    return ($T2)((quarters - k) * (T)M_PI_2, (T)(int)((I)k & 3));
 }
 
 // sin(r + (k + ahead) pi/2) for the angle (r, k).

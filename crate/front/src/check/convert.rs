@@ -46,25 +46,6 @@ impl Checker<'_> {
         self.weak_conversion(converted, value)
     }
 
-    /// Returns whether the program's division or square root of this value must be correctly rounded, which a
-    /// GPU's is not.
-    pub(super) fn rounds_through_double(&self, operand: ExprId) -> bool {
-        let is_float = matches!(self[operand].ty.kind, Kind::Number(Scalar::Float, _));
-        is_float && self.options.correctly_rounded_divide_sqrt && !self.dialect.is_library
-    }
-
-    /// Applies `op` to floats in double. A double has over twice a float's digits, so the result is correctly
-    /// rounded.
-    pub(super) fn through_double(&mut self, op: Op, operands: &[ExprId], span: Span) -> ExprId {
-        let ty = self[operands[0]].ty;
-        let wide = Type::number(Scalar::Double, ty.components());
-        let resize = Op::Convert(Convert::FResize);
-        let widened: Vec<_> =
-            operands.iter().map(|&id| self.componentwise(resize, &[id], wide, span)).collect();
-        let result = self.componentwise(op, &widened, wide, span);
-        self.componentwise(resize, &[result], ty, span)
-    }
-
     /// Returns a `bool` for each component of a number or a pointer.
     pub(super) fn is_nonzero(&mut self, value: ExprId) -> ExprId {
         let ty = self[value].ty;

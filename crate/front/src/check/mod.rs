@@ -27,7 +27,7 @@ use crate::types::{Scalar, Type, Types};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Index;
 use std::rc::Rc;
-use webcl_ir::eval::evaluate;
+use webcl_ir::eval::evaluate_with_subnormals;
 use webcl_ir::{
     Binary, Diagnostic, FuncId, Module, Object, ObjectId, Op, Severity, Space, Span, Storage, Value, Values,
 };
@@ -127,7 +127,7 @@ impl<'a> Checker<'a> {
             context: Context::default(),
             types: Types::default(),
             module: Module {
-                relaxed_math: options.fast_relaxed_math,
+                relaxed_math: options.unsafe_math,
                 no_contraction: options.no_contraction,
                 double_as_float: options.double_as_float,
                 ..Module::default()
@@ -256,7 +256,7 @@ impl<'a> Checker<'a> {
         match *kind {
             ExprKind::Componentwise(op) => (0..usize::from(ty.components()))
                 .map(|at| {
-                    evaluate(
+                    evaluate_with_subnormals(
                         op,
                         &values().map(|components| components[at % components.len()]).collect::<Values>(),
                         component,

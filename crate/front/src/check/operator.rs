@@ -141,9 +141,6 @@ impl Checker<'_> {
                 if divides && self.integer_value(b) == Some(0) && !self.context.is_dead {
                     self.warn(rule::DIVISION, span, "division by zero");
                 }
-                if op == Binary::FDiv && self.rounds_through_double(a) {
-                    return Some(self.through_double(Op::Binary(op), &[a, b], span));
-                }
                 let result =
                     self.componentwise(Op::Binary(op), &[a, b], Type::number(scalar, components), span);
                 return Some(self.weak_arithmetic(result, op, a, b));

@@ -11,7 +11,7 @@ use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
 use std::rc::Rc;
-use webcl_ir::{FuncId, Op, Span, Unary};
+use webcl_ir::{FuncId, Op, Span};
 
 const WIDEN: u32 = 100;
 const LOSE_QUALIFIER: u32 = 200;
@@ -95,13 +95,6 @@ impl Checker<'_> {
             self.not_in_webcl(span, "reading an image without a sampler");
         }
         self.require_extension(self.callees[overload.callee.0].result, span);
-        let result = self.callees[overload.callee.0].result;
-        if name == "sqrt" && result.kind == Type::FLOAT.kind {
-            let operand = self.convert(args[0], Scalar::Float, components);
-            if self.rounds_through_double(operand) {
-                return self.through_double(Op::Unary(Unary::Sqrt), &[operand], span);
-            }
-        }
         self.declare_builtin(overload, span);
         match components {
             1 => self.call(overload.callee, args, span),

@@ -45,15 +45,18 @@ fn in_library<T>(
     result.ok()
 }
 
-/// Compiles the built-ins that have been called, and those that they call. If any code computes with
-/// doubles or halves, the routines that stand in for a device that lacks them follow.
+/// Compiles the built-ins that have been called, and those that they call. If any code divides or computes
+/// with doubles or halves, the routines that stand in for a device that lacks those operations follow.
 pub fn compile_pending(check: &mut Checker) {
     compile_called(check);
     let users =
         [(ir::Type::F64, "__double_routines"), (ir::Type::F16, "__half_routines")].map(|(ty, name)| {
             Some((name, check.module.functions.values().find_map(|function| function.first_arithmetic(ty))?))
         });
-    for (name, span) in users.into_iter().flatten() {
+    let divides = |function: &&ir::Function| function.body.any(&mut |inst| inst.op.is_division_or_root());
+    let divider =
+        check.module.functions.values().find(divides).map(|function| ("__float_routines", function.span));
+    for (name, span) in users.into_iter().chain([divider]).flatten() {
         let found = in_library(check, Vec::new(), |parser| Ok(parser.builtin(&name.into(), span)));
         if let Some(overloads) = found.flatten() {
             let function = check.declare_builtin(&overloads[0], span);

@@ -11,14 +11,14 @@ const UNARY: &[Unary] = {
     use Unary::*;
     &[
         Not, Neg, Clz, Popcount, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Sqrt, Rsqrt, Sin, Cos, Tan, Exp2,
-        Log2, Pin,
+        Log2, NativeSqrt, Opaque,
     ]
 };
 const BINARY: &[Binary] = {
     use Binary::*;
     &[
         Add, Sub, Mul, UMulHi, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, SMin, SMax, UMin, UMax,
-        FAdd, FSub, FMul, FDiv, FMin, FMax,
+        FAdd, FSub, FMul, FDiv, NativeDiv, FMin, FMax,
     ]
 };
 const COMPARE: &[Compare] = {
@@ -42,7 +42,7 @@ const METERS: &[Meter] = {
     &[Chunk, ItemChunks, PoolChunks, Crowd, StopAt, PoolAt]
 };
 const PLAIN_OPS: &[Op] =
-    &[Op::Select, Op::Mad, Op::PtrDiff, Op::Fence, Op::Vote, Op::Return, Op::Unreachable];
+    &[Op::Select, Op::Mad, Op::Fma, Op::PtrDiff, Op::Fence, Op::Vote, Op::Return, Op::Unreachable];
 const PLAIN_QUERIES: &[Query] = &[Query::WorkDim, Query::LocalIndex, Query::FusedMad];
 
 impl Parser<'_> {

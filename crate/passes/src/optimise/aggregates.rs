@@ -10,8 +10,8 @@ use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use webcl_ir::order::gather;
 use webcl_ir::{
-    Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Space, Storage, Type, Unary,
-    Value, ValueInfo, Values, Var,
+    Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Space, Storage, Type, Value,
+    ValueInfo, Values, Var,
 };
 
 /// An object with more cells than this is better off in memory.
@@ -45,11 +45,7 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
         };
         let lane = |lane| start + lane * ty.bytes();
         args[2..].iter().zip(0..).for_each(|(&value, at)| write(b, cells, lane(at), value));
-        let loaded = (0..inst.results.len() as u32).map(|at| {
-            let value = read(b, cells, lane(at), ty);
-            // A volatile float is how C programs ask for a value to be rounded.
-            if access.volatile && ty == Type::F32 { b.unary(Unary::Pin, value) } else { value }
-        });
+        let loaded = (0..inst.results.len() as u32).map(|at| read(b, cells, lane(at), ty));
         Some(loaded.collect())
     });
     true

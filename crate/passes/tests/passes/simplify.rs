@@ -35,8 +35,10 @@ fn fold_takes_a_known_branch() {
 
 #[test]
 fn fold_leaves_float_arithmetic_as_written() {
-    let result =
-        run("kernel void test(global float *out, float x) { *out = (x + 0.0f) * 0.0f + (x - x); }").result();
+    let result = run(
+        "kernel void test(global float *out, float x) { float y = (x + 0.0f) * 0.0f; *out = y + (x - x); }",
+    )
+    .result();
     assert_eq!(["fadd", "fmul", "fsub"].map(|op| count(&result, op)), [2, 1, 1]);
 }
 
@@ -126,11 +128,27 @@ fn hoist_moves_a_load_of_unwritten_memory_out_of_its_loop() {
 }
 
 #[test]
-fn division_scales_a_divisor_that_may_be_huge() {
-    let run =
-        run("kernel void test(global float *out, float x, float y) { out[0] = x / y; out[1] = y / 3.0f; }");
-    run.show("division");
-    assert_eq!((count(&run.result(), "fdiv"), count(&run.result(), "select")), (2, 1));
+fn only_a_product_in_the_same_expression_is_contracted() {
+    let mads = |body: &str| {
+        let source = format!("kernel void test(global float *out, float x, float y, float z) {{\n{body} }}");
+        count(&run(&source).result(), "mad")
+    };
+    assert_eq!(["*out = x * y + z;", "*out -= x * y;", "*out = -(x * y) - z * z;"].map(mads), [1; 3]);
+    let rounded = [
+        "float p = x * y; *out = p + z;",
+        "*out = (x *= y) + z;",
+        "#pragma OPENCL FP_CONTRACT OFF\n*out = x * y + z;",
+    ];
+    assert_eq!(rounded.map(mads), [0; 3]);
+}
+
+#[test]
+fn a_float_division_calls_the_exact_routine_unless_it_is_by_a_power_of_two() {
+    let divides = |divisor: &str| {
+        let source = format!("kernel void test(global float *out, float x) {{ *out /= {divisor}; }}");
+        run(&source).result().contains("__float_divide")
+    };
+    assert_eq!(["x", "3.0f", "0x1p127f", "-0.25f"].map(divides), [true, true, true, false]);
 }
 
 #[test]

@@ -25,8 +25,7 @@ fn printed_ir_parses_to_the_same_text() {
         assert_round_trip(&module, &path);
         let Some(kernel) = module.kernels.first() else { continue };
         let variant = Variant::plain(kernel, [64, 1, 1]);
-        let settings =
-            Settings { variant: &variant, safety: Safety::FULL, fused_mad: false, floats: Floats::NONE };
+        let settings = Settings { variant: &variant, safety: Safety::FULL, floats: Floats::LEAST };
         let prepared = prepare(&module, kernel, settings, &mut |_, _, _| {}).unwrap();
         let tuning = Tuning { watch: Watch::Metered, sliced: true, ..Tuning::default() };
         assert_round_trip(&prepared.finish(&tuning, &mut |_, _, _| {}).module, &path);

@@ -8,7 +8,7 @@ use super::{Gpu, NATIVE, probe};
 use crate::error::fail;
 use crate::{Code, DeviceInfo, DeviceKind, Error, Result};
 use std::rc::Rc;
-use webcl_passes::{Doubles, Floats, Safety};
+use webcl_passes::{Doubles, Floats, Safety, Singles};
 use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Shader, Target};
 use wgpu::Features;
 
@@ -145,7 +145,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     if options.portable {
         features = Features::empty();
     }
-    let floats = Floats { halves: features.contains(Features::SHADER_F16), ..Floats::NONE };
+    let floats = Floats { halves: features.contains(Features::SHADER_F16), ..Floats::LEAST };
     let descriptor = wgpu::DeviceDescriptor {
         required_features: features,
         required_limits: limits.clone(),
@@ -189,9 +189,12 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     }
     if !gpu.options.portable {
         let has_doubles = features.contains(DOUBLES) && probe::has_sound_doubles(&gpu).await?;
-        let floats =
-            Floats { doubles: if has_doubles { Doubles::Fused } else { Doubles::Software }, ..floats };
-        gpu.target.set(Target { fused_mad: probe::fuses_mad(&gpu).await?, floats, ..target });
+        let doubles = if has_doubles { Doubles::Fused } else { Doubles::Software };
+        let keeps_fma = probe::fuses_mad(&gpu, probe::Product::Visible).await?;
+        let fuses = keeps_fma || probe::fuses_mad(&gpu, probe::Product::Opaque).await?;
+        let singles = if fuses { Singles::Fused } else { Singles::Loose };
+        let floats = Floats { singles, doubles, ..floats };
+        gpu.target.set(Target { splits_fma: !keeps_fma, floats, ..target });
     }
     Ok((gpu, describe(&adapter, &limits, features)))
 }

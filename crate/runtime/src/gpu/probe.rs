@@ -7,30 +7,39 @@ use super::pipeline::{Protection, Slot};
 use crate::Result;
 use webcl_wgsl::BindingType;
 
+/// Whether the driver can see that the addend in `fma(a, b, -(a * b))` is the same product. If it can, and
+/// it splits `fma` into a product and a sum, the two products cancel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Product {
+    Visible,
+    Opaque,
+}
+
 /// Asks `fma` for the rounding error of `(1 + e)²`, which for `e = 2^-12` is `e²`.
-pub async fn fuses_mad(gpu: &Gpu) -> Result<bool> {
+pub async fn fuses_mad(gpu: &Gpu, product: Product) -> Result<bool> {
     let e = 1.0 / 4096.0;
     let factor = f32::to_le_bytes(1.0 + e);
-    Ok(product_error(gpu, 32, &factor).await? == f32::to_le_bytes(e * e))
+    Ok(product_error(gpu, 32, &factor, product).await? == f32::to_le_bytes(e * e))
 }
 
 /// OpenCL's doubles need an `fma` that rounds once, and subnormals: here the error is one.
 pub async fn has_sound_doubles(gpu: &Gpu) -> Result<bool> {
     let (scale, e) = (2f64.powi(-490), 2f64.powi(-27));
     let factor = f64::to_le_bytes(scale * (1.0 + e));
-    Ok(product_error(gpu, 64, &factor).await? == f64::to_le_bytes((scale * e) * (scale * e)))
+    Ok(product_error(gpu, 64, &factor, Product::Opaque).await? == f64::to_le_bytes((scale * e) * (scale * e)))
 }
 
 /// Of a number's square. The product is also used by itself, as in the maths library: some drivers split
 /// `fma` and fuse it again only if it is not.
-async fn product_error(gpu: &Gpu, bits: u32, factor: &[u8]) -> Result<Vec<u8>> {
+async fn product_error(gpu: &Gpu, bits: u32, factor: &[u8], product: Product) -> Result<Vec<u8>> {
     let head = if bits == 64 { "enable wgpu_f64;" } else { "" };
+    let hidden = if product == Product::Opaque { "^ x[2]" } else { "" };
     let wgsl = format!(
         "{head} @group(0) @binding(0) var<storage, read_write> x: array<u{bits}>;
         @compute @workgroup_size(1) fn probe() {{
             let a = bitcast<f{bits}>(x[0]);
             let b = bitcast<f{bits}>(x[1]);
-            let rounded = bitcast<f{bits}>(bitcast<u{bits}>(a * b) ^ x[2]);
+            let rounded = bitcast<f{bits}>(bitcast<u{bits}>(a * b) {hidden});
             x[0] = bitcast<u{bits}>(fma(a, b, -rounded));
         }}"
     );

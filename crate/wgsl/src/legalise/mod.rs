@@ -10,6 +10,7 @@ mod arrays;
 mod clamps;
 mod counting;
 mod exits;
+mod fast_math;
 mod floats;
 mod group;
 mod memory;
@@ -57,7 +58,7 @@ pub fn run(
     each_function(&mut module, |module, f| {
         predicate::flatten_deep(module, f);
         floats::as_bits(f, target.floats);
-        floats::pin(f, module.relaxed_math);
+        fast_math::run(module, f, target.splits_fma && !module.relaxed_math);
     });
     let mut warnings = Vec::new();
     let arrays = Arrays::plan(&mut module, target.int64_atomics, &mut warnings)?;

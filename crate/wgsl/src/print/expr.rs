@@ -63,6 +63,7 @@ pub struct Expr {
 pub const FROM_BITS: &str = "float_from_bits";
 pub const DOUBLE_FROM_BITS: &str = "double_from_bits";
 pub const HALF_FROM_BITS: &str = "half_from_bits";
+pub const OPAQUE: &str = "opaque";
 pub const MUL_HIGH: &str = "mul_high";
 
 impl Display for Expr {
@@ -199,7 +200,6 @@ pub fn unary(op: Unary, a: Expr) -> Expr {
         Unary::Not if a.scalar == Scalar::BOOL => return a.negated(),
         Unary::Not => return Expr::prefix("~", &a),
         Unary::Neg | Unary::FNeg => return Expr::prefix("-", &a.signed(true)),
-        Unary::Pin => return a,
         Unary::Clz => "countLeadingZeros",
         Unary::Popcount => "countOneBits",
         Unary::FAbs => "abs",
@@ -207,13 +207,14 @@ pub fn unary(op: Unary, a: Expr) -> Expr {
         Unary::Ceil => "ceil",
         Unary::Trunc => "trunc",
         Unary::Rint => "round",
-        Unary::Sqrt => "sqrt",
+        Unary::Sqrt | Unary::NativeSqrt => "sqrt",
         Unary::Rsqrt => "inverseSqrt",
         Unary::Sin => "sin",
         Unary::Cos => "cos",
         Unary::Tan => "tan",
         Unary::Exp2 => "exp2",
         Unary::Log2 => "log2",
+        Unary::Opaque => OPAQUE,
     };
     let a = a.signed(false);
     Expr::call(function, std::slice::from_ref(&a), a.scalar)
@@ -254,7 +255,7 @@ pub fn binary(op: Binary, a: Expr, b: Expr) -> Expr {
         FAdd => "+",
         Sub | FSub => "-",
         Mul | FMul => "*",
-        SDiv | UDiv | FDiv => "/",
+        SDiv | UDiv | FDiv | NativeDiv => "/",
         SRem | URem => "%",
         And => "&",
         Or => "|",

@@ -154,7 +154,7 @@ impl Printer<'_> {
             Op::Compare(test) => expr::compare(test, next(), next(), mirrored),
             Op::Convert(op) => expr::convert(op, next(), Scalar::of(slot)),
             Op::Select => expr::select(next(), next(), next()),
-            Op::Mad => Expr::call("fma", &[next(), next(), next()], Scalar::of(slot)),
+            Op::Mad | Op::Fma => Expr::call("fma", &[next(), next(), next()], Scalar::of(slot)),
             Op::Input(input) => return self.values.fixed(reg, self.globals.inputs.read(input)),
             Op::Query(query) if slot.name.is_some() => self.query(query),
             Op::Query(query) => {

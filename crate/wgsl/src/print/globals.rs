@@ -1,12 +1,12 @@
 //! Everything at a shader's top level but its functions: bindings, local memory, tables and helpers.
 
-use super::expr::{DOUBLE_FROM_BITS, Expr, FROM_BITS, HALF_FROM_BITS, MUL_HIGH, Scalar};
+use super::expr::{DOUBLE_FROM_BITS, Expr, FROM_BITS, HALF_FROM_BITS, MUL_HIGH, OPAQUE, Scalar};
 use super::inputs::{self, Inputs};
 use super::names::Names;
 use crate::legalise::{Array, Legal, words};
 use crate::{Binding, BindingType, Content};
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{Atomic, FuncId, ObjectId, Op, Space, Storage};
+use webcl_ir::{Atomic, FuncId, Input, ObjectId, Op, Space, Storage, Unary};
 use webcl_passes::usage;
 
 pub const VOTE: &str = "any_in_group";
@@ -46,6 +46,7 @@ impl<'a> Globals<'a> {
             objects.extend(usage::objects(function));
             function.body.walk(&mut |inst| match inst.op {
                 Op::Input(input) => used.push(input),
+                Op::Unary(Unary::Opaque) => used.push(Input::Zero),
                 Op::Atomic(Atomic::CompareExchange, access) => exchanged.extend(access.object()),
                 op => votes |= op == Op::Vote,
             });
@@ -58,6 +59,7 @@ impl<'a> Globals<'a> {
             DOUBLE_FROM_BITS,
             HALF_FROM_BITS,
             MUL_HIGH,
+            OPAQUE,
             VOTE,
             BALLOT,
         ];
@@ -197,6 +199,7 @@ impl<'a> Globals<'a> {
             (DOUBLE_FROM_BITS, DOUBLE_FROM_BITS_DEFINITION),
             (HALF_FROM_BITS, HALF_FROM_BITS_DEFINITION),
             (MUL_HIGH, MUL_HIGH_DEFINITION),
+            (OPAQUE, OPAQUE_DEFINITION),
             (VOTE, VOTE_DEFINITION),
         ] {
             if code.contains(&format!("{name}(")) {
@@ -255,6 +258,13 @@ fn double_from_bits(bits: u64) -> f64 {
 const HALF_FROM_BITS_DEFINITION: &str = "
 fn half_from_bits(bits: u32) -> f16 {
     return bitcast<vec2<f16>>(bits).x;
+}
+";
+
+const OPAQUE_DEFINITION: &str = "
+// The driver cannot know that this is x, so it computes floats in the order written.
+fn opaque(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) | args.zero);
 }
 ";
 

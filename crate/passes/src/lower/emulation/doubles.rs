@@ -8,9 +8,6 @@ const SIGN: u64 = 1 << 63;
 impl Lowering<'_, '_> {
     /// `None` if the device does it.
     pub(super) fn double(&mut self, op: Op, args: &[Value], from: Type, to: Type) -> Option<Value> {
-        if let (Op::Binary(Binary::FDiv), Some(inverse)) = (op, args.last().and_then(exact_inverse)) {
-            return Some(self.apply(Op::Binary(Binary::FMul), &[args[0], inverse], to));
-        }
         let routine = match (self.routines.floats.doubles, op) {
             (Doubles::Software | Doubles::Fused, Op::Unary(Unary::Rsqrt)) => "__refined_rsqrt",
             (Doubles::Software, _) => return Some(self.in_software(op, args, from, to)),
@@ -23,7 +20,6 @@ impl Lowering<'_, '_> {
 
     fn in_software(&mut self, op: Op, args: &[Value], from: Type, to: Type) -> Value {
         let routine = match op {
-            Op::Unary(Unary::Pin) => return args[0],
             Op::Unary(Unary::FNeg) => return self.on_bits(Binary::Xor, args[0], SIGN),
             Op::Unary(Unary::FAbs) => return self.on_bits(Binary::And, args[0], !SIGN),
             Op::Binary(Binary::FSub) => {
@@ -55,7 +51,7 @@ impl Lowering<'_, '_> {
             Op::Binary(Binary::FAdd) => "add",
             Op::Binary(Binary::FMul) => "multiply",
             Op::Binary(Binary::FDiv) => "divide",
-            Op::Mad => "fma",
+            Op::Fma => "fma",
             Op::Compare(Compare::FEq) => "equal",
             Op::Compare(Compare::FLt) => "less",
             Op::Compare(Compare::FLe) => "less_equal",
@@ -68,10 +64,4 @@ impl Lowering<'_, '_> {
         };
         self.call(&format!("__soft_{routine}"), args, to)
     }
-}
-
-/// Of a constant power of two.
-fn exact_inverse(divisor: &Value) -> Option<Value> {
-    let divisor = divisor.as_float().filter(|value| value.is_normal() && value.to_bits() << 12 == 0)?;
-    Some(Value::float(Type::F64, 1.0 / divisor))
 }

@@ -1,7 +1,7 @@
-//! Replaces the arithmetic on `double` and `half` that a device lacks with calls of the library's
-//! routines (`crate/front/library/emulation`). Values of such a type are then only moved.
+//! Replaces the float arithmetic that a device lacks with calls of the library's routines
+//! (`crate/front/library/emulation`). Where it lacks `double` or `half`, such values are then only moved.
 //!
-//! `prepare` runs first of all passes. `lower` runs when functions are simplified, so that constants
+//! `prepare` runs before functions are simplified. `lower` runs when functions are simplified, so that constants
 //! have been folded in the real types, and before any pass that weighs or guards the code.
 
 mod doubles;
@@ -11,18 +11,34 @@ mod shorten;
 use crate::analysis::usage::callees_first;
 use crate::rewrite::{each_function, one, rewrite};
 use rustc_hash::{FxHashMap, FxHashSet};
-use webcl_ir::{Builder, Convert, Diagnostic, FuncId, Module, Op, Query, Severity, Type, Unroll, Value};
+use webcl_ir::{
+    Binary, Builder, Convert, Diagnostic, FuncId, Function, Inst, Module, Op, Query, Severity, Type, Unary,
+    Unroll, Value,
+};
 
-/// What a device computes itself, beyond `float`.
+/// What float arithmetic a device computes itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Floats {
+    pub singles: Singles,
     pub doubles: Doubles,
     /// It adds, multiplies, compares and widens halves.
     pub halves: bool,
 }
 
 impl Floats {
-    pub const NONE: Floats = Floats { doubles: Doubles::Software, halves: false };
+    /// What any GPU can be relied on for.
+    pub const LEAST: Floats = Floats { singles: Singles::Loose, doubles: Doubles::Software, halves: false };
+}
+
+/// How a device computes with `float`. Sums and products are always correctly rounded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Singles {
+    /// Division and roots are approximate, and `Mad` rounds once or twice.
+    Loose,
+    /// Division and roots are approximate, and `Mad` rounds once.
+    Fused,
+    /// Division and roots are correctly rounded, and there is no multiply-add of any type.
+    Exact,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +76,7 @@ fn plan_for_software(module: &mut Module) {
     let mut costly = FxHashSet::default();
     for (id, function) in module.functions.iter_mut() {
         let mut loops = FxHashSet::default();
-        let is_costly = |inst: &webcl_ir::Inst| match inst.op {
+        let is_costly = |inst: &Inst| match inst.op {
             Op::Call(callee) => costly.contains(&callee),
             _ => function.computes_with(inst, Type::F64),
         };
@@ -110,14 +126,14 @@ impl<'a> Routines<'a> {
         each_function(module, |module, function| {
             let is_old = before > 0;
             before = before.saturating_sub(1);
-            if is_old || [Type::F64, Type::F16].iter().all(|&ty| function.first_arithmetic(ty).is_none()) {
+            if is_old || !function.body.any(&mut |inst| may_be_lacking(function, inst)) {
                 return;
             }
             if module.double_as_float && self.floats.doubles == Doubles::Software {
                 shorten::variables(module, function);
             }
             rewrite(function, |b, inst, args| {
-                let is_affected = [Type::F64, Type::F16].iter().any(|&ty| b.function.computes_with(inst, ty));
+                let is_affected = may_be_lacking(&b.function, inst);
                 let to = b.function.regs[*inst.results.first().filter(|_| is_affected)?].ty;
                 one(Lowering { b, module, routines: self }.apply(inst.op, args, to))
             });
@@ -139,6 +155,11 @@ impl<'a> Routines<'a> {
     }
 }
 
+/// Whether some devices cannot compute an instruction themselves.
+fn may_be_lacking(function: &Function, inst: &Inst) -> bool {
+    inst.op.is_division_or_root() || [Type::F64, Type::F16].iter().any(|&ty| function.computes_with(inst, ty))
+}
+
 struct Lowering<'a, 'p> {
     b: &'a mut Builder,
     module: &'a mut Module,
@@ -152,9 +173,20 @@ impl Lowering<'_, '_> {
         let lowered = webcl_ir::eval::evaluate(op, args, to).or_else(|| match (from, to) {
             (Type::F16, _) | (_, Type::F16) => self.half(op, args, from, to),
             (Type::F64, _) | (_, Type::F64) => self.double(op, args, from, to),
-            _ => None,
+            _ => self.single(op, args),
         });
         lowered.unwrap_or_else(|| self.b.value(op, args, to))
+    }
+
+    /// An operation on floats, or `None` if the device does it.
+    fn single(&mut self, op: Op, args: &[Value]) -> Option<Value> {
+        let routine = match op {
+            _ if self.routines.floats.singles == Singles::Exact => return None,
+            Op::Binary(Binary::FDiv) => "__float_divide",
+            Op::Unary(Unary::Sqrt) => "__float_sqrt",
+            _ => return None,
+        };
+        Some(self.call(routine, args, Type::F32))
     }
 
     fn call(&mut self, name: &str, args: &[Value], to: Type) -> Value {
@@ -167,7 +199,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Applies an integer operation to a float's bits and a mask.
-    fn on_bits(&mut self, op: webcl_ir::Binary, value: Value, mask: u64) -> Value {
+    fn on_bits(&mut self, op: Binary, value: Value, mask: u64) -> Value {
         let ty = self.b.type_of(value);
         let bits = self.b.bitcast(value, Type::int_of_bytes(ty.bytes()));
         let changed = self.b.binary_with(op, bits, mask);

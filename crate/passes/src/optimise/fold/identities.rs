@@ -66,7 +66,7 @@ impl Simplifier {
     fn unary(&mut self, op: Unary, a: Value) -> Option<Value> {
         match (op, self.definition(a)?) {
             (Unary::Not | Unary::Neg | Unary::FNeg, (Op::Unary(inner), [x, ..])) if inner == op => Some(x),
-            (Unary::Pin | Unary::FAbs, (Op::Unary(inner), _)) if inner == op => Some(a),
+            (Unary::FAbs, (Op::Unary(inner), _)) if inner == op => Some(a),
             (Unary::Not, (Op::Compare(test), [x, y, _])) => {
                 let (opposite, swapped) = test.negated()?;
                 Some(self.make(Op::Compare(opposite), &if swapped { [y, x] } else { [x, y] }, Type::Bool))
@@ -78,10 +78,12 @@ impl Simplifier {
     fn binary(&mut self, op: Binary, a: Value, b: Value, ty: Type) -> Option<Value> {
         use Binary::*;
         if op.is_float() {
-            let is_one = |value: Value| value.as_float() == Some(1.0);
+            // Multiplying a float by one may flush a subnormal.
+            let is_one = |value: Value| value.as_float() == Some(1.0) && ty != Type::F32;
             return match op {
-                FMul | FDiv if is_one(b) => Some(a),
+                FMul if is_one(b) => Some(a),
                 FMul if is_one(a) => Some(b),
+                FDiv => Some(self.apply(FMul, a, exact_inverse(b, ty)?)),
                 _ => None,
             };
         }
@@ -210,4 +212,11 @@ impl Simplifier {
             },
         })
     }
+}
+
+/// The inverse of a constant power of two, if both are normal numbers.
+fn exact_inverse(divisor: Value, ty: Type) -> Option<Value> {
+    let power = divisor.as_float().filter(|value| value.to_bits() << 12 == 0)?;
+    let inverse = Value::float(ty, 1.0 / power);
+    (divisor.is_normal_float() && inverse.is_normal_float()).then_some(inverse)
 }

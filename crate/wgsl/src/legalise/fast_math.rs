@@ -1,0 +1,298 @@
+//! Keeps a driver's fast-math optimisations from changing float results.
+//!
+//! WGSL lets a driver treat floats as real numbers: it may reassociate, factor, distribute and fuse, and
+//! assume that there is no signed zero, infinity or NaN. This pass leaves it nothing to apply that to. A
+//! value is *opaque* when its bits have been through an `or` with a zero that is known only at run time.
+//!
+//! - A sum becomes `fma(a, one, b)` and a product `fma(a, b, minus_zero)`, with opaque constants. Both are
+//!   exact whether or not the device fuses, and a GPU runs them as fast as the plain operation.
+//! - Constants that have identities, such as zero, one and infinity, are opaque. So are the values that
+//!   a driver could find to be such constants: conversions, and loads from private memory and tables.
+//! - A comparison's result is opaque, so that it is neither inverted nor turned into `min` or `max`.
+//! - A negation flips the sign bit, unless it is an operand of `fma`.
+//!
+//! A driver that splits `fma` sees a chain of them as one long sum, so there each addend is opaque too.
+//! That takes one more instruction for each link of the chain.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashSet;
+use webcl_ir::{
+    Access, Binary, Block, Builder, Compare, Convert, Function, Input, Inst, Module, Op, Reg, Space, Storage,
+    Type, Unary, Value, Values,
+};
+use webcl_passes::rewrite::{name, one, reopen, resume};
+use webcl_passes::usage::{self, Memory};
+
+/// The opaque constants that have names in the shader.
+const NAMED: [(&str, f64); 4] = [("one", 1.0), ("minus_one", -1.0), ("zero", 0.0), ("minus_zero", -0.0)];
+
+pub fn run(module: &Module, function: &mut Function, splits_fma: bool) {
+    let types = float_types(function);
+    if types.is_empty() {
+        return;
+    }
+    let mut pass = Pass {
+        module,
+        splits_fma,
+        written: usage::written(module, function),
+        read: FxHashSet::default(),
+        negations: SecondaryMap::new(),
+        leaves: EntitySet::new(),
+        computed: EntitySet::new(),
+    };
+    function.body.walk(&mut |inst| {
+        if let Op::Load(access) | Op::Atomic(_, access) = inst.op {
+            pass.read.extend(access.object().map(|object| Memory::of(module, object)));
+        }
+    });
+    // These come first so that every later copy is a common subexpression. The unused ones are dead code.
+    let (mut b, insts) = reopen(function);
+    for ty in types {
+        for (text, number) in NAMED {
+            let constant = pass.opaque(&mut b, Value::float(ty, number));
+            name(&mut b.function, constant, text);
+        }
+    }
+    let never = opaque_false(&mut b);
+    name(&mut b.function, never, "never");
+    // A loop cannot be emitted anew with other operands, so its first values are replaced here.
+    let mut body = Block { insts, ..Block::default() };
+    body.walk_mut(&mut |inst| {
+        if let Op::Loop(..) = inst.op {
+            inst.args = pass.without_special_constants(&mut b, &inst.args);
+        }
+    });
+    *function = resume(b, body.insts, |b, inst, args| pass.replace(b, inst, args));
+}
+
+/// Returns the float types of the function's registers and constants.
+fn float_types(function: &Function) -> Vec<Type> {
+    let mut types = Vec::new();
+    function.body.walk(&mut |inst| {
+        for value in inst.args.iter().copied().chain(inst.results.iter().map(|&reg| reg.into())) {
+            let ty = function.type_of(value);
+            if ty.is_float() && !types.contains(&ty) {
+                types.push(ty);
+            }
+        }
+    });
+    types
+}
+
+struct Pass<'a> {
+    module: &'a Module,
+    splits_fma: bool,
+    written: FxHashSet<Memory>,
+    read: FxHashSet<Memory>,
+    /// The operand of each negation.
+    negations: SecondaryMap<Reg, Option<Value>>,
+    /// The floats behind which a driver can see no arithmetic.
+    leaves: EntitySet<Reg>,
+    /// The results of loads and of arithmetic, as against values that are merely selected or passed along.
+    computed: EntitySet<Reg>,
+}
+
+impl Pass<'_> {
+    fn replace(&mut self, b: &mut Builder, inst: &Inst, args: &[Value]) -> Option<Values> {
+        if matches!(inst.op, Op::Unary(_) | Op::Binary(_) | Op::Convert(_) | Op::Load(_) | Op::Input(_)) {
+            inst.results.iter().for_each(|&reg| _ = self.computed.insert(reg));
+        }
+        let to = inst.results.first().map(|&reg| b.function.regs[reg].ty);
+        match inst.op {
+            Op::Binary(op @ (Binary::FAdd | Binary::FSub)) => one(self.sum(b, op, args[0], args[1])),
+            Op::Binary(Binary::FMul) => one(self.fma(b, args[0], args[1], Value::float(to?, -0.0))),
+            Op::Mad | Op::Fma => one(self.fma(b, args[0], args[1], args[2])),
+            Op::Unary(Unary::FNeg) => one(self.negate(b, args[0])),
+            Op::Compare(test) if test.is_float() => {
+                let operands = self.operands(b, args, is_special);
+                let holds = b.value(inst.op, &operands, Type::Bool);
+                let never = opaque_false(b);
+                one(b.binary(Binary::Xor, holds, never))
+            }
+            Op::Convert(op) => self.convert(b, op, args[0], to?),
+            Op::Load(access) => self.load(b, inst, access, args),
+            Op::Input(_) => {
+                self.leaves.insert(inst.results[0]);
+                None
+            }
+            Op::Store(access) if !self.may_be_forwarded(access) => None,
+            _ => self.with_opaque_operands(b, inst, args),
+        }
+    }
+
+    fn sum(&mut self, b: &mut Builder, op: Binary, x: Value, y: Value) -> Value {
+        let one = Value::float(b.type_of(x), 1.0);
+        match op {
+            Binary::FSub if y.reg().is_none() => {
+                let negated = b.unary(Unary::FNeg, y);
+                self.fma(b, x, one, negated)
+            }
+            Binary::FSub => self.fma(b, y, Value::float(b.type_of(x), -1.0), x),
+            _ if x.reg().is_none() || !self.is_leaf(y) && self.is_leaf(x) => self.fma(b, y, one, x),
+            _ => self.fma(b, x, one, y),
+        }
+    }
+
+    fn fma(&mut self, b: &mut Builder, x: Value, y: Value, addend: Value) -> Value {
+        // A constant factor must not be folded into the other one, nor be factored out of `x * c + x`.
+        let [x, y] = [(x, y), (y, x)].map(|(factor, other)| {
+            let could_fold = other.reg().is_none() || self.unsigned(other) == self.unsigned(addend);
+            match factor {
+                Value::Const(..) if could_fold || is_special(factor) => self.opaque(b, factor),
+                _ => self.with_plain_negation(b, factor),
+            }
+        });
+        let addend = if is_special(addend) || (self.splits_fma && !self.is_leaf(self.unsigned(addend))) {
+            self.opaque(b, addend)
+        } else {
+            self.with_plain_negation(b, addend)
+        };
+        b.value(Op::Mad, &[x, y, addend], b.type_of(addend))
+    }
+
+    fn negate(&mut self, b: &mut Builder, value: Value) -> Value {
+        let ty = b.type_of(value);
+        let minus_zero = self.opaque(b, Value::float(ty, -0.0));
+        let [bits, sign] = [value, minus_zero].map(|float| bits_of(b, float));
+        let flipped = b.binary(Binary::Xor, bits, sign);
+        let negated = b.bitcast(flipped, ty);
+        self.negations[negated.reg().expect("the sign is opaque")] = Some(value);
+        negated
+    }
+
+    /// Returns the operand of a negation, or else the value itself.
+    fn unsigned(&self, value: Value) -> Value {
+        value.reg().and_then(|reg| self.negations[reg]).unwrap_or(value)
+    }
+
+    /// Negating an operand of `fma` is free. A driver that splits `fma` may move the negation into the sum
+    /// behind it, though, which changes the sign of a zero.
+    fn with_plain_negation(&self, b: &mut Builder, value: Value) -> Value {
+        match self.unsigned(value) {
+            operand if operand != value && (!self.splits_fma || self.is_leaf(operand)) => {
+                b.unary(Unary::FNeg, operand)
+            }
+            _ => value,
+        }
+    }
+
+    fn convert(&mut self, b: &mut Builder, op: Convert, value: Value, to: Type) -> Option<Values> {
+        let hides = match op {
+            Convert::SToF | Convert::UToF | Convert::FToS | Convert::FToU => true,
+            Convert::FResize => to.bits() < b.type_of(value).bits(),
+            Convert::Bitcast => to.is_float() && value.reg().is_some_and(|reg| !self.computed.contains(reg)),
+            _ => false,
+        };
+        if !hides {
+            return None;
+        }
+        let converted = b.convert(op, value, to);
+        one(self.opaque(b, converted))
+    }
+
+    fn load(&mut self, b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Option<Values> {
+        let object = access.object()?;
+        let ty = b.function.regs[inst.results[0]].ty;
+        if ty.is_float() && self.has_visible_contents(access) {
+            let loaded = b.emit(inst.op, args, &vec![ty; inst.results.len()]);
+            return Some(loaded.iter().map(|&value| self.opaque(b, value)).collect());
+        }
+        if !self.written.contains(&Memory::of(self.module, object)) {
+            inst.results.iter().for_each(|&reg| _ = self.leaves.insert(reg));
+        }
+        None
+    }
+
+    /// Returns whether a driver may know what an object holds without seeing a store: zeros, or a table's
+    /// constants.
+    fn has_visible_contents(&self, access: Access) -> bool {
+        access.object().map(|object| &self.module.objects[object]).is_some_and(|object| {
+            match object.storage {
+                Storage::Variable => object.space == Space::Private,
+                Storage::Table { .. } => true,
+                _ => false,
+            }
+        })
+    }
+
+    /// Returns whether a driver may pass what a store writes straight to a load that is not opaque.
+    fn may_be_forwarded(&self, access: Access) -> bool {
+        let is_read = |object| self.read.contains(&Memory::of(self.module, object));
+        access.object().is_some_and(is_read) && !self.has_visible_contents(access)
+    }
+
+    /// Any other instruction keeps its form.
+    fn with_opaque_operands(&mut self, b: &mut Builder, inst: &Inst, args: &[Value]) -> Option<Values> {
+        let operands = match inst.op {
+            // Either operand is a right answer for a NaN, and either zero for two zeros.
+            Op::Binary(Binary::FMin | Binary::FMax) => self.operands(b, args, is_extreme),
+            // A reciprocal stays one instruction.
+            Op::Binary(Binary::NativeDiv) if args[0].as_float() == Some(1.0) && args[1].reg().is_some() => {
+                return None;
+            }
+            // A driver would compute with a constant more accurately than the device does.
+            op if op.is_approximate() => self.operands(b, args, |_| true),
+            Op::Call(_) => self.operands(b, args, |_| true),
+            _ => self.without_special_constants(b, args),
+        };
+        let types: Vec<Type> = inst.results.iter().map(|&reg| b.function.regs[reg].ty).collect();
+        (operands[..] != *args).then(|| b.emit(inst.op, &operands, &types))
+    }
+
+    fn without_special_constants(&mut self, b: &mut Builder, args: &[Value]) -> Values {
+        args.iter().map(|&arg| if is_special(arg) { self.opaque(b, arg) } else { arg }).collect()
+    }
+
+    /// Makes opaque the float constants that `hides` picks, and any float that is an earlier operand too.
+    fn operands(&mut self, b: &mut Builder, args: &[Value], hides: fn(Value) -> bool) -> Values {
+        let each = args.iter().enumerate().map(|(at, &arg)| {
+            let is_visible = if arg.reg().is_some() { args[..at].contains(&arg) } else { hides(arg) };
+            if is_visible && b.type_of(arg).is_float() { self.opaque(b, arg) } else { arg }
+        });
+        each.collect()
+    }
+
+    fn is_leaf(&self, value: Value) -> bool {
+        value.reg().is_none_or(|reg| self.leaves.contains(reg))
+    }
+
+    fn opaque(&mut self, b: &mut Builder, value: Value) -> Value {
+        // The shader's `opaque` function takes a float, and constants that are not normal are written as bits.
+        let has_helper = b.type_of(value) == Type::F32 && (value.reg().is_some() || value.is_normal_float());
+        let result = if has_helper { b.unary(Unary::Opaque, value) } else { or_zero(b, value) };
+        let reg = result.reg().expect("the zero is opaque");
+        self.leaves.insert(reg);
+        self.computed.insert(reg);
+        result
+    }
+}
+
+/// Returns whether a value is a float constant that takes part in identities.
+fn is_special(value: Value) -> bool {
+    is_extreme(value)
+        || value.as_float().is_some_and(|number| number.abs() == 1.0 || !value.is_normal_float())
+}
+
+/// Returns whether a value is a NaN, an infinity or the largest float, with which programs test for infinity.
+fn is_extreme(value: Value) -> bool {
+    let (Value::Const(ty, bits), Some(number)) = (value, value.as_float()) else { return false };
+    !number.is_finite() || Value::of(ty, bits.wrapping_add(1)).as_float().is_some_and(f64::is_infinite)
+}
+
+/// An `or` hides a value however often it is applied, whereas two exclusive ors would cancel.
+fn or_zero(b: &mut Builder, value: Value) -> Value {
+    let bits = bits_of(b, value);
+    let zero = b.value(Op::Input(Input::Zero), &[], Type::I32);
+    let zero = b.resize(zero, b.type_of(bits), false);
+    let hidden = b.binary(Binary::Or, bits, zero);
+    b.bitcast(hidden, b.type_of(value))
+}
+
+fn opaque_false(b: &mut Builder) -> Value {
+    let zero = b.value(Op::Input(Input::Zero), &[], Type::I32);
+    b.compare(Compare::Ne, zero, Value::u32(0))
+}
+
+fn bits_of(b: &mut Builder, value: Value) -> Value {
+    b.bitcast(value, Type::int_of_bytes(b.type_of(value).bytes()))
+}
