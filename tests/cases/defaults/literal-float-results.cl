@@ -8,8 +8,8 @@ kernel_name: run
 name: values
 dimensions: 1
 global_size: 1 0 0
-arg_out: 0 buffer float[13] 3 9 0 7 0.123456001 0.666666687 9.99999941e-08 2.71828175 0 23 2 1 0 tolerance 1 \
-    ulp
+arg_out: 0 buffer float[14] 3 9 0 7 50331652 0.123456001 0.666666687 9.99999941e-08 2.71828175 0 23 2 1 0 \
+    tolerance 1 ulp
 arg_in: 1 buffer float[4] 3 0 1 1.1
 arg_in: 2 buffer int[2] 1000000007 50331653
 arg_in: 3 buffer long[2] 1700000000123456 1700000000000000
@@ -20,6 +20,7 @@ kernel void run(global float *out, global const float *x, global const int *n, g
     *out++ = x[0] * 1e-50 * x[0] / 1e-50;
     *out++ = x[1] / (x[1] + 1e-300);
     *out++ = n[0] - 1e9;
+    *out++ = 1.0 * n[0] * n[1] - 1.0 * (n[0] - 1) * n[1];
     *out++ = wide[0] / 1e6 - wide[1] / 1e6;
     *out++ = n[1] / 3.0 - floor(n[1] / 3.0);
     *out++ = log(1.0000001);

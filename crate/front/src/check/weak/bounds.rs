@@ -41,6 +41,11 @@ impl Bounds {
         self.magnitude == self.step
     }
 
+    /// Returns whether both values are integers, with the same bound.
+    pub(super) fn is_integer_of_same_scale(self, other: Bounds) -> bool {
+        self.step >= 1.0 && other.step >= 1.0 && self.magnitude == other.magnitude
+    }
+
     pub(super) fn sum(self, other: Bounds) -> Bounds {
         Bounds { magnitude: self.magnitude + other.magnitude, step: self.step.min(other.step) }
     }

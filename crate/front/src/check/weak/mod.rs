@@ -154,6 +154,8 @@ impl Checker<'_> {
         } else if op == Binary::FMul && a.bounds.is_power_of_two() {
             weak.is_wide = b.is_wide;
         }
+        // In `1.0 * a * b - 1.0 * c * d`, the literals serve only to keep all the digits of the integers.
+        weak.is_wide |= op == Binary::FSub && a.bounds.is_integer_of_same_scale(b.bounds);
         // Large terms that cancel, as in `time - 1e9`, would leave nothing but their rounding errors.
         let may_cancel =
             is_sum && weak.is_wide && !weak.has_float_operand && !a.bounds.is_small() && !b.bounds.is_small();
