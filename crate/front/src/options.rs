@@ -4,8 +4,8 @@
 const WEBCL_HINTS: &str =
     "-cl-denorms-are-zero -cl-finite-math-only -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable";
 
-/// These options change no result either. The first two rows are OpenCL's, up to version 3.0. The others are for
-/// vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
+/// These options change no result either. The first two rows are OpenCL's, up to version 3.0. The others are
+/// for vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
 const OTHER_HINTS: &str = "\
     -cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp \
     -cl-strict-aliasing -cl-uniform-work-group-size \

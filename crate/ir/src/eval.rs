@@ -11,7 +11,7 @@ pub fn evaluate(op: Op, args: &[Value], ty: Type) -> Option<Value> {
     (!may_flush || !args.iter().chain([&result]).any(is_subnormal)).then_some(result)
 }
 
-/// Like `evaluate`, but subnormals are kept, as they are in C's constant expressions.
+/// Works like `evaluate`, but keeps subnormals, as do C's constant expressions.
 pub fn evaluate_with_subnormals(op: Op, args: &[Value], ty: Type) -> Option<Value> {
     match (op, args) {
         (Op::Select, &[Value::Const(_, condition), yes, no]) => Some(if condition != 0 { yes } else { no }),

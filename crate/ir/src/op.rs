@@ -15,9 +15,10 @@ pub enum Op {
     Convert(Convert),
     /// It takes `[condition, if true, if false]`.
     Select,
-    /// `[a, b, c]`: `a * b + c`, rounded once or twice as the device prefers.
+    /// It takes `[a, b, c]`, and gives `a * b + c`, rounded once or twice as the device prefers.
     Mad,
-    /// `[a, b, c]`: `a * b + c`, rounded once. Passes make it of a `Mad` that the device is known to fuse.
+    /// It takes `[a, b, c]`, and gives `a * b + c`, rounded once. Passes make it of a `Mad` that the device
+    /// is known to fuse.
     Fma,
 
     /// It takes `[pointer, index]`, and moves the pointer by `index * scale` bytes. The index is a signed
@@ -174,9 +175,9 @@ pub enum Unary {
     Floor,
     Ceil,
     Trunc,
-    /// To nearest, ties to even.
+    /// It rounds to the nearest integer, with ties to even.
     Rint,
-    /// Correctly rounded.
+    /// The root is correctly rounded.
     Sqrt,
     /// This and the following functions are only as accurate as the device's own.
     NativeSqrt,
@@ -186,7 +187,7 @@ pub enum Unary {
     Tan,
     Exp2,
     Log2,
-    /// The same `F32`, of which a driver can infer nothing. Only the WGSL back end makes it.
+    /// It gives the same `F32`, of which a driver can infer nothing. Only the WGSL back end makes it.
     Opaque,
 }
 
@@ -216,9 +217,9 @@ pub enum Binary {
     FAdd,
     FSub,
     FMul,
-    /// Correctly rounded, like the three before it.
+    /// This is correctly rounded, like the three before it.
     FDiv,
-    /// A float division that is only as accurate as the device's own.
+    /// This float division is only as accurate as the device's own.
     NativeDiv,
     /// With a NaN operand, this and `FMax` give either operand.
     FMin,

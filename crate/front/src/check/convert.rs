@@ -28,6 +28,9 @@ impl Checker<'_> {
             _ if from == to => return value,
             _ if to == Scalar::Bool => return self.is_nonzero(value),
             _ if let Some(float) = self.float_form_for(value, to) => return self.convert(float, to, 1),
+            (true, false) if let Some(quotient) = self.integer_quotient(value) => {
+                return self.convert(quotient, to, 1);
+            }
             (false, true) if from == Scalar::Bool => {
                 let int = self.convert(value, Scalar::Int, components);
                 return self.convert(int, to, components);

@@ -16,6 +16,7 @@ float native(int i) { return native_sin(i * 0.1) + convert_float(i / 7.0) + sele
 float extensions(float x) { return ({ x * 0.1; }) + (x * 0.1 ?: 0.3) + (x++, x * 0.7); }
 uchar quantised(float x) { return (uchar)(x * 255.0 + 0.5) + convert_uchar_sat(x * 255.0) + (int)round(x / 0.3); }
 uchar mean(uchar a, uchar b) { return (a + b) / 2.0 + 0.5; }
+int halved(int n, uint size) { return (int)(n * 0.5) + (int)(0.25 * n) + (uint)(size / 3.0); }
 int constants(void) { return (int)pow(2.0, 10) + (int)(log(1000.0) / log(10.0)) + 1e3; }
 int bits(float x) { return as_int(1.0) + as_int(x * 0.5) + isnan(x * 0.5); }
 

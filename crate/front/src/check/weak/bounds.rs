@@ -15,7 +15,7 @@ const SEARCH_DEPTH: u32 = 6;
 impl Bounds {
     pub(super) const UNKNOWN: Bounds = Bounds { magnitude: f64::INFINITY, step: 0.0 };
 
-    fn of(value: f64) -> Bounds {
+    pub(super) fn of(value: f64) -> Bounds {
         if value == 0.0 {
             return Bounds { magnitude: 0.0, step: 1.0 };
         }

@@ -91,6 +91,37 @@ impl Checker<'_> {
         (matches!(to, Scalar::Half | Scalar::Float) || weak.float_suffices()).then_some(weak.float)
     }
 
+    /// Rewrites `n / 3.0` or `n * 0.5`, on its way to an integer, as an integer division. A quotient of 32-bit
+    /// integers is never so near an integer that a double would round it to one, so the two agree.
+    pub(super) fn integer_quotient(&mut self, id: ExprId) -> Option<ExprId> {
+        self[id].weak?;
+        let ExprKind::Componentwise(Op::Binary(op)) = self[id].kind else { return None };
+        let (dividend, constant) = match self[id].operands[..] {
+            [constant, other] if op == Binary::FMul && self.values(constant).is_some() => (other, constant),
+            [other, constant] => (other, constant),
+            _ => return None,
+        };
+        let value = self.float_value(constant)?;
+        let divisor = match op {
+            Binary::FDiv => value,
+            Binary::FMul if Bounds::of(value).is_power_of_two() => 1.0 / value,
+            _ => return None,
+        };
+        let ExprKind::Componentwise(Op::Convert(Convert::SToF | Convert::UToF)) = self[dividend].kind else {
+            return None;
+        };
+        let integer = self.promote(self[dividend].operands[0]);
+        let scalar = self[integer].ty.as_scalar().filter(|scalar| scalar.bytes() == 4)?;
+        let whole = divisor as i32;
+        if whole < 1 || f64::from(whole) != divisor {
+            return None;
+        }
+        let span = self[id].span;
+        let divisor = self.integer(whole as u64, scalar, span);
+        let division = if scalar.is_signed() { Binary::SDiv } else { Binary::UDiv };
+        Some(self.componentwise(Op::Binary(division), &[integer, divisor], self[integer].ty, span))
+    }
+
     /// Picks one form of a value that may be used twice, and that will be combined with a value of type
     /// `other`. If the result has a float form, that only rounds the double.
     pub fn commit(&mut self, id: ExprId, other: Scalar) -> ExprId {
