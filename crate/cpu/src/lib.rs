@@ -17,7 +17,9 @@ use wasm_encoder::{
     TypeSection, ValType,
 };
 use webcl_ir::{Diagnostic, Module, Op};
-use webcl_passes::{Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, predicate, rewrite};
+use webcl_passes::{
+    Capabilities, Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, predicate, rewrite,
+};
 
 /// The memory starts with this many bytes of zeros, which reads that fail their guards are sent to.
 pub const ZERO_BYTES: u32 = 1 << 16;
@@ -41,9 +43,15 @@ pub struct Code {
     pub events: Vec<races::Event>,
 }
 
+/// WebAssembly has no limit on nesting. Its JavaScript interface allows 1,000 parameters, of which a
+/// varying 64-bit value takes four, and the scratch address and the mask one each.
+const CAPABILITIES: Capabilities = Capabilities {
+    max_parameters: 249,
+    ..Capabilities::unlimited(Floats { singles: Singles::Exact, doubles: Doubles::Exact, halves: false })
+};
+
 pub fn settings(variant: &Variant, safety: Safety) -> Settings<'_> {
-    let floats = Floats { singles: Singles::Exact, doubles: Doubles::Exact, halves: false };
-    Settings { variant, safety, floats }
+    Settings { variant, safety, capabilities: CAPABILITIES }
 }
 
 /// `module` is what `prepared` was finished as. With `threads`, the memory is shared.
@@ -51,7 +59,7 @@ pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Co
     let local_size = prepared.variant.local_size;
     let arrivals = (!prepared.sites.is_empty()).then(|| races::mark_arrivals(&mut module));
     rewrite::each_function(&mut module, |module, function| {
-        predicate::run(module, function, true);
+        predicate::run(module, function, &CAPABILITIES, true);
         legalise::run(function);
         webcl_passes::verify_in_debug("legalise", module, function);
     });

@@ -1,7 +1,9 @@
 //! Safety and optimisation passes over the webcl-wgpu IR. One module is one pass, the folders group
-//! them by job, and `pipeline` orders them. Nothing here knows a target language.
+//! them by job, and `pipeline` orders them. Nothing here knows a target: each back end supplies
+//! its [`Capabilities`].
 
 mod analysis;
+mod capabilities;
 pub mod clone;
 mod lower;
 mod optimise;
@@ -12,6 +14,7 @@ mod safety;
 mod variant;
 
 pub use analysis::{cost, loops, probe, ranges, uniformity, usage};
+pub use capabilities::Capabilities;
 pub use lower::emulation::{Doubles, Floats, Singles};
 pub use lower::{demote, emulation, lockstep, predicate};
 pub use optimise::{aggregates, cse, dce, fold, ssa};

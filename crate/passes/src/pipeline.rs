@@ -3,14 +3,14 @@
 use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
-use crate::lower::emulation::{self, Floats, Routines, Singles};
+use crate::lower::emulation::{self, Routines, Singles};
 use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print};
 use crate::optimise::inline::Summary;
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
 use crate::safety::sanitize::Site;
 use crate::safety::watchdog::{self, Watch};
 use crate::safety::{guards, zero_init};
-use crate::{Safety, Variant};
+use crate::{Capabilities, Safety, Variant};
 use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Span};
 
 /// Each round of simplification can enable another. These bound the time spent on the last few gains.
@@ -23,7 +23,7 @@ const SCALAR_ROUNDS: usize = 8;
 pub struct Settings<'a> {
     pub variant: &'a Variant,
     pub safety: Safety,
-    pub floats: Floats,
+    pub capabilities: Capabilities,
 }
 
 /// Told of each pass that has run, and the function as it left it.
@@ -44,6 +44,7 @@ pub struct Prepared {
     pub module: Module,
     pub variant: Variant,
     pub safety: Safety,
+    capabilities: Capabilities,
     /// Pointers to buffers become bits, so the buffers must fit in one address space.
     pub uses_addresses: bool,
     /// What the sanitizer checks.
@@ -83,17 +84,19 @@ pub(crate) fn prepare_moving(
     observer: Observer,
     moves_accesses: bool,
 ) -> Result<Prepared, Diagnostic> {
-    let mut run = Run { module: entry::extract(program, kernel, settings.variant)?, observer };
+    let Settings { variant, safety, capabilities } = settings;
+    let floats = capabilities.floats;
+    let mut run = Run { module: entry::extract(program, kernel, variant)?, observer };
     run.each_function(|run, f, _| {
-        run.pass("contraction", f, |module, f| contraction::contract(module, f, settings.floats));
+        run.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
     });
-    emulation::prepare(&mut run.module, settings.floats);
-    let (mut summaries, mut routines) = (Vec::new(), Routines::new(program, settings.floats));
+    emulation::prepare(&mut run.module, floats);
+    let (mut summaries, mut routines) = (Vec::new(), Routines::new(program, floats));
     while summaries.is_empty() || routines.lower(&mut run.module) {
         for id in run.module.functions.keys().skip(summaries.len()) {
             let mut function = std::mem::take(&mut run.module.functions[id]);
             run.simplify(&mut function, settings, &summaries, run.is_entry(id))?;
-            summaries.push(Summary::of(&run.module, &function));
+            summaries.push(Summary::of(&run.module, &function, &capabilities));
             run.module.functions[id] = function;
         }
     }
@@ -107,19 +110,18 @@ pub(crate) fn prepare_moving(
         sites.extend(checked);
         run.tidy(f);
         run.pass("tables", f, tables::run);
-        run.pass("lockstep", f, |module, f| lockstep::run(module, f, settings.variant));
+        run.pass("lockstep", f, |module, f| lockstep::run(module, f, variant));
         run.secure(f, settings, moves_accesses);
     });
     run.drop_uncalled_functions();
-    if let Some(access) = run.module.find_unguarded().filter(|_| settings.safety.guards) {
+    if let Some(access) = run.module.find_unguarded().filter(|_| safety.guards) {
         return Err(Diagnostic::error(
             "internal-error",
             access.span,
             "the compiler left this access unguarded",
         ));
     }
-    let Settings { variant, safety, .. } = settings;
-    Ok(Prepared { module: run.module, variant: variant.clone(), safety, uses_addresses, sites })
+    Ok(Prepared { module: run.module, variant: variant.clone(), safety, capabilities, uses_addresses, sites })
 }
 
 impl Prepared {
@@ -152,7 +154,9 @@ impl Prepared {
                 run.pass("slice", f, |_, f| launch::slice(f, &self.variant));
             }
             if self.safety.zero_init {
-                run.pass("zero-local", f, |module, f| zero_init::local(module, f, self.variant.local_size));
+                run.pass("zero-local", f, |module, f| {
+                    zero_init::local(module, f, self.variant.local_size, &self.capabilities)
+                });
             }
         });
         Optimised { module: run.module, watched }
@@ -225,7 +229,8 @@ impl Run<'_> {
         summaries: &[Summary],
         is_entry: bool,
     ) -> Result<(), Diagnostic> {
-        let Settings { variant, safety, floats } = settings;
+        let Settings { variant, safety, capabilities } = settings;
+        let floats = capabilities.floats;
         let fused_mad = floats.singles == Singles::Fused;
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));

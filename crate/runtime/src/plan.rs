@@ -40,7 +40,7 @@ impl Plans {
         let settings = backend.settings(&key.2);
         let prepared = prepare(program.module(), kernel.signature(), settings, &mut verify_in_debug)
             .map_err(|fault| refusal(program, &fault))?;
-        program.add_reports(emulation::note(program.module(), settings.floats).as_slice());
+        program.add_reports(emulation::note(program.module(), settings.capabilities.floats).as_slice());
         let probe = Probe::of(&prepared);
         let general = Rc::new(probe.run(&prepared, &|_| None));
         let (verdicts, proofs, versions, bindings) = Default::default();

@@ -8,12 +8,16 @@ pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, L
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
-use webcl_passes::{Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug};
+use webcl_passes::{
+    Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug,
+};
 
 /// Workgroup memory that the compiler may need for itself. Leave it out of what a device reports.
 pub const LOCAL_SCRATCH_BYTES: u32 = 64;
 /// The largest work-group. One that exceeds the target's limits runs on fewer invocations.
 pub const MAX_LOCAL_ITEMS: u32 = 1024;
+/// Tint allows 127 levels of statements. A construct takes up to three, and legalising adds a few.
+const MAX_NESTING: usize = 30;
 
 /// What the device that will run a shader can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +52,18 @@ impl Target {
     };
 
     pub fn settings<'a>(&self, variant: &'a Variant, safety: Safety) -> Settings<'a> {
-        Settings { variant, safety, floats: self.floats }
+        Settings { variant, safety, capabilities: self.capabilities() }
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        Capabilities {
+            floats: self.floats,
+            max_nesting: MAX_NESTING,
+            // Drivers nest the code after an early exit, and lavapipe silently miscompiles 80 levels.
+            max_exit_nesting: 72,
+            // WGSL allows 255 parameters, and a 64-bit integer may take two.
+            max_parameters: 120,
+        }
     }
 }
 

@@ -7,6 +7,7 @@
 use super::assembler::{Assembler, Body, Local};
 use super::control::Target;
 use super::{Emitter, GROUP, SCRATCH, Width, at};
+use crate::CAPABILITIES;
 use crate::frame::{Base, Frame, Slot};
 use crate::races::Event;
 use crate::shapes::{UNIFORM, is_private};
@@ -70,7 +71,7 @@ impl<'a> Emitter<'a, '_> {
         self.group.id = [(); 3].map(|()| self.asm.param(ValType::I32));
         self.group.item = [(); 3].map(|()| self.asm.local(ValType::I32));
         (self.group.record, self.mask) = (self.asm.local(ValType::I32), self.asm.local(ValType::V128));
-        self.group.varying = Uniformity::of(self.unit.module, self.function, false).varying;
+        self.group.varying = Uniformity::of(self.unit.module, self.function, &CAPABILITIES, false).varying;
 
         let mut size = 0;
         self.survey(body, &mut size)?;

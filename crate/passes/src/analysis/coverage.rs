@@ -3,6 +3,7 @@
 //! All accesses to such an object are in one block. That block starts with stores, whose indices follow from the
 //! local id alone and cover every byte, and reads it only after a barrier that the whole group reaches.
 
+use crate::Capabilities;
 use crate::analysis::uniformity::Uniformity;
 use rustc_hash::FxHashMap;
 use webcl_ir::eval::evaluate;
@@ -44,7 +45,12 @@ fn home(mut block: &Block, object: ObjectId) -> &Block {
 
 impl<'a> Coverage<'a> {
     /// `None` if some work-items may miss a barrier.
-    pub fn of(module: &'a Module, entry: &'a Function, local_size: [u32; 3]) -> Option<Coverage<'a>> {
+    pub fn of(
+        module: &'a Module,
+        entry: &'a Function,
+        local_size: [u32; 3],
+        capabilities: &Capabilities,
+    ) -> Option<Coverage<'a>> {
         let (mut definitions, mut labels, mut returns) = (FxHashMap::default(), Vec::new(), 0);
         entry.body.walk(&mut |inst| {
             returns += u32::from(inst.op == Op::Return);
@@ -54,7 +60,7 @@ impl<'a> Coverage<'a> {
         if returns > 1 || entry.body.jump().op != Op::Return {
             return None;
         }
-        let uniformity = Uniformity::of(module, entry, false);
+        let uniformity = Uniformity::of(module, entry, capabilities, false);
         let is_together = !labels.into_iter().any(|label| uniformity.must_flatten(label));
         is_together.then_some(Coverage { module, entry, local_size, definitions })
     }

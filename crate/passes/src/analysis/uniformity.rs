@@ -1,24 +1,17 @@
 //! Finds the constructs in which the work-items of a group may part ways, as far as the text shows. It
 //! errs on the side of WGSL's own analysis: what is uniform here is uniform to Tint.
 
+use crate::Capabilities;
 use crate::analysis::usage::{self, Memory};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use webcl_ir::{Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
 
-/// Constructs nested deeper than this are taken out of those around them. Tint allows 127 levels of
-/// statements, a construct takes up to three, and later passes add a few.
-pub const MAX_NESTING: usize = 30;
-
-/// The same for nesting as drivers see it: they put all that follows an early exit one level deeper.
-/// lavapipe silently miscompiles 80 levels.
-const MAX_DRIVER_NESTING: usize = 72;
-
 /// False if no construct can be `deep`, which is quicker to tell.
-pub fn may_be_deep(function: &Function) -> bool {
+pub fn may_be_deep(function: &Function, capabilities: &Capabilities) -> bool {
     let mut constructs = 0;
     function.body.walk(&mut |inst| constructs += usize::from(!inst.blocks.is_empty()));
-    constructs + 2 > MAX_NESTING
+    constructs + 2 > capabilities.max_nesting.min(capabilities.max_exit_nesting)
 }
 
 /// What a block holds.
@@ -26,7 +19,8 @@ pub fn may_be_deep(function: &Function) -> bool {
 struct Contents {
     has_barrier: bool,
     levels: usize,
-    driver_levels: usize,
+    /// This counts each early exit as one more level around the code that follows it.
+    exit_levels: usize,
     /// The most constructs around the block that one of its jumps leaves.
     reach: usize,
 }
@@ -36,7 +30,7 @@ impl Contents {
         Contents {
             has_barrier: self.has_barrier || other.has_barrier,
             levels: self.levels.max(other.levels),
-            driver_levels: self.driver_levels.max(other.driver_levels),
+            exit_levels: self.exit_levels.max(other.exit_levels),
             reach: self.reach.max(other.reach),
         }
     }
@@ -57,9 +51,9 @@ pub struct Uniformity {
 impl Uniformity {
     /// With `masked`, some work-items may be idle: they skip loads, and loops that hold no barrier.
     /// The function's only `Return` must be its last instruction.
-    pub fn of(module: &Module, function: &Function, masked: bool) -> Uniformity {
+    pub fn of(module: &Module, function: &Function, capabilities: &Capabilities, masked: bool) -> Uniformity {
         let mut found = Uniformity::default();
-        found.measure(&function.body, &mut Vec::new());
+        found.measure(&function.body, capabilities, &mut Vec::new());
         let written = usage::written(module, function);
         let mut walk = Walk { module, written, masked, found, enclosing: Vec::new(), grew: true };
         while std::mem::take(&mut walk.grew) {
@@ -74,7 +68,12 @@ impl Uniformity {
     }
 
     /// `enclosing` holds the labels of the constructs around the block.
-    fn measure(&mut self, block: &Block, enclosing: &mut Vec<Label>) -> Contents {
+    fn measure(
+        &mut self,
+        block: &Block,
+        capabilities: &Capabilities,
+        enclosing: &mut Vec<Label>,
+    ) -> Contents {
         let (mut all, mut early_exits) = (Contents::default(), 0);
         for inst in &block.insts {
             all.has_barrier |= is_barrier(inst);
@@ -83,18 +82,19 @@ impl Uniformity {
             all.reach = all.reach.max(left.map_or(0, |crossed| crossed + 1));
             let Some(label) = inst.op.label() else { continue };
             enclosing.push(label);
-            let each = inst.blocks.iter().map(|inner| self.measure(inner, enclosing));
+            let each = inst.blocks.iter().map(|inner| self.measure(inner, capabilities, enclosing));
             let inside = each.fold(Contents::default(), Contents::and);
             enclosing.pop();
             if inside.has_barrier {
                 self.synchronised.insert(label);
             }
-            if inside.levels >= MAX_NESTING || inside.driver_levels >= MAX_DRIVER_NESTING {
+            if inside.levels >= capabilities.max_nesting
+                || inside.exit_levels >= capabilities.max_exit_nesting
+            {
                 self.deep.insert(label);
             }
-            let (levels, driver_levels) = (inside.levels + 1, inside.driver_levels + early_exits + 1);
-            all =
-                all.and(Contents { levels, driver_levels, reach: inside.reach.saturating_sub(1), ..inside });
+            let (levels, exit_levels) = (inside.levels + 1, inside.exit_levels + early_exits + 1);
+            all = all.and(Contents { levels, exit_levels, reach: inside.reach.saturating_sub(1), ..inside });
             early_exits += usize::from(inside.reach > 1);
         }
         all

@@ -12,7 +12,7 @@
 use crate::analysis::uniformity::{Uniformity, is_barrier, may_be_deep};
 use crate::optimise::ssa;
 use crate::rewrite::reopen;
-use crate::tidy;
+use crate::{Capabilities, tidy};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
     Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Space, Type, Unary, Value,
@@ -22,17 +22,17 @@ use webcl_ir::{
 const AWAKE: Value = Value::Const(Type::I32, 0);
 
 /// With `one_return`, the function's only `Return` is afterwards its last instruction.
-pub fn run(module: &Module, function: &mut Function, one_return: bool) {
-    if one_return || function.body.any(&mut is_barrier) || may_be_deep(function) {
+pub fn run(module: &Module, function: &mut Function, capabilities: &Capabilities, one_return: bool) {
+    if one_return || function.body.any(&mut is_barrier) || may_be_deep(function, capabilities) {
         gather_returns(function);
-        flatten(module, function);
+        flatten(module, function, capabilities);
     }
 }
 
 /// `run` for a function with no barrier.
-pub fn flatten_deep(module: &Module, function: &mut Function) {
-    if may_be_deep(function) && !function.body.any(&mut is_barrier) {
-        run(module, function, false);
+pub fn flatten_deep(module: &Module, function: &mut Function, capabilities: &Capabilities) {
+    if may_be_deep(function, capabilities) && !function.body.any(&mut is_barrier) {
+        run(module, function, capabilities, false);
     }
 }
 
@@ -61,12 +61,12 @@ pub fn gather_returns(function: &mut Function) {
     *function = b.finish();
 }
 
-fn flatten(module: &Module, function: &mut Function) {
-    let as_written = Uniformity::of(module, function, false);
+fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities) {
+    let as_written = Uniformity::of(module, function, capabilities, false);
     if !function.body.any(&mut |inst| inst.op.label().is_some_and(|label| as_written.must_flatten(label))) {
         return;
     }
-    let uniformity = Uniformity::of(module, function, true);
+    let uniformity = Uniformity::of(module, function, capabilities, true);
     let (mut b, insts) = reopen(function);
     let waiting = b.function.vars.push(ValueInfo::named(Type::I32, "waiting"));
     let mut flattener = Flattener { module, b, uniformity, waiting, places: 0, jumps: FxHashMap::default() };

@@ -2,6 +2,7 @@
 //! alone, so that later passes see every pointer, barrier and launch input in the entry point, and may
 //! treat the remaining calls as pure.
 
+use crate::Capabilities;
 use crate::analysis::usage;
 use crate::clone::Cloner;
 use crate::rewrite::rewrite;
@@ -16,8 +17,6 @@ const FOLDABLE: usize = 400;
 /// Each inlined copy has its own private objects up to this size, and can turn them into scalars or
 /// not as its own accesses allow. Larger ones are shared, since their lives cannot overlap.
 const OWN_OBJECT_BYTES: u32 = 1024;
-/// Targets limit parameters to 255, and may need two for one of ours.
-const MAX_PARAMETERS: usize = 120;
 const MAX_INSTRUCTIONS: usize = 1_000_000;
 const MAX_EXPANDED: usize = 4_000_000;
 const MAX_DEPTH: usize = 600;
@@ -33,7 +32,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of(module: &Module, function: &Function) -> Summary {
+    pub fn of(module: &Module, function: &Function, capabilities: &Capabilities) -> Summary {
         let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
         let reaches_out = function.body.params.iter().any(is_pointer)
             || function.returns.iter().any(|ty| ty.is_pointer())
@@ -51,7 +50,7 @@ impl Summary {
             size: function.body.size(),
             depth: function.body.depth(),
             specialises: function.builtin || function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
-            can_stay: !reaches_out && function.body.params.len() <= MAX_PARAMETERS,
+            can_stay: !reaches_out && function.body.params.len() <= capabilities.max_parameters,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Everything starts as zero: a private variable each time its declaration is reached, and local
 //! memory in each work-group.
 
+use crate::Capabilities;
 use crate::analysis::coverage::Coverage;
 use crate::analysis::usage;
 use crate::rewrite::retain;
@@ -16,11 +17,11 @@ pub fn private(function: &mut Function, enabled: bool) {
 }
 
 /// Clears the local memory that the entry point may read unwritten, before any work-item goes on.
-pub fn local(module: &Module, entry: &mut Function, local_size: [u32; 3]) {
+pub fn local(module: &Module, entry: &mut Function, local_size: [u32; 3], capabilities: &Capabilities) {
     let mut locals = usage::objects(entry);
     locals.retain(|&id| module.objects[id].space == Space::Local);
     if !locals.is_empty()
-        && let Some(coverage) = Coverage::of(module, entry, local_size)
+        && let Some(coverage) = Coverage::of(module, entry, local_size, capabilities)
     {
         locals.retain(|&id| !coverage.is_filled(id));
     }

@@ -8,7 +8,9 @@ mod text;
 
 use std::collections::HashMap;
 use webcl_passes::watchdog::Watch;
-use webcl_passes::{Optimised, Passed, Prepared, Safety, Settings, Tuning, Variant, prepare};
+use webcl_passes::{
+    Capabilities, Floats, Optimised, Passed, Prepared, Safety, Settings, Tuning, Variant, prepare,
+};
 
 struct Change {
     before: String,
@@ -37,7 +39,11 @@ fn run_watched(source: &str, pass_argument: impl Fn(&mut Passed), watch: Watch) 
     let kernel = module.kernels.iter().find(|kernel| kernel.name == "test").unwrap();
     let mut variant = Variant::plain(kernel, [64, 1, 1]);
     variant.args.iter_mut().for_each(pass_argument);
-    let settings = Settings { variant: &variant, safety: Safety::FULL, floats: webcl_passes::Floats::LEAST };
+    let settings = Settings {
+        variant: &variant,
+        safety: Safety::FULL,
+        capabilities: Capabilities::unlimited(Floats::LEAST),
+    };
     let (mut latest, mut changes) = (HashMap::new(), Vec::new());
     let mut observer = |pass, module: &webcl_ir::Module, function: &webcl_ir::Function| {
         module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));

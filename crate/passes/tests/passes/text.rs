@@ -3,7 +3,7 @@
 use std::path::Path;
 use webcl_ir::{Module, verify};
 use webcl_passes::watchdog::Watch;
-use webcl_passes::{Floats, Safety, Settings, Tuning, Variant, prepare};
+use webcl_passes::{Capabilities, Floats, Safety, Settings, Tuning, Variant, prepare};
 
 fn assert_round_trip(module: &Module, path: &Path) {
     let text = module.to_string();
@@ -25,7 +25,11 @@ fn printed_ir_parses_to_the_same_text() {
         assert_round_trip(&module, &path);
         let Some(kernel) = module.kernels.first() else { continue };
         let variant = Variant::plain(kernel, [64, 1, 1]);
-        let settings = Settings { variant: &variant, safety: Safety::FULL, floats: Floats::LEAST };
+        let settings = Settings {
+            variant: &variant,
+            safety: Safety::FULL,
+            capabilities: Capabilities::unlimited(Floats::LEAST),
+        };
         let prepared = prepare(&module, kernel, settings, &mut |_, _, _| {}).unwrap();
         let tuning = Tuning { watch: Watch::Metered, sliced: true, ..Tuning::default() };
         assert_round_trip(&prepared.finish(&tuning, &mut |_, _, _| {}).module, &path);

@@ -7,9 +7,9 @@
 //!
 //! A scope that remains is printed as a `switch` with only a default. Jumps carry no values by now.
 
+use crate::MAX_NESTING;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Block, Function, Inst, Label, Op, Span, Type, Value, ValueInfo, Var};
-use webcl_passes::uniformity::MAX_NESTING;
 
 pub fn run(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);

@@ -43,6 +43,7 @@ pub fn run(
     observer: Observer,
 ) -> Result<Legal, Diagnostic> {
     let entry = module.kernels[0].function;
+    let capabilities = target.capabilities();
     let mut on_entry = |module: &mut Module, name, pass: &dyn Fn(&mut Module, &mut Function)| {
         let mut function = std::mem::take(&mut module.functions[entry]);
         pass(module, &mut function);
@@ -51,12 +52,14 @@ pub fn run(
     };
     on_entry(&mut module, "merge", &|module, f| merge::run(module, f));
     on_entry(&mut module, "flatten-group", &|_, f| group.flatten(f));
-    on_entry(&mut module, "predicate", &|module, f| predicate::run(module, f, group.copies > 1));
+    on_entry(&mut module, "predicate", &|module, f| {
+        predicate::run(module, f, &capabilities, group.copies > 1)
+    });
     on_entry(&mut module, "fold-group", &|module, f| group.fold(module, f));
 
     // These change the types in signatures, so functions agree again only when all have been through.
     each_function(&mut module, |module, f| {
-        predicate::flatten_deep(module, f);
+        predicate::flatten_deep(module, f, &capabilities);
         floats::as_bits(f, target.floats);
         fast_math::run(module, f, target.splits_fma && !module.relaxed_math);
     });

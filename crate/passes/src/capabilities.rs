@@ -1,0 +1,26 @@
+//! Describes what a back end and its device can take. The passes know a target only through this.
+
+use crate::Floats;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capabilities {
+    pub floats: Floats,
+    /// `predicate` flattens a construct that has this many levels of constructs inside it.
+    pub max_nesting: usize,
+    /// This is the same limit for a compiler that puts all code after an early exit one level deeper.
+    pub max_exit_nesting: usize,
+    /// A function with more parameters than this is always inlined.
+    pub max_parameters: usize,
+}
+
+impl Capabilities {
+    /// Returns the capabilities of a back end that sets no limits.
+    pub const fn unlimited(floats: Floats) -> Capabilities {
+        Capabilities {
+            floats,
+            max_nesting: usize::MAX,
+            max_exit_nesting: usize::MAX,
+            max_parameters: usize::MAX,
+        }
+    }
+}
