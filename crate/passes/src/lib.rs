@@ -11,6 +11,8 @@ mod pipeline;
 pub mod report;
 pub mod rewrite;
 mod safety;
+#[cfg(test)]
+mod tests;
 mod variant;
 
 pub use analysis::{cost, loops, probe, ranges, uniformity, usage};
