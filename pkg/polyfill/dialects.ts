@@ -70,7 +70,7 @@ function addOldContexts(webcl: WebCL): void {
   const lastWebGL = trackLastWebGLContext();
   // Pages that insist on a GPU get the CPU device where there is none.
   adapt(WebCLPlatform, "getDevices", function (type) {
-    return [type === CL.DEVICE_TYPE_GPU && this.scheduler.devices.length === 1 ? CL.DEVICE_TYPE_CPU : type];
+    return [type === CL.DEVICE_TYPE_GPU && this.devices.length === 1 ? CL.DEVICE_TYPE_CPU : type];
   });
   const deviceArguments = ({ devices, deviceType }: Loose) =>
     devices && devices.length !== 0 ? [devices] : [webcl.platform, deviceType || undefined];

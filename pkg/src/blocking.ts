@@ -8,11 +8,13 @@ export type Reader = (device: GPUDevice, buffer: GPUBuffer, size: number) => Uin
 const WIDTH = 1024;
 const ROW_BYTES = 4 * WIDTH;
 const MAX_ROWS = 2048;
-/** WebGPU's flags, which TypeScript does not name. */
-const [TEXTURE_COPY_DST, BUFFER_COPY_SRC, BUFFER_COPY_DST] = [2, 4, 8];
+/** These are WebGPU's flags, which TypeScript does not name. */
+const TEXTURE_COPY_DST = 2;
+const BUFFER_COPY_SRC = 4;
+const BUFFER_COPY_DST = 8;
 
 class Route {
-  /** By their heights. */
+  /** The keys are their heights. */
   readonly #canvases = new Map<number, GPUCanvasContext>();
   readonly #device: GPUDevice;
   #gl?: WebGL2RenderingContext;
@@ -27,7 +29,8 @@ class Route {
       const words = Math.min(size - start, MAX_ROWS * ROW_BYTES) / 4;
       const rows = Math.ceil(words / WIDTH);
       const context = this.#canvas(2 ** Math.ceil(Math.log2(rows)));
-      const [texture, encoder] = [context.getCurrentTexture(), this.#device.createCommandEncoder()];
+      const texture = context.getCurrentTexture();
+      const encoder = this.#device.createCommandEncoder();
       const copy = (y: number, width: number, height: number) =>
         encoder.copyBufferToTexture(
           { buffer, offset: start + y * ROW_BYTES, bytesPerRow: ROW_BYTES },
@@ -81,7 +84,7 @@ class Route {
   }
 }
 
-/** Every pair of a colour and an alpha, twice over in one task. */
+/** Tries every pair of a colour and an alpha, twice over in one task. */
 function isExact(device: GPUDevice): boolean {
   const route = new Route(device);
   const buffer = device.createBuffer({ size: 4 << 16, usage: BUFFER_COPY_SRC | BUFFER_COPY_DST });

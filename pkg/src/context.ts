@@ -1,13 +1,12 @@
 import * as wasm from "../wasm/webcl.js";
 import type { Ambient } from "./ambient.js";
 import { CL } from "./constants.js";
-import { type Answer, answer, toList } from "./convert.js";
+import { toList } from "./convert.js";
 import { WebCLDevice } from "./device.js";
 import { WebCLUserEvent } from "./event.js";
 import { fail } from "./exception.js";
 import { type GL, shareBuffer, shareRenderbuffer, shareTexture } from "./gl/objects.js";
 import {
-  checkFlags,
   createBuffer,
   createImage,
   type ImageDescriptor,
@@ -16,18 +15,18 @@ import {
   type WebCLImage,
 } from "./memory.js";
 import { isPicture, isVideo, type Picture, pixelsOf, type Video } from "./pictures.js";
+import type { WebCLPlatform } from "./platform.js";
 import { type ProgramOptions, WebCLProgram } from "./program.js";
+import { type Answer, answer, NO_OTHERS } from "./query.js";
 import { WebCLCommandQueue } from "./queue.js";
 import { Family, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
-import type { Scheduler } from "./scheduler.js";
 import type { Source } from "./source.js";
 
-function contextInfo(context: WebCLContext) {
-  const { devices } = context;
-  return { [CL.CONTEXT_DEVICES]: [...devices], [CL.CONTEXT_NUM_DEVICES]: devices.length };
+interface ContextInfo {
+  [CL.CONTEXT_DEVICES]: WebCLDevice[];
+  [CL.CONTEXT_NUM_DEVICES]: number;
 }
-type ContextInfo = ReturnType<typeof contextInfo>;
 
 export class WebCLContext extends Resource {
   /** @internal */
@@ -35,29 +34,40 @@ export class WebCLContext extends Resource {
   /** @internal Memory is made on the first. */
   readonly devices: [WebCLDevice, ...WebCLDevice[]];
   /** @internal */
-  readonly scheduler: Scheduler;
+  readonly platform: WebCLPlatform;
+  /** @internal The objects that were made with the context need this after its release, so it is not freed then. */
+  readonly own: wasm.Context;
   /** @internal */
   readonly gl?: GL;
   /** @internal */
   isAllReleased = false;
-  /** @internal All that was made with this context. */
+  /** @internal This has all that was made with this context. */
   readonly family = new Family();
 
   /** @internal */
-  constructor(devices: [WebCLDevice, ...WebCLDevice[]], gl?: GL) {
+  constructor(platform: WebCLPlatform, devices: unknown[], gl?: GL) {
     super();
-    this.devices = devices;
-    this.scheduler = devices[0].platform.scheduler;
+    this.own = new wasm.Context(
+      platform.handle,
+      Uint32Array.from(devices, (device) => platform.idOf(device)),
+    );
+    this.devices = [...new Set(devices)] as [WebCLDevice];
+    this.platform = platform;
     this.gl = gl;
   }
 
-  getInfo<Name extends number>(name: Name): Answer<ContextInfo, Name> {
-    return answer(contextInfo(this.live()), name);
+  getInfo<Name extends number>(name: Name): Answer<Name, ContextInfo> {
+    const { devices } = this.live();
+    const info: ContextInfo = {
+      [CL.CONTEXT_DEVICES]: [...devices],
+      [CL.CONTEXT_NUM_DEVICES]: devices.length,
+    };
+    return answer(name, info, NO_OTHERS);
   }
 
-  /** Zeros, or a copy of the first `size` bytes of `data`. */
+  /** Gives zeros, or a copy of the first `size` bytes of `data`. */
   createBuffer(flags: number, size: number, data?: ArrayBufferView | null): WebCLBuffer;
-  /** With `WEBCL_html_image`, a copy of a picture's pixels. */
+  /** With `WEBCL_html_image`, gives a copy of a picture's pixels. */
   createBuffer(flags: number, picture: Picture): WebCLBuffer;
   createBuffer(flags: number, size: number | Picture, data?: ArrayBufferView | null): WebCLBuffer {
     if (!isPicture(size)) return createBuffer(this.live(), flags, size, data);
@@ -65,9 +75,9 @@ export class WebCLContext extends Resource {
     return createBuffer(this, flags, pixels.length, pixels);
   }
 
-  /** Zeros, or a copy of the pixels in `data`. */
+  /** Gives zeros, or a copy of the pixels in `data`. */
   createImage(flags: number, descriptor: ImageDescriptor, data?: ArrayBufferView | null): WebCLImage;
-  /** With `WEBCL_html_image` or `WEBCL_html_video`, a copy of a picture or of a video's present frame. */
+  /** With `WEBCL_html_image` or `WEBCL_html_video`, gives a copy of a picture or of a video's present frame. */
   createImage(flags: number, picture: Picture | Video): WebCLImage;
   createImage(
     flags: number,
@@ -83,20 +93,14 @@ export class WebCLContext extends Resource {
 
   getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE): ImageInfo[] {
     this.live();
-    checkFlags(flags);
-    // Pages take the first for their pictures.
-    const rank = ([order, type]: [number, number]) =>
-      order !== CL.RGBA ? 2 : type !== CL.UNORM_INT8 ? 1 : 0;
-    return wasm
-      .imageFormats()
-      .sort((a, b) => rank(a) - rank(b))
-      .map(([channelOrder, channelType]) => ({
-        channelOrder,
-        channelType,
-        width: 0,
-        height: 0,
-        rowPitch: 0,
-      }));
+    wasm.checkFlags(flags);
+    return Array.from(wasm.imageFormats(), (format) => ({
+      channelOrder: format >> 16,
+      channelType: format & 0xffff,
+      width: 0,
+      height: 0,
+      rowPitch: 0,
+    }));
   }
 
   createSampler(normalizedCoords: boolean, addressingMode: number, filterMode: number): WebCLSampler {
@@ -104,15 +108,15 @@ export class WebCLContext extends Resource {
   }
 
   createCommandQueue(device?: WebCLDevice | null, properties?: number | null): WebCLCommandQueue {
-    this.live().scheduler.refuseInCallback("createCommandQueue");
-    return new WebCLCommandQueue(this, this.own(device ?? this.devices[0]), properties ?? 0);
+    this.live().platform.refuseInCallback("createCommandQueue");
+    return new WebCLCommandQueue(this, device ?? this.devices[0], properties ?? 0);
   }
 
   createUserEvent(): WebCLUserEvent {
     return new WebCLUserEvent(this.live());
   }
 
-  /** Null unless the context was made with one. */
+  /** Gives null unless the context was made with one. */
   getGLContext(): GL | null {
     return this.live().need("KHR_gl_sharing").gl ?? null;
   }
@@ -157,18 +161,9 @@ export class WebCLContext extends Resource {
       : fail("WEBCL_EXTENSION_NOT_ENABLED", `call enableExtension("${extension}") first`);
   }
 
-  /** @internal */
-  own(device: unknown): WebCLDevice {
-    return (
-      this.devices.find((own) => own === device) ??
-      fail("INVALID_DEVICE", "that is not one of the context's devices")
-    );
-  }
-
-  /** @internal A device, a list of them, or by default all. */
-  some(devices: readonly WebCLDevice[] | WebCLDevice | null | undefined): WebCLDevice[] {
+  /** @internal Gives the ids of a device, a list of them, or by default all. */
+  deviceIds(devices: readonly WebCLDevice[] | WebCLDevice | null | undefined): Uint32Array {
     const list = devices instanceof WebCLDevice ? [devices] : toList(devices ?? this.devices, "the devices");
-    if (list.length === 0) fail("INVALID_VALUE", "the list of devices is empty");
-    return list.map((device) => this.own(device));
+    return Uint32Array.from(list, (device) => this.platform.idOf(device));
   }
 }

@@ -7,7 +7,7 @@ export function classOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice("[object ".length, -1);
 }
 
-/** A size, offset or index. As in Web IDL, a fraction is cut off. */
+/** Gives a size, offset or index. As in Web IDL, a fraction is cut off. */
 export function toSize(value: unknown, what: string, error: ErrorName = "INVALID_VALUE"): number {
   const size = Math.trunc(Number(value));
   if (!Number.isSafeInteger(size) || size < 0) {
@@ -22,7 +22,7 @@ export function toList<T>(list: ArrayLike<T>, what: string): T[] {
   return Array.from(list);
 }
 
-/** A list of exactly `length` sizes. */
+/** Gives a list of exactly `length` sizes. */
 export function toSizes(
   list: ArrayLike<number>,
   length: number,
@@ -34,13 +34,13 @@ export function toSizes(
   return sizes.map((size) => toSize(size, `each element of ${what}`, error));
 }
 
-/** The bytes of a typed array or `DataView`, not copied. */
+/** Gives the bytes of a typed array or `DataView`, not copied. */
 export function toBytes(view: ArrayBufferView): Uint8Array {
   if (!ArrayBuffer.isView(view)) throw new TypeError("host data must be a typed array or a DataView");
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
-/** Whether an optional callback was given. */
+/** Tells whether an optional callback was given. */
 export function isCallback<F>(callback: F | null | undefined): callback is F {
   if (callback != null && typeof callback !== "function")
     throw new TypeError("a callback must be a function");
@@ -53,13 +53,4 @@ export function checkOptions<T extends object>(options: T, known: readonly (keyo
   const unknown = Object.keys(options).find((key) => !(known as readonly string[]).includes(key));
   if (unknown !== undefined)
     throw new TypeError(`there is no option "${unknown}"; there are ${known.join(", ")}`);
-}
-
-/** What a `getInfo` gives. It is unknown for a query that is not a constant. */
-export type Answer<Info, Name> = Name extends keyof Info ? Info[Name] : unknown;
-
-export function answer<Info extends object, Name extends number>(info: Info, name: Name): Answer<Info, Name> {
-  if (!Object.hasOwn(info, name))
-    fail("INVALID_VALUE", `${String(name)} is not a query that this object answers`);
-  return Reflect.get(info, name) as Answer<Info, Name>;
 }

@@ -3,7 +3,7 @@
 import instantiate, { initSync, setUp } from "../wasm/webcl.js";
 import type { Ambient } from "./ambient.js";
 import { type ErrorName, WebCLException } from "./exception.js";
-import { wakeAll } from "./scheduler.js";
+import { wakeAll } from "./loop.js";
 
 /** The module's URL, its bytes, a response that holds them, or the module compiled. */
 export type WasmSource =

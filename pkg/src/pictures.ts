@@ -1,6 +1,7 @@
 // WEBCL_html_image and WEBCL_html_video: pixels of the page's pictures, as straight-alpha RGBA8.
 
 import type { Ambient } from "./ambient.js";
+import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { classOf } from "./convert.js";
 import { fail } from "./exception.js";
@@ -45,7 +46,7 @@ function sidesOf(source: Exclude<Picture, ImageData> | Video): number[] {
   return isNatural ? [source.naturalWidth, source.naturalHeight] : [source.width, source.height];
 }
 
-/** @internal Scaled to `size`, or to the size that an element was given. */
+/** @internal Gives the pixels scaled to `size`, or to the size that an element was given. */
 export function pixelsOf(
   context: WebCLContext,
   source: Picture | HTMLVideoElement,
@@ -63,7 +64,8 @@ export function pixelsOf(
       ? source.complete && source.naturalWidth
       : source.width && source.height;
   if (!hasPixels) fail("INVALID_HOST_PTR", "the picture is empty, or has not loaded yet");
-  const [[width = 0, height = 0], side] = [size ?? sidesOf(source), context.devices[0].limits.imageSide];
+  const [width = 0, height = 0] = size ?? sidesOf(source);
+  const side = context.devices[0].getInfo(CL.DEVICE_IMAGE2D_MAX_WIDTH);
   if (!(width && height) || Math.max(width, height) > side) {
     fail("INVALID_IMAGE_SIZE", `a picture's sides must be 1 to ${side} pixels, not ${width} x ${height}`);
   }
@@ -81,7 +83,7 @@ export function pixelsOf(
   }
 }
 
-/** @internal The array for a read into a canvas, and what shows the bytes `from` one `to` another of some rows. */
+/** @internal Gives the array for a read into a canvas, and what shows the bytes `from` one `to` another of some rows. */
 export function canvasTarget(
   context: WebCLContext,
   canvas: Canvas,
@@ -93,7 +95,8 @@ export function canvasTarget(
   const pixels = drawing.createImageData(width, height);
   const show = (runs: Iterable<[number, number]>) => {
     for (const [from, to] of runs) {
-      for (let [at, end] = [from >> 2, (to + 3) >> 2]; at < end; ) {
+      const end = (to + 3) >> 2;
+      for (let at = from >> 2; at < end; ) {
         const x = at % width;
         const rows = x === 0 ? Math.max(1, Math.floor((end - at) / width)) : 1;
         const columns = Math.min(width - x, end - at);

@@ -1,75 +1,98 @@
 // The one platform. Its devices are the CPU and, if there is one, the WebGPU adapter.
 
-import type * as wasm from "../wasm/webcl.js";
+import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
-import { type Answer, answer } from "./convert.js";
-import { NAME, PROFILE, VERSION, WebCLDevice } from "./device.js";
-import { fail } from "./exception.js";
-import type { Scheduler } from "./scheduler.js";
+import { PROFILE, VERSION, WebCLDevice } from "./device.js";
+import { callSafely, fail, WebCLException } from "./exception.js";
+import type { Finding } from "./finding.js";
+import { nextTask, PollLoop } from "./loop.js";
+import { type Answer, answer } from "./query.js";
 
-const DEVICE_TYPES =
-  CL.DEVICE_TYPE_DEFAULT | CL.DEVICE_TYPE_CPU | CL.DEVICE_TYPE_GPU | CL.DEVICE_TYPE_ACCELERATOR;
-
-function common(lists: string[][]): string[] {
-  return lists.reduce((all, list) => all.filter((name) => list.includes(name)));
+/** @internal */
+export interface PlatformOptions {
+  strict: boolean;
+  onPrintf(text: string): void;
+  onFinding(finding: Finding): void;
 }
-
-function platformInfo(platform: WebCLPlatform) {
-  return {
-    [CL.PLATFORM_PROFILE]: PROFILE,
-    [CL.PLATFORM_VERSION]: VERSION,
-    [CL.PLATFORM_NAME]: NAME,
-    [CL.PLATFORM_VENDOR]: NAME,
-    [CL.PLATFORM_EXTENSIONS]: common(
-      platform.scheduler.devices.map((device) => device.languageExtensions()),
-    ).join(" "),
-  };
-}
-type PlatformInfo = ReturnType<typeof platformInfo>;
 
 export class WebCLPlatform {
   /** @internal */
-  readonly scheduler: Scheduler;
-  /** @internal Why there is no GPU device. */
+  readonly handle = new wasm.Platform();
+  /** @internal */
+  readonly loop: PollLoop;
+  /** @internal */
+  readonly strict: boolean;
+  /** @internal */
+  readonly onFinding: (finding: Finding) => void;
+  /** @internal The devices are in the order of their ids. */
+  readonly devices: WebCLDevice[] = [];
+  /** @internal This says why there is no GPU device. */
   gpuAbsence = "";
+  #inCallback = false;
 
   /** @internal */
-  constructor(scheduler: Scheduler) {
-    this.scheduler = scheduler;
+  constructor({ strict, onPrintf, onFinding }: PlatformOptions) {
+    this.loop = new PollLoop(this.handle, onPrintf);
+    this.strict = strict;
+    this.onFinding = onFinding;
   }
 
-  /** @internal */
-  add(handle: wasm.Device, isDefault: boolean): void {
-    this.scheduler.handle.add(handle);
-    this.scheduler.devices[isDefault ? "unshift" : "push"](new WebCLDevice(this, handle));
-  }
-
-  getInfo<Name extends number>(name: Name): Answer<PlatformInfo, Name> {
-    return answer(platformInfo(this), name);
+  getInfo<Name extends number>(name: Name): Answer<Name> {
+    const own: object = { [CL.PLATFORM_PROFILE]: PROFILE, [CL.PLATFORM_VERSION]: VERSION };
+    return answer(name, own, this.handle);
   }
 
   /** The default device comes first. */
   getDevices(deviceType?: number | null): WebCLDevice[] {
     const type = deviceType ?? CL.DEVICE_TYPE_ALL;
-    if (type !== CL.DEVICE_TYPE_ALL && !(type & DEVICE_TYPES && (type & DEVICE_TYPES) === type)) {
-      fail("INVALID_DEVICE_TYPE", `${type} is not a device type`);
+    try {
+      return [...this.handle.devicesOfType(type)].flatMap((id) => this.devices[id] ?? []);
+    } catch (error) {
+      const lacksGpu =
+        error instanceof WebCLException && error.name === "DEVICE_NOT_FOUND" && type & CL.DEVICE_TYPE_GPU;
+      if (lacksGpu) fail("DEVICE_NOT_FOUND", `${error.message}. There is no GPU device: ${this.gpuAbsence}`);
+      throw error;
     }
-    const found = this.scheduler.devices.filter(
-      (device, at) => type & (device.type | (at === 0 ? CL.DEVICE_TYPE_DEFAULT : 0)),
-    );
-    if (found.length > 0) return found;
-    const why = type & CL.DEVICE_TYPE_GPU ? `: ${this.gpuAbsence}` : "";
-    return fail(
-      "DEVICE_NOT_FOUND",
-      `there is no device of this type${why}. DEVICE_TYPE_DEFAULT always has one`,
-    );
   }
 
+  /** Every device has the same ones. */
   getSupportedExtensions(): string[] {
-    return common(this.scheduler.devices.map((device) => device.getSupportedExtensions()));
+    return this.devices[0]?.getSupportedExtensions() ?? [];
   }
 
   enableExtension(name: string): boolean {
-    return this.scheduler.devices.every((device) => device.enableExtension(name));
+    return this.devices.every((device) => device.enableExtension(name));
+  }
+
+  /** @internal Takes a device that the wasm module has opened. A late one gets the extensions enabled so far. */
+  add(id: number): void {
+    const device = new WebCLDevice(this, id);
+    for (const name of this.devices[0]?.enabled ?? []) device.enableExtension(name);
+    this.devices[id] = device;
+  }
+
+  /** @internal Gives the id of one of this platform's devices. */
+  idOf(device: unknown): number {
+    if (device instanceof WebCLDevice && device.platform === this) return device.id;
+    return fail("INVALID_DEVICE", "that is not a device of this platform");
+  }
+
+  /** @internal Runs one of WebCL's callbacks, in a later task. */
+  callBack(callback: () => void): void {
+    nextTask(() => {
+      this.#inCallback = true;
+      callSafely(callback);
+      this.#inCallback = false;
+    });
+  }
+
+  /** @internal Guards the calls that WebCL 1.0 keeps out of callbacks. */
+  refuseInCallback(call: string): void {
+    if (this.strict && this.#inCallback) fail("INVALID_OPERATION", `${call} is not allowed in a callback`);
+  }
+
+  /** @internal Gives what a call returns for the caller to await. WebCL 1.0's calls return nothing. */
+  unlessStrict<T>(awaitable: T): T {
+    return (this.strict ? undefined : awaitable) as T;
   }
 }

@@ -1,14 +1,24 @@
 import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
-import { type Answer, answer, isCallback, toList, toSize } from "./convert.js";
+import { isCallback, toBytes, toList, toSize } from "./convert.js";
 import type { WebCLDevice } from "./device.js";
-import { Command, throwAny, WebCLEvent } from "./event.js";
+import {
+  byteAt,
+  type Endpoint,
+  type Extent,
+  encodeTransfer,
+  pixelsAt,
+  rectAt,
+  rectSize,
+  type Sizes,
+} from "./endpoint.js";
+import { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
 import { sharedObjects } from "./gl/objects.js";
 import { WebCLKernel } from "./kernel.js";
 import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
-import { byteAt, type Extent, extent, type Place, place, rectAt, rectSize } from "./place.js";
+import { type Answer, answer } from "./query.js";
 import { encodeRange } from "./range.js";
 import { expect, Resource } from "./resource.js";
 import {
@@ -19,25 +29,21 @@ import {
   type ImageRead,
   type ImageWrite,
   imageTransfer,
+  lend,
   type RectRead,
   type RectWrite,
   rectTransfer,
-  type Sizes,
   type Transfer,
 } from "./transfer.js";
 import { checkEvents, waitFor } from "./wait.js";
 
-/** The failures that a queue keeps for its next `finish`. */
-const MAX_FAILURES = 64;
+/** Hands a command to the wasm module, and gives its event's id. */
+type Enqueue = (waits: Uint32Array | undefined, event: WebCLEvent) => number;
 
-/** Hands a command to the wasm module, and gives its number. */
-type Giver = (waits: Uint32Array | undefined, command: Command) => number;
-
-function queueInfo(queue: WebCLCommandQueue) {
-  const { context, device, properties } = queue;
-  return { [CL.QUEUE_CONTEXT]: context, [CL.QUEUE_DEVICE]: device, [CL.QUEUE_PROPERTIES]: properties };
+interface QueueObjects {
+  [CL.QUEUE_CONTEXT]: WebCLContext;
+  [CL.QUEUE_DEVICE]: WebCLDevice;
 }
-type QueueInfo = ReturnType<typeof queueInfo>;
 
 /** Each command returns its event, except under `strict`. */
 export class WebCLCommandQueue extends Resource {
@@ -45,41 +51,29 @@ export class WebCLCommandQueue extends Resource {
   static override readonly kind = { error: "INVALID_COMMAND_QUEUE", noun: "queue" } as const;
   /** @internal */
   readonly context: WebCLContext;
-  /** @internal */
-  readonly device: WebCLDevice;
-  /** @internal */
-  readonly properties: number;
-  /** @internal */
-  override readonly handle: wasm.Queue;
-  readonly #failures: Command[] = [];
+  /** A `finish` may still need the handle after `release`, so it is left to the garbage collector. */
+  readonly #own: wasm.Queue;
+  readonly #device: WebCLDevice;
 
   /** @internal */
   constructor(context: WebCLContext, device: WebCLDevice, properties: number) {
     super();
-    if (
-      toSize(properties, "the properties") >
-      (CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL.QUEUE_PROFILING_ENABLE)
-    ) {
-      fail("INVALID_VALUE", `${properties} is not a set of queue properties`);
-    }
     this.context = context;
-    this.device = device;
-    this.properties = properties;
-    const inOrder = !(properties & CL.QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    this.handle = new wasm.Queue(
-      context.scheduler.handle,
-      device.handle,
-      inOrder,
-      Boolean(properties & CL.QUEUE_PROFILING_ENABLE),
+    this.#device = device;
+    this.#own = new wasm.Queue(
+      context.own,
+      context.platform.idOf(device),
+      toSize(properties, "the properties"),
     );
     context.family.add(this);
   }
 
-  getInfo<Name extends number>(name: Name): Answer<QueueInfo, Name> {
-    return answer(queueInfo(this.live()), name);
+  getInfo<Name extends number>(name: Name): Answer<Name, QueueObjects> {
+    const own: QueueObjects = { [CL.QUEUE_CONTEXT]: this.live().context, [CL.QUEUE_DEVICE]: this.#device };
+    return answer(name, own, this.#own);
   }
 
-  /** With no local size, the kernel's `reqd_work_group_size` or one that suits the device. */
+  /** The local size is by default the kernel's `reqd_work_group_size`, or one that suits the device. */
   enqueueNDRangeKernel(
     kernel: WebCLKernel,
     dimensions: number,
@@ -88,50 +82,46 @@ export class WebCLCommandQueue extends Resource {
     localSize?: Sizes | null,
     ...events: Events
   ): WebCLEvent {
-    const { handle, program } = expect(kernel, WebCLKernel, this.live().context);
-    program.checkBuiltFor(this.device);
+    const { handle } = this.#expect(kernel, WebCLKernel);
     const sizes = encodeRange(dimensions, offset, globalSize, localSize);
-    return this.#enqueue(CL.COMMAND_NDRANGE_KERNEL, events, (waits, command) =>
-      this.handle.launch(handle, dimensions, sizes, true, waits, command),
+    return this.#enqueue(CL.COMMAND_NDRANGE_KERNEL, events, (waits, event) =>
+      this.#own.launch(handle, dimensions, sizes, true, waits, event),
     );
   }
 
   /** Compiles what such a launch needs, with the kernel's present arguments, and runs nothing. */
   warmUp(kernel: WebCLKernel, globalSize: Sizes, localSize?: Sizes | null): WebCLEvent {
-    const { handle, program } = expect(kernel, WebCLKernel, this.live().context);
-    program.checkBuiltFor(this.device);
+    const { handle } = this.#expect(kernel, WebCLKernel);
     const { length } = toList(globalSize, "the global size");
     const sizes = encodeRange(length, null, globalSize, localSize);
-    const event = new WebCLEvent();
-    this.#enqueue(CL.COMMAND_MARKER, [null, event], (waits, command) =>
-      this.handle.launch(handle, length, sizes, false, waits, command),
+    return this.#submit(CL.COMMAND_MARKER, [], (waits, event) =>
+      this.#own.launch(handle, length, sizes, false, waits, event),
     );
-    return event;
   }
 
   /** The array is filled when the event completes or, if `blocking`, when this returns. */
   enqueueReadBuffer(...args: BufferRead): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_BUFFER, bufferTransfer(this.context, true, args));
+    return this.#transfer("read", CL.COMMAND_READ_BUFFER, bufferTransfer(this.context, true, args));
   }
 
   enqueueWriteBuffer(...args: BufferWrite): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_BUFFER, bufferTransfer(this.context, false, args));
+    return this.#transfer("write", CL.COMMAND_WRITE_BUFFER, bufferTransfer(this.context, false, args));
   }
 
   enqueueReadBufferRect(...args: RectRead): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_BUFFER_RECT, rectTransfer(this.context, true, args));
+    return this.#transfer("read", CL.COMMAND_READ_BUFFER_RECT, rectTransfer(this.context, true, args));
   }
 
   enqueueWriteBufferRect(...args: RectWrite): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_BUFFER_RECT, rectTransfer(this.context, false, args));
+    return this.#transfer("write", CL.COMMAND_WRITE_BUFFER_RECT, rectTransfer(this.context, false, args));
   }
 
   enqueueReadImage(...args: ImageRead): WebCLEvent {
-    return this.#read(CL.COMMAND_READ_IMAGE, imageTransfer(this.context, true, args));
+    return this.#transfer("read", CL.COMMAND_READ_IMAGE, imageTransfer(this.context, true, args));
   }
 
   enqueueWriteImage(...args: ImageWrite): WebCLEvent {
-    return this.#write(CL.COMMAND_WRITE_IMAGE, imageTransfer(this.context, false, args));
+    return this.#transfer("write", CL.COMMAND_WRITE_IMAGE, imageTransfer(this.context, false, args));
   }
 
   enqueueCopyBuffer(
@@ -142,13 +132,9 @@ export class WebCLCommandQueue extends Resource {
     size: number,
     ...events: Events
   ): WebCLEvent {
-    const memories = [this.#buffer(from), this.#buffer(to)] as const;
-    return this.#copy(
-      CL.COMMAND_COPY_BUFFER,
-      memories,
-      [byteAt(fromOffset), byteAt(toOffset), extent([toSize(size, "the size")])],
-      events,
-    );
+    const source: Side = [this.#expect(from, WebCLBuffer), byteAt(fromOffset)];
+    const target: Side = [this.#expect(to, WebCLBuffer), byteAt(toOffset)];
+    return this.#copy(CL.COMMAND_COPY_BUFFER, source, target, [toSize(size, "the size"), 1, 1], events);
   }
 
   enqueueCopyBufferRect(
@@ -163,12 +149,9 @@ export class WebCLCommandQueue extends Resource {
     toSlicePitch: number,
     ...events: Events
   ): WebCLEvent {
-    const memories = [this.#buffer(from), this.#buffer(to)] as const;
-    const [source, target] = [
-      rectAt(fromOrigin, fromRowPitch, fromSlicePitch),
-      rectAt(toOrigin, toRowPitch, toSlicePitch),
-    ];
-    return this.#copy(CL.COMMAND_COPY_BUFFER_RECT, memories, [source, target, rectSize(region)], events);
+    const source: Side = [this.#expect(from, WebCLBuffer), rectAt(fromOrigin, fromRowPitch, fromSlicePitch)];
+    const target: Side = [this.#expect(to, WebCLBuffer), rectAt(toOrigin, toRowPitch, toSlicePitch)];
+    return this.#copy(CL.COMMAND_COPY_BUFFER_RECT, source, target, rectSize(region), events);
   }
 
   enqueueCopyImage(
@@ -179,22 +162,9 @@ export class WebCLCommandQueue extends Resource {
     region: Sizes,
     ...events: Events
   ): WebCLEvent {
-    const [theirs, ours] = [this.#image(from).format, this.#image(to).format];
-    if (theirs.channelOrder !== ours.channelOrder || theirs.channelType !== ours.channelType) {
-      fail("IMAGE_FORMAT_MISMATCH", "a copy needs two images of the same format");
-    }
-    const meets = (axis: number) =>
-      Math.abs(Number(fromOrigin[axis]) - Number(toOrigin[axis])) < Number(region[axis]);
-    if (
-      from === to &&
-      [fromOrigin, toOrigin, region].every((list) => list?.length === 2) &&
-      meets(0) &&
-      meets(1)
-    ) {
-      fail("MEM_COPY_OVERLAP", "a copy cannot overlap its own source");
-    }
-    const [[source, size], [target]] = [from.locate(fromOrigin, region), to.locate(toOrigin, region)];
-    return this.#copy(CL.COMMAND_COPY_IMAGE, [from, to], [source, target, size], events);
+    const [source, size] = this.#pixels(from, fromOrigin, region);
+    const [target] = this.#pixels(to, toOrigin, region);
+    return this.#copy(CL.COMMAND_COPY_IMAGE, source, target, size, events);
   }
 
   enqueueCopyImageToBuffer(
@@ -205,14 +175,9 @@ export class WebCLCommandQueue extends Resource {
     bufferOffset: number,
     ...events: Events
   ): WebCLEvent {
-    const memories = [this.#image(image), this.#buffer(buffer)] as const;
-    const [pixels, size] = image.locate(origin, region);
-    return this.#copy(
-      CL.COMMAND_COPY_IMAGE_TO_BUFFER,
-      memories,
-      [pixels, byteAt(bufferOffset), size],
-      events,
-    );
+    const [source, size] = this.#pixels(image, origin, region);
+    const target: Side = [this.#expect(buffer, WebCLBuffer), byteAt(bufferOffset)];
+    return this.#copy(CL.COMMAND_COPY_IMAGE_TO_BUFFER, source, target, size, events);
   }
 
   enqueueCopyBufferToImage(
@@ -223,187 +188,179 @@ export class WebCLCommandQueue extends Resource {
     region: Sizes,
     ...events: Events
   ): WebCLEvent {
-    const memories = [this.#buffer(buffer), this.#image(image)] as const;
-    const [pixels, size] = image.locate(origin, region);
-    return this.#copy(
-      CL.COMMAND_COPY_BUFFER_TO_IMAGE,
-      memories,
-      [byteAt(bufferOffset), pixels, size],
-      events,
+    const source: Side = [this.#expect(buffer, WebCLBuffer), byteAt(bufferOffset)];
+    const [target, size] = this.#pixels(image, origin, region);
+    return this.#copy(CL.COMMAND_COPY_BUFFER_TO_IMAGE, source, target, size, events);
+  }
+
+  /** Repeats the bytes of `pattern`, which are taken at once, over `size` bytes from `offset` on. */
+  enqueueFillBuffer(
+    buffer: WebCLBuffer,
+    pattern: ArrayBufferView,
+    offset: number,
+    size: number,
+    ...events: Events
+  ): WebCLEvent {
+    const { handle } = this.#expect(buffer, WebCLBuffer);
+    return this.#fill(CL.COMMAND_FILL_BUFFER, events, (waits, event) =>
+      this.#own.fillBuffer(
+        handle,
+        toBytes(pattern),
+        toSize(offset, "the offset"),
+        toSize(size, "the size"),
+        waits,
+        event,
+      ),
+    );
+  }
+
+  /** Sets pixels to a colour of red, green, blue and alpha, converted as a kernel's write would. */
+  enqueueFillImage(
+    image: WebCLImage,
+    color: ArrayLike<number>,
+    origin: Sizes,
+    region: Sizes,
+    ...events: Events
+  ): WebCLEvent {
+    const [[{ handle }, [, x, y, z]], size] = this.#pixels(image, origin, region);
+    const components = toList(color, "the colour");
+    if (components.length !== 4) fail("INVALID_VALUE", `a colour has 4 components, not ${components.length}`);
+    const numbers = Float64Array.of(...components, x, y, z, ...size);
+    return this.#fill(CL.COMMAND_FILL_IMAGE, events, (waits, event) =>
+      this.#own.fillImage(handle, numbers, waits, event),
     );
   }
 
   /** Copies WebGL's objects, as they are now, into the memory that was made from them. */
   enqueueAcquireGLObjects(memories: readonly WebCLMemoryObject[], ...events: Events): WebCLEvent {
-    const shared = sharedObjects(this.live().context, memories);
-    const transfers = shared.map(([memory, object]) => whole(memory, object.read()));
-    const writes = transfers.map(
-      (sides): Giver =>
-        (waits, command) =>
-          this.handle.write(sides, true, waits, command),
-    );
-    return this.context.scheduler.unlessStrict(this.#several(CL.COMMAND_ACQUIRE_GL_OBJECTS, events, writes));
+    const writes = sharedObjects(this.live().context, memories).map(([memory, object]): Enqueue => {
+      const array = lend(object.read());
+      return (waits, event) => this.#own.write(memory.handle, array, whole(array.bytes), true, waits, event);
+    });
+    return this.context.platform.unlessStrict(this.#several(CL.COMMAND_ACQUIRE_GL_OBJECTS, events, writes));
   }
 
   /** Copies the memory back. This blocks if it can, since WebGL may draw from it next. */
   enqueueReleaseGLObjects(memories: readonly WebCLMemoryObject[], ...events: Events): WebCLEvent {
-    const shared = sharedObjects(this.live().context, memories);
-    const reads = shared.map(
-      ([memory, object]): Giver =>
-        (waits, command) => {
-          const bytes = new Uint8Array(memory.handle.size());
-          command.landing = () => object.write(bytes);
-          return this.handle.read(whole(memory, bytes), false, waits, command);
-        },
-    );
+    const reads = sharedObjects(this.live().context, memories).map(([memory, object]): Enqueue => {
+      const bytes = new Uint8Array(memory.getInfo(CL.MEM_SIZE));
+      const array = lend(bytes, () => object.write(bytes));
+      return (waits, event) => this.#own.read(memory.handle, array, whole(bytes), false, waits, event);
+    });
     const event = this.#several(CL.COMMAND_RELEASE_GL_OBJECTS, events, reads);
-    this.context.scheduler.block([event.command.id]);
-    return this.context.scheduler.unlessStrict(event);
+    this.context.platform.loop.block([event.id]);
+    return this.context.platform.unlessStrict(event);
   }
 
   /** Completes after all the commands before it. */
   enqueueMarker(event?: WebCLEvent | null): WebCLEvent {
-    if (!event && this.live().context.scheduler.strict)
+    if (!event && this.live().context.platform.strict)
       fail("INVALID_EVENT", "a marker needs a new WebCLEvent");
-    return this.#enqueue(CL.COMMAND_MARKER, [null, event], (_, command) =>
-      this.handle.mark(false, undefined, command),
-    );
+    return this.#enqueue(CL.COMMAND_MARKER, [null, event], this.#mark(false));
   }
 
   /** In an out-of-order queue, later commands come after all earlier ones. */
   enqueueBarrier(): WebCLEvent {
-    return this.#enqueue(CL.COMMAND_MARKER, [], (_, command) => this.handle.mark(true, undefined, command));
+    return this.#enqueue(CL.COMMAND_MARKER, [], this.#mark(true));
   }
 
+  /** Later commands come after these events. */
   enqueueWaitForEvents(waitList: readonly WebCLEvent[]): WebCLEvent {
     this.live();
     if (toList(waitList, "the events").length === 0) fail("INVALID_VALUE", "there is no event to wait for");
-    return this.#enqueue(CL.COMMAND_MARKER, [waitList], (waits, command) =>
-      this.handle.mark(true, waits, command),
-    );
+    return this.#enqueue(CL.COMMAND_MARKER, [waitList], this.#mark(true));
   }
 
   /** Starts the commands so far at once. They start by themselves when the caller's code has run. */
   flush(): void {
-    this.live().handle.flush();
+    this.live().#own.flush();
   }
 
   /** Blocks, unless it is given a callback or the device cannot. What it returns can be awaited. */
   finish(callback?: (() => void) | null): Promise<void> {
-    const { scheduler } = this.live().context;
+    const { platform } = this.live().context;
     const unlessReleased = isCallback(callback) ? () => this.released || callback() : undefined;
-    if (!unlessReleased) scheduler.refuseInCallback("a blocking finish");
-    const marker = this.#give(CL.COMMAND_MARKER, [], (_, command) =>
-      this.handle.mark(false, undefined, command),
-    );
-    return waitFor(scheduler, "finish", [marker], unlessReleased, () => {
-      const news = this.#failures.splice(0).filter((command) => command.isNews);
-      return news.map((command) => command.report())[0];
-    });
+    if (!unlessReleased) platform.refuseInCallback("a blocking finish");
+    const marker = this.#submit(CL.COMMAND_MARKER, [], this.#mark(false));
+    return waitFor(platform, "finish", [marker], unlessReleased, () => this.#own.reportFailures());
   }
 
-  /** @internal */
-  noteFailure(command: Command): void {
-    // The oldest is most likely the cause of the rest.
-    this.#failures[Math.min(this.#failures.length, MAX_FAILURES)] = command;
+  #expect<T extends Resource>(value: unknown, type: Parameters<typeof expect<T>>[1]): T {
+    this.live();
+    return expect(value, type);
   }
 
-  #give(type: number, after: Command[], give: Giver, landing?: () => void): Command {
-    const command = new Command(this.context, this, type);
-    const failed = after.find((earlier) => earlier.error);
-    if (failed)
-      fail(
-        "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
-        `an event in the list failed: ${failed.report()?.message}`,
-      );
-    command.landing = landing;
-    command.id = give(after.length > 0 ? Uint32Array.from(after, ({ id }) => id) : undefined, command);
-    this.context.scheduler.wake();
-    return command;
+  #pixels(image: WebCLImage, origin: Sizes, region: Sizes): [Side, Extent] {
+    const checked = this.#expect(image, WebCLImage);
+    const [endpoint, size] = pixelsAt(origin, region, this.context.platform.strict);
+    return [[checked, endpoint], size];
   }
 
-  /** Gives the event to fill, and the commands to come after. */
-  #check([waitList, blank]: Events, blocks: boolean): [WebCLEvent, Command[]] {
+  #mark(isBarrier: boolean): Enqueue {
+    return (waits, event) => this.#own.mark(isBarrier, waits, event);
+  }
+
+  /** Gives the ids of the wait list, if it has any, and the event for the command to take. */
+  #check([waitList, blank]: Events, blocks: boolean): [Uint32Array | undefined, WebCLEvent] {
     const { context } = this.live();
-    const after = waitList == null ? [] : checkEvents(waitList, context, blocks);
-    if (blank == null) return [new WebCLEvent(), after];
-    if (!(blank instanceof WebCLEvent) || blank.live().taken)
+    const listed = waitList == null ? undefined : checkEvents(waitList, context, blocks);
+    const waits = listed?.length ? Uint32Array.from(listed, ({ id }) => id) : undefined;
+    if (blank == null) return [waits, new WebCLEvent()];
+    if (!(blank instanceof WebCLEvent) || blank.live().context)
       fail("INVALID_EVENT", "a command can only take a new WebCLEvent");
-    return [blank, after];
+    return [waits, blank];
   }
 
-  #enqueue(type: number, events: Events, give: Giver): WebCLEvent {
-    const [event, after] = this.#check(events, false);
-    event.taken = this.#give(type, after, give);
-    return this.context.scheduler.unlessStrict(event);
+  #submit(type: number, events: Events, enqueue: Enqueue, blocks = false): WebCLEvent {
+    const [waits, event] = this.#check(events, blocks);
+    // A call that throws may still have blocked, and so have commands that are left to go on.
+    this.context.platform.loop.wake();
+    return event.assign(this.context, this, type, enqueue(waits, event));
   }
 
-  /** One event for several commands. */
-  #several(type: number, events: Events, givers: Giver[]): WebCLEvent {
-    const [event, after] = this.#check(events, false);
-    const parts = givers.map((give) => this.#give(type, after, give));
-    event.taken = this.#give(type, [...after, ...parts], (waits, command) =>
-      this.handle.mark(false, waits, command),
-    );
-    return event;
+  #enqueue(type: number, events: Events, enqueue: Enqueue): WebCLEvent {
+    return this.context.platform.unlessStrict(this.#submit(type, events, enqueue));
   }
 
-  #read(type: number, { sides: locate, blocking, events }: Transfer): WebCLEvent {
-    const { scheduler } = this.context;
-    const [event, after] = this.#check(events, blocking);
-    const [sides, landing] = locate();
-    if (blocking) scheduler.refuseInCallback("a blocking read");
-    const read = this.#give(
-      type,
-      after,
-      (waits, command) => this.handle.read(sides, blocking, waits, command),
-      landing,
-    );
-    event.taken = read;
-    if (blocking && scheduler.block([read.id]) !== wasm.Obstacle.None) {
-      fail(
-        "INVALID_OPERATION",
-        "this read cannot block, since its data is on its way from WebGPU: await its event",
-      );
-    }
-    if (blocking) throwAny(read.report());
-    return scheduler.unlessStrict(event);
+  /** Gives one event for several commands. */
+  #several(type: number, [waitList, blank]: Events, parts: Enqueue[]): WebCLEvent {
+    this.#check([waitList, blank], false);
+    const events = parts.map((part) => this.#submit(type, [waitList], part));
+    return this.#submit(type, [[...Array.from(waitList ?? []), ...events], blank], this.#mark(false));
   }
 
-  #write(type: number, { sides, blocking, events }: Transfer): WebCLEvent {
-    const { scheduler } = this.context;
-    const [event, after] = this.#check(events, blocking);
-    if (blocking) scheduler.refuseInCallback("a blocking write");
-    event.taken = this.#give(type, after, (waits, command) =>
-      this.handle.write(sides()[0], blocking, waits, command),
-    );
-    // Once the device has the data, only the event could tell that the write has not ended.
-    if (blocking && (events[1] || scheduler.handle.progress(event.taken.id) < 0))
-      scheduler.block([event.taken.id]);
-    return scheduler.unlessStrict(event);
-  }
-
-  #copy(
+  #transfer(
+    direction: "read" | "write",
     type: number,
-    [from, to]: readonly [WebCLMemoryObject, WebCLMemoryObject],
-    [source, target, size]: [Place, Place, Extent],
-    events: Events,
+    { memory, locate, blocking, events }: Transfer,
   ): WebCLEvent {
-    const places = Float64Array.of(...source, ...target, ...size);
-    return this.#enqueue(type, events, (waits, command) =>
-      this.handle.copy(from.handle, to.handle, places, waits, command),
+    const { platform } = this.context;
+    const enqueue: Enqueue = (waits, event) => {
+      if (blocking) platform.refuseInCallback(`a blocking ${direction}`);
+      const [array, numbers] = locate();
+      return this.#own[direction](memory.handle, array, numbers, blocking, waits, event);
+    };
+    const event = this.#submit(type, events, enqueue, blocking);
+    // Once a write has taken its data, only the caller's own event could tell that it has not ended.
+    if (blocking) platform.loop.block(events[1] ? [event.id] : []);
+    return platform.unlessStrict(event);
+  }
+
+  #copy(type: number, [source, from]: Side, [target, to]: Side, size: Extent, events: Events): WebCLEvent {
+    const numbers = encodeTransfer(from, to, size);
+    return this.#enqueue(type, events, (waits, event) =>
+      this.#own.copy(source.handle, target.handle, numbers, waits, event),
     );
   }
 
-  #buffer(buffer: WebCLBuffer): WebCLBuffer {
-    return expect(buffer, WebCLBuffer, this.live().context);
-  }
-
-  #image(image: WebCLImage): WebCLImage {
-    return expect(image, WebCLImage, this.live().context);
+  #fill(type: number, events: Events, enqueue: Enqueue): WebCLEvent {
+    if (this.context.platform.strict) fail("INVALID_OPERATION", "WebCL 1.0 has no fills");
+    return this.#submit(type, events, enqueue);
   }
 }
 
-function whole(memory: WebCLMemoryObject, bytes: Uint8Array): wasm.Sides {
-  return new wasm.Sides(memory.handle, place(), bytes, place(), extent([bytes.length]));
+type Side = [WebCLMemoryObject, Endpoint];
+
+function whole(bytes: Uint8Array): Float64Array {
+  return encodeTransfer(byteAt(0), byteAt(0), [bytes.length, 1, 1]);
 }

@@ -1,6 +1,5 @@
 // The lifetimes of WebCL's objects.
 
-import type { WebCLContext } from "./context.js";
 import { classOf } from "./convert.js";
 import { type ErrorName, fail } from "./exception.js";
 
@@ -24,10 +23,10 @@ export class Family {
 }
 
 export abstract class Resource {
-  /** @internal What using the object throws once it is released, and what to call it then. */
+  /** @internal This is what using the object throws once it is released, and what to call it then. */
   static readonly kind: { error: ErrorName; noun: string };
   #released = false;
-  /** @internal The object's part in the wasm module. */
+  /** @internal Releasing the object frees this part of it in the wasm module. */
   protected handle?: { free(): void };
 
   /** Any later use of the object throws. Commands that were given before are not affected. */
@@ -49,15 +48,13 @@ export abstract class Resource {
   }
 }
 
-/** @internal Checks that `value` is a live object of this class and context. */
-export function expect<T extends Resource & { context?: WebCLContext }>(
+/** @internal Checks that `value` is a live object of this class. */
+export function expect<T extends Resource>(
   value: unknown,
   type: (abstract new (...args: never[]) => T) & Pick<typeof Resource, "kind">,
-  context: WebCLContext | undefined,
 ): T {
   const { error, noun } = type.kind;
   if (!(value instanceof type))
     fail(error, `expected ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}, but got ${classOf(value)}`);
-  if (value.live().context !== context) fail("INVALID_CONTEXT", `the ${noun} belongs to another context`);
-  return value;
+  return value.live();
 }

@@ -62,13 +62,13 @@ function refuse({ name, typeName }: ArgInfo, wanted: string): never {
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
 
-/** The one number of the array that WebCL 1.0 asks for. A NaN would lose its payload. */
+/** Gives the one number of the array that WebCL 1.0 asks for. A NaN would lose its payload. */
 function onlyElement(scalar: ScalarName | undefined, value: unknown): number | undefined {
   const kind = scalar === "float" ? Float32Array : scalar === "int" ? Int32Array : Uint32Array;
   return value instanceof kind && value.length === 1 && !Number.isNaN(value[0]) ? value[0] : undefined;
 }
 
-/** @internal The bits of the usual values for an `int`, `uint` or `float`. It allocates nothing. */
+/** @internal Gives the bits of the usual values for an `int`, `uint` or `float`. It allocates nothing. */
 export function encodeWord({ scalar, lanes }: ArgInfo, given: unknown, strict: boolean): number | undefined {
   const value = typeof given === "number" && !strict ? given : onlyElement(scalar, given);
   if (lanes !== 1 || value === undefined) return undefined;
@@ -96,7 +96,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
     const length = ArrayBuffer.isView(value) ? (value as Uint8Array).length : 0;
     const isOtherWidth = [2, 3, 4, 8, 16].includes(length) && length !== lanes;
     if (isOtherWidth && INTEGER_BITS[scalar] !== 64)
-      fail("INVALID_ARG_SIZE", `the argument \`${arg.name}\` has ${lanes} lanes, not ${length}`);
+      fail("INVALID_ARG_SIZE", `the argument \`${arg.name}\` has ${lanes} components, not ${length}`);
     refuse(arg, `${arrays[0]}, not ${given}`);
   }
   if (!numbers.every((number) => typeof number === "number" || typeof number === "bigint")) {
@@ -105,7 +105,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   if (numbers.length !== lanes && !(lanes === 3 && numbers.length === 4)) {
     fail(
       "INVALID_ARG_SIZE",
-      `the argument \`${arg.name}\` (${arg.typeName}) has ${lanes} lanes, not ${numbers.length}`,
+      `the argument \`${arg.name}\` (${arg.typeName}) has ${lanes} components, not ${numbers.length}`,
     );
   }
 
@@ -126,7 +126,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   return Uint8Array.from(bytes);
 }
 
-/** @internal The bytes that a `__local` argument is to have. */
+/** @internal Gives the bytes that a `__local` argument is to have. */
 export function localBytes(arg: ArgInfo, value: unknown, strict: boolean): number {
   if (!strict && typeof value === "number")
     return toSize(value, `the size of \`${arg.name}\``, "INVALID_ARG_SIZE");

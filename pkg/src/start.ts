@@ -1,13 +1,11 @@
 // What `init` and the polyfill share: the options, and opening the devices.
 
-import * as wasm from "../wasm/webcl.js";
 import { findReader } from "./blocking.js";
 import { checkOptions, isCallback } from "./convert.js";
 import type { Finding } from "./finding.js";
 import { asWorker, type Gpu } from "./host.js";
 import type { WasmSource } from "./module.js";
 import { WebCLPlatform } from "./platform.js";
-import { Scheduler } from "./scheduler.js";
 import { WebCL } from "./webcl.js";
 
 export interface InitOptions {
@@ -32,20 +30,19 @@ export function checkInitOptions(options: InitOptions): void {
   for (const callback of [options.onPrintf, options.onFinding]) isCallback(callback);
 }
 
-function withBudget(device: wasm.Device, { budget }: InitOptions): wasm.Device {
-  if (budget !== undefined) device.setBudget(budget);
-  return device;
+function addDevice(platform: WebCLPlatform, id: number, { budget }: InitOptions): void {
+  if (budget !== undefined) platform.handle.setBudget(id, budget);
+  platform.add(id);
 }
 
-/** @internal With only the CPU device so far. The module must be loaded. */
+/** @internal Gives a `webcl` that has only the CPU device so far. The module must be loaded. */
 export function createWebCL(options: InitOptions): WebCL {
-  const scheduler = new Scheduler({
+  const platform = new WebCLPlatform({
     strict: Boolean(options.strict),
     onPrintf: options.onPrintf ?? ((text) => console.log(text.replace(/\n$/, ""))),
     onFinding: options.onFinding ?? (({ rendered }) => console.warn(rendered.trimEnd())),
   });
-  const platform = new WebCLPlatform(scheduler);
-  platform.add(withBudget(wasm.Device.cpu(), options), true);
+  addDevice(platform, platform.handle.addCpu(), options);
   platform.gpuAbsence = "the WebGPU adapter has not yet answered";
   return new WebCL(platform);
 }
@@ -63,9 +60,10 @@ export async function addGpu({ platform }: WebCL, options: InitOptions, mustBloc
       );
     }
     const reader = options.blocking === false ? undefined : await findReader(gpu as GPU);
-    const open = () => wasm.Device.gpu(reader);
-    const device = await (options.gpu ? asWorker(options.gpu, open) : open());
-    platform.add(withBudget(device, options), Boolean(reader) || !mustBlock);
+    const open = () => platform.handle.addGpu(reader);
+    const id = await (options.gpu ? asWorker(options.gpu, open) : open());
+    addDevice(platform, id, options);
+    if (reader || !mustBlock) platform.handle.makeDefault(id);
   } catch (error) {
     platform.gpuAbsence = (error as Error).message;
     if (options.gpu !== null) console.warn(`webcl-wgpu runs on its CPU device: ${platform.gpuAbsence}`);

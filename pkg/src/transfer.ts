@@ -1,9 +1,19 @@
 // The arguments of reads and writes, in all their forms.
 
-import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { toBytes, toSize } from "./convert.js";
+import {
+  byteAt,
+  type Endpoint,
+  type Extent,
+  encodeTransfer,
+  pixelsAt,
+  rectAt,
+  rectSize,
+  runs,
+  type Sizes,
+} from "./endpoint.js";
 import type { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
 import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
@@ -18,10 +28,7 @@ import {
   swapRedAndBlue,
   type Video,
 } from "./pictures.js";
-import { byteAt, type Extent, extent, type Place, place, rectAt, rectSize, runs } from "./place.js";
 import { expect } from "./resource.js";
-
-export type Sizes = ArrayLike<number>;
 
 /** How every command's arguments end: events to wait for, and a blank event for the command to take. */
 export type Events = [waitList?: readonly WebCLEvent[] | null, event?: WebCLEvent | null];
@@ -52,17 +59,36 @@ export type ImageWrite =
   | [...InImage, picture: Picture, ...events: Events]
   | [image: WebCLImage, blocking: boolean, video: Video, ...events: Events];
 
-/** @internal A read or write, with its arguments checked. */
+/** @internal */
+export interface LentArray {
+  bytes: Uint8Array;
+  space: number;
+  onFilled?: () => void;
+}
+
+/** @internal A read or write, with its memory object and its array checked. */
 export interface Transfer {
-  /** Checks the places. The second part puts what was read where it belongs. */
-  sides(): [wasm.Sides, landing?: () => void];
+  memory: WebCLMemoryObject;
+  /** Converts the endpoints. WebCL checks a command's events before these. */
+  locate(): [LentArray, Float64Array];
   blocking: boolean;
   events: Events;
 }
 
+/** The runtime tells whether arrays overlap by their offsets and these numbers. */
+const spaces = new WeakMap<ArrayBufferLike, number>();
+let lastSpace = 0;
+
+/** @internal `onFilled` runs when a read has succeeded, before anyone hears of that. */
+export function lend(bytes: Uint8Array, onFilled?: () => void): LentArray {
+  const space = spaces.get(bytes.buffer) ?? ++lastSpace;
+  spaces.set(bytes.buffer, space);
+  return { bytes, space, onFilled };
+}
+
 interface Host {
   bytes: Uint8Array;
-  /** Of a picture. */
+  /** Only a picture has rows of its own. */
   rowPitch?: number;
   show?: (runs: Iterable<[number, number]>) => void;
 }
@@ -71,7 +97,7 @@ interface Host {
 function array(context: WebCLContext, data: unknown, ...strides: unknown[]): Host {
   const bytes = toBytes(data as ArrayBufferView);
   const element = (data as Uint8Array).BYTES_PER_ELEMENT ?? 1;
-  if (context.scheduler.strict && strides.some((stride) => Number(stride) % element !== 0)) {
+  if (context.platform.strict && strides.some((stride) => Number(stride) % element !== 0)) {
     fail(
       "INVALID_VALUE",
       `sizes and host pitches must be multiples of the array's element, ${element} bytes`,
@@ -80,7 +106,7 @@ function array(context: WebCLContext, data: unknown, ...strides: unknown[]): Hos
   return { bytes };
 }
 
-/** Absent if `value` is no picture that this direction takes. */
+/** Gives nothing if `value` is no picture that this direction takes. */
 function picture(context: WebCLContext, value: unknown, reads: boolean): Host | undefined {
   if (reads) {
     if (!isCanvas(value)) return undefined;
@@ -101,20 +127,21 @@ function asBgra({ bytes, rowPitch, show }: Host): Host {
   return { bytes, rowPitch, show: showSwapped };
 }
 
-/** `where` gives the places in the memory and in the host's bytes, and the size. */
+/** `where` gives the endpoints in the memory and in the host's bytes, and the size. */
 function transfer(
   [memory, blocking]: [WebCLMemoryObject, boolean],
   { bytes, show }: Host,
   events: unknown[],
-  where: () => [Place, Place, Extent],
+  where: () => [Endpoint, Endpoint, Extent],
 ): Transfer {
   return {
-    sides() {
+    memory,
+    locate() {
       const [inMemory, inHost, size] = where();
-      return [
-        new wasm.Sides(memory.handle, inMemory, bytes, inHost, size),
-        show && (() => show(runs(inHost, size))),
-      ];
+      const [width, rows, slices] = size;
+      const rowBytes = memory instanceof WebCLImage ? width * memory.pixelBytes : width;
+      const onFilled = show && (() => show(runs(inHost, [rowBytes, rows, slices])));
+      return [lend(bytes, onFilled), encodeTransfer(inMemory, inHost, size)];
     },
     blocking: Boolean(blocking),
     events: events as Events,
@@ -128,26 +155,26 @@ export function bufferTransfer(
   args: BufferRead | BufferWrite,
 ): Transfer {
   const [buffer, blocking, offset, ...rest] = args;
-  expect(buffer, WebCLBuffer, context);
+  expect(buffer, WebCLBuffer);
   const whole = reads ? undefined : picture(context, rest[0], false);
   const size = whole?.bytes.length ?? toSize(rest[0], "the size");
   const host =
     whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
   return transfer([buffer, blocking], host, rest.slice(whole ? 1 : 2), () => [
     byteAt(offset),
-    place(),
-    extent([size]),
+    byteAt(0),
+    [size, 1, 1],
   ]);
 }
 
 /** @internal */
 export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRead | RectWrite): Transfer {
   const [buffer, blocking, origin, hostOrigin, region, rowPitch, slicePitch, ...rest] = args;
-  expect(buffer, WebCLBuffer, context);
+  expect(buffer, WebCLBuffer);
   const [hostRowPitch, hostSlicePitch, data] = rest as Pitched;
   const host = picture(context, rest[0], reads) ?? array(context, data, hostRowPitch, hostSlicePitch);
   // WebCL 1.0 takes a picture as plain bytes here, with no rows of its own.
-  const ownPitch = context.scheduler.strict ? 0 : host.rowPitch;
+  const ownPitch = context.platform.strict ? 0 : host.rowPitch;
   return transfer([buffer, blocking], host, rest.slice(host.rowPitch ? 1 : 3), () => [
     rectAt(origin, rowPitch, slicePitch),
     host.rowPitch ? rectAt(hostOrigin, ownPitch ?? 0, 0) : rectAt(hostOrigin, hostRowPitch, hostSlicePitch),
@@ -158,14 +185,14 @@ export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRe
 /** @internal */
 export function imageTransfer(context: WebCLContext, reads: boolean, args: ImageRead | ImageWrite): Transfer {
   const [image, blocking, third, ...afterThird] = args;
-  const { width, height, channelOrder } = expect(image, WebCLImage, context).format;
+  const { width, height, channelOrder } = expect(image, WebCLImage).format;
   const between = (host: Host, origin: Sizes, region: Sizes, rowPitch: number, events: unknown[]) =>
     transfer(
       [image, blocking],
       host.rowPitch && channelOrder === CL.BGRA ? asBgra(host) : host,
       events,
       () => {
-        const [pixels, size] = image.locate(origin, region);
+        const [pixels, size] = pixelsAt(origin, region, context.platform.strict);
         if (host.rowPitch && image.pixelBytes !== 4) {
           fail(
             "INVALID_IMAGE_FORMAT_DESCRIPTOR",

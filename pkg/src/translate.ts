@@ -118,7 +118,8 @@ export async function translate(source: Source, options: TranslateOptions = {}):
     localArgs,
     report: Boolean(options.report),
   };
-  const [bytes, files] = [encodeSource(source), encodeIncludes(options.includes)];
+  const bytes = encodeSource(source);
+  const files = encodeIncludes(options.includes);
   await loadModule(options.wasm);
   return wasm.translate(bytes, files, settings, selection);
 }

@@ -1,21 +1,19 @@
 // Wait lists, and the calls that block unless they are given a callback.
 
 import { Obstacle } from "../wasm/webcl.js";
-import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { toList } from "./convert.js";
-import { type Command, throwAny, WebCLEvent } from "./event.js";
-import { fail, type WebCLException } from "./exception.js";
-import { expect } from "./resource.js";
-import type { Scheduler } from "./scheduler.js";
+import { WebCLEvent, WebCLUserEvent } from "./event.js";
+import { fail } from "./exception.js";
+import type { WebCLPlatform } from "./platform.js";
 
-/** @internal The commands of a wait list, which must be of one context. */
+/** @internal Applies WebCL's own rules for a wait list. The events must be of `context`, or else of one context. */
 export function checkEvents(
-  events: ArrayLike<unknown>,
+  list: ArrayLike<unknown>,
   context: WebCLContext | undefined,
   blocks: boolean,
-): Command[] {
-  const commands = toList(events, "the wait list").map((event) => {
+): WebCLEvent[] {
+  const events = toList(list, "the wait list").map((event) => {
     if (!(event instanceof WebCLEvent) || event.released || !event.context) {
       fail(
         "INVALID_EVENT_WAIT_LIST",
@@ -23,16 +21,19 @@ export function checkEvents(
       );
     }
     context ??= event.context;
-    return expect(event, WebCLEvent, context).command;
+    // The wasm module forgets an event once it has completed, and so could not check this for all of them.
+    if (event.context !== context) fail("INVALID_CONTEXT", "the event belongs to another context");
+    return event;
   });
-  for (const { context, type, isDone, error } of commands) {
-    if (error && (blocks || context.scheduler.strict))
-      fail("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", `an event in the list failed: ${error.message}`);
-    if (blocks && type === CL.COMMAND_USER && (context.scheduler.strict || !isDone)) {
+  const strict = context?.platform.strict;
+  for (const event of events) {
+    if (event.hasFailed && strict)
+      fail("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", "an event in the list failed");
+    if (blocks && event instanceof WebCLUserEvent && (strict || !event.isComplete)) {
       fail("INVALID_EVENT_WAIT_LIST", "a call that blocks cannot wait for a user event");
     }
   }
-  return commands;
+  return events;
 }
 
 /** A promise that knows whether it is awaited: `await` calls a subclass's `then`, but not a plain promise's. */
@@ -57,30 +58,30 @@ class Watched<T> extends Promise<T> {
   }
 }
 
-/** @internal The wait of `finish` and `waitForEvents`. `failure` gives what they then throw. */
+/** @internal Waits for `finish` and `waitForEvents`. `report` throws what they then do. */
 export function waitFor(
-  scheduler: Scheduler,
+  platform: WebCLPlatform,
   call: string,
-  commands: Command[],
+  events: WebCLEvent[],
   callback: (() => void) | null | undefined,
-  failure: () => WebCLException | undefined,
+  report: () => void,
 ): Promise<void> {
-  const settled = () => Promise.all(commands.map((command) => command.settled()));
+  const completion = () => Promise.all(events.map((event) => event.completion()));
   if (callback) {
-    return scheduler.unlessStrict(settled().then(() => scheduler.callBack(callback)));
+    return platform.unlessStrict(completion().then(() => platform.callBack(callback)));
   }
-  const ids = commands.filter(({ isDone }) => !isDone).map(({ id }) => id);
-  const obstacle = scheduler.block(ids);
+  const ids = events.map(({ id }) => id);
+  const obstacle = platform.loop.block(ids);
   if (obstacle === Obstacle.None) {
-    throwAny(failure());
-    return scheduler.unlessStrict(Promise.resolve());
+    report();
+    return platform.unlessStrict(Promise.resolve());
   }
   // A caller that expects this call to block would go on to use an array that is not yet filled.
-  const mustAwait = scheduler.handle.isReading(Uint32Array.from(ids));
+  const mustAwait = ids.some((id) => platform.handle.awaitsRead(id));
   const why = obstacle === Obstacle.UserEvent ? "behind a user event" : "for a read on WebGPU here";
   const refuse = (what: string) =>
     fail("INVALID_OPERATION", `${call}() cannot block ${why}: await ${what}, or give ${call} a callback`);
-  if (scheduler.strict) return (mustAwait ? refuse("the read's event") : undefined) as never;
-  const done = settled().then(() => throwAny(failure()));
+  if (platform.strict) return (mustAwait ? refuse("the read's event") : undefined) as never;
+  const done = completion().then(report);
   return mustAwait ? Watched.over(done, () => refuse("what it returns")) : done;
 }

@@ -3,7 +3,7 @@ import { WebCLContext } from "./context.js";
 import { classOf, isCallback, toList } from "./convert.js";
 import { WebCLDevice } from "./device.js";
 import type { WebCLEvent } from "./event.js";
-import { fail, WebCLException } from "./exception.js";
+import { fail } from "./exception.js";
 import type { GL } from "./gl/objects.js";
 import { WebCLPlatform } from "./platform.js";
 import { Family } from "./resource.js";
@@ -42,53 +42,51 @@ export class WebCL extends WithConstants {
 
   /** With `KHR_gl_sharing`, a WebGL context may come first. */
   createContext(...choice: Choice | [gl: GL, ...Choice]): WebCLContext {
-    this.platform.scheduler.refuseInCallback("createContext");
+    this.platform.refuseInCallback("createContext");
     const gl = /^WebGL2?RenderingContext$/.test(classOf(choice[0])) ? (choice.shift() as GL) : undefined;
-    const context = new WebCLContext(this.#choose(choice as Choice, Boolean(gl)), gl);
+    const context = new WebCLContext(this.platform, this.#choose(choice as Choice, Boolean(gl)), gl);
     if (gl) context.need("KHR_gl_sharing");
     if (gl?.isContextLost()) fail("INVALID_GL_SHAREGROUP_REFERENCE_KHR", "the WebGL context is lost");
     this.#contexts.add(context);
     return context;
   }
 
-  #choose([first, type]: Choice, sharesGL: boolean): [WebCLDevice, ...WebCLDevice[]] {
+  #choose([first, type]: Choice, sharesGL: boolean): unknown[] {
     const { platform } = this;
-    let devices: unknown[];
     if (first instanceof WebCLPlatform || type !== undefined) {
       if (first !== platform) fail("INVALID_PLATFORM", "the platform is not one of getPlatforms()");
-      devices = platform.getDevices(type ?? CL.DEVICE_TYPE_DEFAULT);
-    } else if (first == null || typeof first === "number") {
-      if (first === CL.DEVICE_TYPE_ALL && platform.scheduler.strict && !sharesGL) {
+      return platform.getDevices(type ?? CL.DEVICE_TYPE_DEFAULT);
+    }
+    if (first == null || typeof first === "number") {
+      if (first === CL.DEVICE_TYPE_ALL && platform.strict && !sharesGL) {
         fail("INVALID_DEVICE_TYPE", "DEVICE_TYPE_ALL needs a platform before it");
       }
-      devices = platform.getDevices(first ?? CL.DEVICE_TYPE_DEFAULT);
-    } else {
-      devices = first instanceof WebCLDevice ? [first] : toList(first, "the devices");
+      return platform.getDevices(first ?? CL.DEVICE_TYPE_DEFAULT);
     }
-    if (devices.length === 0) fail("INVALID_VALUE", "the list of devices is empty");
-    if (!devices.every((device) => device instanceof WebCLDevice && device.platform === platform)) {
-      fail("INVALID_DEVICE", "that is not a device of this platform");
-    }
-    return [...new Set(devices)] as [WebCLDevice];
+    return first instanceof WebCLDevice ? [first] : toList(first, "the devices");
   }
 
   /** Blocks, unless it is given a callback or the device cannot. What it returns can be awaited. */
   waitForEvents(events: readonly WebCLEvent[], callback?: (() => void) | null): Promise<void> {
-    const { scheduler } = this.platform;
+    const { platform } = this;
     const blocks = !isCallback(callback);
-    const commands = checkEvents(events, undefined, blocks && scheduler.strict);
-    if (commands.length === 0) fail("INVALID_VALUE", "there is no event to wait for");
-    if (commands[0]?.context.scheduler !== scheduler)
+    const listed = checkEvents(events, undefined, blocks && platform.strict);
+    if (listed.length === 0) fail("INVALID_VALUE", "there is no event to wait for");
+    if (listed[0]?.context?.platform !== platform)
       fail("INVALID_CONTEXT", "the events are those of another `webcl`");
-    if (blocks) scheduler.refuseInCallback("a blocking waitForEvents");
-    const listed = Array.from(events);
+    if (blocks) platform.refuseInCallback("a blocking waitForEvents");
     const unlessReleased = callback && (() => listed.some((event) => event.released) || callback());
-    return waitFor(scheduler, "waitForEvents", commands, unlessReleased, () => {
-      const error = commands.map((command) => command.report()).find(Boolean);
-      return (
-        error &&
-        new WebCLException("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", `an event failed: ${error.message}`)
-      );
+    return waitFor(platform, "waitForEvents", listed, unlessReleased, () => {
+      const messages = listed.flatMap(({ id }) => {
+        try {
+          platform.handle.check(id);
+          return [];
+        } catch (error) {
+          return (error as Error).message;
+        }
+      });
+      if (messages.length > 0)
+        fail("EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST", `an event failed: ${messages[0]}`);
     });
   }
 

@@ -270,6 +270,28 @@ for (const [device, options] of Object.entries({ GPU: {}, CPU: { gpu: null } }))
   });
 }
 
+test("an extension that was enabled on one device is defined for that device alone", async (t) => {
+  const { webcl } = await counting(t);
+  const devices = webcl.getPlatforms()[0].getDevices();
+  devices[1].enableExtension("KHR_fp64");
+  const context = webcl.createContext(devices);
+  const program = context.createProgram(
+    "kernel void k(global int *out) {\n#ifdef cl_khr_fp64\n*out = 64;\n#else\n*out = 32;\n#endif\n}",
+  );
+  program.build();
+  const kernel = program.createKernel("k");
+  const out = context.createBuffer(webcl.MEM_READ_WRITE, 4);
+  kernel.setArg(0, out);
+  const seen = new Int32Array(2);
+  for (const [index, device] of devices.entries()) {
+    const queue = context.createCommandQueue(device);
+    queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
+    await queue.enqueueReadBuffer(out, false, 0, 4, seen.subarray(index));
+  }
+  assert.deepEqual([...seen], [32, 64]);
+  assert.ok(out.getGPUBuffer().size >= 4);
+});
+
 test("the CPU device blocks", async (t) => {
   const { queue, launch, counter, readInto } = await counting(t, { gpu: null, strict: true });
   const data = new Int32Array(1);

@@ -153,6 +153,43 @@ describe("memory", () => {
     );
   });
 
+  it("fills buffers with a pattern, and images with a colour", async () => {
+    const a = counting(10);
+    const pattern = Uint8Array.of(70, 71);
+    const event = queue.enqueueFillBuffer(a, pattern, 2, 6);
+    pattern.fill(0);
+    assert.equal(event.getInfo(webcl.EVENT_COMMAND_TYPE), webcl.COMMAND_FILL_BUFFER);
+    throwsWebCL("INVALID_VALUE", () => queue.enqueueFillBuffer(a, new Uint8Array(3), 0, 6), /pattern/);
+    throwsWebCL("INVALID_VALUE", () => queue.enqueueFillBuffer(a, pattern, 1, 2), /multiples/);
+    throwsWebCL("INVALID_VALUE", () => queue.enqueueFillBuffer(a, pattern, 6, 6));
+    assert.deepEqual(await read(a), [0, 1, 70, 71, 70, 71, 70, 71, 8, 9]);
+
+    const image = context.createImage(MEM_READ_WRITE, { width: 2, height: 2, channelOrder: webcl.BGRA });
+    queue.enqueueFillImage(image, [1, 0.2, 0, 2], [1, 0], [1, 2]);
+    throwsWebCL("INVALID_VALUE", () => queue.enqueueFillImage(image, [1, 1, 1], [0, 0], [1, 1]));
+    throwsWebCL("INVALID_VALUE", () => queue.enqueueFillImage(image, [1, 1, 1, 1], [1, 0], [2, 1]));
+    const pixels = new Uint8Array(16);
+    await queue.enqueueReadImage(image, false, [0, 0], [2, 2], 0, pixels);
+    assert.deepEqual([...pixels], [0, 0, 0, 0, 0, 51, 255, 255, 0, 0, 0, 0, 0, 51, 255, 255]);
+  });
+
+  it("a 1D image over a buffer shares its bytes", async () => {
+    const pixels = counting(6);
+    const image = byteImage({ type: "1d-buffer", width: 4, buffer: pixels });
+    assert.equal(image.getInfo(webcl.MEM_ASSOCIATED_MEMOBJECT), pixels);
+    queue.enqueueWriteBuffer(pixels, false, 2, 1, Uint8Array.of(50));
+    const out = buffer(new Uint8Array(4));
+    const source = `kernel void k(read_only image1d_buffer_t in, global uchar *out) {
+      out[get_global_id(0)] = read_imageui(in, (int)get_global_id(0)).x;
+    }`;
+    queue.enqueueNDRangeKernel(kernel(source, image, out), 1, null, [4]);
+    queue.enqueueFillImage(image, [9, 0, 0, 0], [3, 0], [1, 1]);
+    assert.deepEqual(await read(out), [0, 1, 50, 3]);
+    assert.deepEqual(await read(pixels), [0, 1, 50, 9, 4, 5]);
+    throwsWebCL("INVALID_IMAGE_SIZE", () => byteImage({ type: "1d-buffer", width: 7, buffer: pixels }));
+    throwsWebCL("INVALID_IMAGE_FORMAT_DESCRIPTOR", () => byteImage({ width: 2, height: 2, buffer: pixels }));
+  });
+
   it("makes an image of every format that it lists", () => {
     const sizes = context
       .getSupportedImageFormats()

@@ -3,7 +3,7 @@
 use crate::console::{Failure, Outcome};
 use std::io::Read;
 use std::path::Path;
-use webcl_runtime::{BuildFailure, Device, EXTENSIONS, INT64_ATOMICS, Options, Program};
+use webcl_runtime::{BuildFailure, Device, EXTENSIONS, Executable, INT64_ATOMICS, Options};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Build options")]
@@ -80,8 +80,8 @@ impl Source {
         Ok(Source { name, text: text.map_err(|error| Failure::unreadable(path, error))? })
     }
 
-    pub fn build(&self, options: &Options) -> Result<Program, BuildFailure> {
-        Program::build(&self.name, &self.text, options, &include)
+    pub fn build(&self, options: &Options) -> Result<Executable, BuildFailure> {
+        Executable::build(&self.name, &self.text, options, &include)
     }
 }
 

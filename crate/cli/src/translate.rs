@@ -44,7 +44,8 @@ impl Translate {
             local_args: self.local_args.into_iter().collect(),
             report: self.report,
         };
-        let translation = webcl_runtime::translate(&name, &text, &options, &source::include, &selection)?;
+        let translation = webcl_runtime::translate(&name, &text, &options, &source::include, &selection)
+            .map_err(webcl_runtime::Error::from)?;
         let failed = translation.diagnostics.iter().any(|report| report.severity == Severity::Error);
         if self.json {
             console::json(&translation)?;
@@ -68,7 +69,7 @@ fn report(kernel: &str, accesses: &[Access]) -> String {
     let count = |guard| accesses.iter().filter(|access| access.guard == guard).count();
     let [proved, launch, remains] = ["proved", "launch", "remains"].map(count);
     let mut text = format!("{kernel}: {proved} proved, {launch} checked at launch, {remains} guarded\n");
-    for Access { place, access, objects, guard, reason } in accesses {
+    for Access { location: place, access, objects, guard, reason } in accesses {
         let of = if objects.is_empty() { String::new() } else { format!(" of {}", objects.join(" or ")) };
         text += &format!("  {place}: {guard:<7} {access}{of}: {reason}\n");
     }

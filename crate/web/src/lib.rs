@@ -1,32 +1,31 @@
-//! The wasm module under the npm package. Nothing here is public API: `pkg/src` is.
+//! The wasm module under the npm package, which converts between JavaScript and the runtime. Nothing here is public API: `pkg/src` is.
 //!
 //! Sizes arrive as `f64`, already checked to be whole and not negative.
 
 #![cfg(target_arch = "wasm32")]
 
-mod command;
-mod compile;
-mod device;
+mod array;
+mod context;
+mod event;
 mod kernel;
-mod lane;
 mod memory;
+mod platform;
+mod program;
 mod queue;
-mod rect;
-mod schedule;
 
 use js_sys::Function;
 use serde::Serialize;
 use std::cell::OnceCell;
 use wasm_bindgen::prelude::*;
-use webcl_runtime::{Code, Error};
+use webcl_runtime::{Answer, Code, Error};
 
 thread_local! {
-    /// What `set_up` was given.
+    /// These are the functions that `set_up` was given.
     static HOOKS: OnceCell<[Function; 2]> = const { OnceCell::new() };
 }
 
-/// Failures, and panics too, are thrown as `make_exception(name, message)`. `wake()` asks for a turn of each
-/// schedule that is waiting for a device.
+/// Failures, and panics too, are thrown as `make_exception(name, message)`. `wake()` asks for a poll of each
+/// platform that is waiting for a device.
 #[wasm_bindgen(js_name = setUp)]
 pub fn set_up(make_exception: Function, wake: Function) {
     HOOKS.with(|cell| _ = cell.set([make_exception, wake]));
@@ -44,17 +43,11 @@ type Result<T, E = Exception> = std::result::Result<T, E>;
 
 pub struct Exception(JsValue);
 
-impl Exception {
-    /// `name` is that of one of WebCL's errors.
-    fn new(name: &str, message: &str) -> Exception {
-        let [make, _] = hooks();
-        Exception(make.call2(&JsValue::NULL, &name.into(), &message.into()).unwrap_or_else(|thrown| thrown))
-    }
-}
-
 impl From<Error> for Exception {
     fn from(error: Error) -> Exception {
-        Exception::new(error.code.name(), &error.message)
+        let [make, _] = hooks();
+        let made = make.call2(&JsValue::NULL, &error.code.name().into(), &error.message.into());
+        Exception(made.unwrap_or_else(|thrown| thrown))
     }
 }
 
@@ -64,11 +57,24 @@ impl From<Exception> for JsValue {
     }
 }
 
-fn invalid_value(message: impl Into<String>) -> Error {
-    Error::new(Code::InvalidValue, message)
+/// Gives the error for what a JavaScript function threw. `action` completes "could not ...".
+fn caught(action: &str, thrown: JsValue) -> Error {
+    let cause = String::from(thrown.unchecked_into::<js_sys::Object>().to_string());
+    Error::new(Code::OutOfResources, format!("could not {action}: {cause}"))
 }
 
-/// What `JSON.parse` would give for the value's JSON.
+fn answer(answer: Result<Answer, Error>) -> Result<JsValue> {
+    Ok(match answer? {
+        Answer::Bool(value) => value.into(),
+        Answer::Int(value) => value.into(),
+        Answer::Uint(value) => value.into(),
+        Answer::Ulong(value) | Answer::Size(value) => (value as f64).into(),
+        Answer::Sizes(values) => to_js(&values),
+        Answer::Text(text) => text.into(),
+    })
+}
+
+/// Gives what `JSON.parse` would give for the value's JSON.
 fn to_js(value: &impl Serialize) -> JsValue {
     value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_throw()
 }

@@ -1,148 +1,36 @@
-//! Buffers, images and samplers. Memory has a copy on each device that has used it, and moves on demand.
+//! Buffers, images and samplers.
 
-use crate::lane::Lane;
-use crate::rect::Rect;
-use crate::{Exception, Result, invalid_value, to_js};
+use crate::context::Context;
+use crate::{Result, answer};
 use js_sys::Uint8Array;
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
 use wasm_bindgen::prelude::*;
 use webcl_runtime::{
-    self as runtime, Addressing, Arg, Buffer, ChannelOrder, ChannelType, Code, Data, Error, Filter, Image,
-    ImageDescriptor, ImageFormat, ImageKind,
+    self as runtime, Buffer, Code, Data, Error, Image, ImageDescriptor, ImageFormat, ImageKind, MemoryAccess,
+    wgpu,
 };
-
-/// One allocation, with all its sub-buffers.
-pub struct Store {
-    home: Rc<Lane>,
-    /// At least one is current.
-    copies: RefCell<Vec<Replica>>,
-    /// While it is on its way to another device, no command may use it.
-    pub is_moving: Cell<bool>,
-    /// Why it last failed to, until a command has failed with that.
-    pub failure: Cell<Option<Error>>,
-}
-
-struct Replica {
-    lane: Rc<Lane>,
-    buffer: Buffer,
-    is_current: bool,
-}
-
-impl Store {
-    /// The device that it was made on.
-    pub fn home(&self) -> &Rc<Lane> {
-        &self.home
-    }
-
-    /// The copy on a device, current or not.
-    pub fn on(&self, lane: &Rc<Lane>) -> runtime::Result<Buffer> {
-        let mut copies = self.copies.borrow_mut();
-        if let Some(copy) = copies.iter().find(|copy| Rc::ptr_eq(&copy.lane, lane)) {
-            return Ok(copy.buffer.clone());
-        }
-        let buffer = lane.device.create_buffer(copies[0].buffer.size())?;
-        copies.push(Replica { lane: lane.clone(), buffer: buffer.clone(), is_current: false });
-        Ok(buffer)
-    }
-
-    /// Where a device must get the contents from, unless it has them.
-    pub fn source_for(&self, lane: &Rc<Lane>) -> Option<Rc<Lane>> {
-        let copies = self.copies.borrow();
-        let mut current = copies.iter().filter(|copy| copy.is_current).map(|copy| &copy.lane);
-        if current.clone().any(|other| Rc::ptr_eq(other, lane)) { None } else { current.next().cloned() }
-    }
-
-    /// The device's copy is current, and with `alone` no other is.
-    pub fn mark(&self, lane: &Rc<Lane>, alone: bool) {
-        for copy in &mut *self.copies.borrow_mut() {
-            copy.is_current = Rc::ptr_eq(&copy.lane, lane) || (copy.is_current && !alone);
-        }
-    }
-}
 
 /// A buffer, a sub-buffer or an image.
 #[wasm_bindgen]
-#[derive(Clone)]
 pub struct Memory {
-    pub(crate) store: Rc<Store>,
-    pub(crate) origin: u64,
-    pub(crate) size: u64,
-    image: Option<ImageDescriptor>,
+    /// An image's buffer holds its pixels.
+    pub(crate) buffer: Buffer,
+    pub(crate) image: Option<Image>,
 }
 
-impl Memory {
-    pub fn new(lane: &Rc<Lane>, buffer: Buffer, image: Option<ImageDescriptor>) -> Memory {
-        let size = buffer.size();
-        let copies = vec![Replica { lane: lane.clone(), buffer, is_current: true }].into();
-        let store = Store { home: lane.clone(), copies, is_moving: false.into(), failure: None.into() };
-        Memory { store: Rc::new(store), origin: 0, size, image }
-    }
-
-    pub fn on(&self, lane: &Rc<Lane>) -> runtime::Result<Buffer> {
-        self.store.on(lane)?.sub_buffer(self.origin, self.size)
-    }
-
-    pub fn bind(&self, kernel: &mut runtime::Kernel, index: usize, lane: &Rc<Lane>) -> runtime::Result<()> {
-        let buffer = self.on(lane)?;
-        match self.image {
-            Some(descriptor) => kernel.set_arg(index, Arg::Image(&Image::over(&buffer, descriptor)?)),
-            None => kernel.set_arg(index, Arg::Buffer(&buffer)),
-        }
-    }
-
-    /// Unless `is_final`, the device may go on taking from `host` until the write is done.
-    pub fn write(
-        &self,
-        lane: &Rc<Lane>,
-        to: Rect,
-        host: &Uint8Array,
-        from: Rect,
-        is_final: bool,
-    ) -> runtime::Result<()> {
-        if u64::from(host.length()) < from.span().end {
-            return Err(invalid_value("the array was detached or shrunk before the write could start"));
-        }
-        let buffer = self.on(lane)?;
-        let is_lent = !(is_final || from.has_gaps() || to.has_gaps());
-        from.runs(to).try_for_each(|(from, to)| {
-            let (device, data) =
-                (&lane.device, Data::Array(host.subarray(from.start as u32, from.end as u32)));
-            if is_lent {
-                device.write_lent(&buffer, to.start, data)
-            } else {
-                device.write_data(&buffer, to.start, data)
-            }
-        })
+impl From<Image> for Memory {
+    fn from(image: Image) -> Memory {
+        Memory { buffer: image.pixels().clone(), image: Some(image) }
     }
 }
 
-#[wasm_bindgen]
-impl Memory {
-    pub fn size(&self) -> f64 {
-        self.size as f64
-    }
-
-    #[wasm_bindgen(js_name = subBuffer)]
-    pub fn sub_buffer(&self, origin: f64, size: f64) -> Result<Memory> {
-        let part = self.on(self.store.home())?.sub_buffer(origin as u64, size as u64)?;
-        Ok(Memory { store: self.store.clone(), origin: part.origin(), size: part.size(), image: None })
-    }
-
-    /// Gives new memory its first contents. For `place` and `size`, see [`Rect::new`].
-    pub fn fill(&self, host: &Uint8Array, place: &[f64], size: &[f64]) -> Result<()> {
-        let to = Rect::new(&[0.0; 5], size, "buffer", self.size)?;
-        Ok(self.write(
-            self.store.home(),
-            to,
-            host,
-            Rect::new(place, size, "array", host.length().into())?,
-            true,
-        )?)
-    }
+fn access(flags: f64) -> Result<MemoryAccess, Error> {
+    MemoryAccess::from_flags(flags as u64)
 }
 
-pub fn describe_image(kind: &str, order: u32, channel: u32, size: [f64; 3]) -> Result<ImageDescriptor> {
+/// `numbers` starts with the channel order, the channel type, the width, the height and the depth.
+fn describe_image(kind: &str, numbers: &[f64]) -> Result<ImageDescriptor, Error> {
+    let [order, channel, width, height, depth] = std::array::from_fn(|at| numbers[at] as u32);
+    let format = ImageFormat::from_numbers(order, channel)?;
     let kind = match kind {
         "1d" => ImageKind::D1,
         "1d-buffer" => ImageKind::D1Buffer,
@@ -151,24 +39,75 @@ pub fn describe_image(kind: &str, order: u32, channel: u32, size: [f64; 3]) -> R
         "2d-array" => ImageKind::D2Array,
         "3d" => ImageKind::D3,
         _ => {
-            let message = format!("there is no image type `{kind}`");
-            return Err(Exception::new("INVALID_IMAGE_FORMAT_DESCRIPTOR", &message));
+            return Err(Error::new(
+                Code::InvalidImageFormatDescriptor,
+                format!("there is no image type `{kind}`"),
+            ));
         }
     };
-    let (Some(order), Some(channel)) = (ChannelOrder::from_number(order), ChannelType::from_number(channel))
-    else {
-        let message = "this image format is not among those of getSupportedImageFormats()";
-        return Err(Error::new(Code::ImageFormatNotSupported, message).into());
-    };
-    let [width, height, depth] = size.map(|side| side as u32);
-    Ok(ImageDescriptor { kind, format: ImageFormat { order, channel }, width, height, depth })
+    Ok(ImageDescriptor { kind, format, width, height, depth })
 }
 
-/// Pairs of a channel order and a channel type.
-#[wasm_bindgen(js_name = imageFormats, unchecked_return_type = "[number, number][]")]
-pub fn image_formats() -> JsValue {
-    let pairs = ImageFormat::supported().map(|format| [format.order as u32, format.channel as u32]);
-    to_js(&pairs.collect::<Vec<_>>())
+#[wasm_bindgen]
+impl Memory {
+    pub fn buffer(context: &Context, flags: f64, size: f64, data: Option<Uint8Array>) -> Result<Memory> {
+        Ok(Memory {
+            buffer: Buffer::new(&context.own, access(flags)?, size as u64, data.map(Data::Array))?,
+            image: None,
+        })
+    }
+
+    /// The last of the `numbers` is the row pitch of the data.
+    pub fn image(
+        context: &Context,
+        flags: f64,
+        kind: &str,
+        numbers: &[f64],
+        data: Option<Uint8Array>,
+    ) -> Result<Memory> {
+        let access = access(flags)?;
+        let descriptor = describe_image(kind, numbers)?;
+        Ok(Image::new(&context.own, access, descriptor, data.map(Data::Array), numbers[5] as u64)?.into())
+    }
+
+    #[wasm_bindgen(js_name = subBuffer)]
+    pub fn sub_buffer(&self, flags: f64, origin: f64, size: f64) -> Result<Memory> {
+        let buffer = self.buffer.with_access(access(flags)?)?.sub_buffer(origin as u64, size as u64)?;
+        Ok(Memory { buffer, image: None })
+    }
+
+    #[wasm_bindgen(js_name = imageOver)]
+    pub fn image_over(&self, flags: f64, kind: &str, numbers: &[f64]) -> Result<Memory> {
+        Ok(Image::over(&self.buffer.with_access(access(flags)?)?, describe_image(kind, numbers)?)?.into())
+    }
+
+    pub fn query(&self, name: f64) -> Result<JsValue> {
+        answer(
+            self.image
+                .as_ref()
+                .map_or_else(|| self.buffer.query(name as u32), |image| image.query(name as u32)),
+        )
+    }
+
+    #[wasm_bindgen(js_name = gpuBuffer)]
+    pub fn gpu_buffer(&self, context: &Context, device: u32) -> Result<JsValue> {
+        let buffer = self.buffer.wgpu_buffer(&context.platform.device(device))?;
+        Ok(wgpu::Buffer::as_webgpu(&buffer).map_or(JsValue::NULL, Into::into))
+    }
+}
+
+#[wasm_bindgen(js_name = checkFlags)]
+pub fn check_flags(flags: f64) -> Result<()> {
+    Ok(access(flags).map(drop)?)
+}
+
+/// Gives each format as its channel order times 65,536, plus its channel type.
+#[wasm_bindgen(js_name = imageFormats)]
+pub fn image_formats() -> Vec<u32> {
+    ImageFormat::supported()
+        .iter()
+        .map(|format| (format.order as u32) << 16 | format.channel as u32)
+        .collect()
 }
 
 #[wasm_bindgen]
@@ -178,10 +117,10 @@ pub struct Sampler(pub(crate) runtime::Sampler);
 impl Sampler {
     #[wasm_bindgen(constructor)]
     pub fn new(normalized: bool, addressing: u32, filter: u32) -> Result<Sampler> {
-        let addressing = Addressing::from_number(addressing)
-            .ok_or_else(|| invalid_value("the addressing mode must be one of the ADDRESS_ constants"))?;
-        let filter = Filter::from_number(filter)
-            .ok_or_else(|| invalid_value("the filter mode must be FILTER_NEAREST or FILTER_LINEAR"))?;
-        Ok(Sampler(runtime::Sampler::new(normalized, addressing, filter)?))
+        Ok(Sampler(runtime::Sampler::from_numbers(normalized, addressing, filter)?))
+    }
+
+    pub fn query(&self, name: f64) -> Result<JsValue> {
+        answer(self.0.query(name as u32))
     }
 }

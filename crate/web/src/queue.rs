@@ -1,63 +1,74 @@
-//! A command queue: checks each command, and works out what it comes after.
+//! A command queue. Each enqueue gives its event's number, and `waits` has those of its wait list.
 //!
-//! Each call gives the command's number. `waits` are those of its wait list. For a transfer's places and
-//! `size`, see [`Rect::new`].
+//! A transfer's `numbers` are those of `pkg/src/webcl/endpoint.ts`: six for each of two endpoints, and then three
+//! for the size.
 
-use crate::Result;
-use crate::command::{Command, Link, Listener, Sizes, Transfer, Work};
-use crate::device::Device;
+use crate::array::LentArray;
+use crate::context::Context;
+use crate::event::{Events, Listener};
 use crate::kernel::Kernel;
-use crate::lane::Lane;
 use crate::memory::Memory;
-use crate::rect::Rect;
-use crate::schedule::{Obstacle, Schedule, Shared, lanes_needed};
-use js_sys::Uint8Array;
-use std::borrow::Cow;
-use std::cell::RefCell;
+use crate::{Result, answer};
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use webcl_runtime::{Code, Error};
+use webcl_runtime::{self as runtime, Endpoint, Event, HostEndpoint, Range, RectLayout};
 
 type Waits = Option<Vec<u32>>;
 
 #[wasm_bindgen]
-pub struct Queue {
-    schedule: Rc<Shared>,
-    lane: Rc<Lane>,
-    in_order: bool,
-    profiles: bool,
-    /// What every later command comes after.
-    barrier: RefCell<Option<Rc<Command>>>,
-    /// The commands since, which may not be done.
-    loose: RefCell<Vec<Rc<Command>>>,
+pub enum EndpointKind {
+    Bytes,
+    Rect,
+    Pixels,
 }
 
-/// The two sides of a read or a write, checked.
 #[wasm_bindgen]
-pub struct Sides(Transfer);
+pub struct Queue {
+    own: runtime::Queue,
+    events: Rc<Events>,
+}
 
-#[wasm_bindgen]
-impl Sides {
-    #[wasm_bindgen(constructor)]
-    pub fn new(
-        memory: &Memory,
-        place: &[f64],
-        host: Uint8Array,
-        host_place: &[f64],
-        size: &[f64],
-    ) -> Result<Sides> {
-        let rect = Rect::new(place, size, "buffer", memory.size)?;
-        let host_rect = Rect::new(host_place, size, "array", host.length().into())?;
-        Ok(Sides(Transfer { memory: memory.clone(), rect, host, host_rect, is_final: false }))
+fn triple(numbers: &[f64]) -> [u64; 3] {
+    [0, 1, 2].map(|at| numbers[at] as u64)
+}
+
+fn layout(numbers: &[f64]) -> RectLayout {
+    RectLayout { origin: triple(&numbers[1..]), row_pitch: numbers[4] as u64, slice_pitch: numbers[5] as u64 }
+}
+
+fn endpoint<'a>(memory: &'a Memory, numbers: &[f64]) -> Endpoint<'a> {
+    let layout = layout(numbers);
+    match &memory.image {
+        Some(image) if numbers[0] as u32 == EndpointKind::Pixels as u32 => {
+            Endpoint::Image(image, layout.origin)
+        }
+        _ if numbers[0] as u32 == EndpointKind::Rect as u32 => Endpoint::Rect(&memory.buffer, layout),
+        _ => Endpoint::Buffer(&memory.buffer, layout.origin[0]),
+    }
+}
+
+impl Queue {
+    fn enqueue(
+        &self,
+        waits: Waits,
+        listener: Listener,
+        enqueue: &dyn Fn(&runtime::Queue, &[Event]) -> runtime::Result<Event>,
+    ) -> Result<u32> {
+        let wait_list = waits.map(|ids| self.events.list(&ids)).unwrap_or_default();
+        Ok(self.events.add(enqueue(&self.own, &wait_list)?, listener))
     }
 }
 
 #[wasm_bindgen]
 impl Queue {
     #[wasm_bindgen(constructor)]
-    pub fn new(schedule: &Schedule, device: &Device, in_order: bool, profiles: bool) -> Queue {
-        let (barrier, loose) = Default::default();
-        Queue { schedule: schedule.0.clone(), lane: device.lane.clone(), in_order, profiles, barrier, loose }
+    pub fn new(context: &Context, device: u32, properties: f64) -> Result<Queue> {
+        let own = runtime::Queue::new(&context.own, &context.platform.device(device), properties as u64)?;
+        Ok(Queue { own, events: context.platform.events.clone() })
+    }
+
+    pub fn query(&self, name: f64) -> Result<JsValue> {
+        answer(self.own.query(name as u32))
     }
 
     /// `sizes` has the global size, the local size and the offset, three numbers each. NaN stands for no list.
@@ -70,118 +81,102 @@ impl Queue {
         waits: Waits,
         to: Listener,
     ) -> Result<u32> {
-        let list = |at: usize| sizes.as_chunks::<3>().0.get(at).filter(|list| !list[0].is_nan());
-        let sizes = Sizes {
-            dimensions,
-            lists: [0, 1, 2].map(|at| list(at).map(|list| list.map(|size| size as u64))),
-        };
-        let kernel = Cow::Borrowed(kernel);
-        self.enqueue(
-            if runs { Work::Launch(kernel, sizes) } else { Work::WarmUp(kernel, sizes) },
-            self.after(waits),
-            to,
-        )
-    }
-
-    pub fn write(&self, Sides(transfer): Sides, blocks: bool, waits: Waits, to: Listener) -> Result<u32> {
-        let (mut after, reads) = (self.after(waits), self.schedule.reads_into(&transfer.host_span()));
-        if blocks && !reads.is_empty() {
-            let ids: Vec<_> = reads.iter().map(|read| read.id).collect();
-            if Schedule(self.schedule.clone()).block(&ids) != Obstacle::None {
-                let message = "a write cannot block here until an earlier read has filled its array: \
-                               await that read, or pass false for `blocking`";
-                return Err(Error::new(Code::InvalidOperation, message).into());
+        let lists = [0, 3, 6].map(|at| (!sizes[at].is_nan()).then(|| triple(&sizes[at..])));
+        let [global, local, offset] = lists.each_ref().map(|list| Some(&list.as_ref()?[..dimensions]));
+        let range = Range { global: global.unwrap_or_default(), local, offset };
+        self.enqueue(waits, to, &|queue, waits| {
+            if runs {
+                queue.enqueue_launch(&kernel.own, &range, waits)
+            } else {
+                queue.enqueue_warm_up(&kernel.own, &range)
             }
-        }
-        after.extend(reads.into_iter().map(|read| (read, Link::Data)));
-        self.enqueue(Work::Write(Transfer { is_final: blocks, ..transfer }), after, to)
+        })
     }
 
-    /// If it `blocks`, it is refused unless the schedule could then block for it.
-    pub fn read(&self, Sides(transfer): Sides, blocks: bool, waits: Waits, to: Listener) -> Result<u32> {
-        let after = self.after(waits);
-        if !blocks {
-            return self.enqueue(Work::Read(transfer), after, to);
-        }
-        let lanes =
-            transfer.memory.store.source_for(&self.lane).into_iter().chain([self.lane.clone()]).collect();
-        if let Err(obstacle) = lanes_needed(after.iter().map(|(earlier, _)| earlier.clone()).collect(), lanes)
-        {
-            let message = match obstacle {
-                Obstacle::UserEvent => {
-                    "a read cannot block behind a user event: set that event's status first"
-                }
-                _ => {
-                    "a read cannot block on WebGPU here: pass false for `blocking`, and await the read's event"
-                }
-            };
-            return Err(Error::new(Code::InvalidOperation, message).into());
-        }
-        self.lane.device.set_blocking(true);
-        let id = self.enqueue(Work::Read(transfer), after, to);
-        self.lane.device.set_blocking(false);
-        id
+    /// The memory's endpoint comes first.
+    pub fn read(
+        &self,
+        memory: &Memory,
+        array: &LentArray,
+        numbers: &[f64],
+        blocking: bool,
+        waits: Waits,
+        to: Listener,
+    ) -> Result<u32> {
+        self.enqueue(waits, to, &|queue, waits| {
+            let host = HostEndpoint { memory: array.to_host(), layout: layout(&numbers[6..]) };
+            queue.enqueue_read(endpoint(memory, numbers), host, triple(&numbers[12..]), blocking, waits)
+        })
     }
 
-    /// `places` has that of the source, that of the target, and the size.
+    /// The memory's endpoint comes first.
+    pub fn write(
+        &self,
+        memory: &Memory,
+        array: &LentArray,
+        numbers: &[f64],
+        blocking: bool,
+        waits: Waits,
+        to: Listener,
+    ) -> Result<u32> {
+        self.enqueue(waits, to, &|queue, waits| {
+            let host = HostEndpoint { memory: array.to_host(), layout: layout(&numbers[6..]) };
+            queue.enqueue_write(host, endpoint(memory, numbers), triple(&numbers[12..]), blocking, waits)
+        })
+    }
+
     pub fn copy(
         &self,
         source: &Memory,
         target: &Memory,
-        places: &[f64],
+        numbers: &[f64],
         waits: Waits,
         to: Listener,
     ) -> Result<u32> {
-        let (from, into) = (
-            Rect::new(&places[..5], &places[10..], "source", source.size)?,
-            Rect::new(&places[5..10], &places[10..], "destination", target.size)?,
-        );
-        if Rc::ptr_eq(&source.store, &target.store)
-            && from.shifted(source.origin).overlaps(into.shifted(target.origin))
-        {
-            return Err(Error::new(Code::MemCopyOverlap, "a copy cannot overlap its own source").into());
-        }
-        self.enqueue(Work::Copy([(source.clone(), from), (target.clone(), into)]), self.after(waits), to)
+        let from = endpoint(source, numbers);
+        let into = endpoint(target, &numbers[6..]);
+        self.enqueue(waits, to, &|queue, waits| queue.enqueue_copy(from, into, triple(&numbers[12..]), waits))
     }
 
-    /// Comes after its wait list or, with none, after all the commands so far. Later commands come after a
-    /// `barrier`.
-    pub fn mark(&self, barrier: bool, waits: Waits, to: Listener) -> Result<u32> {
-        let follows_all = waits.is_none();
-        let mut after = self.after(waits);
-        if follows_all {
-            after.extend(self.loose.borrow().iter().map(|earlier| (earlier.clone(), Link::Order)));
-        }
-        let id = self.enqueue(Work::Nothing, after, to)?;
-        if barrier && !self.in_order {
-            self.barrier.replace(self.loose.borrow_mut().pop());
-        }
-        Ok(id)
+    #[wasm_bindgen(js_name = fillBuffer)]
+    pub fn fill_buffer(
+        &self,
+        memory: &Memory,
+        pattern: &[u8],
+        offset: f64,
+        size: f64,
+        waits: Waits,
+        to: Listener,
+    ) -> Result<u32> {
+        self.enqueue(waits, to, &|queue, waits| {
+            queue.enqueue_fill_buffer(&memory.buffer, pattern, offset as u64, size as u64, waits)
+        })
+    }
+
+    /// `numbers` has the colour, the origin and the size.
+    #[wasm_bindgen(js_name = fillImage)]
+    pub fn fill_image(&self, memory: &Memory, numbers: &[f64], waits: Waits, to: Listener) -> Result<u32> {
+        let image = memory.image.as_ref().unwrap_throw();
+        let color = std::array::from_fn(|at| numbers[at]);
+        self.enqueue(waits, to, &|queue, waits| {
+            queue.enqueue_fill_image(image, color, triple(&numbers[4..]), triple(&numbers[7..]), waits)
+        })
+    }
+
+    pub fn mark(&self, is_barrier: bool, waits: Waits, to: Listener) -> Result<u32> {
+        let has_list = waits.is_some();
+        self.enqueue(waits, to, &|queue, waits| {
+            let waits = has_list.then_some(waits);
+            if is_barrier { queue.enqueue_barrier(waits) } else { queue.enqueue_marker(waits) }
+        })
     }
 
     pub fn flush(&self) -> Result<()> {
-        Ok(self.lane.device.flush()?)
+        Ok(self.own.flush()?)
     }
 
-    fn after(&self, waits: Waits) -> Vec<(Rc<Command>, Link)> {
-        let barrier = self.barrier.borrow().clone().filter(|barrier| !barrier.is_done());
-        let listed =
-            waits.iter().flat_map(|ids| self.schedule.find(ids)).map(|earlier| (earlier, Link::Success));
-        listed.chain(barrier.map(|barrier| (barrier, Link::Order))).collect()
-    }
-
-    fn enqueue(&self, work: Work, after: Vec<(Rc<Command>, Link)>, to: Listener) -> Result<u32> {
-        let command = self.schedule.command(Some(self.lane.clone()), to, after, self.profiles);
-        self.schedule.accept(&command, work)?;
-        let (id, mut loose) = (command.id, self.loose.borrow_mut());
-        if self.in_order {
-            self.barrier.replace(Some(command));
-        } else {
-            if loose.len() == loose.capacity() {
-                loose.retain(|earlier| !earlier.is_done());
-            }
-            loose.push(command);
-        }
-        Ok(id)
+    #[wasm_bindgen(js_name = reportFailures)]
+    pub fn report_failures(&self) -> Result<()> {
+        Ok(self.own.report_failures()?)
     }
 }

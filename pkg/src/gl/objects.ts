@@ -1,11 +1,11 @@
 // KHR_gl_sharing, by copying: memory that is made from one of WebGL's objects, and the way to that object's bytes.
 
+import { checkFlags } from "../../wasm/webcl.js";
 import { CL } from "../constants.js";
 import type { WebCLContext } from "../context.js";
 import { classOf, toBytes, toList } from "../convert.js";
 import { fail } from "../exception.js";
 import {
-  checkFlags,
   createBuffer,
   createImage,
   type WebCLBuffer,
@@ -41,7 +41,9 @@ export function sharedObjects(
   return toList(memories, "the memory objects").map((memory) => {
     if (memory instanceof WebCLMemoryObject && !memory.live().shared)
       fail("INVALID_GL_OBJECT", "the memory was not made from a WebGL object");
-    return [memory, expect(memory, WebCLMemoryObject, context).shared as SharedObject];
+    if (expect(memory, WebCLMemoryObject).context !== context)
+      fail("INVALID_CONTEXT", "the memory object belongs to another context");
+    return [memory, memory.shared as SharedObject];
   });
 }
 
@@ -61,10 +63,8 @@ function readBuffer(loan: Loan, buffer: WebGLBuffer, size: number): Uint8Array {
     gl2.getBufferSubData(gl.ARRAY_BUFFER, 0, bytes);
     return bytes;
   }
-  const [texture, sides] = [
-    gl.createTexture(),
-    [ROW_PIXELS, Math.ceil(size / 4 / ROW_PIXELS)] as [number, number],
-  ];
+  const texture = gl.createTexture();
+  const sides: [number, number] = [ROW_PIXELS, Math.ceil(size / 4 / ROW_PIXELS)];
   loan.later(() => gl.deleteTexture(texture));
   loan.bindTexture(gl.TEXTURE_2D, texture);
   gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, ...sides, 0, gl.RGBA, gl.UNSIGNED_BYTE, null);

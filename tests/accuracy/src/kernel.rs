@@ -1,7 +1,7 @@
 //! Evaluates expressions on a device.
 
 use crate::{Precision, Result};
-use webcl_runtime::{Arg, Device, Kernel, Options, Program, Range};
+use webcl_runtime::{Arg, Device, Executable, Kernel, Options, Queue, Range};
 
 /// A kernel that gives each of `calls` for each `ulong4 in`, from which `declarations` take the arguments.
 pub fn build(precision: Precision, declarations: &str, calls: &[&str]) -> Result<Kernel> {
@@ -17,7 +17,10 @@ pub fn build(precision: Precision, declarations: &str, calls: &[&str]) -> Result
             {stores}
         }}"
     );
-    Ok(Program::build("sweep.cl", source.as_bytes(), &Options::default(), &|_| None)?.kernel("sweep")?)
+    Ok(Kernel::new(
+        &Executable::build("sweep.cl", source.as_bytes(), &Options::default(), &|_| None)?,
+        "sweep",
+    )?)
 }
 
 /// Gives `width` results for each input.
@@ -32,13 +35,14 @@ pub fn run(
     const GROUP: usize = 64;
     let inputs: Vec<_> = inputs.map(|words| words.map(u64::to_le_bytes)).collect();
     let size = precision.bits() as usize / 8;
-    let input = device.create_buffer_from(inputs.as_flattened().as_flattened())?;
-    let output = device.create_buffer((size * width * inputs.len()) as u64)?;
+    let queue = Queue::on(device);
+    let input = queue.context().create_buffer_from(inputs.as_flattened().as_flattened())?;
+    let output = queue.context().create_buffer((size * width * inputs.len()) as u64)?;
     kernel.set_arg(0, Arg::Buffer(&input))?;
     kernel.set_arg(1, Arg::Buffer(&output))?;
-    device
+    queue
         .launch(kernel, &Range::new(&[inputs.len().next_multiple_of(GROUP) as u64]).local(&[GROUP as u64]))?;
-    let bytes = pollster::block_on(device.read(&output, 0, output.size()))?;
+    let bytes = queue.read(&output)?;
     let bits = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
     Ok(bytes.chunks(size).map(|bytes| precision.decode(bits(bytes))).collect())
 }

@@ -7,8 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use webcl_opencl::{Arg, Job, Loaded, Memory};
 use webcl_runtime::{
-    self as runtime, Buffer, ChannelOrder, ChannelType, CpuOptions, Device, GpuOptions, Image,
-    ImageDescriptor, ImageFormat, ImageKind, Kernel, Options, Program, Range, Safety,
+    self as runtime, Buffer, ChannelOrder, ChannelType, CpuOptions, Device, Executable, GpuOptions, Image,
+    ImageDescriptor, ImageFormat, ImageKind, Kernel, Options, Queue, Range, Safety,
 };
 use webcl_wgsl::Shader;
 
@@ -27,6 +27,7 @@ pub enum Setting {
 pub struct Ours {
     pub setting: Setting,
     pub device: Device,
+    queue: Queue,
     shaders: Rc<RefCell<Vec<Shader>>>,
 }
 
@@ -57,7 +58,7 @@ impl Ours {
             Setting::Cpu => Device::cpu(CpuOptions { eager, ..CpuOptions::default() })?,
             _ => block_on(Device::open(options))?,
         };
-        Ok(Ours { setting, device, shaders })
+        Ok(Ours { setting, queue: Queue::on(&device), device, shaders })
     }
 
     pub fn name(&self) -> &'static str {
@@ -79,11 +80,11 @@ impl Ours {
         let mut options = Options::default();
         options.parse(&job.options).map_err(Error::msg)?;
         let program =
-            Program::build(&job.file, job.source.as_bytes(), &options, &|path| std::fs::read(path).ok())?;
+            Executable::build(&job.file, job.source.as_bytes(), &options, &|path| std::fs::read(path).ok())?;
         let objects = job.memories.iter().map(|memory| self.upload(memory)).collect::<Result<Vec<_>>>()?;
         let mut launches = Vec::new();
         for launch in &job.launches {
-            let mut kernel = program.kernel(&launch.kernel)?;
+            let mut kernel = Kernel::new(&program, &launch.kernel)?;
             for (index, arg) in launch.args.iter().enumerate() {
                 let arg = match arg {
                     Arg::Memory { memory } => match &objects[*memory] {
@@ -103,13 +104,13 @@ impl Ours {
             });
         }
         let buffers = objects.into_iter().map(|(buffer, _)| buffer).collect();
-        Ok(OurJob { device: self.device.clone(), launches, buffers })
+        Ok(OurJob { queue: self.queue.clone(), launches, buffers })
     }
 
     fn upload(&self, memory: &Memory) -> Result<(Buffer, Option<Image>)> {
-        let buffer = self.device.create_buffer(memory.bytes.len() as u64)?;
+        let buffer = self.queue.context().create_buffer(memory.bytes.len() as u64)?;
         if !memory.is_zero() {
-            self.device.write(&buffer, 0, &memory.bytes)?;
+            self.queue.write(&buffer, 0, &memory.bytes)?;
         }
         let Some(image) = memory.image else { return Ok((buffer, None)) };
         let format = ImageFormat {
@@ -144,7 +145,7 @@ struct Ready {
 }
 
 struct OurJob {
-    device: Device,
+    queue: Queue,
     launches: Vec<Ready>,
     buffers: Vec<Buffer>,
 }
@@ -153,14 +154,14 @@ impl Loaded for OurJob {
     fn run(&mut self, times: u32) -> Result<()> {
         for _ in 0..times {
             for Ready { kernel, global, local } in &self.launches {
-                self.device.launch(kernel, &Range { global, local: local.as_deref(), offset: None })?;
+                self.queue.launch(kernel, &Range { global, local: local.as_deref(), offset: None })?;
             }
         }
-        Ok(block_on(self.device.finish())?)
+        Ok(self.queue.finish()?)
     }
 
     fn read(&mut self, memory: usize) -> Result<Vec<u8>> {
         let buffer = &self.buffers[memory];
-        Ok(block_on(self.device.read(buffer, 0, buffer.size()))?)
+        Ok(self.queue.read(buffer)?)
     }
 }

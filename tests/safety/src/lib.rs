@@ -12,8 +12,8 @@ use launch::{Launch, View};
 use model::Outcome;
 use pollster::block_on;
 use webcl_runtime::{
-    Arg, ChannelOrder, ChannelType, CpuOptions, Device, GpuOptions, Image, ImageDescriptor, ImageFormat,
-    ImageKind, Kernel, Options, Program, Range, SUB_BUFFER_ALIGNMENT, Safety,
+    Arg, ChannelOrder, ChannelType, CpuOptions, Device, Executable, GpuOptions, Image, ImageDescriptor,
+    ImageFormat, ImageKind, Kernel, Options, Queue, Range, SUB_BUFFER_ALIGNMENT, Safety,
 };
 
 /// What has been checked so far.
@@ -71,8 +71,10 @@ impl Checker {
     pub fn check(&mut self, seed: u64) -> Result<()> {
         let (kernel, launches) = launch::choose(seed);
         let source = source::source(&kernel);
-        let built =
-            Program::build("wild.cl", source.as_bytes(), &Options::default(), &|_| None)?.kernel("k")?;
+        let built = Kernel::new(
+            &Executable::build("wild.cl", source.as_bytes(), &Options::default(), &|_| None)?,
+            "k",
+        )?;
         for (launch, expected) in &launches {
             let Launch { local, groups, offset, scalars, actor, image_size, views, .. } = launch;
             self.compare(&kernel, &built, launch, expected).with_context(|| {
@@ -152,8 +154,9 @@ fn run(
     launch: &Launch,
     memories: &[Vec<u8>],
 ) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
+    let queue = Queue::on(device);
     let memories: Vec<_> =
-        memories.iter().map(|bytes| device.create_buffer_from(bytes)).collect::<Result<_, _>>()?;
+        memories.iter().map(|bytes| queue.context().create_buffer_from(bytes)).collect::<Result<_, _>>()?;
     let part = |view: &View| memories[view.memory].sub_buffer(view.origin.into(), view.size.into());
     let mut index = 0;
     let mut push = |arg: Arg| {
@@ -174,8 +177,8 @@ fn run(
         push(Arg::Value(&scalar.to_le_bytes()[..ty.bytes as usize]))?;
     }
     let global = [0, 1].map(|d| u64::from(launch.local[d] * launch.groups[d]));
-    let hashes = device.create_buffer(4 * global[0] * global[1])?;
-    push(Arg::Buffer(&device.create_buffer_from(&launch.actor.unwrap_or(0).to_le_bytes())?))?;
+    let hashes = queue.context().create_buffer(4 * global[0] * global[1])?;
+    push(Arg::Buffer(&queue.context().create_buffer_from(&launch.actor.unwrap_or(0).to_le_bytes())?))?;
     push(Arg::Buffer(&hashes))?;
     for memory in launch.views.iter().flatten().map(|view| &memories[view.memory]) {
         for at in fences(memory.size() as usize) {
@@ -183,10 +186,9 @@ fn run(
         }
     }
     let [local, offset] = [launch.local, launch.offset].map(|sizes| sizes.map(u64::from));
-    device.launch(&built, &Range::new(&global).local(&local).offset(&offset))?;
-    let reads: Vec<_> =
-        memories.iter().chain([&hashes]).map(|buffer| device.read(buffer, 0, buffer.size())).collect();
-    let mut all = reads.into_iter().map(block_on).collect::<Result<Vec<_>, _>>()?;
+    queue.launch(&built, &Range::new(&global).local(&local).offset(&offset))?;
+    let mut all =
+        memories.iter().chain([&hashes]).map(|buffer| queue.read(buffer)).collect::<Result<Vec<_>, _>>()?;
     let hashes = all.pop().unwrap_or_default();
     Ok((all, hashes))
 }

@@ -17,11 +17,10 @@ use array::{Array, Memory};
 use file::{Format, PictureHints};
 use image::{ImageHints, PixelType};
 use indicatif::{ProgressBar, ProgressStyle};
-use pollster::block_on;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Module, Space, Type};
-use webcl_runtime::{Arg, Buffer, Device, GpuOptions, Image, Kernel, Launch, Program, Range};
+use webcl_runtime::{Arg, Buffer, Event, Executable, GpuOptions, Image, Kernel, Queue, Range};
 
 /// Results that nobody asked for by name are cut off after this many numbers.
 const PREVIEW_VALUES: usize = 256;
@@ -111,9 +110,10 @@ impl Run {
         let given = self.read_arguments(program.module(), kernel.signature(), &outputs)?;
 
         self.device.announce(&device);
+        let queue = Queue::on(&device);
         let mut resident = vec![];
         for (index, (parameter, given)) in parameters.iter().zip(given).enumerate() {
-            let placed = set_argument(&device, &mut kernel, index, given)?;
+            let placed = set_argument(&queue, &mut kernel, index, given)?;
             resident.extend(placed.map(|(buffer, memory)| Resident { parameter, buffer, memory }));
         }
         let range = Range {
@@ -121,10 +121,10 @@ impl Run {
             local: self.local.as_ref().map(|sizes| &*sizes.0),
             offset: self.offset.as_ref().map(|sizes| &*sizes.0),
         };
-        let launched = device.launch(&kernel, &range);
+        let launched = queue.launch(&kernel, &range);
         console::diagnostics(&program.reports());
         let launch = launched?;
-        let finished = finish(&device, &launch);
+        let finished = finish(&queue, &launch);
         let findings: Vec<_> = launch.findings().into_iter().map(|finding| finding.report).collect();
         console::diagnostics(&findings);
         if finished.is_err() {
@@ -132,18 +132,18 @@ impl Run {
         }
         finished?;
         // Files are saved first, so that a closed standard output does not lose them.
-        let saved: Vec<_> = outputs.iter().map(|output| self.save(&device, &resident, output)).collect();
+        let saved: Vec<_> = outputs.iter().map(|output| self.save(&queue, &resident, output)).collect();
         console::write(&device.take_output())?;
         saved.into_iter().collect::<Outcome>()?;
-        resident.iter().try_for_each(|resident| self.show(&device, resident))?;
+        resident.iter().try_for_each(|resident| self.show(&queue, resident))?;
         if findings.is_empty() { Ok(()) } else { Err(Failure::Reported) }
     }
 
-    fn choose_kernel(&self, program: &Program) -> Outcome<Kernel> {
+    fn choose_kernel(&self, program: &Executable) -> Outcome<Kernel> {
         if let Some(name) = &self.kernel {
-            return Ok(program.kernel(name)?);
+            return Ok(Kernel::new(program, name)?);
         }
-        let kernels: Vec<_> = program.kernels().collect();
+        let kernels: Vec<_> = Kernel::all(program).collect();
         match &kernels[..] {
             [only] => Ok(only.clone()),
             [] => Err(Failure::Failed(format!("{} has no kernels", self.file.display()))),
@@ -246,48 +246,47 @@ impl Run {
         Ok(given)
     }
 
-    fn save(&self, device: &Device, residents: &[Resident], output: &Output) -> Outcome {
+    fn save(&self, queue: &Queue, residents: &[Resident], output: &Output) -> Outcome {
         let is_deep = residents.iter().any(|resident| resident.memory.is_deep_picture);
         let hints = PictureHints { global: &self.global.0, is_deep };
         for resident in residents.iter().filter(|resident| resident.parameter.name == output.name) {
-            file::write(output.format, output.path, &resident.read(device)?, &hints)
+            file::write(output.format, output.path, &resident.read(queue)?, &hints)
                 .map_err(|cause| Failure::unwritable(Path::new(output.path), cause))?;
         }
         Ok(())
     }
 
-    fn show(&self, device: &Device, resident: &Resident) -> Outcome {
+    fn show(&self, queue: &Queue, resident: &Resident) -> Outcome {
         let name = &resident.parameter.name;
         let most = match self.results().next() {
             None if is_writable(resident.parameter) => PREVIEW_VALUES,
             _ if self.print.contains(name) => usize::MAX,
             _ => return Ok(()),
         };
-        console::line(format_args!("{name} ={}", resident.read(device)?.array.show(most)))
+        console::line(format_args!("{name} ={}", resident.read(queue)?.array.show(most)))
     }
 }
 
 impl Resident<'_> {
-    fn read(&self, device: &Device) -> Outcome<Memory> {
-        let bytes = block_on(device.read(&self.buffer, 0, self.buffer.size()))?;
+    fn read(&self, queue: &Queue) -> Outcome<Memory> {
+        let bytes = queue.read(&self.buffer)?;
         Ok(Memory { array: Array { bytes, ..self.memory.array.clone() }, ..self.memory })
     }
 }
 
 /// Waits for a launch, with a progress bar on a terminal if it is long.
-fn finish(device: &Device, launch: &Launch) -> Outcome {
+fn finish(queue: &Queue, launch: &Event) -> Outcome {
     const STEPS: u64 = 1000;
     let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left").expect("it is valid");
     let bar = ProgressBar::new(STEPS).with_style(style);
     let start = Instant::now();
-    while device.is_busy() {
-        block_on(device.step());
+    while !launch.is_complete() && queue.context().platform().block_briefly(launch).is_ok() {
         if start.elapsed() > PROGRESS_DELAY {
             bar.set_position((launch.progress() * STEPS as f64) as u64);
         }
     }
     bar.finish_and_clear();
-    Ok(block_on(device.finish())?)
+    Ok(queue.finish()?)
 }
 
 fn is_same_path(first: &str, second: &str) -> bool {
@@ -304,7 +303,7 @@ fn is_writable(parameter: &Argument) -> bool {
 }
 
 fn set_argument(
-    device: &Device,
+    queue: &Queue,
     kernel: &mut Kernel,
     index: usize,
     given: Given,
@@ -313,7 +312,7 @@ fn set_argument(
         Given::Value(bytes) => kernel.set_arg(index, Arg::Value(&bytes))?,
         Given::Plain(arg) => kernel.set_arg(index, arg)?,
         Given::Memory(mut memory) => {
-            let buffer = device.create_buffer_from(&std::mem::take(&mut memory.array.bytes))?;
+            let buffer = queue.context().create_buffer_from(&std::mem::take(&mut memory.array.bytes))?;
             match memory.image {
                 Some(descriptor) => kernel.set_arg(index, Arg::Image(&Image::over(&buffer, descriptor)?))?,
                 None => kernel.set_arg(index, Arg::Buffer(&buffer))?,

@@ -5,12 +5,12 @@ use super::exceptions::Exceptions;
 use super::fence::{Contents, Fenced};
 use super::plan::{Argument, Input, Launch, Plan};
 use crate::source::Source;
-use pollster::block_on;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;
 use webcl_runtime::{
-    Arg, ArgKind, Buffer, Device, Image, Kernel, MAX_LOCAL_ITEMS, Options, Program, Range, Result, Sampler,
+    Arg, ArgKind, Buffer, Device, Executable, Image, Kernel, MAX_LOCAL_ITEMS, Options, Queue, Range, Result,
+    Sampler,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,7 +33,7 @@ impl Verdict {
 }
 
 pub struct Runner<'a> {
-    pub device: &'a Device,
+    pub queue: &'a Queue,
     pub exceptions: &'a Exceptions,
     /// All of a launch's buffers share one allocation, so the driver's own bounds checks separate none.
     pub adjacent: bool,
@@ -42,7 +42,8 @@ pub struct Runner<'a> {
 
 impl Runner<'_> {
     pub fn run(&self, plan: &Plan) -> Verdict {
-        let Runner { device, exceptions, .. } = self;
+        let Runner { queue, exceptions, .. } = self;
+        let device = queue.device();
         let other_device = plan
             .device_regex
             .as_ref()
@@ -73,7 +74,7 @@ impl Runner<'_> {
         verdict
     }
 
-    fn judge(&self, launch: &Launch, program: &Program) -> Verdict {
+    fn judge(&self, launch: &Launch, program: &Executable) -> Verdict {
         let items = launch.local.iter().flatten().fold(1u64, |items, &size| items.saturating_mul(size));
         if items > MAX_LOCAL_ITEMS.into() {
             return Verdict::new(
@@ -91,12 +92,12 @@ impl Runner<'_> {
         }
     }
 
-    fn wrong_outputs(&self, launch: &Launch, program: &Program) -> Result<Vec<String>> {
-        let mut kernel = program.kernel(&launch.kernel)?;
+    fn wrong_outputs(&self, launch: &Launch, program: &Executable) -> Result<Vec<String>> {
+        let mut kernel = Kernel::new(program, &launch.kernel)?;
         let memory: Vec<_> =
             launch.args.iter().filter_map(|arg| Some((arg.index, arg.input.memory()?))).collect();
         let allocations = memory.chunks(if self.adjacent { usize::MAX } else { 1 });
-        let fenced = allocations.map(|args| Fenced::new(self.device, args)).collect::<Result<Vec<_>>>()?;
+        let fenced = allocations.map(|args| Fenced::new(self.queue, args)).collect::<Result<Vec<_>>>()?;
         let buffers = fenced.iter().flat_map(Fenced::buffers).collect::<Result<_>>()?;
         launch.args.iter().try_for_each(|arg| set_argument(&mut kernel, arg, &buffers))?;
         let range = Range {
@@ -104,12 +105,12 @@ impl Runner<'_> {
             local: launch.local.as_deref(),
             offset: launch.offset.as_deref(),
         };
-        let launched = self.device.launch(&kernel, &range)?;
-        block_on(self.device.finish())?;
+        let launched = self.queue.launch(&kernel, &range)?;
+        self.queue.finish()?;
 
         let mut wrong: Vec<_> = launched.findings().into_iter().map(|found| found.report.rendered).collect();
         for allocation in fenced {
-            for Contents { index, bytes, overrun } in allocation.read(self.device)? {
+            for Contents { index, bytes, overrun } in allocation.read(self.queue)? {
                 let expected =
                     launch.args.iter().find(|arg| arg.index == index).and_then(|arg| arg.expected.as_ref());
                 let values = expected.and_then(|expected| differences(expected, bytes));
@@ -122,7 +123,7 @@ impl Runner<'_> {
 }
 
 /// A relative `-I` counts from the working directory, as in piglit, and then from the test's own.
-fn build(plan: &Plan, device: &Device, sanitize: bool) -> Result<Program, String> {
+fn build(plan: &Plan, device: &Device, sanitize: bool) -> Result<Executable, String> {
     let extensions = device.extensions().into_iter().map(String::from).collect();
     let mut options = Options { extensions, sanitize, ..Options::default() };
     options.parse(&plan.build_options)?;

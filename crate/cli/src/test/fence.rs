@@ -1,8 +1,7 @@
 //! Puts a test's buffers in front of canary bytes, so that a stray access shows.
 
-use pollster::block_on;
 use std::ops::Range;
-use webcl_runtime::{Buffer, Device, Result, SUB_BUFFER_ALIGNMENT};
+use webcl_runtime::{Buffer, Queue, Result, SUB_BUFFER_ALIGNMENT};
 
 const CANARY: u8 = 0xca;
 const MIN_CANARY_BYTES: usize = 64;
@@ -23,14 +22,14 @@ pub struct Contents {
 }
 
 impl Fenced {
-    pub fn new(device: &Device, args: &[(usize, &[u8])]) -> Result<Fenced> {
+    pub fn new(queue: &Queue, args: &[(usize, &[u8])]) -> Result<Fenced> {
         let (mut all, mut parts) = (vec![], vec![]);
         for &(index, bytes) in args {
             parts.push((index, all.len()..all.len() + bytes.len()));
             all.extend(bytes);
             all.resize(canary_end(all.len()), CANARY);
         }
-        Ok(Fenced { parent: device.create_buffer_from(&all)?, parts })
+        Ok(Fenced { parent: queue.context().create_buffer_from(&all)?, parts })
     }
 
     pub fn buffers(&self) -> impl Iterator<Item = Result<(usize, Buffer)>> {
@@ -38,8 +37,8 @@ impl Fenced {
         self.parts.iter().map(move |(index, bytes)| Ok((*index, buffer(bytes)?)))
     }
 
-    pub fn read(&self, device: &Device) -> Result<Vec<Contents>> {
-        let all = block_on(device.read(&self.parent, 0, self.parent.size()))?;
+    pub fn read(&self, queue: &Queue) -> Result<Vec<Contents>> {
+        let all = queue.read(&self.parent)?;
         let contents = |(index, bytes): &(usize, Range<usize>)| Contents {
             index: *index,
             bytes: all[bytes.clone()].into(),

@@ -24,7 +24,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Once, RwLock};
-use webcl_runtime::{GpuOptions, Safety};
+use webcl_runtime::{GpuOptions, Queue, Safety};
 
 /// As much as a main thread has. Drivers' shader compilers recurse deeply.
 const WORKER_STACK_BYTES: usize = 8 << 20;
@@ -160,20 +160,20 @@ impl Test {
             eager: self.eager,
             ..GpuOptions::default()
         };
-        let open = || self.device.open(options.clone());
+        let open = || self.device.open(options.clone()).map(|device| Queue::on(&device));
         let using = work.in_use.read();
-        let mut device = open()?;
-        work.announced.call_once(|| self.device.announce(&device));
+        let mut queue = open()?;
+        work.announced.call_once(|| self.device.announce(queue.device()));
         loop {
             let index = work.next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = work.files.get(index) else {
                 drop(using);
                 let _closing = work.in_use.write();
-                drop(device);
+                drop(queue);
                 return Ok(());
             };
             let runner = Runner {
-                device: &device,
+                queue: &queue,
                 exceptions: &work.exceptions,
                 adjacent: self.adjacent,
                 sanitize: self.sanitize,
@@ -181,8 +181,8 @@ impl Test {
             let run = || parse::read(file).map(|plan| runner.run(&plan));
             let outcome = catch_unwind(AssertUnwindSafe(run));
             // A crash or a lost device fails one file, not all that follow.
-            if outcome.is_err() || device.flush().is_err() {
-                device = open()?;
+            if outcome.is_err() || queue.flush().is_err() {
+                queue = open()?;
             }
             let verdict = outcome
                 .unwrap_or_else(|_| Err("webcl crashed".into()))

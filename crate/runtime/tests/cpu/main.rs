@@ -1,11 +1,15 @@
 //! The runtime's public API on the CPU device.
 
+#[path = "../runtime/events.rs"]
+mod events;
 #[path = "../runtime/host.rs"]
 mod host;
 mod lanes;
 #[path = "../runtime/launches.rs"]
 mod launches;
 mod memory;
+#[path = "../runtime/model.rs"]
+mod model;
 #[path = "../runtime/printing.rs"]
 mod printing;
 mod races;
@@ -21,6 +25,6 @@ use webcl_runtime::{CpuOptions, Device};
 
 impl Host {
     fn new() -> Host {
-        Host { device: Device::cpu(CpuOptions::default()).unwrap() }
+        Host::on(Device::cpu(CpuOptions::default()).unwrap())
     }
 }

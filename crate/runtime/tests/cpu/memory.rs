@@ -23,9 +23,9 @@ fn released_memory_is_used_again_and_starts_as_zero() {
 fn a_buffer_that_does_not_fit_leaves_the_others_intact() {
     let host = Host::new();
     let (small, large) =
-        (host.buffer([1, 2, 3]), [0, 1].map(|_| host.device.create_buffer(1900 << 20).unwrap()));
-    assert_eq!(code(host.device.create_buffer(1 << 30)), Some(Code::MemObjectAllocationFailure));
-    assert_eq!(code(host.device.create_buffer(1 << 31)), Some(Code::InvalidBufferSize));
+        (host.buffer([1, 2, 3]), [0, 1].map(|_| host.queue.context().create_buffer(1900 << 20).unwrap()));
+    assert_eq!(code(host.queue.context().create_buffer(1 << 30)), Some(Code::MemObjectAllocationFailure));
+    assert_eq!(code(host.queue.context().create_buffer(1 << 31)), Some(Code::InvalidBufferSize));
 
     let k = kernel(
         "kernel void k(global uint *p, global uint *far) { far[(475 << 20) - 1] = p[1]; p[0] = far[(475 << 20) - 1 + p[2] - 3]; }",

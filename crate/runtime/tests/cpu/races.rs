@@ -1,7 +1,6 @@
 //! `tests/races/oclgrind.mjs` checks the same verdicts against Oclgrind.
 
 use crate::{Host, kernel_with};
-use pollster::block_on;
 use webcl_runtime::{Arg, Finding, Options, Range};
 
 fn findings(source: &str, repaired: bool) -> Vec<Finding> {
@@ -9,7 +8,7 @@ fn findings(source: &str, repaired: bool) -> Vec<Finding> {
     let (host, k) =
         (Host::new(), kernel_with(source, &Options { sanitize: true, defines, ..Options::default() }));
     let launch = host.launch(&k, &[Arg::Buffer(&host.buffer(0..128))], Range::new(&[64]).local(&[16]));
-    block_on(host.device.finish()).unwrap();
+    host.queue.finish().unwrap();
     launch.findings()
 }
 

@@ -1,6 +1,5 @@
 use crate::{Host, code, kernel};
-use pollster::block_on;
-use webcl_runtime::{Arg, Code, Range};
+use webcl_runtime::{Arg, Code, Kernel, Range};
 
 #[test]
 fn arguments_are_checked_against_the_signature() {
@@ -21,8 +20,8 @@ fn arguments_are_checked_against_the_signature() {
     ] {
         assert_eq!(code(k.set_arg(index, arg)), Some(expected), "{arg:?} for {index}");
     }
-    assert_eq!(code(host.device.launch(&k, &Range::new(&[1]))), Some(Code::InvalidKernelArgs));
-    assert_eq!(code(k.program().kernel("other")), Some(Code::InvalidKernelName));
+    assert_eq!(code(host.queue.launch(&k, &Range::new(&[1]))), Some(Code::InvalidKernelArgs));
+    assert_eq!(code(Kernel::new(k.executable(), "other")), Some(Code::InvalidKernelName));
 }
 
 #[test]
@@ -55,11 +54,11 @@ fn ranges_are_checked() {
         code(host.try_launch(&fixed, &[], Range::new(&[4]).local(&[4]))),
         Some(Code::InvalidWorkGroupSize)
     );
-    block_on(host.device.finish()).unwrap();
+    host.queue.finish().unwrap();
 }
 
 #[test]
-fn a_buffer_works_only_on_its_own_device() {
+fn a_buffer_works_only_in_its_own_context() {
     let (host, other) = (Host::new(), Host::new());
     let buffer = other.zeros(1);
     assert_eq!(code(host.try_bytes(&buffer)), Some(Code::InvalidContext));
@@ -74,28 +73,28 @@ fn a_buffer_works_only_on_its_own_device() {
 fn a_failed_submission_spoils_what_it_wrote_and_nothing_else() {
     let host = Host::new();
     let [doomed, source, first, second] = [1, 2, 3, 4].map(|word| host.buffer([word]));
-    host.device.copy(&source, 0, &first, 0, 4).unwrap();
-    host.device.copy(&doomed, 0, &second, 0, 4).unwrap();
-    host.device.wgpu_buffer(&doomed).unwrap().destroy();
-    assert_eq!(code(block_on(host.device.finish())), Some(Code::ImplementationFailure));
+    host.copy(&source, 0, &first, 0, 4).unwrap();
+    host.copy(&doomed, 0, &second, 0, 4).unwrap();
+    doomed.wgpu_buffer(&host.device).unwrap().destroy();
+    assert_eq!(code(host.queue.finish()), Some(Code::ImplementationFailure));
     assert!(host.try_bytes(&first).is_err() && host.try_bytes(&second).is_err());
-    assert!(host.device.copy(&first, 0, &source, 0, 4).is_err());
+    assert!(host.copy(&first, 0, &source, 0, 4).is_err());
     assert_eq!(host.words(&source), [2]);
 
-    host.device.write(&first, 0, &5u32.to_le_bytes()).unwrap();
+    host.queue.write(&first, 0, &5u32.to_le_bytes()).unwrap();
     assert_eq!(host.words(&first), [5]);
-    block_on(host.device.finish()).unwrap();
+    host.queue.finish().unwrap();
 }
 
 #[test]
 fn a_lost_device_fails_every_call() {
     let host = Host::new();
     let buffer = host.buffer([1]);
-    let under_way = host.device.read(&buffer, 0, 4);
+    let under_way = host.start_read(&buffer, 0, 4);
     host.device.wgpu().unwrap().0.destroy();
-    assert!(block_on(under_way).ok().is_none_or(|bytes| bytes == [1, 0, 0, 0]));
+    assert!(host.finish_read(under_way).ok().is_none_or(|bytes| bytes == [1, 0, 0, 0]));
     assert_eq!(code(host.try_bytes(&buffer)), Some(Code::DeviceNotAvailable));
-    assert_eq!(code(host.device.create_buffer(4)), Some(Code::DeviceNotAvailable));
-    assert_eq!(code(host.device.write(&buffer, 0, &[0; 4])), Some(Code::DeviceNotAvailable));
-    assert_eq!(code(block_on(host.device.finish())), Some(Code::DeviceNotAvailable));
+    assert_eq!(code(host.queue.context().create_buffer(4)), Some(Code::DeviceNotAvailable));
+    assert_eq!(code(host.queue.write(&buffer, 0, &[0; 4])), Some(Code::DeviceNotAvailable));
+    assert_eq!(code(host.queue.finish()), Some(Code::DeviceNotAvailable));
 }

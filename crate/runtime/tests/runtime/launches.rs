@@ -211,7 +211,7 @@ fn commands_stay_in_order_and_a_changing_scalar_never_recompiles() {
     for n in 0..2000u32 {
         if n % 700 < 3 {
             written[1] = n;
-            host.device.write(&buffers[1], 4, &n.to_le_bytes()).unwrap();
+            host.queue.write(&buffers[1], 4, &n.to_le_bytes()).unwrap();
         }
         let args = [Arg::Buffer(&buffers[0]), Arg::Buffer(&buffers[1]), Arg::Value(&n.to_le_bytes())];
         host.launch(&k, &args, Range::new(&[1]));
@@ -240,16 +240,16 @@ fn a_launch_like_the_last_sees_whatever_came_between() {
             }
             1 => items = random.usize(1..=4),
             2 => {
-                host.device.write(&buffer, 5, &[9]).unwrap();
+                host.queue.write(&buffer, 5, &[9]).unwrap();
                 model[1] = model[1] & !0xff00 | 0x900;
             }
             3 => {
-                host.device.copy(&buffer, 1, &buffer, 8, 2).unwrap();
+                host.copy(&buffer, 1, &buffer, 8, 2).unwrap();
                 model[2] = model[2] & !0xffff | model[0] >> 8 & 0xffff;
             }
             4 => assert_eq!(host.words(&buffer), model),
             _ => {
-                assert_eq!(host.device.launch(&k, &Range::new(&[items as u64])).unwrap().progress(), 1.0);
+                assert_eq!(host.queue.launch(&k, &Range::new(&[items as u64])).unwrap().progress(), 1.0);
                 model[..items].iter_mut().for_each(|word| *word = word.wrapping_mul(3).wrapping_add(by));
             }
         }

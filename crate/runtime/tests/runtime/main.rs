@@ -1,9 +1,13 @@
 //! The runtime's public API on a real adapter, kept to WebGPU's default limits.
 
 mod division;
+mod events;
 mod failures;
 mod host;
 mod launches;
+mod layers;
+mod migration;
+mod model;
 mod neighbours;
 mod printing;
 mod sanitizer;
@@ -17,6 +21,6 @@ use webcl_runtime::{Device, GpuOptions};
 impl Host {
     fn new() -> Host {
         let device = pollster::block_on(Device::open(GpuOptions { portable: true, ..GpuOptions::default() }));
-        Host { device: device.expect("the tests need a GPU adapter") }
+        Host::on(device.expect("the tests need a GPU adapter"))
     }
 }

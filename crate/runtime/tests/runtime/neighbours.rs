@@ -115,7 +115,8 @@ fn accesses_in_any_order_do_what_they_would_one_by_one() {
         let source = source(rng, &steps);
         let missing = if rng.u8(..4) == 0 { rng.usize(..ROOM) } else { 0 };
         let mut bytes: Vec<u8> = (missing..ITEMS * ROOM).map(|_| rng.u8(..)).collect();
-        let (buffer, sums) = (host.device.create_buffer_from(&bytes).unwrap(), host.zeros(ITEMS as u64));
+        let (buffer, sums) =
+            (host.queue.context().create_buffer_from(&bytes).unwrap(), host.zeros(ITEMS as u64));
         let args = [Arg::Buffer(&buffer), Arg::Buffer(&buffer), Arg::Buffer(&sums)];
         host.launch(&kernel(&source), &args, Range::new(&[ITEMS as u64]));
         let expected: Vec<u32> = (0..ITEMS).map(|item| play(&steps, item, &mut bytes)).collect();

@@ -1,10 +1,9 @@
 use crate::{Host, kernel};
-use pollster::block_on;
 use webcl_runtime::{Arg, Range};
 
 impl Host {
     fn output(&self) -> String {
-        block_on(self.device.finish()).unwrap();
+        self.queue.finish().unwrap();
         String::from_utf8(self.device.take_output()).unwrap()
     }
 }
@@ -63,16 +62,46 @@ fn output_follows_the_order_of_launches_across_programs() {
 }
 
 #[test]
-fn a_full_buffer_keeps_whole_records_and_says_so() {
+fn a_launch_may_print_more_than_the_buffer_holds() {
+    const ITEMS: usize = 1 << 19;
     let host = Host::new();
+    // Each record takes 136 bytes, most of them for a vector that prints as commas alone.
+    let k = kernel(r#"kernel void k() { printf("%.0v16lu%u\n", (ulong16)0, (uint)get_global_id(0)); }"#);
+    host.launch(&k, &[], Range::new(&[ITEMS as u64]));
+    let mut ids: Vec<usize> = host.output().lines().map(|line| line[15..].parse().unwrap()).collect();
+    ids.sort_unstable();
+    assert!(ids.into_iter().eq(0..ITEMS));
+}
+
+#[test]
+fn queued_launches_that_print_in_loops_lose_nothing() {
+    let host = Host::new();
+    let k = kernel(r#"kernel void k(int n) { for (int i = 0; i < n; i++) printf("%d\n", i); }"#);
+    for _ in 0..12 {
+        host.launch(&k, &[Arg::Value(&500i32.to_le_bytes())], Range::new(&[100]));
+    }
+    assert_eq!(host.output().lines().count(), 12 * 500 * 100);
+}
+
+#[test]
+fn a_full_buffer_keeps_whole_records_and_says_so() {
+    const CALLS: u32 = 1280;
+    let host = Host::new();
+    host.device.set_budget(100.0).unwrap();
     let k = kernel(
-        r#"kernel void k(global uint *refused) { if (printf("%v16hlu\n", (uint16)1)) atomic_inc(refused); }"#,
+        r#"kernel void k(global uint *refused, global char *text, uint n) {
+            for (uint i = 0; i < n; i++) if (printf("%s\n", text)) atomic_inc(refused);
+        }"#,
     );
     let refused = host.zeros(1);
-    host.launch(&k, &[Arg::Buffer(&refused)], Range::new(&[65_536]));
-    let (output, refused) = (host.output(), host.words(&refused)[0] as usize);
+    let line = "line".repeat(1 << 14);
+    let text = host.queue.context().create_buffer_from(line.as_bytes()).unwrap();
+    let args = [Arg::Buffer(&refused), Arg::Buffer(&text), Arg::Value(&(CALLS / 256).to_le_bytes())];
+    host.launch(&k, &args, Range::new(&[256]).local(&[256]));
+    let output = host.output();
+    let refused = host.words(&refused)[0];
     let (records, notice) = output.split_once("\n\n").unwrap();
-    assert!(records.lines().eq(vec![["1"; 16].join(","); 65_536 - refused]));
+    assert!(records.lines().eq(vec![&line; (CALLS - refused) as usize]));
     assert!(refused > 0 && notice.contains("dropped"), "{notice}");
 }
 
@@ -89,7 +118,7 @@ fn a_string_may_be_chosen_or_made_at_run_time() {
         }"#,
     );
     // It has no final zero, and the guards supply one.
-    let name = host.device.create_buffer_from(b"kernel").unwrap();
+    let name = host.queue.context().create_buffer_from(b"kernel").unwrap();
     for (n, word, row) in
         [(1, "  one", "x".into()), (127, " many", "x".repeat(127)), (199, " many", "x".repeat(199))]
     {

@@ -1,5 +1,4 @@
 use crate::{Host, kernel_with};
-use pollster::block_on;
 use webcl_runtime::{Arg, Finding, Options, Range};
 
 /// `p` has eight words, of which the first is 5.
@@ -10,7 +9,7 @@ fn findings(host: &Host, body: &str, items: u64) -> Vec<Finding> {
     let k = kernel_with(&source, &Options { sanitize: true, ..Options::default() });
     let launch =
         host.launch(&k, &[Arg::Buffer(&host.buffer([5, 0, 0, 0, 0, 0, 0, 0]))], Range::new(&[items]));
-    block_on(host.device.finish()).unwrap();
+    host.queue.finish().unwrap();
     launch.findings()
 }
 

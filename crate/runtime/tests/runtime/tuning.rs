@@ -12,7 +12,7 @@ pub fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
     let seen = shaders.clone();
     let on_shader = Some(Rc::new(move |shader: &Shader| seen.borrow_mut().push(shader.wgsl.clone())) as _);
     let device = block_on(Device::open(GpuOptions { eager, on_shader, ..GpuOptions::default() })).unwrap();
-    (Host { device }, shaders)
+    (Host::on(device), shaders)
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn tiny_launches_in_a_row_each_get_their_own_values_guards_and_buffers() {
                 k.set_arg(1, Arg::Value(&at.to_le_bytes())).unwrap();
                 k.set_arg(2, Arg::Value(&(turn / 2).to_le_bytes())).unwrap();
             }
-            host.device.launch(&k, &Range::new(&[1])).unwrap();
+            host.queue.launch(&k, &Range::new(&[1])).unwrap();
             if (0..8).contains(&at) {
                 expected[32 + 32 * part + at as usize] += turn / 2;
             }

@@ -1,5 +1,4 @@
 use crate::{Host, code, kernel};
-use pollster::block_on;
 use webcl_runtime::{Arg, Code, Range};
 
 fn impatient() -> Host {
@@ -13,7 +12,7 @@ fn assert_usable(host: &Host) {
     let k = kernel("kernel void k(global uint *p) { uint i = get_global_id(0); while (p[i] < i) p[i]++; }");
     host.launch(&k, &[Arg::Buffer(&out)], Range::new(&[4]));
     assert_eq!(host.words(&out), [0, 1, 2, 3]);
-    block_on(host.device.finish()).unwrap();
+    host.queue.finish().unwrap();
 }
 
 #[test]
@@ -41,7 +40,7 @@ fn every_kind_of_endless_kernel_is_stopped() {
         for (global, local) in [(4, 4), (1 << 22, 64), (1024, 512)] {
             let launch =
                 host.launch(&k, &[Arg::Buffer(&host.zeros(4))], Range::new(&[global]).local(&[local]));
-            let error = block_on(host.device.finish()).expect_err(body);
+            let error = host.queue.finish().expect_err(body);
             assert_eq!(error.code, Code::BudgetExceeded, "{body}: {error}");
             assert!(error.message.contains("test.cl:") && error.message.contains("`budget`"), "{error}");
             assert_eq!(launch.check(), Err(error));
@@ -56,11 +55,11 @@ fn reads_that_depend_on_a_stopped_launch_fail_until_the_host_knows() {
     let [spoiled, copy, apart] = [1, 2, 3].map(|word| host.buffer([word]));
     let k = kernel("kernel void k(global uint *p) { while (*p) *p |= 4; }");
     host.launch(&k, &[Arg::Buffer(&spoiled)], Range::new(&[1]));
-    host.device.copy(&spoiled, 0, &copy, 0, 4).unwrap();
-    let early = host.device.read(&spoiled, 0, 4);
+    host.copy(&spoiled, 0, &copy, 0, 4).unwrap();
+    let early = host.start_read(&spoiled, 0, 4);
     assert_eq!(host.words(&apart), [3]);
     assert_eq!(code(host.try_bytes(&copy)), Some(Code::BudgetExceeded));
-    assert_eq!(code(block_on(early)), Some(Code::BudgetExceeded));
+    assert_eq!(code(host.finish_read(early)), Some(Code::BudgetExceeded));
     assert!(host.try_bytes(&spoiled).is_ok());
     assert_usable(&host);
 }
@@ -87,7 +86,7 @@ fn a_kernel_that_has_behaved_is_still_stopped() {
     let buffer = host.zeros(2);
     let launches: Vec<_> =
         (0..300).map(|_| host.launch(&k, &[Arg::Buffer(&buffer)], Range::new(&[1]))).collect();
-    assert_eq!(code(block_on(host.device.finish())), Some(Code::BudgetExceeded));
+    assert_eq!(code(host.queue.finish()), Some(Code::BudgetExceeded));
     assert_eq!(launches.iter().position(|launch| launch.check().is_err()), Some(20));
     assert!(launches[20..].iter().all(|launch| launch.check().is_err()));
     assert_usable(&host);
@@ -109,7 +108,7 @@ fn a_launch_far_longer_than_the_budget_completes_in_slices() {
         let (k, out) = (kernel(&STEPS.replace("COUNT", count)), host.zeros(1 << 18));
         let args = [Arg::Buffer(&out), Arg::Buffer(&host.buffer([N])), Arg::Value(&N.to_le_bytes())];
         host.launch(&k, &args, Range::new(&[1024, 256]).local(&[32, 2]).offset(&[0, offset]));
-        host.device.write(&out, 0, &[9, 0, 0, 0]).unwrap();
+        host.queue.write(&out, 0, &[9, 0, 0, 0]).unwrap();
         let expected = |id: u32| id.wrapping_mul(times).wrapping_add(plus).wrapping_add(32 + id / 2048);
         assert!(
             host.words(&out).into_iter().eq([9].into_iter().chain((1..1 << 18).map(expected))),
@@ -124,11 +123,12 @@ fn a_long_launch_can_be_cancelled() {
     let (k, out) = (kernel(&STEPS.replace("COUNT", "n")), host.zeros(1));
     let args = [Arg::Buffer(&out), Arg::Null, Arg::Value(&20_000u32.to_le_bytes())];
     let [first, second] = [0, 1].map(|_| host.launch(&k, &args, Range::new(&[1 << 30, 1 << 10])));
-    block_on(host.device.step());
-    assert!(first.progress() > 0.0 && first.progress() < 0.5 && host.device.is_busy());
-    first.cancel();
-    second.cancel();
-    block_on(host.device.settle()).unwrap();
+    let platform = host.device.platform();
+    platform.block_briefly(&first).unwrap();
+    assert!(first.progress() > 0.0 && first.progress() < 0.5 && !first.is_complete());
+    platform.cancel(&first);
+    platform.cancel(&second);
+    platform.block(&[first.clone(), second.clone()]).unwrap();
     assert_eq!([code(first.check()), code(second.check())], [Some(Code::Cancelled); 2]);
     assert_eq!(second.progress(), 0.0);
     assert_usable(&host);
@@ -142,7 +142,7 @@ fn a_larger_budget_lets_one_long_work_item_finish() {
     for (budget, outcome) in [(1e-4, Some(Code::BudgetExceeded)), (100.0, None)] {
         host.device.set_budget(budget).unwrap();
         host.launch(&k, &args, Range::new(&[1]));
-        assert_eq!(code(block_on(host.device.finish())), outcome);
+        assert_eq!(code(host.queue.finish()), outcome);
     }
     for wrong in [0.0, -1.0, f64::NAN, f64::INFINITY] {
         assert_eq!(code(host.device.set_budget(wrong)), Some(Code::InvalidValue));

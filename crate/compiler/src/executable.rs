@@ -1,0 +1,117 @@
+//! A program that has been checked and lowered, from which devices compile kernels.
+
+use crate::selection::SelectionError;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use webcl_front::{Includes, Options, Report, Sources};
+use webcl_ir::order::gather;
+use webcl_ir::{Diagnostic, Module, Space};
+use webcl_passes::usage;
+
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
+/// Clones are handles to one executable.
+#[derive(Clone)]
+pub struct Executable(Rc<Built>);
+
+struct Built {
+    id: u64,
+    module: Module,
+    sources: Sources,
+    strict: bool,
+    no_warnings: bool,
+    reports: RefCell<Vec<Report>>,
+}
+
+/// Why a program is invalid. At least one report is an error.
+#[derive(Clone, Debug)]
+pub struct BuildFailure {
+    pub reports: Vec<Report>,
+}
+
+impl fmt::Display for BuildFailure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let rendered: Vec<_> = self.reports.iter().map(|report| report.rendered.trim_end()).collect();
+        f.write_str(&rendered.join("\n\n"))
+    }
+}
+
+impl std::error::Error for BuildFailure {}
+
+impl Executable {
+    /// Checks `source`, which diagnostics call `name`.
+    pub fn build(
+        name: &str,
+        source: &[u8],
+        options: &Options,
+        includes: Includes,
+    ) -> Result<Executable, BuildFailure> {
+        let compiled = webcl_front::compile(name, source, options, includes);
+        let reports = compiled.diagnostics.iter().map(|found| compiled.sources.report(found)).collect();
+        let Some(module) = compiled.module else { return Err(BuildFailure { reports }) };
+        Ok(Executable(Rc::new(Built {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            module,
+            sources: compiled.sources,
+            strict: options.strict,
+            no_warnings: options.no_warnings,
+            reports: RefCell::new(reports),
+        })))
+    }
+
+    /// Gives the build's warnings, then those found since in compiling kernels for launches.
+    pub fn reports(&self) -> Vec<Report> {
+        self.0.reports.borrow().clone()
+    }
+
+    pub fn module(&self) -> &Module {
+        &self.0.module
+    }
+
+    /// Finds the kernel called `name` among those of the module.
+    pub fn kernel_index(&self, name: &str) -> Result<usize, SelectionError> {
+        let kernels = &self.module().kernels;
+        kernels.iter().position(|kernel| kernel.name == name).ok_or_else(|| {
+            let names: Vec<_> = kernels.iter().map(|kernel| &*kernel.name).collect();
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            SelectionError::KernelName(format!("there is no kernel called `{name}`; the program has {names}"))
+        })
+    }
+
+    /// Adds up the variables in an address space that a kernel, and the functions that it calls, declare.
+    pub fn declared_bytes(&self, kernel: usize, space: Space) -> u64 {
+        let module = self.module();
+        let functions = usage::callees_first(module, module.kernels[kernel].function).into_iter();
+        let used: BTreeSet<_> = gather(functions.flat_map(|id| usage::objects(&module.functions[id])));
+        let objects = used.iter().map(|&id| &module.objects[id]);
+        objects.filter(|object| object.space == space).map(|object| u64::from(object.size)).sum()
+    }
+
+    /// No other executable ever has this id, so it can outlive this one in a cache.
+    pub fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.0.strict
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.0.sources
+    }
+
+    /// Keeps those of the warnings and notes that are new.
+    pub fn add_reports(&self, warnings: &[Diagnostic]) {
+        let Built { sources, no_warnings, reports, .. } = &*self.0;
+        let mut reports = reports.borrow_mut();
+        for warning in warnings.iter().filter(|_| !no_warnings) {
+            let report = sources.report(warning);
+            if !reports.contains(&report) {
+                reports.push(report);
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Builds OpenCL C programs, describes their kernels, and translates them to WGSL. It knows no devices, and does
+//! no I/O: callers supply included files.
+
+mod executable;
+mod selection;
+mod signature;
+mod translate;
+
+pub use executable::{BuildFailure, Executable};
+pub use selection::{DEFAULT_LOCAL_SIZE, Selection, SelectionError, check_local_size};
+pub use signature::{ArgInfo, ArgKind, scalar_name};
+pub use translate::{Access, Line, TranslatedKernel, Translation, translate};

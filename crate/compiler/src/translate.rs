@@ -1,0 +1,124 @@
+//! OpenCL C to standard WGSL, for hosts that launch kernels themselves.
+
+use crate::executable::Executable;
+use crate::selection::{Selection, SelectionError};
+use crate::signature::ArgInfo;
+use serde::Serialize;
+use webcl_front::{Includes, Location, Options, Report};
+use webcl_ir::{Diagnostic, Kernel};
+use webcl_passes::report::{self, Guard};
+use webcl_passes::{Safety, Variant};
+use webcl_wgsl::{Layout, Target};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Translation {
+    /// The list leaves out any kernel for which `diagnostics` has an error.
+    pub kernels: Vec<TranslatedKernel>,
+    pub diagnostics: Vec<Report>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TranslatedKernel {
+    pub name: String,
+    pub args: Vec<ArgInfo>,
+    pub wgsl: String,
+    pub layout: Layout,
+    /// These and `lines` are present if a report was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accesses: Option<Vec<Access>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Vec<Line>>,
+}
+
+/// One access to memory in the source, and what becomes of its guard.
+#[derive(Clone, Debug, Serialize)]
+pub struct Access {
+    #[serde(flatten)]
+    pub location: Location,
+    /// An atomic counts as a write.
+    pub access: &'static str,
+    /// These are the names of what it may reach.
+    pub objects: Vec<String>,
+    /// The guard is proved needless, dropped at each launch whose sizes allow, or kept.
+    pub guard: &'static str,
+    pub reason: &'static str,
+}
+
+/// The source of one line of WGSL.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Line {
+    /// Lines count from 1.
+    pub wgsl_line: u32,
+    #[serde(flatten)]
+    pub location: Location,
+}
+
+/// Faults in the source are diagnostics. An error means that `selection` does not suit the program.
+pub fn translate(
+    name: &str,
+    source: &[u8],
+    options: &Options,
+    includes: Includes,
+    selection: &Selection,
+) -> Result<Translation, SelectionError> {
+    match Executable::build(name, source, options, includes) {
+        Ok(executable) => executable.translate(selection),
+        Err(failure) => Ok(Translation { kernels: Vec::new(), diagnostics: failure.reports }),
+    }
+}
+
+impl Executable {
+    /// Translates the selected kernels. Their warnings are added to the executable's reports.
+    pub fn translate(&self, selection: &Selection) -> Result<Translation, SelectionError> {
+        let all = &self.module().kernels[..];
+        let chosen = match &selection.kernel {
+            Some(name) => std::slice::from_ref(&all[self.kernel_index(name)?]),
+            None => all,
+        };
+        let mut kernels = Vec::new();
+        let mut errors = Vec::new();
+        for (kernel, variant) in chosen.iter().zip(selection.variants(chosen)?) {
+            match translate_kernel(self, kernel, &variant, selection.report) {
+                Ok(translated) => kernels.push(translated),
+                Err(error) => errors.push(self.sources().report(&error)),
+            }
+        }
+        Ok(Translation { kernels, diagnostics: [self.reports(), errors].concat() })
+    }
+}
+
+fn translate_kernel(
+    program: &Executable,
+    signature: &Kernel,
+    variant: &Variant,
+    report: bool,
+) -> Result<TranslatedKernel, Diagnostic> {
+    // The layout tells the host how much to ask its adapter for.
+    let target = Target { max_workgroup_bytes: 64 << 10, ..Target::WEBGPU };
+    let shader = webcl_wgsl::generate(program.module(), signature, variant, &target, Safety::FULL)?;
+    program.add_reports(&shader.warnings);
+    let locate = |span| program.sources().locate(span);
+    let access = |outcome: report::Outcome| Access {
+        location: locate(outcome.span),
+        access: if outcome.write { "write" } else { "read" },
+        objects: outcome.objects,
+        guard: match outcome.guard {
+            Guard::Proved => "proved",
+            Guard::AtLaunch => "launch",
+            Guard::Remains => "remains",
+        },
+        reason: outcome.reason,
+    };
+    let outcomes =
+        report.then(|| report::accesses(program.module(), signature, target.settings(variant, Safety::FULL)));
+    let lines = shader.lines.iter().map(|&(line, span)| Line { wgsl_line: line + 1, location: locate(span) });
+    Ok(TranslatedKernel {
+        name: signature.name.clone(),
+        args: signature.args.iter().map(ArgInfo::from).collect(),
+        accesses: outcomes.transpose()?.map(|outcomes| outcomes.into_iter().map(access).collect()),
+        lines: report.then(|| lines.collect()),
+        wgsl: shader.wgsl,
+        layout: shader.layout,
+    })
+}

@@ -1,0 +1,131 @@
+//! The [`Backend`] that the other modules of this folder make up.
+
+use super::batch::Recorder;
+use super::memory::{Memory, Purpose};
+use super::options::GpuOptions;
+use super::readback::Reader;
+use super::shader::Code;
+use super::{launch, placement};
+use crate::backend::dispatch::{Allocation, Dispatch, KernelCall};
+use crate::backend::host::{Data, HostRegion};
+use crate::backend::interface::{Backend, Checkpoint, Compiled, Pending, Prepare};
+use crate::backend::rect::Rect;
+use crate::report::error::{Result, fail};
+use std::any::Any;
+use std::rc::Rc;
+use webcl_ir::{Diagnostic, Module};
+use webcl_passes::{Prepared, Settings, Variant};
+use webcl_wgsl::Target;
+
+pub struct Gpu {
+    pub(super) recorder: Rc<Recorder>,
+    pub(super) reader: Rc<Reader>,
+    pub(super) options: GpuOptions,
+    pub(super) target: Target,
+}
+
+impl Gpu {
+    pub fn handles(&self) -> (&wgpu::Device, &wgpu::Queue) {
+        (&self.recorder.device.raw, &self.recorder.device.queue)
+    }
+
+    pub fn target(&self) -> Target {
+        self.target
+    }
+}
+
+pub fn wgpu_buffer(allocation: &Allocation) -> Option<wgpu::Buffer> {
+    allocation.downcast_ref::<Memory>().map(|memory| memory.buffer.clone())
+}
+
+fn own_code(code: &dyn Any) -> &Code {
+    code.downcast_ref().expect("a device runs only its own code")
+}
+
+impl Backend for Gpu {
+    fn allocate(&self, size: u32) -> Result<Allocation> {
+        let most = self.recorder.device.limits.buffer_bytes;
+        if size > most {
+            fail!(MemObjectAllocationFailure, "a buffer on the GPU has at most {most} bytes, not {size}");
+        }
+        Ok(Memory::new(&self.recorder.device, size, Purpose::Storage)?)
+    }
+
+    fn write(&self, data: Data, from: Rect, target: &Allocation, to: Rect) -> Result<()> {
+        self.recorder.write(data, from, &Memory::of(target), to)
+    }
+
+    fn discard(&self, allocation: &Allocation) -> Result<()> {
+        self.recorder.discard(&Memory::of(allocation))
+    }
+
+    fn fill(&self, pattern: &[u8], target: &Allocation, to: Rect) -> Result<()> {
+        self.recorder.fill(pattern, &Memory::of(target), to)
+    }
+
+    fn copy(&self, source: &Allocation, from: Rect, target: &Allocation, to: Rect) -> Result<()> {
+        self.recorder.copy(&Memory::of(source), from, &Memory::of(target), to)
+    }
+
+    fn read(&self, source: &Allocation, from: Rect, to: HostRegion) -> Result<Pending<()>> {
+        self.reader.read(&Memory::of(source), from, to)
+    }
+
+    fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
+        self.target.settings(variant, self.options.safety)
+    }
+
+    fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
+        placement::choose(call, &self.recorder.device.limits, prepare)
+    }
+
+    fn compile(
+        &self,
+        prepared: &Prepared,
+        module: Module,
+        is_internal: bool,
+    ) -> Result<Compiled, Diagnostic> {
+        let shader = webcl_wgsl::emit(prepared, module, &self.target)?;
+        let warnings = shader.warnings.clone();
+        Ok((Box::new(Code::new(shader, prepared.variant.args.clone(), is_internal)), warnings))
+    }
+
+    fn load(&self, code: &dyn Any) -> Result<()> {
+        own_code(code).load(&self.recorder, &self.options).map(drop)
+    }
+
+    fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()> {
+        let code = own_code(code);
+        launch::run(&self.recorder, code, code.load(&self.recorder, &self.options)?, dispatch)
+    }
+
+    fn repeat(&self) -> bool {
+        self.recorder.repeat()
+    }
+
+    fn is_synchronous(&self) -> bool {
+        false
+    }
+
+    fn flush(&self) -> Result<()> {
+        self.recorder.submit()
+    }
+
+    fn wait(&self) -> Result<Pending<()>> {
+        self.reader.wait()
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        let state = self.recorder.checkpoint();
+        let device = self.recorder.device.clone();
+        Box::new(move || state.check().and(device.errors.check()))
+    }
+
+    fn can_block(&self) -> bool {
+        self.reader.can_block()
+    }
+
+    fn set_blocking(&self, is_blocking: bool) {
+        self.reader.is_blocking.set(is_blocking);
+    }
+}

@@ -1,0 +1,94 @@
+//! Binds a slice's buffers and inputs, and dispatches it.
+
+use super::batch::{Binding, Recorder};
+use super::memory::{Memory, Purpose};
+use super::placement::Placement;
+use super::shader::{Code, Loaded};
+use crate::backend::dispatch::{Argument, DeviceRange, Dispatch};
+use crate::report::error::Result;
+use smallvec::SmallVec;
+use std::rc::Rc;
+use webcl_ir::Input;
+use webcl_wgsl::{Content, Field, Layout, Source};
+
+fn fill(bytes: &mut [u8], fields: &[Field], dispatch: &Dispatch, placement: &Placement) {
+    for &Field { offset, source } in fields {
+        let mut put = |value: &[u8]| bytes[offset as usize..][..value.len()].copy_from_slice(value);
+        let word = match source {
+            Source::Value { arg, size } => {
+                if let Argument::Value(value) = &dispatch.call.args[arg as usize] {
+                    put(&value[..value.len().min(size as usize)]);
+                }
+                continue;
+            }
+            Source::Offset { arg } => placement.offset(dispatch.call, arg),
+            Source::PrintfSize => dispatch.input(Input::PrintSize),
+            Source::Size { arg } => dispatch.input(Input::Size { arg }),
+            Source::Image { arg, field } => dispatch.input(Input::Image { arg, field }),
+            Source::FirstGroup { dimension } => dispatch.input(Input::FirstGroup(dimension)),
+            Source::GroupCount { dimension } => dispatch.input(Input::GroupCount(dimension)),
+            Source::GlobalOffset { dimension } => dispatch.input(Input::GlobalOffset(dimension)),
+            Source::WorkDim => dispatch.input(Input::WorkDim),
+            Source::Meter { meter } => dispatch.input(Input::Meter(meter)),
+        };
+        put(&word.to_le_bytes());
+    }
+}
+
+pub fn run(recorder: &Recorder, code: &Code, loaded: &Loaded, dispatch: &Dispatch) -> Result<()> {
+    let layout = &code.shader.layout;
+    let placement = Placement::packed_as(dispatch.call, recorder.device.limits.alignment, &code.passed);
+    let packs = placement.packs.iter().map(|&size| recorder.pool.take(size, Purpose::Storage));
+    let packs = packs.collect::<Result<Vec<_>>>()?;
+
+    let own = |buffer: &DeviceRange| Binding::whole(&Memory::of(&buffer.allocation), true);
+    let mut tables = loaded.tables.iter();
+    let mut inputs = &[][..];
+    let bindings = layout.bindings.iter().filter_map(|binding| match &binding.content {
+        Content::Inputs { fields, .. } => {
+            inputs = fields;
+            None
+        }
+        Content::Tables { .. } => Some(Binding::whole(tables.next()?, false)),
+        Content::Printf => dispatch.printf.map(own),
+        Content::Watchdog { .. } => Some(own(&dispatch.watched?.status)),
+        Content::Findings { .. } => dispatch.findings.map(own),
+        Content::Buffer { args, written } => {
+            let region = &placement.regions[placement.region_of(*args.first()?)?];
+            let written = !written.is_empty();
+            Some(match region.packed {
+                Some((pack, _)) => Binding::whole(&packs[pack], written),
+                None => Binding { memory: region.memory.clone(), range: region.range.clone(), written },
+            })
+        }
+    });
+    let bindings: SmallVec<[Binding; 8]> = bindings.collect();
+
+    for region in &placement.regions {
+        if let Some((pack, at)) = region.packed {
+            recorder.copy_words(&region.memory, region.range.clone(), &packs[pack], at)?;
+        }
+    }
+    let fill = |bytes: &mut [u8]| fill(bytes, inputs, dispatch, &placement);
+    recorder.dispatch(&loaded.pipeline, &bindings, dispatch.slice.groups, &fill)?;
+    if packs.is_empty() {
+        recorder.allow_repeat(dispatch.slice.groups);
+        return Ok(());
+    }
+    unpack(recorder, layout, &placement, packs)
+}
+
+fn unpack(recorder: &Recorder, layout: &Layout, placement: &Placement, packs: Vec<Rc<Memory>>) -> Result<()> {
+    let written = layout.bindings.iter().flat_map(|binding| match &binding.content {
+        Content::Buffer { written, .. } => &written[..],
+        _ => &[],
+    });
+    for region in placement.regions_of(written.copied()).into_iter().map(|index| &placement.regions[index]) {
+        if let Some((pack, at)) = region.packed {
+            let range = at..at + region.range.len() as u32;
+            recorder.copy_words(&packs[pack], range, &region.memory, region.range.start)?;
+        }
+    }
+    packs.into_iter().for_each(|pack| recorder.pool.recycle(pack));
+    Ok(())
+}

@@ -1,0 +1,26 @@
+//! The device that runs on wgpu.
+//!
+//! Operations gather in a batch, which is one submission to wgpu. WebGPU reports a failure only some time after
+//! the call, so every call that can fail runs in error scopes, and results wait for their verdicts.
+
+mod arrays;
+mod backend;
+mod batch;
+mod blocking;
+mod device;
+mod errors;
+mod launch;
+mod memory;
+mod open;
+mod options;
+mod pipeline;
+mod placement;
+mod probe;
+mod readback;
+mod shader;
+mod transfer;
+
+pub use backend::{Gpu, wgpu_buffer};
+pub use blocking::BlockingReader;
+pub use open::{list, open};
+pub use options::{GpuOptions, ShaderObserver};

@@ -1,0 +1,139 @@
+//! Finds adapters, and learns what one can do.
+
+use super::backend::Gpu;
+use super::batch::{LEDGER_BYTES, Recorder};
+use super::blocking::BlockingRoute;
+use super::device::{GpuDevice, Limits, NATIVE};
+use super::errors::ErrorScopes;
+use super::memory::{Memory, Purpose};
+use super::options::GpuOptions;
+use super::probe;
+use super::readback::Reader;
+use crate::backend::interface::{DeviceInfo, DeviceKind};
+use crate::report::error::{Code, Error, Result, fail};
+use std::rc::Rc;
+use webcl_passes::{Doubles, Floats, Singles};
+use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Target};
+use wgpu::Features;
+
+fn instance() -> wgpu::Instance {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+const INT64_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
+const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
+
+fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
+    let info = adapter.get_info();
+    let ours = Limits::of(limits);
+    DeviceInfo {
+        name: info.name,
+        driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+        api: info.backend.to_str(),
+        kind: match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => DeviceKind::Discrete,
+            wgpu::DeviceType::IntegratedGpu => DeviceKind::Integrated,
+            wgpu::DeviceType::Cpu => DeviceKind::Software,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => DeviceKind::Other,
+        },
+        max_buffer_bytes: ours.buffer_bytes.into(),
+        max_local_bytes: limits.max_compute_workgroup_storage_size.saturating_sub(LOCAL_SCRATCH_BYTES),
+        max_bound_buffers: ours.storage_bindings,
+        int64_atomics: features.contains(INT64_ATOMICS),
+        compute_units: 16,
+    }
+}
+
+pub async fn list() -> Vec<DeviceInfo> {
+    let adapters = instance().enumerate_adapters(wgpu::Backends::all()).await;
+    adapters.iter().map(|adapter| describe(adapter, &adapter.limits(), adapter.features())).collect()
+}
+
+async fn find_adapter(index: Option<usize>) -> Result<wgpu::Adapter> {
+    let instance = instance();
+    if let Some(index) = index {
+        let adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
+        let Some(adapter) = adapters.get(index) else {
+            fail!(DeviceNotFound, "there is no adapter {index}: {} found, counted from 0", adapters.len());
+        };
+        return Ok(adapter.clone());
+    }
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    match instance
+        .request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() })
+        .await
+    {
+        Ok(adapter) => Ok(adapter),
+        Err(_) if NATIVE => fail!(
+            DeviceNotFound,
+            "no GPU adapter was found: install a Vulkan, Metal or Direct3D 12 driver, or Mesa's lavapipe to \
+             run in software"
+        ),
+        Err(_) => fail!(DeviceNotFound, "no GPU adapter was found: WebGPU is missing or turned off here"),
+    }
+}
+
+pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
+    let adapter = find_adapter(options.adapter).await?;
+    let extended = NATIVE && !options.portable;
+    let mut limits = adapter.limits();
+    if options.portable {
+        let defaults = wgpu::Limits {
+            max_compute_workgroup_storage_size: Target::WEBGPU.max_workgroup_bytes,
+            max_buffer_size: limits.max_buffer_size,
+            max_storage_buffer_binding_size: limits.max_storage_buffer_binding_size,
+            ..Default::default()
+        };
+        limits = defaults.or_worse_values_from(&limits);
+    }
+    let mut features = adapter.features() & (Features::SHADER_F16 | INT64_ATOMICS | DOUBLES);
+    if options.portable {
+        features = Features::empty();
+    }
+    let floats = Floats { halves: features.contains(Features::SHADER_F16), ..Floats::LEAST };
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: features,
+        required_limits: limits.clone(),
+        ..Default::default()
+    };
+    let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
+        Error::new(Code::DeviceNotAvailable, format!("could not open the adapter: {error}"))
+    })?;
+    let mut target = Target {
+        max_invocations: limits.max_compute_invocations_per_workgroup,
+        max_workgroup_size: [
+            limits.max_compute_workgroup_size_x,
+            limits.max_compute_workgroup_size_y,
+            limits.max_compute_workgroup_size_z,
+        ],
+        max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
+        native_int64: features.contains(Features::SHADER_INT64),
+        int64_atomics: features.contains(INT64_ATOMICS),
+        floats,
+        clamps_indices: !extended,
+        ..Target::WEBGPU
+    };
+    let errors = ErrorScopes::new(&device);
+    let device = Rc::new(GpuDevice { raw: device, queue, limits: Limits::of(&limits), errors });
+    let mut route = None;
+    if let Some(read) = options.reader.clone() {
+        let ledger = Memory::new(&device, LEDGER_BYTES, Purpose::Storage)?;
+        route = Some(BlockingRoute { read, ledger, calls_done: 0.into() });
+    }
+    let recorder = Rc::new(Recorder::new(device, route.as_ref().map(|route| route.ledger.clone())));
+    // Natively nothing would wake a probe that did not block.
+    let reader = Rc::new(Reader { recorder: recorder.clone(), route, is_blocking: NATIVE.into() });
+    if !options.portable {
+        if features.contains(DOUBLES) && probe::has_sound_doubles(&reader).await? {
+            target.floats.doubles = Doubles::Fused;
+        }
+        let keeps_fma = probe::fuses_mad(&reader, probe::Product::Visible).await?;
+        let fuses = keeps_fma || probe::fuses_mad(&reader, probe::Product::Opaque).await?;
+        target.floats.singles = if fuses { Singles::Fused } else { Singles::Loose };
+        target.splits_fma = !keeps_fma;
+    }
+    reader.is_blocking.set(false);
+    Ok((Rc::new(Gpu { recorder, reader, options, target }), describe(&adapter, &limits, features)))
+}

@@ -1,0 +1,42 @@
+//! How to open a wgpu device.
+
+use super::blocking::BlockingReader;
+use std::rc::Rc;
+use webcl_passes::Safety;
+use webcl_wgsl::Shader;
+
+pub type ShaderObserver = Rc<dyn Fn(&Shader)>;
+
+/// All but `adapter` and `reader` are for tests and benchmarks, and must stay out of the reach of untrusted code.
+#[derive(Clone)]
+pub struct GpuOptions {
+    /// This is an index into [`Device::list`](crate::Device::list). The default is the fastest adapter.
+    pub adapter: Option<usize>,
+    /// This lets reads block in a browser.
+    pub reader: Option<BlockingReader>,
+    pub safety: Safety,
+    /// These are native wgpu's own bounds checks and zeroing of workgroup memory. By default they are on only if
+    /// `safety` is not full.
+    pub wgpu_checks: Option<bool>,
+    /// A portable device keeps to standard WGSL and WebGPU's default limits, as [`Target::WEBGPU`] does. Buffers may
+    /// still be as large as the adapter allows, which browsers grant on request.
+    pub portable: bool,
+    /// An eager device proves guards at every launch and compiles scalars in at once, even where that cannot pay.
+    pub eager: bool,
+    /// This sees each kernel's shader before the driver does.
+    pub on_shader: Option<ShaderObserver>,
+}
+
+impl Default for GpuOptions {
+    fn default() -> GpuOptions {
+        GpuOptions {
+            adapter: None,
+            reader: None,
+            safety: Safety::FULL,
+            wgpu_checks: None,
+            portable: false,
+            eager: false,
+            on_shader: None,
+        }
+    }
+}

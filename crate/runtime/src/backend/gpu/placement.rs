@@ -1,0 +1,156 @@
+//! Decides which binding holds each buffer argument of a launch.
+//!
+//! WebGPU refuses one buffer in two bindings unless both only read it, so all arguments in one
+//! allocation share a binding, a *region*, that spans them. Where a kernel uses more regions than the
+//! device has bindings, the smallest are *packed*: copied side by side into a temporary buffer.
+
+use super::device::Limits;
+use super::memory::{Memory, PADDING};
+use crate::backend::dispatch::{Argument, DeviceRange, KernelCall};
+use crate::backend::interface::Prepare;
+use crate::report::error::{Result, fail};
+use smallvec::SmallVec;
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
+use webcl_ir::Storage;
+use webcl_ir::order::{gather, sort_by_number};
+use webcl_passes::{Passed, View, usage};
+
+pub struct Region {
+    pub memory: Rc<Memory>,
+    pub range: Range<u32>,
+    /// This names the pack that the region is in, and its offset there.
+    pub packed: Option<(usize, u32)>,
+}
+
+pub struct Placement {
+    pub regions: SmallVec<[Region; 8]>,
+    /// This has the index of each buffer or image argument's region.
+    region_of: SmallVec<[Option<usize>; 16]>,
+    /// These are the sizes of the packs.
+    pub packs: Vec<u32>,
+}
+
+/// A shader needs at most so many bindings for itself: tables, `printf`, the watchdog and the sanitizer.
+const OWN_BINDINGS: usize = 4;
+
+/// Finds a placement that is within the device's limits, and prepares the kernel for it last.
+pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()> {
+    let mut placement = Placement::new(call, limits.alignment);
+    let mut chosen = prepare(placement.passed(call))?;
+    if placement.regions.len() + OWN_BINDINGS <= limits.storage_bindings as usize {
+        return Ok(());
+    }
+    // Once buffers share a binding the compiler knows less, and may keep one that it had dropped.
+    let mut saved = 0;
+    while let excess @ 1.. = chosen
+        .binding_count
+        .get_or_init(|| webcl_wgsl::storage_bindings(&chosen.prepared))
+        .saturating_sub(limits.storage_bindings)
+    {
+        let objects = usage::objects(chosen.prepared.entry()).into_iter();
+        let used = objects.filter_map(|id| match chosen.prepared.module.objects[id].storage {
+            Storage::Buffer { arg, .. } => Some(arg),
+            _ => None,
+        });
+        saved += excess;
+        placement = Placement::new(call, limits.alignment);
+        placement.pack(placement.regions_of(used), saved, limits.buffer_bytes)?;
+        chosen = prepare(placement.passed(call))?;
+    }
+    Ok(())
+}
+
+impl Placement {
+    /// Gives a placement for which [`Placement::passed`] gives the same views.
+    pub fn packed_as(call: KernelCall, alignment: u32, passed: &[Passed]) -> Placement {
+        let mut placement = Placement::new(call, alignment);
+        let Placement { regions, region_of, packs } = &mut placement;
+        for (passed, &index) in passed.iter().zip(&*region_of) {
+            if let (Passed::Buffer(view) | Passed::Image { view, .. }, Some(index)) = (passed, index)
+                && let Some(pack) = (view.memory as usize).checked_sub(regions.len())
+                && regions[index].packed.is_none()
+            {
+                packs.resize(packs.len().max(pack + 1), 0);
+                regions[index].packed = Some((pack, packs[pack]));
+                packs[pack] += regions[index].range.len() as u32;
+            }
+        }
+        placement
+    }
+
+    /// Gives the regions of these arguments, each once.
+    pub fn regions_of(&self, args: impl Iterator<Item = u32>) -> Vec<usize> {
+        gather::<_, BTreeSet<_>>(args.filter_map(|arg| self.region_of(arg))).into_iter().collect()
+    }
+
+    /// A binding must start at a multiple of `alignment`.
+    pub fn new(call: KernelCall, alignment: u32) -> Placement {
+        let mut regions = SmallVec::<[Region; 8]>::new();
+        let mut place = |arg: &Argument<DeviceRange>| {
+            let buffer = arg.memory()?;
+            let memory = Memory::of(&buffer.allocation);
+            let range = buffer.origin / alignment * alignment
+                ..(buffer.origin + buffer.size).next_multiple_of(PADDING);
+            let Some(index) = regions.iter().position(|region| region.memory.id == memory.id) else {
+                regions.push(Region { memory, range, packed: None });
+                return Some(regions.len() - 1);
+            };
+            let shared = &mut regions[index].range;
+            *shared = shared.start.min(range.start)..shared.end.max(range.end);
+            Some(index)
+        };
+        let region_of = call.args.iter().map(&mut place).collect();
+        Placement { regions, region_of, packs: vec![] }
+    }
+
+    /// Gives the index of the region of an argument that is a buffer or image.
+    pub fn region_of(&self, arg: u32) -> Option<usize> {
+        self.region_of[arg as usize]
+    }
+
+    /// Tells where an argument's bytes start in its binding.
+    pub fn offset(&self, call: KernelCall, arg: u32) -> u32 {
+        let (Some(index), Some(buffer)) = (self.region_of(arg), call.memory(arg)) else {
+            return 0;
+        };
+        let region = &self.regions[index];
+        buffer.origin - region.range.start + region.packed.map_or(0, |(_, offset)| offset)
+    }
+
+    /// Tells how each argument reaches the kernel.
+    pub fn passed(&self, call: KernelCall) -> Vec<Passed> {
+        let view = |arg: usize| {
+            let index = self.region_of[arg].unwrap_or_default();
+            match self.regions[index].packed {
+                Some((pack, _)) => View { memory: (self.regions.len() + pack) as u32, offset: true },
+                None => View { memory: index as u32, offset: self.offset(call, arg as u32) != 0 },
+            }
+        };
+        call.passed(&view)
+    }
+
+    /// Packs the smallest of the regions `used` until they need `excess` fewer bindings.
+    pub fn pack(&mut self, mut used: Vec<usize>, mut excess: u32, max_pack_bytes: u32) -> Result<()> {
+        sort_by_number(&mut used, |&index| self.regions[index].range.len() as u128);
+        for index in used {
+            let size = self.regions[index].range.len() as u32;
+            let offset = match self.packs.last_mut() {
+                Some(pack) if *pack + size <= max_pack_bytes => {
+                    excess -= 1;
+                    std::mem::replace(pack, *pack + size)
+                }
+                _ => {
+                    self.packs.push(size);
+                    0
+                }
+            };
+            self.regions[index].packed = Some((self.packs.len() - 1, offset));
+            if excess == 0 {
+                return Ok(());
+            }
+        }
+        fail!(OutOfResources, "the kernel uses more buffers than the device can bind, too large to combine")
+    }
+}

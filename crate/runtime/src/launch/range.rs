@@ -1,0 +1,120 @@
+//! The work-items of a launch: checking them, and grouping them when the host does not.
+
+use crate::backend::dispatch::Grid;
+use crate::report::error::{Result, fail};
+use webcl_compiler::check_local_size;
+use webcl_ir::Kernel;
+
+const MAX_GROUP_COUNT: u64 = 1 << 36;
+
+/// An ND-range as the host gives it, with one number in each list for each of one to three dimensions.
+#[derive(Clone, Copy, Debug)]
+pub struct Range<'a> {
+    pub global: &'a [u64],
+    /// The default is the kernel's `reqd_work_group_size` or a size that suits the device.
+    pub local: Option<&'a [u64]>,
+    pub offset: Option<&'a [u64]>,
+}
+
+impl<'a> Range<'a> {
+    pub fn new(global: &'a [u64]) -> Range<'a> {
+        Range { global, local: None, offset: None }
+    }
+
+    pub fn local(self, local: &'a [u64]) -> Range<'a> {
+        Range { local: Some(local), ..self }
+    }
+
+    pub fn offset(self, offset: &'a [u64]) -> Range<'a> {
+        Range { offset: Some(offset), ..self }
+    }
+
+    /// Under `strict`, a kernel's required local size must be repeated in the range.
+    pub(crate) fn check(&self, kernel: &Kernel, strict: bool) -> Result<Grid> {
+        const MAX: u64 = u32::MAX as u64;
+        let dimensions = self.global.len();
+        if !(1..=3).contains(&dimensions) {
+            fail!(InvalidWorkDimension, "a launch has 1, 2 or 3 dimensions, not {dimensions}");
+        }
+        if let Some(size) = self.global.iter().find(|size| !(1..=MAX).contains(size)) {
+            fail!(InvalidGlobalWorkSize, "a global size must be from 1 to {MAX}, not {size}");
+        }
+        let offset = self.offset.unwrap_or(&[0; 3][..dimensions]);
+        if offset.len() != dimensions {
+            fail!(InvalidGlobalOffset, "the offset {offset:?} must have {dimensions} dimensions");
+        }
+        if offset.iter().zip(self.global).any(|(offset, size)| offset.saturating_add(*size) > MAX) {
+            fail!(InvalidGlobalOffset, "the offset {offset:?} plus the global size exceeds {MAX}");
+        }
+        let global = padded(self.global, 1);
+        let local = match (self.local, kernel.required_local_size) {
+            (Some(local), _) if local.len() != dimensions => {
+                fail!(InvalidWorkGroupSize, "the local size {local:?} must have {dimensions} dimensions")
+            }
+            (Some(local), _) => check_local_size(kernel, local)?,
+            (None, Some(required)) if strict => {
+                fail!(InvalidWorkGroupSize, "`{}` must be given the local size {required:?}", kernel.name)
+            }
+            (None, Some(required)) => check_local_size(kernel, &required.map(u64::from))?,
+            (None, None) => choose_local_size(global),
+        };
+        if (0..3).any(|i| !global[i].is_multiple_of(local[i])) {
+            fail!(
+                InvalidWorkGroupSize,
+                "the local size {local:?} does not divide the global size {global:?}"
+            );
+        }
+        let groups = [0, 1, 2].map(|i| global[i] / local[i]);
+        if groups.iter().fold(1u64, |count, &groups| count.saturating_mul(groups.into())) > MAX_GROUP_COUNT {
+            fail!(OutOfResources, "{groups:?} work-groups are too many for one launch");
+        }
+        Ok(Grid { dimensions: dimensions as u32, local, groups, offset: padded(offset, 0) })
+    }
+}
+
+fn padded(sizes: &[u64], unused: u32) -> [u32; 3] {
+    [0, 1, 2].map(|i| sizes.get(i).map_or(unused, |&size| size as u32))
+}
+
+/// Aims for 256 work-items, which every adapter runs directly, in rows of at least a subgroup's width.
+fn choose_local_size(global: [u32; 3]) -> [u32; 3] {
+    const ITEMS: u32 = 256;
+    const SUBGROUP: u32 = 32;
+    const MAX_DEPTH: u32 = 64;
+    // A power of two fills subgroups, and lets launches of different sizes share a shader.
+    let divisor = |size: u32, most: u32| {
+        let power = 1 << size.trailing_zeros().min(most.ilog2());
+        if power >= most.min(SUBGROUP) {
+            return power;
+        }
+        (1..=most).rfind(|&divisor| size.is_multiple_of(divisor)).unwrap_or(1)
+    };
+    let row = divisor(global[0], SUBGROUP);
+    let y = divisor(global[1], ITEMS / row);
+    let z = divisor(global[2], MAX_DEPTH.min(ITEMS / (row * y)));
+    [divisor(global[0], ITEMS / (y * z)), y, z]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::choose_local_size;
+
+    #[test]
+    fn chosen_local_sizes_fill_a_group() {
+        assert_eq!(choose_local_size([1 << 20, 1, 1]), [256, 1, 1]);
+        assert_eq!(choose_local_size([1000, 1, 1]), [250, 1, 1]);
+        assert_eq!(choose_local_size([1920, 1080, 1]), [32, 8, 1]);
+        assert_eq!(choose_local_size([1009, 512, 1]), [1, 256, 1]);
+        assert_eq!(choose_local_size([1, 1, 4096]), [1, 1, 64]);
+        assert_eq!(choose_local_size([3, 5, 7]), [3, 5, 7]);
+    }
+
+    #[test]
+    fn chosen_local_sizes_divide_the_range() {
+        for global in (1..3000).map(|n| [n, n % 97 + 1, n % 12 + 1]) {
+            let local = choose_local_size(global);
+            assert!((0..3).all(|i| global[i] % local[i] == 0), "{local:?} for {global:?}");
+            assert!(local.iter().product::<u32>() <= 256, "{local:?} for {global:?}");
+        }
+    }
+}

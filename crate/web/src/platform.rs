@@ -1,0 +1,219 @@
+//! The platform, with the calls on its devices and events. Devices go by the order in which they were added.
+
+use crate::event::Events;
+use crate::{Exception, Result, answer, hooks, to_js};
+use js_sys::{Function, Promise};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::future_to_promise;
+use webcl_runtime::{
+    self as runtime, BlockingReader, CpuOptions, Data, Device, Error, Event, GpuOptions, wgpu,
+};
+
+struct Alarm;
+
+impl Wake for Alarm {
+    fn wake(self: Arc<Self>) {
+        _ = hooks()[1].call0(&JsValue::NULL);
+    }
+}
+
+#[wasm_bindgen]
+pub enum NextPoll {
+    Idle,
+    WhenWoken,
+    Soon,
+}
+
+#[wasm_bindgen]
+pub enum Obstacle {
+    None,
+    UserEvent,
+    Device,
+}
+
+#[wasm_bindgen]
+#[derive(Clone, Default)]
+pub struct Platform {
+    own: runtime::Platform,
+    devices: Rc<RefCell<Vec<Device>>>,
+    pub(crate) events: Rc<Events>,
+}
+
+fn reader(read: Function) -> BlockingReader {
+    Rc::new(move |device: &wgpu::Device, buffer: &wgpu::Buffer, size| {
+        let bytes = read.call3(
+            &JsValue::NULL,
+            device.as_webgpu().unwrap_throw(),
+            buffer.as_webgpu().unwrap_throw(),
+            &size.into(),
+        );
+        bytes
+            .map(|bytes| Data::Array(bytes.unchecked_into()))
+            .map_err(|thrown| crate::caught("block for a read", thrown))
+    })
+}
+
+impl Platform {
+    pub(crate) fn device(&self, id: u32) -> Device {
+        self.devices.borrow()[id as usize].clone()
+    }
+
+    pub(crate) fn devices(&self, ids: &[u32]) -> Vec<Device> {
+        ids.iter().map(|&id| self.device(id)).collect()
+    }
+
+    fn add(&self, device: Device) -> u32 {
+        self.devices.borrow_mut().push(device);
+        self.devices.borrow().len() as u32 - 1
+    }
+
+    /// A user event that has completed stands for any event that is no longer known.
+    fn event(&self, id: u32) -> Result<Event, Error> {
+        if let Some(event) = self.events.get(id) {
+            return Ok(event);
+        }
+        let completed = runtime::Context::new(&[self.device(0)])?.create_user_event();
+        self.own.set_user_event_status(&completed, 0).map(|()| completed)
+    }
+}
+
+#[wasm_bindgen]
+impl Platform {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Platform {
+        Platform::default()
+    }
+
+    #[wasm_bindgen(js_name = addCpu)]
+    pub fn add_cpu(&self) -> Result<u32> {
+        Ok(self.add(self.own.add_cpu(CpuOptions::default())?))
+    }
+
+    /// Looks at `navigator.gpu` before it returns, so the caller may put its own there for this call.
+    /// `read(device, buffer, size)` gives the first bytes of a `GPUBuffer` at once.
+    #[wasm_bindgen(js_name = addGpu, unchecked_return_type = "Promise<number>")]
+    pub fn add_gpu(&self, read: Option<Function>) -> Promise {
+        let platform = self.clone();
+        let mut opening = Box::pin(async move {
+            let device =
+                platform.own.add_gpu(GpuOptions { reader: read.map(reader), ..GpuOptions::default() }).await;
+            Ok(platform.add(device.map_err(Exception::from)?).into())
+        });
+        match opening.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(Ok(id)) => Promise::resolve::<JsValue>(&id),
+            Poll::Ready(Err(error)) => Promise::reject(&error),
+            Poll::Pending => future_to_promise(opening),
+        }
+    }
+
+    pub fn query(&self, name: f64) -> Result<JsValue> {
+        answer(self.own.query(name as u32))
+    }
+
+    #[wasm_bindgen(js_name = devicesOfType)]
+    pub fn devices_of_type(&self, types: f64) -> Result<Vec<u32>> {
+        let id =
+            |device: &Device| self.devices.borrow().iter().position(|own| own == device).unwrap_or(0) as u32;
+        Ok(self.own.devices_of_type(types as u64)?.iter().map(id).collect())
+    }
+
+    #[wasm_bindgen(js_name = queryDevice)]
+    pub fn query_device(&self, device: u32, name: f64) -> Result<JsValue> {
+        answer(self.device(device).query(name as u32))
+    }
+
+    #[wasm_bindgen(js_name = makeDefault)]
+    pub fn make_default(&self, device: u32) {
+        self.device(device).make_default();
+    }
+
+    #[wasm_bindgen(js_name = setBudget)]
+    pub fn set_budget(&self, device: u32, seconds: f64) -> Result<()> {
+        Ok(self.device(device).set_budget(seconds)?)
+    }
+
+    #[wasm_bindgen(js_name = setExtension)]
+    pub fn set_extension(&self, device: u32, name: &str, is_listed: bool) {
+        self.device(device).set_extension(name, is_listed);
+    }
+
+    #[wasm_bindgen(js_name = canBlock)]
+    pub fn can_block(&self, device: u32) -> bool {
+        self.device(device).can_block()
+    }
+
+    #[wasm_bindgen(js_name = gpuDevice)]
+    pub fn gpu_device(&self, device: u32) -> JsValue {
+        self.device(device)
+            .wgpu()
+            .and_then(|(device, _)| device.as_webgpu())
+            .map_or(JsValue::NULL, Into::into)
+    }
+
+    /// Gives what kernels have printed since the last call.
+    #[wasm_bindgen(js_name = takeOutput)]
+    pub fn take_output(&self) -> Option<String> {
+        let mut outputs = self.devices.borrow().iter().map(Device::take_output).collect::<Vec<_>>();
+        outputs.retain(|printed| !printed.is_empty());
+        (!outputs.is_empty()).then(|| String::from_utf8_lossy(&outputs.concat()).into())
+    }
+
+    pub fn poll(&self) -> NextPoll {
+        match self.own.poll(&Waker::from(Arc::new(Alarm))) {
+            runtime::NextPoll::Idle => NextPoll::Idle,
+            runtime::NextPoll::WhenWoken => NextPoll::WhenWoken,
+            runtime::NextPoll::Soon => NextPoll::Soon,
+        }
+    }
+
+    pub fn block(&self, events: &[u32]) -> Obstacle {
+        match self.own.block(&self.events.list(events)) {
+            Ok(()) => Obstacle::None,
+            Err(runtime::Obstacle::UserEvent) => Obstacle::UserEvent,
+            Err(runtime::Obstacle::Device) => Obstacle::Device,
+        }
+    }
+
+    pub fn cancel(&self, event: u32) {
+        self.events.get(event).iter().for_each(|event| self.own.cancel(event));
+    }
+
+    /// A status that is not a number counts as positive.
+    #[wasm_bindgen(js_name = setStatus)]
+    pub fn set_status(&self, event: u32, status: f64) -> Result<()> {
+        Ok(self
+            .own
+            .set_user_event_status(&self.event(event)?, if status <= 0.0 { status as i32 } else { 1 })?)
+    }
+
+    /// Throws the event's failure.
+    pub fn check(&self, event: u32) -> Result<()> {
+        Ok(self.events.get(event).map_or(Ok(()), |event| event.check())?)
+    }
+
+    pub fn status(&self, event: u32) -> i32 {
+        self.events.get(event).map_or(0, |event| event.execution_status())
+    }
+
+    pub fn progress(&self, event: u32) -> f64 {
+        self.events.get(event).map_or(1.0, |event| event.progress())
+    }
+
+    #[wasm_bindgen(js_name = awaitsRead)]
+    pub fn awaits_read(&self, event: u32) -> bool {
+        self.events.get(event).is_some_and(|event| event.awaits_read())
+    }
+
+    pub fn findings(&self, event: u32) -> JsValue {
+        to_js(&self.events.get(event).map(|event| event.findings()).unwrap_or_default())
+    }
+
+    #[wasm_bindgen(js_name = queryProfiling)]
+    pub fn query_profiling(&self, event: u32, name: f64) -> Result<JsValue> {
+        answer(self.event(event)?.query_profiling(name as u32))
+    }
+}

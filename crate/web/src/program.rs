@@ -1,0 +1,131 @@
+//! Translating, and building programs.
+
+use crate::context::Context;
+use crate::kernel::Kernel;
+use crate::platform::Platform;
+use crate::{Result, answer, to_js};
+use js_sys::Uint8Array;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use webcl_runtime::{self as runtime, Build, Code, Device, Error, Options, Selection};
+
+#[wasm_bindgen]
+extern "C" {
+    /// The files that `#include` can name.
+    #[wasm_bindgen(typescript_type = "Map<string, Uint8Array>")]
+    pub type Files;
+
+    #[wasm_bindgen(method)]
+    fn get(this: &Files, path: &str) -> Option<Uint8Array>;
+}
+
+impl Files {
+    fn read(&self, path: &str) -> Option<Vec<u8>> {
+        self.get(path).map(|bytes| bytes.to_vec())
+    }
+}
+
+/// The options of `translate` that concern the source.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Settings {
+    file_name: String,
+    strict: bool,
+    defines: Vec<(String, String)>,
+    build_options: String,
+    extensions: Vec<String>,
+}
+
+fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Error> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| Error::new(Code::InvalidValue, error.to_string()))
+}
+
+#[wasm_bindgen]
+pub fn translate(source: &[u8], files: &Files, settings: JsValue, selection: JsValue) -> Result<JsValue> {
+    let Settings { file_name, strict, defines, build_options, extensions } = from_js(settings)?;
+    let mut options = Options { strict, defines, extensions, ..Options::default() };
+    options.parse(&build_options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
+    let translation =
+        runtime::translate(&file_name, source, &options, &|path| files.read(path), &from_js(selection)?);
+    Ok(to_js(&translation.map_err(Error::from)?))
+}
+
+#[wasm_bindgen]
+pub struct Program {
+    own: runtime::Program,
+    platform: Platform,
+    /// The last build was for these devices.
+    last_devices: Vec<Device>,
+}
+
+impl Program {
+    /// Gives the last build, for a device on which it failed if there is one.
+    fn last_build(&self) -> Option<&Build> {
+        let builds = self.last_devices.iter().filter_map(|device| self.own.last_build(device).ok()?);
+        builds.min_by_key(|build| build.outcome.is_ok())
+    }
+}
+
+#[wasm_bindgen]
+impl Program {
+    #[wasm_bindgen(constructor)]
+    pub fn new(context: &Context, file_name: String, source: Vec<u8>) -> Result<Program> {
+        let own = runtime::Program::new(&context.own, file_name, source)?;
+        Ok(Program { own, platform: context.platform.clone(), last_devices: Vec::new() })
+    }
+
+    #[wasm_bindgen(js_name = checkHasNoKernels)]
+    pub fn check_has_no_kernels(&self) -> Result<()> {
+        Ok(self.own.check_has_no_kernels()?)
+    }
+
+    /// Gives the log if the program is invalid, and throws if the call is.
+    pub fn build(
+        &mut self,
+        devices: &[u32],
+        options: &str,
+        strict: bool,
+        files: &Files,
+    ) -> Result<Option<String>> {
+        let devices = self.platform.devices(devices);
+        let log = match self.own.build(&devices, options, strict, &|path| files.read(path)) {
+            Err(error) if error.code != Code::BuildProgramFailure => return Err(error.into()),
+            built => built.err().map(|error| error.message),
+        };
+        self.last_devices = devices;
+        Ok(log)
+    }
+
+    pub fn query(&self, name: f64) -> Result<JsValue> {
+        answer(self.own.query(name as u32))
+    }
+
+    #[wasm_bindgen(js_name = queryBuild)]
+    pub fn query_build(&self, device: u32, name: f64) -> Result<JsValue> {
+        answer(self.own.query_build(&self.platform.device(device), name as u32))
+    }
+
+    /// Tells whether the last build succeeded, if there has been one.
+    pub fn succeeded(&self) -> Option<bool> {
+        self.last_build().map(|build| build.outcome.is_ok())
+    }
+
+    pub fn diagnostics(&self) -> JsValue {
+        to_js(&self.last_build().map(Build::reports).unwrap_or_default())
+    }
+
+    /// Gives the WGSL of all the kernels of the last build, if that succeeded.
+    pub fn wgsl(&self) -> Option<String> {
+        let translation = self.last_build()?.outcome.as_ref().ok()?.translate(&Selection::default()).ok()?;
+        Some(translation.kernels.iter().map(|kernel| &*kernel.wgsl).collect::<Vec<_>>().join("\n"))
+    }
+
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Ok(Kernel { own: self.own.kernel(name)? })
+    }
+
+    pub fn kernels(&self) -> Result<Vec<Kernel>> {
+        Ok(self.own.kernels()?.into_iter().map(|own| Kernel { own }).collect())
+    }
+}
