@@ -10,7 +10,12 @@ const SERIES = [
   { column: "cpu", label: "CPU device", colour: "#009e73" },
   { column: "node", label: "CPU device in Node", colour: "#cc79a7" },
 ];
-const [WIDTH, LEFT, RIGHT, TOP, BAR, GAP] = [720, 130, 50, 84, 11, 7];
+const WIDTH = 720;
+const LEFT = 130;
+const RIGHT = 50;
+const TOP = 84;
+const BAR = 11;
+const GAP = 7;
 
 if (process.argv.length !== 3) fail("usage: node scripts/chart.mjs RESULTS.json > CHART.svg");
 const { version, devices, workloads } = JSON.parse(readFileSync(process.argv[2], "utf8"));

@@ -18,9 +18,11 @@ const sh = (cwd, command, ...args) =>
   execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe", shell: process.platform === "win32" });
 const BODY = `
   const context = webcl.createContext();
-  const [queue, program] = [context.createCommandQueue(), context.createProgram("kernel void k(global int *x) { *x *= 6; }")];
+  const queue = context.createCommandQueue();
+const program = context.createProgram("kernel void k(global int *x) { *x *= 6; }");
   program.build();
-  const [kernel, data] = [program.createKernel("k"), Int32Array.of(7)];
+  const kernel = program.createKernel("k");
+const data = Int32Array.of(7);
   const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 4, data);
   kernel.setArg(0, buffer);
   queue.enqueueNDRangeKernel(kernel, 1, null, [1]);
@@ -54,7 +56,8 @@ const tarball = join(
 );
 sh(folder, "npm", "install", "--offline", "--no-audit", "--ignore-scripts", tarball);
 
-const [browser, server] = [await launchChromium(), await serve((path) => readFile(join(folder, path)))];
+const browser = await launchChromium();
+const server = await serve((path) => readFile(join(folder, path)));
 
 async function answers(path) {
   const page = await browser.newPage();

@@ -14,7 +14,8 @@ const exported = mkdtempSync(join(tmpdir(), "webcl-workloads-"));
 process.on("exit", () => rmSync(exported, { recursive: true }));
 output(program("webcl-bench"), ["export", exported]);
 
-const [plans, list] = [readPlans([join(root, "tests/cases")]), readWorkloads(exported)];
+const plans = readPlans([join(root, "tests/cases")]);
+const list = readWorkloads(exported);
 const page = await openPage(exported);
 assert.equal(await page.call("session.mjs", "start"), "gpu");
 

@@ -12,7 +12,8 @@ import { root } from "../support/tools.mjs";
 
 await build({ root: join(root, "www"), logLevel: "error" });
 const server = await serve((path) => readFile(join(root, "www/dist", path)));
-const [browser, plain] = [await launchChromium(), await launchChromium({ webgpu: false })];
+const browser = await launchChromium();
+const plain = await launchChromium({ webgpu: false });
 
 /** With motion reduced, nothing plays by itself. */
 async function open(t, fragment = "", from = browser) {
@@ -131,10 +132,8 @@ describe("the playground", () => {
       }
       if (CHECKS[label]) continue;
       const [cpu, gpu] = pictures;
-      const [lit, unlike] = [
-        cpu.filter((byte, at) => at % 4 < 3 && byte > 40),
-        cpu.filter((byte, at) => Math.abs(byte - gpu[at]) > 8),
-      ];
+      const lit = cpu.filter((byte, at) => at % 4 < 3 && byte > 40);
+      const unlike = cpu.filter((byte, at) => Math.abs(byte - gpu[at]) > 8);
       assert.ok(lit.length > 2500 && new Set(lit).size > 2, `${label} is blank`);
       assert.ok(unlike.length < lit.length / 20, `${label} has ${unlike.length} bytes that differ`);
       assert.equal(await page.locator("#diagnostics .error").count(), 0, label);

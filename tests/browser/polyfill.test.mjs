@@ -8,7 +8,8 @@ import { launchChromium, serve, serveWithPolyfill } from "../support/chromium.mj
 import { pngRow } from "../support/png.mjs";
 import { root } from "../support/tools.mjs";
 
-const [GPU, CPU] = [4, 2];
+const GPU = 4;
+const CPU = 2;
 const browsers = { [GPU]: await launchChromium(), [CPU]: await launchChromium({ webgpu: false }) };
 const pages = new Map([["/faint.png", pngRow([200, 100, 50, 3, 1, 2, 3, 0])]]);
 const server = await serveWithPolyfill((path) => pages.get(path) ?? readFile(join(root, path)));
@@ -57,15 +58,11 @@ const DIALECTS = {
       WebCL.CL_DEVICE_TYPE_DEFAULT,
     );
     const devices = context.getContextInfo(WebCL.CL_CONTEXT_DEVICES);
-    const [program, queue] = [
-      context.createProgramWithSource(SCALE),
-      context.createCommandQueue(devices[0], 0),
-    ];
+    const program = context.createProgramWithSource(SCALE);
+    const queue = context.createCommandQueue(devices[0], 0);
     program.buildProgram([devices[0]], "");
-    const [kernel, buffer] = [
-      program.createKernel("scale"),
-      context.createBuffer(WebCL.CL_MEM_READ_WRITE, 16),
-    ];
+    const kernel = program.createKernel("scale");
+    const buffer = context.createBuffer(WebCL.CL_MEM_READ_WRITE, 16);
     kernel.setKernelArg(0, buffer);
     kernel.setKernelArg(1, 3, WebCL.types.UINT);
     kernel.setKernelArgLocal(2, 4);
@@ -88,8 +85,10 @@ const DIALECTS = {
   },
   "Samsung's dialect of 2012": (data) => {
     const cl = new WebCL();
-    const [context, devices] = [cl.createContext(), cl.getPlatforms()[0].getDevices(cl.DEVICE_TYPE_DEFAULT)];
-    const [program, queue] = [context.createProgram(SCALE), context.createCommandQueue(devices, null)];
+    const context = cl.createContext();
+    const devices = cl.getPlatforms()[0].getDevices(cl.DEVICE_TYPE_DEFAULT);
+    const program = context.createProgram(SCALE);
+    const queue = context.createCommandQueue(devices, null);
     program.buildProgram(null, null, null);
     const [kernel, from, to] = [
       program.createKernel("scale"),
@@ -130,7 +129,8 @@ describe("the polyfill", () => {
 
       check("has each class, and its default device, in the next script", () => {
         const { context, program, queue, kernel } = open(SCALE);
-        const [platform, device] = [webcl.getPlatforms()[0], queue.getInfo(webcl.QUEUE_DEVICE)];
+        const platform = webcl.getPlatforms()[0];
+        const device = queue.getInfo(webcl.QUEUE_DEVICE);
         const objects = {
           WebCL: webcl,
           WebCLPlatform: platform,
@@ -161,7 +161,8 @@ describe("the polyfill", () => {
           );
           const words = Uint32Array.from({ length: 2_500_000 }, (_, i) => Math.imul(i, 0x9e3779b9));
           const buffer = context.createBuffer(webcl.MEM_WRITE_ONLY, words.byteLength);
-          const [wanted, got] = [new Uint8Array(words.buffer, 3), new Uint8Array(words.byteLength - 5)];
+          const wanted = new Uint8Array(words.buffer, 3);
+          const got = new Uint8Array(words.byteLength - 5);
           kernel.setArg(0, buffer);
           queue.enqueueNDRangeKernel(kernel, 1, null, [words.length]);
           queue.enqueueReadBuffer(buffer, true, 3, got.length, got);
@@ -174,7 +175,8 @@ describe("the polyfill", () => {
         const { context, queue, kernel } = open(
           "kernel void k(global int *p, int stop) { while (p[0] != stop) p[1]++; p[2] = 7; }",
         );
-        const [buffer, data] = [context.createBuffer(webcl.MEM_READ_WRITE, 12), new Int32Array(3)];
+        const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 12);
+        const data = new Int32Array(3);
         const run = (stop) => {
           kernel.setArg(0, buffer);
           kernel.setArg(1, stop);
@@ -218,7 +220,9 @@ describe("the polyfill", () => {
         );
 
         const gl = document.createElement("canvas").getContext("webgl");
-        const [shared, vertices, data] = [open(SCALE, gl), gl.createBuffer(), Uint32Array.of(1, 0xfedc)];
+        const shared = open(SCALE, gl);
+        const vertices = gl.createBuffer();
+        const data = Uint32Array.of(1, 0xfedc);
         gl.bindBuffer(gl.ARRAY_BUFFER, vertices);
         gl.bufferData(gl.ARRAY_BUFFER, 8, gl.DYNAMIC_DRAW);
         const buffer = shared.context.createFromGLBuffer(webcl.MEM_READ_WRITE, vertices);
@@ -386,10 +390,8 @@ describe("the polyfill", () => {
         ["", null],
         ["?access-control-allow-origin=*", "anonymous"],
       ]) {
-        const [image, video] = [
-          await load("img", `${origin}/red.png${query}`, crossOrigin),
-          await load("video", `${origin}/red.webm${query}`, crossOrigin),
-        ];
+        const image = await load("img", `${origin}/red.png${query}`, crossOrigin);
+        const video = await load("video", `${origin}/red.webm${query}`, crossOrigin);
         const canvas = document.createElement("canvas");
         canvas.getContext("2d").drawImage(image, 0, 0);
         for (const source of [image, video, canvas]) {
@@ -417,10 +419,8 @@ describe("the polyfill", () => {
   it("gives no data from a lost device, and the CPU device goes on", async () => {
     const script = async () => {
       const read = ({ context, queue }, blocking, before) => {
-        const [buffer, data] = [
-          context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5)),
-          Int32Array.of(-1),
-        ];
+        const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5));
+        const data = Int32Array.of(-1);
         before?.();
         return new Promise((resolve) => resolve(queue.enqueueReadBuffer(buffer, blocking, 0, 4, data))).then(
           () => data[0],
@@ -445,10 +445,8 @@ describe("the polyfill", () => {
     }</script>`;
     const script = async () => {
       const { context, queue } = open(SCALE, webcl.DEVICE_TYPE_GPU);
-      const [buffer, data] = [
-        context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5)),
-        new Int32Array(1),
-      ];
+      const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 4, Int32Array.of(5));
+      const data = new Int32Array(1);
       const refusal = nameOfError(() => queue.enqueueReadBuffer(buffer, true, 0, 4, data));
       await queue.enqueueReadBuffer(buffer, false, 0, 4, data);
       return [

@@ -21,7 +21,8 @@ impl Check {
     pub fn execute(self) -> Outcome {
         let options = self.build.options()?;
         let sources = self.files.iter().map(|path| Source::read(path)).collect::<Outcome<Vec<_>>>()?;
-        let (mut files, mut all_valid) = (vec![], true);
+        let mut files = vec![];
+        let mut all_valid = true;
         for source in sources {
             let built = source.build(&options);
             let valid = built.is_ok();

@@ -241,7 +241,8 @@ mod tests {
     use super::*;
 
     fn bytes(ty: &str, text: &str) -> Result<Vec<u8>, String> {
-        let (element, mut out) = (Element::from_name(ty).unwrap(), vec![]);
+        let element = Element::from_name(ty).unwrap();
+        let mut out = vec![];
         element.encode(element.parse(text, false)?, &mut out).map(|()| out)
     }
 

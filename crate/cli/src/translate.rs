@@ -37,7 +37,8 @@ fn local_arg(text: &str) -> Result<(String, u32), String> {
 
 impl Translate {
     pub fn execute(self) -> Outcome {
-        let (options, Source { name, text }) = (self.build.options()?, Source::read(&self.file)?);
+        let options = self.build.options()?;
+        let Source { name, text } = Source::read(&self.file)?;
         let selection = Selection {
             kernel: self.kernel,
             local_size: self.local.map(|sizes| sizes.0),

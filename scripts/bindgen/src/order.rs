@@ -20,7 +20,9 @@ struct Sorter {
 }
 
 pub fn by_name(bytes: &[u8]) -> Result<Vec<u8>> {
-    let (mut imported, mut own, mut names) = (0, 0, HashMap::new());
+    let mut imported = 0;
+    let mut own = 0;
+    let mut names = HashMap::new();
     for payload in Parser::new(0).parse_all(bytes) {
         match payload? {
             Payload::ImportSection(section) => {

@@ -13,7 +13,8 @@ pub fn error(function: &Function, arguments: Arguments, got: f64) -> f64 {
     }
 
     // A device may take any subnormal float, argument or result, as a zero of either sign.
-    let (smallest, smallest_normal) = (function.precision.decode(1), function.precision.smallest_normal());
+    let smallest = function.precision.decode(1);
+    let smallest_normal = function.precision.smallest_normal();
     let readings = |x: f64| [x, 0.0, -0.0].into_iter().take(if (x as f32).is_subnormal() { 3 } else { 1 });
     let mut least = direct;
     for x in readings(arguments.x) {
@@ -30,7 +31,8 @@ pub fn error(function: &Function, arguments: Arguments, got: f64) -> f64 {
 }
 
 fn distance(function: &Function, arguments: Arguments, expected: f64, got: f64) -> f64 {
-    let (precision, verdict) = (function.precision, |right: bool| if right { 0.0 } else { f64::INFINITY });
+    let precision = function.precision;
+    let verdict = |right: bool| if right { 0.0 } else { f64::INFINITY };
     if expected.is_nan() || got.is_nan() {
         return verdict(expected.is_nan() && got.is_nan());
     }

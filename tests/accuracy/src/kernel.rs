@@ -5,7 +5,8 @@ use webcl_runtime::{Arg, Device, Executable, Kernel, Options, Queue, Range};
 
 /// A kernel that gives each of `calls` for each `ulong4 in`, from which `declarations` take the arguments.
 pub fn build(precision: Precision, declarations: &str, calls: &[&str]) -> Result<Kernel> {
-    let (ty, width) = (precision.name(), calls.len());
+    let ty = precision.name();
+    let width = calls.len();
     let stores: Vec<_> = calls.iter().map(|call| format!("*out++ = ({call});")).collect();
     let stores = stores.join("\n");
     let source = format!(

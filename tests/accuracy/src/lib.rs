@@ -63,7 +63,8 @@ impl fmt::Display for Worst<'_> {
 /// Tries the special values, then `samples` others. The same count always gives the same arguments.
 pub fn sweep<'a>(device: &Device, function: &'a Function, samples: u32) -> Result<Worst<'a>> {
     let Function { precision, focus, .. } = *function;
-    let (ty, word) = (precision.name(), precision.choose(["ushort", "uint", "ulong"]));
+    let ty = precision.name();
+    let word = precision.choose(["ushort", "uint", "ulong"]);
     let floats = ["x", "y", "z"].map(|name| format!("{name} = as_{ty}(({word})in.{name})")).join(", ");
     let mut kernel =
         kernel::build(precision, &format!("{ty} {floats}, f; int n = in.w, i;"), &[&function.call])?;

@@ -66,8 +66,8 @@ impl Command {
         let device = self.open()?;
         let paths = device.wgsl_target().map_or(String::new(), |target| {
             let way = |is_native| if is_native { "native" } else { "software" };
-            let (doubles, halves) =
-                (way(target.floats.doubles != Doubles::Software), way(target.floats.halves));
+            let doubles = way(target.floats.doubles != Doubles::Software);
+            let halves = way(target.floats.halves);
             let mad = if target.floats.singles == Singles::Fused { "fused" } else { "unfused" };
             format!(", {mad} path, {doubles} doubles, {halves} halves")
         });
@@ -87,14 +87,16 @@ impl Command {
         writeln!(out, "{TABLE_HEADING}")?;
         rows.iter().try_for_each(|row| writeln!(out, "{row}"))?;
         let over = rows.iter().filter(|row| !row.is_within_bound()).count();
-        let (within, ty) = (rows.len() - over, self.precision.name());
+        let within = rows.len() - over;
+        let ty = self.precision.name();
         writeln!(out, "\n{within} within their bounds, {over} over, on {} {ty} samples each", self.samples)?;
         Ok(over == 0)
     }
 
     /// Conversions and comparisons get a tenth of the samples.
     fn compare_operations(&self) -> Result<bool> {
-        let (out, mut all_right) = (&mut stdout(), true);
+        let out = &mut stdout();
+        let mut all_right = true;
         writeln!(out, "| Operation | Operands | Wrong | First |\n| --- | --: | --: | --- |")?;
         for (operations, count) in [(ARITHMETIC, self.samples), (OTHERS, self.samples.div_ceil(10))] {
             let batch = |device: &Device, trial: &mut Trial, at: usize| {
@@ -121,7 +123,8 @@ impl Command {
     ) -> Result<Vec<T>> {
         let next = AtomicUsize::new(0);
         let work = || -> Result<Vec<(usize, T)>> {
-            let (device, mut state) = (self.open()?, start()?);
+            let device = self.open()?;
+            let mut state = start()?;
             let own =
                 std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&at| at < count);
             own.map(|at| Ok((at, task(&device, &mut state, at)?))).collect()

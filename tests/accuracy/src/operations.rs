@@ -90,7 +90,8 @@ impl Trial {
 /// A quarter are the sweep's for `fma`. The rest have significands of long runs, which make carries and
 /// ties, with exponents that make sums cancel and results underflow or overflow.
 fn operands(count: u32, seed: u64) -> Vec<[f64; 3]> {
-    let (rng, special) = (&mut Rng::with_seed(!seed), sample::special_values(Precision::Double));
+    let rng = &mut Rng::with_seed(!seed);
+    let special = sample::special_values(Precision::Double);
     let usual = sample::random(Precision::Double, Focus::Cancelling, count / 4, seed);
     let mut all: Vec<_> = usual.iter().map(|given| [given.x, given.y, given.z]).collect();
     all.resize_with(count as usize, || {

@@ -21,7 +21,8 @@ pub fn powr(x: f64, y: f64) -> f64 {
 
 /// The power is corrected for the rounding of `1 / n`.
 pub fn rootn(x: f64, n: i32) -> f64 {
-    let (degree, inverse) = (f64::from(n), 1.0 / f64::from(n));
+    let degree = f64::from(n);
+    let inverse = 1.0 / f64::from(n);
     let rough = pxfm::f_pow(x.abs(), inverse);
     let excess = inverse.mul_add(degree, -1.0) * inverse * libm::log(x.abs());
     let size = if rough.is_normal() && excess.is_finite() { rough.mul_add(-excess, rough) } else { rough };

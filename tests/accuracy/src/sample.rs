@@ -32,7 +32,8 @@ const SPECIAL_INTEGERS: [i32; 13] = [0, 1, -1, 2, -2, 3, -3, 127, -149, 277, 0x1
 
 /// Magnitudes with a rule of their own, with their neighbours and negatives.
 pub fn special_values(precision: Precision) -> Vec<f64> {
-    let (least, range) = (precision.smallest_normal(), f64::from(precision.bias() + 1));
+    let least = precision.smallest_normal();
+    let range = f64::from(precision.bias() + 1);
     let whole = (1u64 << precision.fraction()) as f64;
     let common =
         [0.0, 1e-20, 0.25, 0.5, 0.75, FRAC_PI_4, 1.0, 1.5, FRAC_PI_2, 2.0, 2.5, 3.0, PI, 2f64.powi(31)];
@@ -112,7 +113,8 @@ impl Source {
     }
 
     fn focused(&mut self, focus: Focus) -> Arguments {
-        let (fraction, bias) = (self.precision.fraction() as i32, self.precision.bias());
+        let fraction = self.precision.fraction() as i32;
+        let bias = self.precision.bias();
         match focus {
             Focus::Range(low, high) | Focus::Only(low, high) => {
                 let [x, y, z] = [(); 3].map(|()| self.between(low, high));
@@ -124,7 +126,8 @@ impl Source {
             }
             Focus::Powers => {
                 let x = self.between(-4.0, 4.0) * 0.5f64.powi(self.rng.i32(0..fraction + 3));
-                let (x, reach) = (self.precision.round(x.exp2()), f64::from(bias + 3));
+                let x = self.precision.round(x.exp2());
+                let reach = f64::from(bias + 3);
                 let y = self.between(-reach, reach) / x.log2();
                 if self.rng.bool() {
                     Arguments { x, y, z: 0.0, n: y as i32 }

@@ -18,7 +18,8 @@ export async function openPackage(gpu, largeBytes) {
     context.createBuffer(webcl.MEM_READ_WRITE, size),
   );
   kernel.setArg(0, counters);
-  const [size, step] = [[COUNTERS], new Uint32Array(1)];
+  const size = [COUNTERS];
+  const step = new Uint32Array(1);
   const read = (buffer, data) => queue.enqueueReadBuffer(buffer, false, 0, data.byteLength, data);
 
   return {

@@ -13,7 +13,8 @@ const buffers = { now: 0, peak: 0 };
 const collected = new FinalizationRegistry((size) => {
   buffers.now -= size;
 });
-const [{ createBuffer }, { destroy }] = [GPUDevice.prototype, GPUBuffer.prototype];
+const { createBuffer } = GPUDevice.prototype;
+const { destroy } = GPUBuffer.prototype;
 GPUDevice.prototype.createBuffer = function (descriptor) {
   const buffer = createBuffer.call(this, descriptor);
   collected.register(buffer, descriptor.size, buffer);

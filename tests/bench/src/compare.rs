@@ -63,7 +63,8 @@ fn judge_floats<const SIZE: usize>(
     error: f64,
     allowed: usize,
 ) -> Result<()> {
-    let (got, want) = (got.as_chunks().0, want.as_chunks().0);
+    let got = got.as_chunks().0;
+    let want = want.as_chunks().0;
     let pairs = || got.iter().zip(want).map(|(&got, &want)| (decode(got), decode(want)));
     if let Some(index) = pairs().position(|(a, b)| a.is_nan() || b.is_nan()) {
         bail!("element {index} is NaN, here or in the reference");

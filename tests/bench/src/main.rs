@@ -125,7 +125,8 @@ fn run(cli: &Cli) -> Result<bool> {
             &["POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "RAYON_NUM_THREADS"].map(|name| (name, "1")),
         );
     }
-    let (native, device) = (Driver::open()?, cli.device.as_deref());
+    let native = Driver::open()?;
+    let device = cli.device.as_deref();
     let settings =
         [(Setting::Default, true), (Setting::Unguarded, cli.unguarded), (Setting::Portable, cli.portable)];
     let ours = settings.iter().filter(|(_, wanted)| *wanted && device != Some("cpu"));
@@ -184,7 +185,8 @@ fn run(cli: &Cli) -> Result<bool> {
         table.head();
     }
     for name in doubles {
-        let (float, double) = (measure(name, Precision::AsWritten)?, measure(name, Precision::Double)?);
+        let float = measure(name, Precision::AsWritten)?;
+        let double = measure(name, Precision::Double)?;
         if !cli.check {
             table.cost(&float[0], &double[0]);
         }

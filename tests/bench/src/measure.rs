@@ -89,7 +89,8 @@ impl Bench<'_> {
     /// The native driver comes first. If it fails there is nothing to compare with, and so no other.
     fn start<'a>(&'a self, workload: &'a Workload) -> Vec<Entrant<'a>> {
         let Workload { name, job, twin, checks } = workload;
-        let (usual, for_twins) = (checks.tolerance, checks.twin_tolerance.unwrap_or(checks.tolerance));
+        let usual = checks.tolerance;
+        let for_twins = checks.twin_tolerance.unwrap_or(checks.tolerance);
         let mut entrants = vec![Entrant::start(OPENCL, usual, job, || self.native.load(job))];
         if entrants[0].loaded.is_none() {
             return entrants;

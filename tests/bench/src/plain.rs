@@ -96,7 +96,8 @@ impl<'a> Plain<'a> {
     }
 
     fn twin_bindings(&self, launch: &Launch, buffers: &[wgpu::Buffer]) -> Vec<(u32, wgpu::Buffer)> {
-        let (mut bound, mut scalars) = (Vec::new(), Vec::new());
+        let mut bound = Vec::new();
+        let mut scalars = Vec::new();
         for arg in &launch.args {
             match arg {
                 Arg::Memory { memory } => bound.push(buffers[*memory].clone()),
@@ -211,7 +212,8 @@ impl Loaded for PlainJob<'_> {
     }
 
     fn read(&mut self, memory: usize) -> Result<Vec<u8>> {
-        let (source, usage) = (&self.buffers[memory], BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        let source = &self.buffers[memory];
+        let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         let descriptor =
             wgpu::BufferDescriptor { label: None, size: source.size(), usage, mapped_at_creation: false };
         let copy = self.plain.device.create_buffer(&descriptor);

@@ -134,7 +134,8 @@ impl<'a> Expansion<'a> {
 
     fn repeat(&mut self, spec: &'a Loop) -> Result<()> {
         let bound = |value| self.number(value)?.as_u64().context("`from` and `to` must be whole numbers");
-        let (mut counter, last) = (bound(&spec.from)?, bound(&spec.to)?);
+        let mut counter = bound(&spec.from)?;
+        let last = bound(&spec.to)?;
         let falls = spec.times.is_some_and(|times| times < 1.0);
         while if falls { counter >= last } else { counter <= last } {
             self.turns += 1;
@@ -163,7 +164,8 @@ impl<'a> Expansion<'a> {
                 image,
                 output,
             }) => {
-                let (element, memory) = (self.element(buffer), self.memories.len());
+                let element = self.element(buffer);
+                let memory = self.memories.len();
                 let contents = Contents { element, count, fill, step, below, seed: memory as u64 };
                 self.memories.push(Memory { element, bytes: contents.make(self.read)?, image, output });
                 self.buffers.extend(name.as_deref().map(|name| (name, memory)));

@@ -49,7 +49,8 @@ impl Table {
     /// A column in which a workload failed or is missing has no mean.
     pub fn means(&self, rows: &[Row]) {
         let counting = |least| rows.iter().filter(|row| row.counts >= least).collect::<Vec<_>>();
-        let (twinned, all) = (counting(Counts::Twinned), counting(Counts::Overall));
+        let twinned = counting(Counts::Twinned);
+        let all = counting(Counts::Overall);
         if twinned.len() < all.len() {
             self.summary("Geometric mean", &twinned, geometric_mean);
         }

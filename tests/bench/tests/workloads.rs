@@ -74,7 +74,8 @@ fn loops_count_swap_buffers_and_run_in_either_precision() {
     let source = b"#ifndef REAL\n#define REAL float\n#endif
         kernel void digits(global REAL *from, global REAL *to, int digit) { *to = *from * 10 + digit; }";
     let root = folder_with("loops", &[("workloads.json", workloads), ("digits.cl", source)]);
-    let (folder, native) = (Folder::open(Some(&root)).unwrap(), Driver::open().unwrap());
+    let folder = Folder::open(Some(&root)).unwrap();
+    let native = Driver::open().unwrap();
     let result = |precision| {
         let job = folder.workload("digits", Size::Small, precision).unwrap().job;
         native.load(&job).unwrap().results(&job).unwrap().concat()

@@ -59,7 +59,8 @@ impl Driver {
     }
 
     fn upload(&self, memory: &Memory) -> Result<Object> {
-        let (flags, host) = (CL_MEM_COPY_HOST_PTR, memory.bytes.as_ptr().cast_mut().cast());
+        let flags = CL_MEM_COPY_HOST_PTR;
+        let host = memory.bytes.as_ptr().cast_mut().cast();
         let Some(image) = memory.image else {
             // SAFETY: the driver only reads the bytes, during the call.
             return Ok(Object::Buffer(unsafe {
@@ -131,7 +132,8 @@ impl Loaded for NativeJob<'_> {
         let widen = |sizes: &[u32]| [0, 1, 2].map(|axis| sizes.get(axis).map_or(1, |&size| size as usize));
         for _ in 0..times {
             for (launch, kernel) in self.job.launches.iter().zip(&self.kernels) {
-                let (global, local) = (widen(&launch.global), launch.local.as_deref().map(widen));
+                let global = widen(&launch.global);
+                let local = launch.local.as_deref().map(widen);
                 let local = local.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr());
                 let dimensions = launch.global.len() as u32;
                 // SAFETY: both arrays hold the most dimensions that a driver accepts.
@@ -160,7 +162,8 @@ impl Loaded for NativeJob<'_> {
                     self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[])
                 }
                 Object::Image(image, region) => {
-                    let (origin, host) = ([0; 3], bytes.as_mut_ptr().cast());
+                    let origin = [0; 3];
+                    let host = bytes.as_mut_ptr().cast();
                     self.queue.enqueue_read_image(
                         image,
                         CL_BLOCKING,

@@ -42,7 +42,8 @@ pub fn kernel(rng: &mut Rng) -> Kernel {
     let forges = solo && rng.u8(..4) == 0;
     let kernel =
         Kernel { objects: objects(rng, solo), variables: SCALARS.into(), phases: Vec::new(), solo, forges };
-    let (habit, wildness) = (data(rng), pick(rng, &[0, 0, 10, 35]));
+    let habit = data(rng);
+    let wildness = pick(rng, &[0, 0, 10, 35]);
     let mut generator =
         Generator { rng, kernel, habit, wildness, known: Vec::new(), held: Vec::new(), uniform: false };
     for phase in 0..generator.rng.usize(1..=2) {
@@ -142,7 +143,8 @@ impl Generator<'_> {
 
     fn leaf(&mut self, ty: Scalar) -> Expr {
         let recent = &self.known[self.known.len().saturating_sub(2)..];
-        let (variable, scalar) = (self.rng.choice(recent).copied(), self.rng.usize(..SCALARS.len()));
+        let variable = self.rng.choice(recent).copied();
+        let scalar = self.rng.usize(..SCALARS.len());
         let ids = ["get_global_id", "get_global_id", "get_local_id", "get_local_id", "get_group_id"];
         let sizes = ["get_global_size", "get_local_size", "get_num_groups"];
         let dimension = usize::from(self.chance(20));
@@ -204,7 +206,8 @@ impl Generator<'_> {
             Some(&variable) if !self.uniform && self.rng.bool() => self.variable(variable),
             _ => self.leaf(ty),
         };
-        let (ty, first) = (tested.ty, self.comparison(tested.clone()));
+        let ty = tested.ty;
+        let first = self.comparison(tested.clone());
         match self.rng.u8(..6) {
             0 | 1 => binary(Scalar::INT, binary(ty, tested, ">=", constant(ty, 0)), "&&", first),
             2 => binary(Scalar::INT, first, pick(self.rng, &["||", "&", "|"]), self.comparison(tested)),
@@ -238,7 +241,8 @@ impl Generator<'_> {
 
     fn base(&mut self, space: Space, writes: bool) -> Pointer {
         let held = self.held.iter().rfind(|held| held.0 == space).map(|held| held.1.clone());
-        let (object, habit) = (self.usable(space, writes), self.habit);
+        let object = self.usable(space, writes);
+        let habit = self.habit;
         let object = self.rng.choice(object).map_or(Pointer::Null, Pointer::Object);
         let forges = self.kernel.forges && !self.uniform;
         match (self.rng.u8(..40), held) {
@@ -282,7 +286,8 @@ impl Generator<'_> {
     }
 
     fn copy(&mut self) -> Copy {
-        let (data, to_local) = (self.habit, self.rng.bool());
+        let data = self.habit;
+        let to_local = self.rng.bool();
         self.uniform = true;
         let copy = Copy {
             data,
@@ -303,7 +308,8 @@ impl Generator<'_> {
             match self.rng.u8(..20) {
                 0..5 if depth > 0 => self.repeat(depth, &mut list),
                 5..8 if depth > 0 => {
-                    let (condition, yes) = (self.condition(), self.statements(depth - 1, 2));
+                    let condition = self.condition();
+                    let yes = self.statements(depth - 1, 2);
                     let no = if self.chance(30) { self.statements(0, 1) } else { Vec::new() };
                     list.push(Statement::If(condition, [yes, no]));
                 }
@@ -319,7 +325,8 @@ impl Generator<'_> {
     /// Perhaps adds what an access will depend on: a variable, an early exit, or a pointer that is kept.
     fn prepare(&mut self, list: &mut Vec<Statement>) {
         if self.chance(25) {
-            let (ty, value) = (self.ty(), self.expr(2));
+            let ty = self.ty();
+            let value = self.expr(2);
             let variable = self.declare(ty);
             list.push(Statement::Assign(variable, value));
             self.known.push(variable);
@@ -331,7 +338,8 @@ impl Generator<'_> {
         let space = pick(self.rng, &self.kernel.objects).space;
         let cannot_race = self.kernel.solo || matches!(space, Space::Private | Space::Constant);
         if cannot_race && self.chance(25) {
-            let (slot, habit) = (self.rng.bool().then(|| self.expr(1)), self.habit);
+            let slot = self.rng.bool().then(|| self.expr(1));
+            let habit = self.habit;
             let slot = slot.map(|slot| match self.chance(70) {
                 true => binary(Scalar::UINT, slot, "%", constant(Scalar::UINT, 3)),
                 false => slot,
@@ -356,7 +364,8 @@ impl Generator<'_> {
             };
         }
         if !writable || readable && self.chance(45) {
-            let (access, variable) = (self.access(space, false), self.declare(Scalar::INT));
+            let access = self.access(space, false);
+            let variable = self.declare(Scalar::INT);
             if self.chance(30) {
                 self.known.push(variable);
             }
@@ -375,9 +384,12 @@ impl Generator<'_> {
     }
 
     fn repeat(&mut self, depth: usize, list: &mut Vec<Statement>) {
-        let (ty, int) = (self.ty(), Scalar::INT);
-        let (counter, zero) = (self.declare(ty), constant(ty, 0));
-        let [start, end] = [if self.rng.bool() { zero.clone() } else { self.expr(1) }, self.bound(ty)];
+        let ty = self.ty();
+        let int = Scalar::INT;
+        let counter = self.declare(ty);
+        let zero = constant(ty, 0);
+        let start = if self.rng.bool() { zero.clone() } else { self.expr(1) };
+        let end = self.bound(ty);
         let step = if self.chance(70) { constant(ty, self.rng.i64(1..=2)) } else { self.leaf(ty) };
         let (first, test, bound, op, step) = match self.rng.u8(..12) {
             0..6 => (start, pick(self.rng, &["<", "<", "<="]), end, "+", step),

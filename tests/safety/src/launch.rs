@@ -46,7 +46,8 @@ pub fn choose(seed: u64) -> (Kernel, Vec<(Launch, Outcome)>) {
     let rng = &mut Rng::with_seed(seed);
     loop {
         let mut kernel = generate::kernel(rng);
-        let (local, has_offset) = (local_size(rng), rng.u8(..5) == 0);
+        let local = local_size(rng);
+        let has_offset = rng.u8(..5) == 0;
         let roomy = place(rng, &kernel, local);
         let draws = (0..4 * DRAWS).filter_map(|_| {
             let launch = draw(rng, &kernel, &roomy, has_offset);
@@ -81,8 +82,11 @@ fn short_of(rng: &mut Rng, reach: u32) -> u32 {
 
 /// A launch with the largest buffers, in memories of their own or all in one, where two may overlap.
 fn place(rng: &mut Rng, kernel: &Kernel, local: [u32; 2]) -> Launch {
-    let (is_shared, overlaps, start) = (rng.bool(), kernel.solo && rng.bool(), pick(rng, &[0, 256, 256]));
-    let (mut views, mut memories) = (Vec::new(), Vec::<Vec<u8>>::new());
+    let is_shared = rng.bool();
+    let overlaps = kernel.solo && rng.bool();
+    let start = pick(rng, &[0, 256, 256]);
+    let mut views = Vec::new();
+    let mut memories = Vec::<Vec<u8>>::new();
     let mut last = None::<View>;
     for object in &kernel.objects {
         let can_overlap = object.kind == Kind::Argument && object.space == Space::Global;

@@ -24,7 +24,8 @@ pub struct Outcome {
 
 /// `None` if the launch takes too long.
 pub fn run(kernel: &Kernel, launch: &Launch) -> Option<Outcome> {
-    let (items, groups) = (launch.local[0] * launch.local[1], launch.groups[0] * launch.groups[1]);
+    let items = launch.local[0] * launch.local[1];
+    let groups = launch.groups[0] * launch.groups[1];
     let outcome = Outcome {
         memories: launch.memories.clone(),
         hashes: vec![0; (items * groups) as usize],
@@ -97,7 +98,8 @@ fn first_bytes(object: &Object) -> Vec<u8> {
 
 impl Model<'_> {
     fn group(&mut self, group: u32, items: u32) -> Option<()> {
-        let (kernel, launch) = (self.kernel, self.launch);
+        let kernel = self.kernel;
+        let launch = self.launch;
         self.shared = kernel.objects.iter().map(first_bytes).collect();
         let mut variables = launch.scalars.to_vec();
         variables.resize(kernel.variables.len(), 0);
@@ -171,7 +173,8 @@ impl Model<'_> {
     }
 
     fn value(&self, expr: &Expr) -> i64 {
-        let (Launch { local, groups, offset, .. }, ty) = (self.launch, expr.ty);
+        let Launch { local, groups, offset, .. } = self.launch;
+        let ty = expr.ty;
         ty.wrap(match &expr.form {
             &Form::Constant(value) => value,
             &Form::Variable(index) => self.item.variables[index],
@@ -239,7 +242,9 @@ impl Model<'_> {
 
     /// The address, alignment and size of each part of an access that happens or not as a whole.
     fn parts(&self, Access { space, pointer, data, route }: &Access) -> Vec<(Address, u32, u32)> {
-        let (address, lane, size) = (self.address(*space, pointer), data.lane.bytes, data.bytes());
+        let address = self.address(*space, pointer);
+        let lane = data.lane.bytes;
+        let size = data.bytes();
         match route {
             Route::Plain | Route::Volatile => vec![(address, lane, size)],
             Route::High => vec![(address.plus(size.into()), lane, size)],
@@ -268,7 +273,8 @@ impl Model<'_> {
     }
 
     fn copy(&mut self, Copy { data, global, local, to_local, count, stride }: &Copy) {
-        let (size, stride) = (data.bytes(), stride.as_ref().map_or(1, |stride| self.size(stride)));
+        let size = data.bytes();
+        let stride = stride.as_ref().map_or(1, |stride| self.size(stride));
         for at in (0..self.size(count)).map(|at| at * i128::from(size)) {
             let global = self.address(Space::Global, global).plus(at * stride);
             let local = self.address(Space::Local, local).plus(at);
@@ -313,7 +319,8 @@ impl Model<'_> {
                 }
             }
             Statement::Atomic { function, space, pointer, racing } => {
-                let (address, hash) = (self.address(*space, pointer), self.item.hash);
+                let address = self.address(*space, pointer);
+                let hash = self.item.hash;
                 let old = number(&self.read(address, 4, 4)) as u32;
                 let new = match *function {
                     _ if *racing => PATTERN as u32,

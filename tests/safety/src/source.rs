@@ -244,7 +244,8 @@ impl Printer<'_> {
             }
             Statement::ReadImage { image, addressing, at: [x, y] } => {
                 let sampler = addressing.map(|mode| format!("CLK_FILTER_NEAREST | CLK_ADDRESS_{mode}, "));
-                let (image, sampler) = (&self.kernel.objects[*image].name, sampler.unwrap_or_default());
+                let image = &self.kernel.objects[*image].name;
+                let sampler = sampler.unwrap_or_default();
                 format!(
                     "h = h * 31 + as_uint(convert_uchar4(read_imageui({image}, {sampler}(int2)({x}, {y}))));"
                 )

@@ -10,7 +10,8 @@ const SHOWN: usize = 4;
 /// Describes the values that are wrong, if any are.
 pub fn differences(expected: &Expected, memory: Vec<u8>) -> Option<String> {
     let element = expected.element;
-    let (got, wanted) = (element.unpad(memory), element.unpad(expected.bytes.clone()));
+    let got = element.unpad(memory);
+    let wanted = element.unpad(expected.bytes.clone());
     let pairs = element.values(&got).zip(element.values(&wanted)).enumerate();
     let mut wrong = pairs.filter(|&(_, (got, wanted))| !is_close(got, wanted, expected));
     let describe = |(index, (got, wanted)): (usize, _)| {
@@ -36,7 +37,8 @@ fn is_close(got: Scalar, wanted: Scalar, expected: &Expected) -> bool {
     if let (Scalar::Int(got), Scalar::Int(wanted)) = (got, wanted) {
         return got.abs_diff(wanted) <= expected.tolerance as u128;
     }
-    let (got, wanted) = (got.to_f64(), wanted.to_f64());
+    let got = got.to_f64();
+    let wanted = wanted.to_f64();
     if !got.is_finite() || !wanted.is_finite() {
         return got == wanted || (got.is_nan() && wanted.is_nan());
     }

@@ -36,7 +36,8 @@ impl Declared {
 pub fn add_argument(args: &mut Vec<Declared>, text: &str, is_output: bool) -> Result<(), String> {
     let words: Vec<_> = text.split_whitespace().collect();
     let [index, words @ ..] = &words[..] else { return Err("expected the argument's index".into()) };
-    let (index, mut line) = (whole(index)?, Line::split(words));
+    let index = whole(index)?;
+    let mut line = Line::split(words);
     let (mut input, element) = line.input()?;
     let mut expected = None;
     if is_output {
@@ -123,7 +124,8 @@ impl<'a> Line<'a> {
                 Ok((Input::Sampler { normalized, addressing, filter }, None))
             }
             ["image", name, values @ ..] => {
-                let (element, descriptor) = (element(name)?, self.descriptor()?);
+                let element = element(name)?;
+                let descriptor = self.descriptor()?;
                 let size = descriptor.bytes().map_err(|error| error.message)? as usize;
                 let bytes = bytes(element, size / element.size(), values)?;
                 Ok((Input::Image { descriptor, bytes }, Some(element)))
@@ -132,7 +134,8 @@ impl<'a> Line<'a> {
                 let parts = array.strip_suffix(']').and_then(|array| array.split_once('['));
                 let (name, length) =
                     parts.ok_or(format!("`{array}` is not a type and length, such as int[4]"))?;
-                let (element, length) = (element(name)?, whole::<usize>(length)?);
+                let element = element(name)?;
+                let length = whole::<usize>(length)?;
                 if matches!(values, [word] if word.eq_ignore_ascii_case("null")) {
                     return Ok((Input::Null { size: length.saturating_mul(element.size()) }, None));
                 }

@@ -22,7 +22,9 @@ struct Exception {
 impl Exceptions {
     pub fn read(path: &Path) -> Outcome<Exceptions> {
         let text = std::fs::read_to_string(path).map_err(|error| Failure::unreadable(path, error))?;
-        let (mut list, mut reason, mut in_reason) = (vec![], String::new(), false);
+        let mut list = vec![];
+        let mut reason = String::new();
+        let mut in_reason = false;
         for line in text.trim_start_matches('\u{feff}').lines().map(str::trim) {
             if let Some(comment) = line.strip_prefix('#') {
                 reason = if in_reason { reason + comment } else { comment.trim().into() };

@@ -23,7 +23,8 @@ pub struct Contents {
 
 impl Fenced {
     pub fn new(queue: &Queue, args: &[(usize, &[u8])]) -> Result<Fenced> {
-        let (mut all, mut parts) = (vec![], vec![]);
+        let mut all = vec![];
+        let mut parts = vec![];
         for &(index, bytes) in args {
             parts.push((index, all.len()..all.len() + bytes.len()));
             all.extend(bytes);

@@ -115,7 +115,8 @@ impl Test {
         let (sender, receiver) = channel();
         let statuses = std::thread::scope(|scope| {
             for sender in std::iter::repeat_n(sender, jobs) {
-                let (test, work) = (&self, &work);
+                let test = &self;
+                let work = &work;
                 let worker = move || test.work(work, &sender).or_else(|failure| sender.send(Err(failure)));
                 let thread = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES);
                 thread
@@ -223,7 +224,8 @@ fn find_tests(dir: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
 }
 
 fn report(files: &[PathBuf], results: Receiver<Outcome<(usize, Verdict)>>) -> Outcome<Vec<Status>> {
-    let (mut early, mut statuses) = (BTreeMap::new(), vec![]);
+    let mut early = BTreeMap::new();
+    let mut statuses = vec![];
     for result in results {
         let (index, verdict) = result?;
         early.insert(index, verdict);

@@ -42,7 +42,8 @@ fn read_text(path: &Path) -> Result<String, String> {
 
 /// A `.cl` file with no configuration only has to build.
 pub fn read(path: &Path) -> Result<Plan, String> {
-    let (text, name) = (read_text(path)?, path.display().to_string());
+    let text = read_text(path)?;
+    let name = path.display().to_string();
     let (configuration, source) = split(&text, path.extension().is_some_and(|end| end == "program_test"))?;
     let mut plan = Plan { path: name.clone(), source_path: name, source, ..Plan::default() };
     let mut defaults = Settings::default();
@@ -169,7 +170,8 @@ impl Settings {
 }
 
 fn launch(entries: &[Entry], mut settings: Settings, line: usize) -> Result<Launch, String> {
-    let (mut name, mut args) = (format!("the test on line {line}"), vec![]);
+    let mut name = format!("the test on line {line}");
+    let mut args = vec![];
     each(entries, |key, value| {
         match key {
             "name" => name = value.into(),

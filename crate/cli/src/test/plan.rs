@@ -94,7 +94,8 @@ pub struct Expected {
 
 fn image_fields<S: serde::Serializer>(image: &ImageDescriptor, serializer: S) -> Result<S::Ok, S::Error> {
     let ImageDescriptor { format, width, height, depth, .. } = image;
-    let (order, channel) = (format.order.name(), format.channel.name());
+    let order = format.order.name();
+    let channel = format.channel.name();
     serde_json::json!({ "width": width, "height": height, "depth": depth, "channelOrder": order, "channelType": channel })
         .serialize(serializer)
 }
