@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { fail } from "../tests/support/tools.mjs";
 
-/** The columns that are drawn, if the results have them. */
+/** These columns are drawn, if the results have them. */
 const SERIES = [
   { column: "webcl", label: "Native, on wgpu", colour: "#0072b2" },
   { column: "dawn", label: "npm package, on Dawn", colour: "#e69f00" },

@@ -22,7 +22,7 @@ if (positionals.length === 0) {
 }
 for (const path of positionals) if (!existsSync(path)) fail(`${path} does not exist`);
 
-/** A file's shaders, and why the compiler gave no more. */
+/** Gives a file's shaders, and why the compiler gave no more. */
 function shadersOf(file) {
   if (file.endsWith(".wgsl")) return { kernels: [{ name: "shader", wgsl: readFileSync(file, "utf8") }] };
   values.webcl ??= program("webcl");

@@ -14,9 +14,9 @@ use webcl_front::Options;
 use webcl_passes::{Floats, Safety, Singles, Variant};
 use webcl_wgsl::Target;
 
-/// The most CPU time that one input may take in our compiler, slowed as it is by counting coverage.
+/// One input may take this much CPU time in our compiler, slowed as it is by counting coverage.
 const SLOW: Duration = Duration::from_secs(10);
-/// The ordinary case, a group too tall for the target, and one too large.
+/// These are two ordinary groups, one too tall for the target, and one too large.
 const LOCAL_SIZES: [[u32; 3]; 4] = [[64, 1, 1], [8, 4, 1], [1, 2, 100], [300, 1, 1]];
 
 /// libFuzzer's own limit is on the clock, which says little on a busy machine.

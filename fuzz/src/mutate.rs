@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use std::ops::Range;
 
-/// Tokens that can mostly stand in for each other.
+/// The tokens of one line can mostly stand in for each other.
 const KINDS: &[&str] = &[
     "char uchar short ushort int uint long ulong float double half bool size_t",
     "char2 uchar3 uchar4 short8 ushort16 int2 int3 int4 uint4 uint8 long2 ulong4 float2 float3 float4 \
@@ -85,7 +85,7 @@ const EXPRESSIONS: &[&str] = &[
     "({ @; })",
 ];
 
-/// The text after one change, or `None` if its bytes should be changed instead.
+/// Gives the text after one change, or `None` if its bytes should be changed instead.
 pub fn tokens(text: &str, seed: u64) -> Option<String> {
     let mut rng = Rng::with_seed(seed);
     let tokens = split(text);
@@ -169,7 +169,7 @@ fn split(mut text: &str) -> Vec<&str> {
     tokens
 }
 
-/// The position after the bracket that closes the one at `open`.
+/// Finds the position after the bracket that closes the one at `open`.
 fn after_brackets(tokens: &[&str], open: usize) -> Option<usize> {
     let mut depth = 0;
     let closes = |&at: &usize| {
@@ -179,7 +179,7 @@ fn after_brackets(tokens: &[&str], open: usize) -> Option<usize> {
     (open..tokens.len()).find(closes).map(|at| at + 1)
 }
 
-/// The first name or number from `at` on that follows an operator, with its calls and subscripts.
+/// Finds the first name or number from `at` on that follows an operator, with its calls and subscripts.
 fn operand(tokens: &[&str], at: usize) -> Option<Range<usize>> {
     let follows_operator = |at: usize| tokens[at - 1].ends_with(|letter| "=+-/%&|^<>([,?:".contains(letter));
     let is_value = |token| is_name(token) || kind(token) == Some(NUMBERS);
@@ -191,7 +191,7 @@ fn operand(tokens: &[&str], at: usize) -> Option<Range<usize>> {
     Some(start..end)
 }
 
-/// The first statement that starts after `at`.
+/// Finds the first statement that starts after `at`.
 fn statement(tokens: &[&str], at: usize) -> Option<Range<usize>> {
     let start = (at..tokens.len()).find(|&at| tokens[at] == ";" || tokens[at] == "{")? + 1;
     let mut end = start;

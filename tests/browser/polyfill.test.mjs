@@ -14,7 +14,7 @@ const browsers = { [GPU]: await launchChromium(), [CPU]: await launchChromium({ 
 const pages = new Map([["/faint.png", pngRow([200, 100, 50, 3, 1, 2, 3, 0])]]);
 const server = await serveWithPolyfill((path) => pages.get(path) ?? readFile(join(root, path)));
 
-/** What `script` gives, in the very next inline script. `before` comes before the polyfill. */
+/** Gives the result of `script`, run in the very next inline script. `before` comes before the polyfill. */
 async function inPage(type, script, { before = "", argument } = {}) {
   pages.set(
     "/index.html",

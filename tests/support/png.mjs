@@ -7,7 +7,7 @@ function chunk(type, data) {
   return whole;
 }
 
-/** A PNG of one short row of RGBA. */
+/** Encodes a PNG of one short row of RGBA. */
 export function pngRow(bytes) {
   return Buffer.concat([
     Buffer.from("\x89PNG\r\n\x1a\n", "latin1"),

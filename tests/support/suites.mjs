@@ -8,7 +8,7 @@ export function readPlans(paths) {
   return JSON.parse(output(program("webcl"), ["test", "--json-plan", ...paths]));
 }
 
-/** The headers beside a source file, by their paths. */
+/** Gives the headers beside a source file, by their paths. */
 export function headersBeside(file) {
   const paths = readdirSync(dirname(file)).map((name) => join(dirname(file), name));
   return Object.fromEntries(
@@ -16,7 +16,7 @@ export function headersBeside(file) {
   );
 }
 
-/** Self-checking kernels in piglit's format. One that cannot run on any device has a `skip` reason. */
+/** Lists self-checking kernels in piglit's format. One that cannot run on any device has a `skip` reason. */
 export function cases(plans) {
   return plans.map((plan) => ({
     name: plan.path,
@@ -29,7 +29,7 @@ export function readWorkloads(folder) {
   return JSON.parse(readFileSync(join(folder, "workloads.json"), "utf8"));
 }
 
-/** What `webcl-bench export` wrote. The page must have been opened with that folder. */
+/** Lists what `webcl-bench export` wrote. The page must have been opened with that folder. */
 export function workloads(list) {
   return list.map((workload) => ({
     name: workload.name,

@@ -11,7 +11,7 @@ function manifests(folders, pattern) {
   return folders.filter(existsSync).flatMap((folder) => filesUnder(folder, pattern));
 }
 
-/** The browser named in CHROMIUM, or else the first one installed. */
+/** Finds the browser named in CHROMIUM, or else the first one installed. */
 export function findChromium() {
   if (process.env.CHROMIUM) return [process.env.CHROMIUM].find(existsSync);
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -28,7 +28,7 @@ export function hasOpenCL() {
   return !linux || manifests([process.env.OCL_ICD_VENDORS ?? "/etc/OpenCL/vendors"], /\.icd$/).length > 0;
 }
 
-/** Each choice of Vulkan drivers as environment variables, best first. */
+/** Yields each choice of Vulkan drivers as environment variables, best first. */
 function* driverChoices() {
   if (!linux || process.env.VK_ICD_FILENAMES || process.env.VK_DRIVER_FILES) {
     yield {};
@@ -58,7 +58,7 @@ function* driverChoices() {
   }
 }
 
-/** The environment variables that select a driver which passes `probe.mjs`, if there is one. */
+/** Finds the environment variables that select a driver which passes `probe.mjs`, if there is one. */
 export function findDriver() {
   // Mesa's layer for choosing a display's GPU prints errors where there is no desktop session.
   const quiet = process.env.XDG_RUNTIME_DIR ? {} : { NODEVICE_SELECT: "1" };

@@ -20,7 +20,7 @@ export function run(command, args, options = {}) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-/** What a command prints. */
+/** Gives what a command prints. */
 export function output(command, args) {
   return execFileSync(command, args, { cwd: root, encoding: "utf8", maxBuffer: 1 << 30 });
 }
@@ -35,20 +35,20 @@ export function installPackages() {
   if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) npm("ci", "--include=dev");
 }
 
-/** A path in cargo's target folder. */
+/** Gives a path in cargo's target folder. */
 export function built(...path) {
   const { target_directory } = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version=1"]));
   return join(target_directory, ...path);
 }
 
-/** The debug build of one of the workspace's programs. */
+/** Finds the debug build of one of the workspace's programs. */
 export function program(name) {
   const path = built("debug", process.platform === "win32" ? `${name}.exe` : name);
   if (!existsSync(path)) fail(`${path} is not built; run \`cargo build --bin ${name}\``);
   return path;
 }
 
-/** The file at `path`, or those anywhere under it whose names match. */
+/** Lists the file at `path`, or those anywhere under it whose names match. */
 export function filesUnder(path, pattern) {
   if (!statSync(path).isDirectory()) return [path];
   const names = readdirSync(path, { recursive: true }).filter((name) => pattern.test(name));

@@ -10,11 +10,11 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// Exit 1. All that there is to say has been printed.
+    /// The status is 1, and all that there is to say has been printed.
     Reported,
-    /// Exit 1.
+    /// The status is 1, and this message is printed.
     Failed(String),
-    /// Exit 2: the command line is wrong, or names a file that cannot be read.
+    /// The status is 2: the command line is wrong, or names a file that cannot be read.
     WrongCall(String),
 }
 

@@ -46,7 +46,7 @@ impl Element {
         Element(Number { ty, signed, components: 1 })
     }
 
-    /// From a name such as `uchar` or `float4`.
+    /// Parses a name such as `uchar` or `float4`.
     pub fn from_name(name: &str) -> Option<Element> {
         let scalar = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let components = match &name[scalar.len()..] {
@@ -154,12 +154,12 @@ impl Element {
         }
     }
 
-    /// The components in bytes that have no padding.
+    /// Decodes the components in bytes that have no padding.
     pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = Scalar> {
         bytes.chunks_exact(self.component_bytes()).map(move |component| self.decode(component))
     }
 
-    /// The shortest text that reads back as the same component.
+    /// Gives the shortest text that reads back as the same component.
     pub fn show(self, value: Scalar) -> String {
         match value {
             Scalar::Float(value) if value.is_nan() => "nan".into(),
@@ -225,7 +225,7 @@ impl fmt::Display for Scalar {
     }
 }
 
-/// What follows `0x` in a float.
+/// Parses what follows `0x` in a float.
 fn parse_hex_float(text: &str) -> Option<f64> {
     let (digits, exponent) = text.split_once(['p', 'P']).unwrap_or((text, "0"));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));

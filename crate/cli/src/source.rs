@@ -85,7 +85,7 @@ impl Source {
     }
 }
 
-/// Only plain files: a device or a pipe might never end.
+/// Reads an included file. It must be a plain file, since a device or a pipe might never end.
 pub fn include(path: &str) -> Option<Vec<u8>> {
     Path::new(path).is_file().then(|| std::fs::read(path).ok())?
 }

@@ -9,9 +9,10 @@ use std::f64::consts::{E, FRAC_PI_2};
 pub struct Function {
     pub name: String,
     pub precision: Precision,
-    /// OpenCL C over `x`, `y` and `z` of that type and the int `n`, with `f` and `i` for second results.
+    /// The call is OpenCL C over `x`, `y` and `z` of that type and the int `n`, with `f` and `i` for second
+    /// results.
     pub call: String,
-    /// In ULP. Zero demands the correctly rounded result.
+    /// The bound is in ULP. Zero demands the correctly rounded result.
     pub bound: f64,
     pub rule: Rule,
     pub focus: Focus,
@@ -24,19 +25,19 @@ pub enum Rule {
     Usual,
     /// The library promises not to flush subnormals.
     KeepsSubnormals,
-    /// The sign of a zero result is open.
+    /// A zero result may have either sign.
     EitherZero,
     /// For negative arguments, results below 8 are measured in the ULP of 8.
     AbsoluteIfNegative,
 }
 
 impl Function {
-    /// Whether the call names this argument.
+    /// Tells whether the call names this argument.
     pub fn uses(&self, argument: char) -> bool {
         self.call.split(|c: char| !c.is_alphanumeric()).any(|word| word.chars().eq([argument]))
     }
 
-    /// Whether this row is about one of the results of the function called `name`.
+    /// Tells whether this row is about one of the results of the function called `name`.
     pub fn tests(&self, name: &str) -> bool {
         self.name.split(',').next() == Some(name)
     }
@@ -50,7 +51,7 @@ impl Function {
     }
 }
 
-/// A row named after the first function that it calls.
+/// Makes a row named after the first function that it calls.
 fn row(
     call: &str,
     bound: f64,
@@ -196,8 +197,8 @@ fn bitwise(precision: Precision) -> Vec<Function> {
     rows.into_iter().map(|row| row.with(Rule::KeepsSubnormals)).collect()
 }
 
-/// The `half_` functions, and the `native_` ones and `mad`. The specification leaves the accuracy of the
-/// last two open, so they are held to the bound of the first, on a range without zeros.
+/// Lists the `half_` functions, and the `native_` ones and `mad`. The specification leaves the accuracy of
+/// the last two open, so they are held to the bound of the first, on a range without zeros.
 fn reduced() -> Vec<Function> {
     const BOUND: f64 = 8192.0;
     const TAME: Focus = Only(0.1, 0.9);

@@ -4,7 +4,7 @@ use crate::Precision;
 use crate::functions::{Function, Rule};
 use crate::sample::Arguments;
 
-/// The error in ULP; infinite if a rule for special values is broken.
+/// Gives the error in ULP, which is infinite if a rule for special values is broken.
 pub fn error(function: &Function, arguments: Arguments, got: f64) -> f64 {
     let against = |arguments| distance(function, arguments, (function.reference)(arguments), got);
     let direct = against(arguments);

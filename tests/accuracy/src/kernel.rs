@@ -3,7 +3,8 @@
 use crate::{Precision, Result};
 use webcl_runtime::{Arg, Device, Executable, Kernel, Options, Queue, Range};
 
-/// A kernel that gives each of `calls` for each `ulong4 in`, from which `declarations` take the arguments.
+/// Builds a kernel that gives each of `calls` for each `ulong4 in`, from which `declarations` take the
+/// arguments.
 pub fn build(precision: Precision, declarations: &str, calls: &[&str]) -> Result<Kernel> {
     let ty = precision.name();
     let width = calls.len();

@@ -17,7 +17,7 @@ use webcl_runtime::Device;
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
-/// The most samples in one launch.
+/// One launch has at most this many samples.
 const BATCH: u32 = 1 << 20;
 
 /// The result that was furthest from its reference. It prints as a row under [`TABLE_HEADING`].

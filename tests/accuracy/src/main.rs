@@ -11,9 +11,9 @@ use webcl_runtime::{Device, Doubles, GpuOptions, Singles};
 
 /// Each thread opens a device of its own, which is slow.
 const MAX_THREADS: usize = 8;
-/// As much as a main thread has. Drivers' shader compilers recurse deeply.
+/// A worker has as much stack as a main thread, because drivers' shader compilers recurse deeply.
 const STACK_BYTES: usize = 8 << 20;
-/// The most operands in one launch of `--operations`.
+/// One launch of `--operations` has at most this many operands.
 const BATCH: u32 = 1 << 18;
 
 /// Measures each maths function against the host, and prints a Markdown table.
@@ -61,7 +61,7 @@ impl Command {
         Ok(pollster::block_on(Device::open(options))?)
     }
 
-    /// Whether every result is within its bound.
+    /// Prints the table, and tells whether every result is within its bound.
     fn report(&self) -> Result<bool> {
         let device = self.open()?;
         let paths = device.wgsl_target().map_or(String::new(), |target| {

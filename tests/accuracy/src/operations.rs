@@ -54,7 +54,7 @@ pub struct Trial {
     kernel: Kernel,
 }
 
-/// For each operation, how many results were wrong and a description of the first.
+/// Each entry says how many of an operation's results were wrong, and describes the first.
 pub type Tally = Vec<(u64, String)>;
 
 impl Trial {
@@ -114,7 +114,7 @@ fn operands(count: u32, seed: u64) -> Vec<[f64; 3]> {
     all
 }
 
-/// A double whose exponent field is near the one given.
+/// Makes a double with long runs of equal bits, whose exponent field is near the one given.
 fn runs(rng: &mut Rng, field: i32) -> f64 {
     let mut fraction = [0, u64::MAX, rng.u64(..)][rng.usize(..3)];
     (0..rng.u32(..4)).for_each(|_| fraction ^= u64::MAX << rng.u32(..53));

@@ -11,7 +11,7 @@ pub enum Precision {
 }
 
 impl Precision {
-    /// The one of three things that is meant for this type, narrowest first.
+    /// Picks the option for this type. The options are for `half`, `float` and `double`.
     pub fn choose<T: Copy>(self, options: [T; 3]) -> T {
         options[self as usize]
     }
@@ -24,12 +24,12 @@ impl Precision {
         self.choose([16, 32, 64])
     }
 
-    /// The bits after the point.
+    /// Gives the number of bits after the point.
     pub fn fraction(self) -> u32 {
         self.choose([10, 23, 52])
     }
 
-    /// The greatest exponent.
+    /// Gives the exponent's bias, which is also the greatest exponent.
     pub fn bias(self) -> i32 {
         self.choose([15, 127, 1023])
     }
@@ -42,7 +42,7 @@ impl Precision {
         self.step(f64::INFINITY, -1)
     }
 
-    /// The bits of the nearest value.
+    /// Gives the bits of the nearest value.
     pub fn encode(self, x: f64) -> u64 {
         match self {
             // `from_f64` may round twice, so it is given a value that needs no rounding.
@@ -70,12 +70,12 @@ impl Precision {
         self.decode(self.encode(x))
     }
 
-    /// The value so many places further from zero.
+    /// Gives the value that is `places` representable values further from zero.
     pub fn step(self, x: f64, places: i64) -> f64 {
         self.decode(self.encode(x).wrapping_add_signed(places))
     }
 
-    /// The gap between the values around this magnitude. At a power of two it is the gap below.
+    /// Gives the gap between the values around this magnitude. At a power of two it is the gap below.
     pub fn ulp(self, size: f64) -> f64 {
         let size = size.next_down().clamp(self.smallest_normal(), libm::ldexp(1.0, self.bias()));
         f64::from_bits(size.to_bits() & (0x7ff << 52)) / (1u64 << self.fraction()) as f64

@@ -77,7 +77,7 @@ pub fn maxmag(x: f64, y: f64) -> f64 {
     }
 }
 
-/// Like `f64::min`, with -0 below +0.
+/// Gives the lesser number, counting -0 as below +0.
 fn least(x: f64, y: f64) -> f64 {
     if x == y && x.is_sign_negative() {
         x

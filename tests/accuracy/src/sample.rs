@@ -16,15 +16,15 @@ pub struct Arguments {
 /// Where a function is most likely to go wrong, or is most used.
 #[derive(Clone, Copy)]
 pub enum Focus {
-    /// `x` and `y` between these limits.
+    /// `x` and `y` lie between these limits.
     Range(f64, f64),
-    /// As `Range`, and no other arguments at all.
+    /// All arguments lie between these limits, and no special values are tried.
     Only(f64, f64),
-    /// Within a few places of a multiple of this step.
+    /// `x` is within a few ULP of a multiple of this step.
     Multiples(f64),
-    /// Powers whose results span the type's range, often of a base near 1.
+    /// The powers span the type's range, and often have a base near 1.
     Powers,
-    /// A `z` that nearly cancels `x * y`, or is near its last place.
+    /// `z` nearly cancels `x * y`, or is near its last place.
     Cancelling,
 }
 
@@ -49,7 +49,7 @@ pub fn special_values(precision: Precision) -> Vec<f64> {
         .collect()
 }
 
-/// Every pair of special values, or with `pairs` false every single one.
+/// Gives every pair of special values, or with `pairs` false every single one.
 pub fn special(precision: Precision, focus: Focus, pairs: bool) -> Vec<Arguments> {
     if matches!(focus, Focus::Only(..)) {
         return Vec::new();
@@ -65,7 +65,7 @@ pub fn special(precision: Precision, focus: Focus, pairs: bool) -> Vec<Arguments
     all
 }
 
-/// `count` arguments: a third stride through all bit patterns, a third have moderate exponents, and a
+/// Gives `count` arguments: a third stride through all bit patterns, a third have moderate exponents, and a
 /// third follow the focus. Each seed gives different ones.
 pub fn random(precision: Precision, focus: Focus, count: u32, seed: u64) -> Vec<Arguments> {
     let mut source = Source { rng: Rng::with_seed(seed), precision };
@@ -101,7 +101,7 @@ impl Source {
         self.precision.round(low + self.rng.f64() * (high - low))
     }
 
-    /// Of either sign, from 2^-15 to 2^17, or for a half from 2^-7 to 2^9.
+    /// Gives a number of either sign from 2^-15 to 2^17, or for a half from 2^-7 to 2^9.
     fn moderate(&mut self) -> f64 {
         let reach = self.precision.choose([8, 16, 16]);
         f64::from_bits(self.rng.u64(..) & !(0x7ff << 52) | self.rng.u64(1024 - reach..1024 + reach) << 52)

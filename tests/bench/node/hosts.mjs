@@ -75,7 +75,7 @@ export async function openPlain(gpu, largeBytes, mostLaunches) {
   }));
   const group = device.createBindGroup({ layout, entries });
 
-  /** By size. */
+  /** The staging buffers are kept by their sizes. */
   const staging = new Map();
   async function read(buffer, data, keepsStaging = true) {
     const size = data.byteLength;

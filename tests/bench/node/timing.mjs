@@ -2,7 +2,7 @@
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** For each task, the median milliseconds of `rounds` calls, after two that warm it up. */
+/** Gives each task's median time in milliseconds over `rounds` calls, after two that warm it up. */
 export async function timeInTurn(tasks, rounds) {
   const times = tasks.map(() => []);
   for (let round = -2; round < rounds; round++) {

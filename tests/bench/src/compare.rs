@@ -11,13 +11,13 @@ use webcl_opencl::{Element, Job};
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Tolerance {
-    /// The largest relative error of a float.
+    /// A float may have this relative error.
     pub error: f64,
-    /// And of a double.
+    /// A double may have this relative error.
     pub double_error: f64,
-    /// How far off an integer may be.
+    /// An integer may be off by this much.
     pub steps: u64,
-    /// The share of elements that may be wrong all the same.
+    /// This share of the elements may be wrong all the same.
     pub outliers: f64,
 }
 

@@ -7,7 +7,7 @@ use webcl_ir::Severity;
 use webcl_opencl::Driver;
 use webcl_runtime::{Options, Selection, translate};
 
-/// Turn off the drivers' caches of compiled programs: NVIDIA's, PoCL's, AMD's and Intel's.
+/// These variables turn off the caches of compiled programs in NVIDIA's, PoCL's, AMD's and Intel's drivers.
 pub const NO_CACHES: [(&str, &str); 4] = [
     ("CUDA_CACHE_DISABLE", "1"),
     ("POCL_KERNEL_CACHE", "0"),

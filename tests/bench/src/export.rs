@@ -25,7 +25,7 @@ pub fn export(
     save(folder, "workloads.json", Value::from(entries).to_string().as_bytes())
 }
 
-/// A job as JSON, which names the files in `folder` that now hold its inputs and any `results`.
+/// Describes a job as JSON, which names the files in `folder` that now hold its inputs and any `results`.
 pub fn describe(name: &str, job: &Job, results: Vec<Vec<u8>>, folder: &Path) -> Result<Value> {
     let mut results = results.into_iter();
     let mut memories = Vec::new();
@@ -62,7 +62,7 @@ pub fn save(folder: &Path, file: &str, bytes: &[u8]) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// The text of each file that the source includes, by the path that finds it through the options.
+/// Gives the text of each file that the source includes, by the path that finds it through the options.
 fn includes(job: &Job) -> Result<BTreeMap<String, String>> {
     let mut options = webcl_front::Options::default();
     options.parse(&job.options).map_err(Error::msg)?;

@@ -9,7 +9,7 @@ use webcl_opencl::Element;
 
 pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>>;
 
-/// Elements that one generator makes, so that the number of threads changes nothing.
+/// One generator makes this many elements, so that the number of threads changes nothing.
 const PIECE: usize = 1 << 20;
 
 #[derive(Deserialize)]
@@ -32,7 +32,7 @@ pub struct Contents<'a> {
     pub seed: u64,
 }
 
-/// A number as a little-endian `element`.
+/// Encodes a number as a little-endian `element`.
 pub fn encode(element: Element, number: &Number) -> Result<Vec<u8>> {
     let bits = match (element.is_float(), number.as_f64(), number.as_i128()) {
         (true, Some(value), _) => float_bits(element, value),

@@ -24,7 +24,7 @@ pub enum Size {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Precision {
     AsWritten,
-    /// With the entry's `double` options, and a double for each float that it passes.
+    /// The entry's `double` options apply, and each float that it passes becomes a double.
     Double,
 }
 
@@ -35,7 +35,7 @@ struct Entry {
     source: Option<String>,
     #[serde(default)]
     options: String,
-    /// More options, with which the program computes in double.
+    /// With these further options, the program computes in double.
     double: Option<String>,
     small: Spec,
     large: Option<Spec>,
@@ -54,13 +54,13 @@ pub struct Checks {
 pub struct Workload {
     pub name: String,
     pub job: Job,
-    /// The same computation written directly in WGSL.
+    /// A twin is the same computation written directly in WGSL.
     pub twin: Option<String>,
     pub checks: Checks,
 }
 
 pub struct Folder {
-    /// Absent for the embedded folder.
+    /// The embedded folder has no root.
     root: Option<PathBuf>,
     entries: IndexMap<String, Entry>,
     checks: IndexMap<String, Checks>,
@@ -77,7 +77,7 @@ impl Folder {
         Ok(folder)
     }
 
-    /// The workloads whose names contain one of `filters`; with no filter, all. Those that also run in
+    /// Lists the workloads whose names contain one of `filters`; with no filter, all. Those that also run in
     /// double are left out unless `doubles` asks for them.
     pub fn names(&self, filters: &[String], doubles: bool) -> Result<Vec<&str>> {
         let all = || self.entries.keys().map(String::as_str).filter(|name| doubles || !self.has_double(name));

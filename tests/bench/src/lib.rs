@@ -19,7 +19,7 @@ pub use plain::{Plain, Wiring};
 use std::process::ExitCode;
 pub use timing::Method;
 
-/// 0 if all results agree, 1 if not, and 2, with a message, if they could not be compared.
+/// Gives 0 if all results agree, 1 if not, and 2, with a message, if they could not be compared.
 pub fn exit_code(all_agree: anyhow::Result<bool>) -> ExitCode {
     match all_agree {
         Ok(all_agree) => ExitCode::from(u8::from(!all_agree)),

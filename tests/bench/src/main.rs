@@ -101,7 +101,7 @@ fn main() -> ExitCode {
     })
 }
 
-/// Must come before any driver is opened.
+/// Sets environment variables. It must be called before any driver is opened.
 fn set_for_drivers(variables: &[(&str, &str)]) {
     for (name, value) in variables {
         // SAFETY: there is no other thread yet.
@@ -196,7 +196,7 @@ fn run(cli: &Cli) -> Result<bool> {
     Ok(results.failures().inspect(|failure| eprintln!("\nerror: {failure}")).count() == 0)
 }
 
-/// What each column but the twins' runs on, starting with the native driver.
+/// Says what each column but the twins' runs on, starting with the native driver.
 fn devices(bench: &Bench) -> Result<IndexMap<&'static str, String>> {
     let mut devices = IndexMap::from([(OPENCL, bench.native.describe()?)]);
     for ours in bench.ours {
@@ -210,7 +210,7 @@ fn devices(bench: &Bench) -> Result<IndexMap<&'static str, String>> {
     Ok(devices)
 }
 
-/// The stem and text of each WGSL file in a folder.
+/// Gives the stem and text of each WGSL file in a folder.
 fn read_trials(folder: &Path) -> Result<Vec<(String, String)>> {
     let mut trials = Vec::new();
     for entry in std::fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))? {

@@ -12,12 +12,12 @@ pub struct Bench<'a> {
     /// Trials stand in for the shaders of the first.
     pub ours: &'a [Ours],
     pub nodes: &'a [(&'static str, Node)],
-    /// Absent if there is no wgpu device.
+    /// This is absent if there is no wgpu device.
     pub plain: Option<Plain<'a>>,
     pub twins: bool,
-    /// The stem and text of each WGSL file to try.
+    /// Each trial is the stem and text of a WGSL file given with `--try`.
     pub trials: Vec<(String, String)>,
-    /// Absent if nothing is timed.
+    /// This is absent if nothing is timed.
     pub method: Option<Method>,
     pub emit: Option<&'a Path>,
 }
@@ -29,7 +29,7 @@ struct Entrant<'a> {
     tolerance: Tolerance,
     cell: Cell,
     loaded: Option<Box<dyn Loaded + 'a>>,
-    /// Those of the first run, since a kernel may work in place.
+    /// These are the results of the first run, since a kernel may work in place.
     results: Vec<Vec<u8>>,
 }
 
@@ -51,7 +51,7 @@ impl<'a> Entrant<'a> {
 }
 
 impl Bench<'_> {
-    /// The workload's row, then one for each of its trials.
+    /// Gives the workload's row, then one for each of its trials.
     pub fn measure(&self, workload: &Workload) -> Result<Vec<Row>> {
         let mut entrants = self.start(workload);
         compare(&workload.job, &mut entrants);

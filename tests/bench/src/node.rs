@@ -13,12 +13,12 @@ use tempfile::TempDir;
 use webcl_opencl::{Job, Loaded};
 
 const SCRIPT: &str = "tests/bench/node/serve.mjs";
-/// Sets replies apart from what Dawn and kernels print.
+/// This prefix sets replies apart from what Dawn and kernels print.
 const MARK: &str = "reply: ";
 
 pub struct Node {
     device: &'static str,
-    /// Absent once it has ended. The next job starts another.
+    /// The process is absent once it has ended, and the next job starts another.
     process: RefCell<Option<Process>>,
 }
 

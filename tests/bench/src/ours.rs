@@ -14,13 +14,13 @@ use webcl_wgsl::Shader;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Setting {
-    /// What users get: guards and zero init are on.
+    /// Guards and zero initialisation are on, as they are for users.
     Default,
-    /// No guards, zero init or watchdog, neither ours nor wgpu's.
+    /// Guards, zero initialisation and the watchdog are off, both ours and wgpu's.
     Unguarded,
-    /// Standard WGSL within WebGPU's default limits, as in a browser.
+    /// Shaders keep to standard WGSL and WebGPU's default limits, as in a browser.
     Portable,
-    /// The CPU device, as users get it.
+    /// Jobs run on the CPU device, with its default options.
     Cpu,
 }
 
@@ -70,7 +70,7 @@ impl Ours {
         }
     }
 
-    /// The shaders that the job loaded last has needed so far.
+    /// Gives the shaders that the job loaded last has needed so far.
     pub fn shaders(&self) -> Vec<Shader> {
         self.shaders.borrow().clone()
     }

@@ -13,7 +13,7 @@ pub enum Wiring<'a> {
     /// The entry point is `main`. The buffers are bound in order, then one uniform holds the scalars.
     /// All of wgpu's checks are on.
     Twin,
-    /// The bindings and checks of a shader that the compiler made.
+    /// The shader has the bindings and checks of this one, which the compiler made.
     Like(&'a Shader),
 }
 

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use webcl_bench::Size;
 
-/// The column of the native driver.
+/// The native driver's column has this name.
 pub const OPENCL: &str = "opencl";
 pub const TWIN: &str = "twin";
 
@@ -13,10 +13,10 @@ pub const TWIN: &str = "twin";
 pub struct Results {
     pub version: u32,
     pub size: Size,
-    /// What each column ran on.
+    /// This says what each column ran on.
     pub devices: IndexMap<&'static str, String>,
     pub workloads: Vec<Row>,
-    /// Each workload of `--double` in float, and then in double.
+    /// Each workload of `--double` has a row in float, and then one in double.
     pub doubles: Vec<Row>,
 }
 
@@ -33,7 +33,7 @@ pub struct Row {
 pub enum Counts {
     None,
     Overall,
-    /// Also that of the workloads whose twins do the same work.
+    /// The row also counts towards the mean of the workloads whose twins do the same work.
     Twinned,
 }
 

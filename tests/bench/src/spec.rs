@@ -39,9 +39,9 @@ struct Loop {
     r#for: String,
     from: Value,
     to: Value,
-    /// What the counter is multiplied by after each turn. Without this, one is added.
+    /// The counter is multiplied by this after each iteration. Without it, one is added.
     times: Option<f64>,
-    /// Two buffers that exchange their names after each turn.
+    /// These two buffers exchange their names after each iteration.
     swap: Option<[String; 2]>,
     r#do: Vec<Step>,
 }

@@ -4,7 +4,7 @@ use crate::results::{Cell, Counts, OPENCL, Row, geometric_mean, worst};
 
 enum Field {
     Time(&'static str),
-    /// One column's time over another's.
+    /// The field is one column's time over another's.
     Ratio(&'static str, &'static str),
 }
 
@@ -58,7 +58,7 @@ impl Table {
         self.summary("Worst", &all, worst);
     }
 
-    /// How many times as long each column takes in `double` as in `float`.
+    /// Prints how many times as long each column takes in `double` as in `float`.
     pub fn cost(&self, float: &Row, double: &Row) {
         self.print("**double / float**", |_, field| match *field {
             Field::Time(column) => Some(format!("**{:.2}**", double.ms(column)? / float.ms(column)?)),

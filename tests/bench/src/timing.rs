@@ -6,7 +6,7 @@ use anyhow::Result;
 use std::time::Instant;
 use webcl_opencl::Loaded;
 
-/// Batches that only warm up, and find how many runs fill a batch.
+/// This many batches only warm up, and find how many runs fill a batch.
 const WARM_UPS: usize = 2;
 
 #[derive(Clone, Copy, clap::Args)]
@@ -23,7 +23,7 @@ pub struct Method {
 }
 
 impl Method {
-    /// For each job, the milliseconds that one run of its launches takes.
+    /// Gives each job's time in milliseconds for one run of its launches.
     pub fn time(self, jobs: &mut [&mut dyn Loaded]) -> Vec<Result<f64>> {
         let mut samples: Vec<Result<Vec<f64>>> = jobs.iter().map(|_| Ok(Vec::new())).collect();
         for round in 0..WARM_UPS + usize::from(self.batches) {

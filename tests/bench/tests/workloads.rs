@@ -5,7 +5,7 @@ use std::process::Command;
 use webcl_bench::{Folder, Precision, Size};
 use webcl_opencl::{Driver, Loaded};
 
-/// The exit code, then all that was printed.
+/// Gives the exit code, then all that was printed.
 fn bench(args: &[&str], folder: Option<&Path>) -> (i32, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_webcl-bench"));
     command.args(["--check", "--size=small"]).args(args).args(folder);

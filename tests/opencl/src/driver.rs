@@ -32,7 +32,7 @@ impl Driver {
         Ok(Driver { device, context, queue })
     }
 
-    /// The device's name and the driver's version.
+    /// Gives the device's name and the driver's version.
     pub fn describe(&self) -> Result<String> {
         Ok(format!("{}, driver {}", self.device.name()?, self.device.driver_version()?))
     }
@@ -122,7 +122,7 @@ fn bind(program: &Program, name: &str, args: &[Arg], objects: &[Object]) -> Resu
 struct NativeJob<'a> {
     queue: &'a CommandQueue,
     job: &'a Job,
-    /// One for each launch, with its arguments set.
+    /// Each launch has a kernel, with its arguments set.
     kernels: Vec<Kernel>,
     objects: Vec<Object>,
 }

@@ -6,17 +6,17 @@ use serde::{Deserialize, Serialize};
 /// A program, its memory, and the launches that run on that memory in order.
 #[derive(Clone, Debug)]
 pub struct Job {
-    /// What diagnostics call the source.
+    /// Diagnostics call the source by this name.
     pub file: String,
     pub source: String,
-    /// As `clBuildProgram` takes them.
+    /// The options are as `clBuildProgram` takes them.
     pub options: String,
     pub memories: Vec<Memory>,
     pub launches: Vec<Launch>,
 }
 
 impl Job {
-    /// The indices of the memories that hold results.
+    /// Gives the indices of the memories that hold results.
     pub fn outputs(&self) -> impl Iterator<Item = usize> {
         (0..self.memories.len()).filter(|&index| self.memories[index].output)
     }
@@ -26,7 +26,7 @@ impl Job {
 #[derive(Clone, Debug)]
 pub struct Memory {
     pub element: Element,
-    /// What it holds before the first launch.
+    /// The memory holds these bytes before the first launch.
     pub bytes: Vec<u8>,
     pub image: Option<Image>,
     pub output: bool,
@@ -60,9 +60,9 @@ pub struct Launch {
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub enum Arg {
-    /// An index into the job's memories.
+    /// `memory` is an index into the job's memories.
     Memory { memory: usize },
-    /// A size in bytes.
+    /// `local` is a size in bytes.
     Local { local: u32 },
     Value {
         value: Vec<u8>,

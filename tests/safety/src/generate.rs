@@ -4,7 +4,8 @@
 use crate::kernel::*;
 use fastrand::Rng;
 
-/// Edges of the integer types, divided by common sizes; and the distances between objects' addresses.
+/// These are the limits of the integer types, divided by common sizes, and the distances between objects'
+/// addresses.
 const EDGES: [i64; 16] = [
     0x7f,
     0xff,
@@ -24,7 +25,7 @@ const EDGES: [i64; 16] = [
     i64::MAX,
 ];
 
-/// The most bytes in an object.
+/// An object has at most this many bytes.
 pub const MAX_SIZE: u32 = 384;
 
 pub fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> T {
@@ -104,13 +105,13 @@ fn binary(ty: Scalar, a: Expr, op: &'static str, b: Expr) -> Expr {
 struct Generator<'a> {
     rng: &'a mut Rng,
     kernel: Kernel,
-    /// The type that most accesses have, so that arrays get elements of every width.
+    /// Most accesses have this type, so that arrays get elements of every width.
     habit: Data,
-    /// The percentage of numbers that are wild.
+    /// This percentage of numbers is wild, which means near one of the [`EDGES`].
     wildness: u8,
-    /// Variables that have been set, and are likely to be used.
+    /// These variables have been set, and are likely to be used.
     known: Vec<usize>,
-    /// Pointers that have been set.
+    /// These pointers have been set.
     held: Vec<(Space, Pointer)>,
     /// Only what is the same in all work-items may be used.
     uniform: bool,
@@ -349,7 +350,7 @@ impl Generator<'_> {
         }
     }
 
-    /// A statement that reaches memory.
+    /// Makes a statement that reaches memory.
     fn touch(&mut self) -> Statement {
         let index = self.rng.usize(..self.kernel.objects.len());
         let Object { space, kind, readable, writable, .. } = self.kernel.objects[index];

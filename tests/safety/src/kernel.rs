@@ -18,7 +18,7 @@ impl Scalar {
     pub const LONG: Scalar = Scalar { name: "long", bytes: 8, signed: true };
     pub const FLOAT: Scalar = Scalar { name: "float", bytes: 4, signed: false };
 
-    /// What converting `value` to this type gives.
+    /// Converts `value` to this type.
     pub fn wrap(self, value: i64) -> i64 {
         let unused = 64 - 8 * self.bytes;
         if self.signed { value << unused >> unused } else { ((value as u64) << unused >> unused) as i64 }
@@ -39,7 +39,7 @@ impl Space {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// An argument that the host sizes.
+    /// The object is an argument, which the host sizes.
     Argument,
     Array,
     Image,
@@ -50,7 +50,7 @@ pub struct Object {
     pub name: String,
     pub space: Space,
     pub kind: Kind,
-    /// In bytes. Buffers and images have theirs for each launch instead.
+    /// The size is in bytes. Buffers and images have one for each launch instead.
     pub size: u32,
     pub readable: bool,
     pub writable: bool,
@@ -63,22 +63,22 @@ impl Object {
         self.kind != Kind::Array && self.space != Space::Local
     }
 
-    /// The type in which an array is declared, filled and hashed.
+    /// Gives the type in which an array is declared, filled and hashed.
     pub fn unit(&self) -> Scalar {
         if self.size.is_multiple_of(4) { Scalar::UINT } else { Scalar::UCHAR }
     }
 }
 
-/// The first value of an array's element.
+/// Gives the first value of an array's element.
 pub fn initial(index: u32) -> u32 {
     index * 3 + 1
 }
 
-/// The types of the scalar arguments, which are the first variables.
+/// The scalar arguments have these types, and are the first variables.
 pub const SCALARS: [Scalar; 4] = [Scalar::INT, Scalar::INT, Scalar::UINT, Scalar::LONG];
-/// How many pointers each address space's array of pointers holds.
+/// Each address space's array of pointers has this many elements.
 pub const SLOTS: usize = 3;
-/// What all work-items store where they may race, so that their order does not matter.
+/// All work-items store this where they may race, so that their order does not matter.
 pub const PATTERN: i64 = 0x5a5a_5a5a_5a5a_5a5a;
 
 #[derive(Clone)]
@@ -92,10 +92,10 @@ pub struct Expr {
 pub enum Form {
     Constant(i64),
     Variable(usize),
-    /// A work-item function, and the dimension.
+    /// This calls a work-item function with a dimension.
     Query(&'static str, usize),
     Cast(Box<Expr>),
-    /// An operator, `min` or `max`.
+    /// The operation is an operator, `min` or `max`.
     Binary(&'static str, Box<[Expr; 2]>),
     Select(Box<[Expr; 3]>),
 }
@@ -117,7 +117,7 @@ impl Data {
 #[derive(Clone, Copy)]
 pub enum Step {
     Data(Data),
-    /// An array of this many bytes.
+    /// The step is an array of this many bytes.
     Row(u32),
 }
 
@@ -125,9 +125,9 @@ pub enum Step {
 pub enum Pointer {
     Object(usize),
     Null,
-    /// The one pointer variable of the address space.
+    /// This is the one pointer variable of the address space.
     Variable,
-    /// An element of the address space's array of pointers.
+    /// This is an element of the address space's array of pointers.
     Slot(Expr),
     Add {
         base: Box<Pointer>,
@@ -136,9 +136,9 @@ pub enum Pointer {
         subtract: bool,
     },
     Select(Expr, Box<[Pointer; 2]>),
-    /// Cast to an integer and back, perhaps with a number added in between.
+    /// The pointer is cast to an integer and back, perhaps with a number added in between.
     Bits(Box<Pointer>, Option<Expr>),
-    /// Made from the bytes at this global pointer.
+    /// The pointer is made from the bytes at this global pointer.
     Loaded(Box<Pointer>),
 }
 
@@ -147,13 +147,13 @@ pub enum Pointer {
 pub enum Route {
     Plain,
     Volatile,
-    /// The upper half of a vector twice as long.
+    /// The access is to the upper half of a vector twice as long.
     High,
-    /// A member of a packed struct, after one byte.
+    /// The access is to a member of a packed struct, after one byte.
     Packed,
-    /// `vloadn` or `vstoren`, with the offset.
+    /// The access is `vloadn` or `vstoren`, with this offset.
     Vector(Expr),
-    /// `vload_half` or `vstore_half`, with the offset.
+    /// The access is `vload_half` or `vstore_half`, with this offset.
     Half(Expr),
 }
 
@@ -165,7 +165,8 @@ pub struct Access {
     pub route: Route,
 }
 
-/// Calls that store through their last argument: the text before it, its type, and the bits stored.
+/// These calls store through their last argument. Each entry has the text before that, its type, and the bits
+/// stored.
 pub const BUILTINS: [(&str, &str, u32); 5] = [
     ("frexp(8.0f, ", "int", 4),
     ("remquo(9.0f, 3.0f, ", "int", 3),
@@ -178,11 +179,11 @@ pub const BUILTINS: [(&str, &str, u32); 5] = [
 #[derive(Clone)]
 pub enum Statement {
     Assign(usize, Expr),
-    /// Sets the address space's pointer variable, or with an index one of its slots.
+    /// This sets the address space's pointer variable, or with an index one of its slots.
     Point(Space, Option<Expr>, Pointer),
-    /// The variable gets the first lane.
+    /// The variable gets the first component.
     Load(usize, Access),
-    /// With `racing`, it stores the [`PATTERN`].
+    /// A `racing` store writes the [`PATTERN`].
     Store {
         access: Access,
         racing: bool,
@@ -193,9 +194,9 @@ pub enum Statement {
         pointer: Pointer,
         racing: bool,
     },
-    /// One of the [`BUILTINS`].
+    /// This calls one of the [`BUILTINS`].
     Builtin(usize, Space, Pointer),
-    /// With a sampler's addressing mode, or with no sampler.
+    /// The read has no sampler if `addressing` is absent.
     ReadImage {
         image: usize,
         addressing: Option<&'static str>,
@@ -218,7 +219,7 @@ pub struct Loop {
     pub first: Expr,
     pub condition: Expr,
     pub next: Expr,
-    /// As in `do … while`.
+    /// The condition is tested after the body, as in `do … while`.
     pub tests_after: bool,
     pub body: Vec<Statement>,
 }
@@ -245,6 +246,7 @@ pub struct Kernel {
     pub phases: Vec<Phase>,
     /// Only one work-item of a launch acts, so that it can do anything without racing.
     pub solo: bool,
-    /// It may make pointers that the rules tie to no particular object. Its loops end whatever it reads.
+    /// The kernel may make pointers that the rules tie to no particular object. Its loops end whatever it
+    /// reads.
     pub forges: bool,
 }

@@ -7,9 +7,9 @@ use crate::model::{self, Outcome};
 use fastrand::Rng;
 use std::ops::Range;
 
-/// The bytes of a memory that one buffer has to itself, with its canaries.
+/// Each buffer has this many bytes of a memory to itself, with its canaries.
 pub const ROOM: u32 = 1024;
-/// How many sets of scalars a kernel is launched with, each on two sets of sizes.
+/// A kernel is launched with this many sets of scalars, each on two sets of sizes.
 const DRAWS: usize = 3;
 
 /// Where a buffer or image is.
@@ -32,16 +32,16 @@ pub struct Launch {
     pub groups: [u32; 2],
     pub offset: [u32; 2],
     pub scalars: [i64; SCALARS.len()],
-    /// The one work-item that acts, if not all do.
+    /// Only this work-item acts. If it is absent, all do.
     pub actor: Option<u32>,
     pub image_size: [u32; 2],
-    /// For each object.
+    /// Each object has an entry, which is present for a buffer or image.
     pub views: Vec<Option<View>>,
     /// Whatever no view covers is a canary.
     pub memories: Vec<Vec<u8>>,
 }
 
-/// A seed's kernel, and at least one launch with its outcome.
+/// Gives a seed's kernel, and at least one launch with its outcome.
 pub fn choose(seed: u64) -> (Kernel, Vec<(Launch, Outcome)>) {
     let rng = &mut Rng::with_seed(seed);
     loop {
@@ -80,7 +80,7 @@ fn short_of(rng: &mut Rng, reach: u32) -> u32 {
     if short == 0 || rng.u8(..8) == 0 { rng.u32(1..=64) } else { short }
 }
 
-/// A launch with the largest buffers, in memories of their own or all in one, where two may overlap.
+/// Makes a launch with the largest buffers, in memories of their own or all in one, where two may overlap.
 fn place(rng: &mut Rng, kernel: &Kernel, local: [u32; 2]) -> Launch {
     let is_shared = rng.bool();
     let overlaps = kernel.solo && rng.bool();
@@ -117,7 +117,7 @@ fn place(rng: &mut Rng, kernel: &Kernel, local: [u32; 2]) -> Launch {
     }
 }
 
-/// Data that also serves as an index or as a pointer.
+/// Gives data that also serves as an index or as a pointer.
 fn word(rng: &mut Rng) -> u32 {
     match rng.u8(..4) {
         0 => rng.u32(..),

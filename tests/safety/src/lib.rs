@@ -21,9 +21,9 @@ use webcl_runtime::{
 pub struct Tally {
     pub kernels: u64,
     pub launches: u64,
-    /// Launches for which the rules fix every byte.
+    /// The rules fixed every byte of this many launches.
     pub modelled: u64,
-    /// Accesses inside their object, and outside it.
+    /// These count the accesses inside their object, and those outside it.
     pub accesses: [u64; 2],
 }
 
@@ -42,7 +42,7 @@ pub struct Checker {
     pub tally: Tally,
 }
 
-/// The source of a seed's kernel.
+/// Gives the source of a seed's kernel.
 pub fn source(seed: u64) -> String {
     source::source(&launch::choose(seed).0)
 }
@@ -131,7 +131,7 @@ fn with_canaries(memories: &[Vec<u8>], launch: &Launch, canary: u8) -> Vec<Vec<u
     all
 }
 
-/// The places of a memory's two one-byte buffers.
+/// Gives the offsets of the two one-byte buffers that stretch a binding over a memory's canaries.
 fn fences(size: usize) -> [usize; 2] {
     [0, size - SUB_BUFFER_ALIGNMENT as usize]
 }
@@ -146,7 +146,7 @@ fn same(got: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<()> {
     Ok(())
 }
 
-/// The memories after a launch, and the hashes.
+/// Launches the kernel, and gives the memories and the hashes afterwards.
 fn run(
     device: &Device,
     kernel: &kernel::Kernel,

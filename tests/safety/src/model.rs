@@ -14,15 +14,15 @@ const NEAR: i128 = 1 << 19;
 pub struct Outcome {
     pub memories: Vec<Vec<u8>>,
     pub hashes: Vec<u32>,
-    /// The end of the furthest access that fell inside each object.
+    /// Each entry is the end of the furthest access that fell inside an object.
     pub reach: Vec<u32>,
-    /// How many accesses were inside their object, and how many outside.
+    /// These count the accesses inside their object, and those outside it.
     pub accesses: [u64; 2],
     /// The rules allow other results too.
     pub is_open: bool,
 }
 
-/// `None` if the launch takes too long.
+/// Interprets a launch, and gives `None` if it takes too long.
 pub fn run(kernel: &Kernel, launch: &Launch) -> Option<Outcome> {
     let items = launch.local[0] * launch.local[1];
     let groups = launch.groups[0] * launch.groups[1];
@@ -42,9 +42,9 @@ pub fn run(kernel: &Kernel, launch: &Launch) -> Option<Outcome> {
 struct Address {
     object: Option<usize>,
     offset: i128,
-    /// It has been so far out that it may have lost its object.
+    /// The pointer has been so far out that it may have lost its object.
     has_strayed: bool,
-    /// It may point into any object of its address space.
+    /// The pointer may point into any object of its address space.
     is_forged: bool,
 }
 
@@ -67,7 +67,7 @@ struct Item {
     index: u32,
     hash: u32,
     variables: Vec<i64>,
-    /// For each address space, its slots and then its variable.
+    /// Each address space has its slots and then its variable.
     pointers: [[Address; SLOTS + 1]; 4],
     private: Vec<Vec<u8>>,
 }
@@ -83,7 +83,7 @@ struct Model<'a> {
     kernel: &'a Kernel,
     launch: &'a Launch,
     outcome: Outcome,
-    /// The bytes of each table and local object.
+    /// These are the bytes of each constant table and local object.
     shared: Vec<Vec<u8>>,
     item: Item,
     steps: u32,
@@ -150,7 +150,7 @@ impl Model<'_> {
         }
     }
 
-    /// The bytes of an access, if all are inside its object.
+    /// Gives the bytes of an access, if all are inside its object.
     fn find(&mut self, address: Address, alignment: u32, size: u32) -> Option<&mut [u8]> {
         let start = address.offset - address.offset.rem_euclid(alignment.into());
         let end = start + i128::from(size);
@@ -240,7 +240,7 @@ impl Model<'_> {
         }
     }
 
-    /// The address, alignment and size of each part of an access that happens or not as a whole.
+    /// Gives the address, alignment and size of each part of an access that happens or not as a whole.
     fn parts(&self, Access { space, pointer, data, route }: &Access) -> Vec<(Address, u32, u32)> {
         let address = self.address(*space, pointer);
         let lane = data.lane.bytes;

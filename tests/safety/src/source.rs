@@ -185,7 +185,7 @@ impl Printer<'_> {
         }
     }
 
-    /// The access as something to read, or with a value as a whole store.
+    /// Prints the access as something to read, or with a value as a whole store.
     fn access(&self, Access { space, pointer, data, route }: &Access, value: Option<&str>) -> String {
         let typed = |ty: &dyn Display| self.typed(*space, ty, pointer);
         let (lanes, place) = match route {

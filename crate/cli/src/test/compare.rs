@@ -4,7 +4,7 @@ use super::plan::Expected;
 use crate::number::Scalar;
 use webcl_ir::Type;
 
-/// How many wrong values a report lists.
+/// A report lists this many wrong values.
 const SHOWN: usize = 4;
 
 /// Describes the values that are wrong, if any are.
@@ -46,7 +46,7 @@ fn is_close(got: Scalar, wanted: Scalar, expected: &Expected) -> bool {
     (got - wanted).abs() <= expected.tolerance * unit
 }
 
-/// The distance from a finite float to the next one away from zero.
+/// Gives the distance from a finite float to the next one away from zero.
 fn unit_in_last_place(value: f64, ty: Type) -> f64 {
     let (epsilon, least_normal) = match ty {
         Type::F16 => (half::f16::EPSILON.into(), half::f16::MIN_POSITIVE.into()),

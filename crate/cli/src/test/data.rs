@@ -5,7 +5,7 @@ use crate::number::{Element, Scalar};
 use std::str::FromStr;
 use webcl_runtime::{Addressing, ChannelOrder, ChannelType, Filter, ImageDescriptor, ImageFormat, ImageKind};
 
-/// The most that one line may describe.
+/// One line may describe at most this many bytes.
 const MAX_BYTES: usize = 1 << 30;
 
 pub fn whole<T: FromStr>(text: &str) -> Result<T, String> {
@@ -170,7 +170,8 @@ impl<'a> Line<'a> {
     }
 }
 
-/// `length` elements as a kernel sees them, from a list of components, `repeat` and a list, or `random`.
+/// Lays out `length` elements as a kernel sees them, from a list of components, `repeat` and a list, or
+/// `random`.
 fn bytes(element: Element, length: usize, words: &[&str]) -> Result<Vec<u8>, String> {
     if length.saturating_mul(element.size()) > MAX_BYTES {
         return Err(format!("{length} values of type {element} are too many"));
@@ -189,7 +190,7 @@ fn bytes(element: Element, length: usize, words: &[&str]) -> Result<Vec<u8>, Str
     Ok(element.pad(components))
 }
 
-/// The same on every run: any integers, or floats from 0 to 1.
+/// Gives any integers, or floats from 0 to 1. They are the same on every run.
 fn random(element: Element) -> impl Iterator<Item = Scalar> {
     let mut state = 0x9e37_79b9_7f4a_7c15u64;
     std::iter::repeat_with(move || {

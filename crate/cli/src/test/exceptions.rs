@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub struct Exceptions(Vec<Exception>);
 
 struct Exception {
-    /// The last parts of the file's path.
+    /// These are the last parts of the file's path.
     file: PathBuf,
     test: Option<String>,
     reason: String,
@@ -42,7 +42,7 @@ impl Exceptions {
         Ok(Exceptions(list))
     }
 
-    /// Why a whole file, or one test in it, is left out.
+    /// Says why a whole file, or one test in it, is left out.
     pub fn reason(&self, file: &str, test: Option<&str>) -> Option<String> {
         let listed =
             |entry: &&Exception| Path::new(file).ends_with(&entry.file) && entry.test.as_deref() == test;

@@ -9,7 +9,7 @@ const MIN_CANARY_BYTES: usize = 64;
 /// One allocation that holds some arguments as sub-buffers.
 pub struct Fenced {
     parent: Buffer,
-    /// Each argument's index and bytes.
+    /// Each entry is an argument's index and its bytes in `parent`.
     parts: Vec<(usize, Range<usize>)>,
 }
 

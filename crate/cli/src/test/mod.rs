@@ -26,7 +26,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Once, RwLock};
 use webcl_runtime::{GpuOptions, Queue, Safety};
 
-/// As much as a main thread has. Drivers' shader compilers recurse deeply.
+/// A worker has as much stack as a main thread, because drivers' shader compilers recurse deeply.
 const WORKER_STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
@@ -82,8 +82,8 @@ struct Work {
     next: AtomicUsize,
     exceptions: Exceptions,
     announced: Once,
-    /// Read while a device is in use, and written while one closes. NVIDIA's driver (580) can hang if one thread
-    /// closes a device while another compiles.
+    /// A worker holds the read lock while it uses its device, and the write lock while it closes it. NVIDIA's
+    /// driver (580) can hang if one thread closes a device while another compiles.
     in_use: RwLock<()>,
 }
 
@@ -209,7 +209,7 @@ impl Test {
     }
 }
 
-/// In order of name. Links to folders are not followed, so the search ends.
+/// Adds a folder's tests in order of name. Links to folders are not followed, so the search ends.
 fn find_tests(dir: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
     let mut entries = dir.read_dir()?.collect::<Result<Vec<_>, _>>()?;
     entries.sort_by_key(std::fs::DirEntry::file_name);

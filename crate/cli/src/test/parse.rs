@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use std::path::Path;
 use webcl_runtime::{EXTENSIONS, INT64_ATOMICS};
 
-/// OpenCL C 1.2, as the format counts versions.
+/// The format writes OpenCL C 1.2 as this number.
 const VERSION: u32 = 12;
 const PLATFORM: &str = "webcl-wgpu";
 
@@ -60,7 +60,7 @@ pub fn read(path: &Path) -> Result<Plan, String> {
     Ok(plan)
 }
 
-/// The configuration and the program, each on the lines that it has in the file.
+/// Gives the configuration and the program, each on the lines that it has in the file.
 fn split(text: &str, is_program_test: bool) -> Result<(String, String), String> {
     let moved_down = |before: &str, part: &str| "\n".repeat(before.matches('\n').count()) + part;
     if is_program_test {

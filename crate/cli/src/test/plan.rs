@@ -8,14 +8,14 @@ use webcl_runtime::{Addressing, Filter, ImageDescriptor};
 #[serde(rename_all = "camelCase")]
 pub struct Plan {
     pub path: String,
-    /// The file that `source` is from.
+    /// `source` was read from this file.
     pub source_path: String,
     pub source: String,
     pub build_options: String,
     /// The device must have these, and they are enabled for the build.
     pub extensions: Vec<String>,
     pub expect_build_fail: bool,
-    /// Why the file cannot run here, whatever the device.
+    /// This says why the file cannot run here, whatever the device.
     pub skip: Option<String>,
     pub device_regex: Option<String>,
     pub launches: Vec<Launch>,
@@ -53,7 +53,7 @@ pub enum Input {
     Buffer {
         bytes: Vec<u8>,
     },
-    /// A null pointer, or `size` bytes for a `__local` one.
+    /// The argument is a null pointer, or has `size` bytes if it is a `__local` one.
     Null {
         size: usize,
     },
@@ -72,7 +72,7 @@ pub enum Input {
 }
 
 impl Input {
-    /// What a buffer or image starts with.
+    /// Gives what a buffer or image starts with.
     pub fn memory(&self) -> Option<&[u8]> {
         match self {
             Input::Buffer { bytes } | Input::Image { bytes, .. } => Some(bytes),

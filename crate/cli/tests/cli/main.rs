@@ -63,7 +63,7 @@ impl From<&mut Command> for Ran {
 }
 
 impl Ran {
-    /// Standard output, if the command exited with this status.
+    /// Checks the exit status, and gives standard output.
     #[track_caller]
     fn exits(self, status: i32) -> String {
         assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);

@@ -30,7 +30,7 @@ pub fn kernel(name: &str, args: &str) -> String {
     format!("run k.cl -DT=int --kernel {name} {args}")
 }
 
-/// A command that passes a buffer of `ty` through a kernel unchanged.
+/// Gives a command that passes a buffer of `ty` through a kernel unchanged.
 pub fn keep(ty: &str, args: &str) -> String {
     format!("run k.cl -DT={ty} --device cpu --kernel keep --global 1 {args}")
 }
