@@ -73,7 +73,8 @@ for (const [row, { name, ratios, weight = "normal" }] of rows.entries()) {
   const top = TOP + row * pitch;
   parts.push(text(LEFT - 8, top + (pitch - GAP) / 2 + 4, name, ` text-anchor="end" font-weight="${weight}"`));
   for (const [index, value] of ratios.entries()) {
-    const [end, label] = Number.isFinite(value) ? [x(value), value.toFixed(2)] : [LEFT, "failed"];
+    const end = Number.isFinite(value) ? x(value) : LEFT;
+    const label = Number.isFinite(value) ? value.toFixed(2) : "failed";
     const style = ` font-size="10" font-weight="${weight}" stroke="#fff" stroke-width="3" paint-order="stroke"`;
     parts.push(
       box(LEFT, top + index * BAR, end - LEFT, series[index].colour),

@@ -14,20 +14,19 @@ const { values, positionals } = parseArgs({
 });
 const [kind, ...given] = positionals;
 const paths = given.map((path) => resolve(path));
-if (
-  !(kind === "cases" && paths.length > 0) &&
-  !(kind === "workloads" && paths.length === 1 && !values.node)
-) {
+const runsCases = kind === "cases" && paths.length > 0;
+const runsWorkloads = kind === "workloads" && paths.length === 1 && !values.node;
+if (!runsCases && !runsWorkloads) {
   fail(`usage: node scripts/chromium.mjs cases [--node] [--no-webgpu] [--except FILE] FILE|DIR...
        node scripts/chromium.mjs workloads [--no-webgpu] DIR`);
 }
 if (values.except) paths.push(`--except=${resolve(values.except)}`);
 
-const entries = kind === "cases" ? cases(readPlans(paths)) : workloads(readWorkloads(paths[0]));
+const entries = runsCases ? cases(readPlans(paths)) : workloads(readWorkloads(paths[0]));
 const page = values.node ? openNode() : await openPage(paths[0], { webgpu: !values["no-webgpu"] });
 const device = await page.call("session.mjs", "start");
-if ((device === "cpu") !== Boolean(values.node || values["no-webgpu"]))
-  fail(`the default device is the ${device}`);
+const expectedDevice = values.node || values["no-webgpu"] ? "cpu" : "gpu";
+if (device !== expectedDevice) fail(`the default device is the ${device}`);
 const count = { passed: 0, failed: 0, skipped: 0 };
 for (const { name, skip, run } of entries) {
   const notes = skip ? [skip] : await run(page);

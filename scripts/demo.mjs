@@ -25,22 +25,21 @@ const server = await serveWithPolyfill((file) => readFile(join(site, file)));
 const browser = await launchChromium({ webgpu: !values["no-webgpu"] });
 const page = await browser.newPage({ viewport: { width: 1000, height: 750 } });
 page.setDefaultTimeout(300_000);
-const complain = (error) => {
+const reportError = (error) => {
   console.log(`uncaught: ${error.stack}`);
   process.exitCode = 1;
 };
-page.on(
-  "console",
-  (message) => /GPU stall/.test(message.text()) || console.log(`console: ${message.text()}`),
-);
-page.on("pageerror", complain);
+page.on("console", (message) => {
+  if (!message.text().includes("GPU stall")) console.log(`console: ${message.text()}`);
+});
+page.on("pageerror", reportError);
 page.on("dialog", (dialog) => {
   console.log(`dialog: ${dialog.message()}`);
   dialog.accept();
 });
 
 await page.goto(`${server.origin}/${path}`);
-if (values.run) console.log("result:", await page.evaluate(values.run).catch(complain));
+if (values.run) console.log("result:", await page.evaluate(values.run).catch(reportError));
 await page.waitForTimeout(1000 * Number(values.seconds));
 console.log(`text: ${(await page.innerText("body")).replace(/\s+/g, " ")}`);
 if (values.screenshot) await page.screenshot({ path: values.screenshot });

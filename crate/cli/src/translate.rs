@@ -68,7 +68,9 @@ impl Translate {
 
 fn report(kernel: &str, accesses: &[Access]) -> String {
     let count = |guard| accesses.iter().filter(|access| access.guard == guard).count();
-    let [proved, launch, remains] = ["proved", "launch", "remains"].map(count);
+    let proved = count("proved");
+    let launch = count("launch");
+    let remains = count("remains");
     let mut text = format!("{kernel}: {proved} proved, {launch} checked at launch, {remains} guarded\n");
     for Access { location: place, access, objects, guard, reason } in accesses {
         let of = if objects.is_empty() { String::new() } else { format!(" of {}", objects.join(" or ")) };

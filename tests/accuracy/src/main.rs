@@ -5,7 +5,7 @@ use std::io::{Write, stdout};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
-use webcl_accuracy::operations::{ARITHMETIC, OTHERS, Tally, Trial};
+use webcl_accuracy::operations::{ARITHMETIC, Mismatches, OTHERS, OperationTest};
 use webcl_accuracy::{Precision, Result, TABLE_HEADING, functions, sweep};
 use webcl_runtime::{Device, Doubles, GpuOptions, Singles};
 
@@ -81,8 +81,11 @@ impl Command {
             return Err(format!("there is no function `{name}`").into());
         }
         chosen.retain(|row| self.functions.is_empty() || self.functions.iter().any(|name| row.tests(name)));
-        let rows =
-            self.share(chosen.len(), || Ok(()), |device, (), at| sweep(device, &chosen[at], self.samples))?;
+        let rows = self.in_parallel(
+            chosen.len(),
+            || Ok(()),
+            |device, (), at| sweep(device, &chosen[at], self.samples),
+        )?;
         let out = &mut stdout();
         writeln!(out, "{TABLE_HEADING}")?;
         rows.iter().try_for_each(|row| writeln!(out, "{row}"))?;
@@ -99,14 +102,17 @@ impl Command {
         let mut all_right = true;
         writeln!(out, "| Operation | Operands | Wrong | First |\n| --- | --: | --: | --- |")?;
         for (operations, count) in [(ARITHMETIC, self.samples), (OTHERS, self.samples.div_ceil(10))] {
-            let batch = |device: &Device, trial: &mut Trial, at: usize| {
-                trial.run(device, BATCH.min(count - at as u32 * BATCH), at as u64)
+            let batch = |device: &Device, test: &mut OperationTest, at: usize| {
+                test.run(device, BATCH.min(count - at as u32 * BATCH), at as u64)
             };
-            let tallies: Vec<Tally> =
-                self.share(count.div_ceil(BATCH) as usize, || Trial::new(operations), batch)?;
+            let batches: Vec<Mismatches> =
+                self.in_parallel(count.div_ceil(BATCH) as usize, || OperationTest::new(operations), batch)?;
             for (at, operation) in operations.iter().enumerate() {
-                let wrong: u64 = tallies.iter().map(|tally| tally[at].0).sum();
-                let first = tallies.iter().find(|tally| tally[at].0 > 0).map_or("", |tally| &tally[at].1);
+                let wrong: u64 = batches.iter().map(|mismatches| mismatches[at].0).sum();
+                let first = batches
+                    .iter()
+                    .find(|mismatches| mismatches[at].0 > 0)
+                    .map_or("", |mismatches| &mismatches[at].1);
                 writeln!(out, "| `{}` | {count} | {wrong} | {first} |", operation.call)?;
                 all_right &= wrong == 0;
             }
@@ -115,7 +121,7 @@ impl Command {
     }
 
     /// Does `count` tasks on several threads, each with a device and a state. Gives the results in order.
-    fn share<S, T: Send>(
+    fn in_parallel<S, T: Send>(
         &self,
         count: usize,
         start: impl Fn() -> Result<S> + Sync,

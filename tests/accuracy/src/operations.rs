@@ -49,31 +49,33 @@ pub const OTHERS: &[Operation] = &[
 ];
 
 /// One kernel that does each of some operations.
-pub struct Trial {
+pub struct OperationTest {
     operations: &'static [Operation],
     kernel: Kernel,
 }
 
 /// Each entry says how many of an operation's results were wrong, and describes the first.
-pub type Tally = Vec<(u64, String)>;
+pub type Mismatches = Vec<(u64, String)>;
 
-impl Trial {
-    pub fn new(operations: &'static [Operation]) -> Result<Trial> {
+impl OperationTest {
+    pub fn new(operations: &'static [Operation]) -> Result<OperationTest> {
         let calls: Vec<_> = operations.iter().map(|operation| operation.call).collect();
         let declarations =
             "double x = as_double(in.x), y = as_double(in.y), z = as_double(in.z); ulong n = in.x;";
-        Ok(Trial { operations, kernel: kernel::build(Precision::Double, declarations, &calls)? })
+        Ok(OperationTest { operations, kernel: kernel::build(Precision::Double, declarations, &calls)? })
     }
 
     /// Each seed gives different operands.
-    pub fn run(&mut self, device: &Device, count: u32, seed: u64) -> Result<Tally> {
+    pub fn run(&mut self, device: &Device, count: u32, seed: u64) -> Result<Mismatches> {
         let operands = operands(count, seed);
         let inputs = operands.iter().map(|&[x, y, z]| [x, y, z, 0.0].map(f64::to_bits));
         let width = self.operations.len();
         let results = kernel::run(device, &mut self.kernel, Precision::Double, inputs, width)?;
-        let mut tally = vec![(0, String::new()); width];
+        let mut mismatches = vec![(0, String::new()); width];
         for (&given, results) in operands.iter().zip(results.chunks(width)) {
-            for ((operation, &got), (wrong, first)) in self.operations.iter().zip(results).zip(&mut tally) {
+            for ((operation, &got), (wrong, first)) in
+                self.operations.iter().zip(results).zip(&mut mismatches)
+            {
                 let expected = (operation.host)(given);
                 if got.to_bits() != expected.to_bits() && !(got.is_nan() && expected.is_nan()) {
                     *wrong += 1;
@@ -83,7 +85,7 @@ impl Trial {
                 }
             }
         }
-        Ok(tally)
+        Ok(mismatches)
     }
 }
 

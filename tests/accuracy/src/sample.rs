@@ -68,21 +68,21 @@ pub fn special(precision: Precision, focus: Focus, pairs: bool) -> Vec<Arguments
 /// Gives `count` arguments: a third stride through all bit patterns, a third have moderate exponents, and a
 /// third follow the focus. Each seed gives different ones.
 pub fn random(precision: Precision, focus: Focus, count: u32, seed: u64) -> Vec<Arguments> {
-    let mut source = Source { rng: Rng::with_seed(seed), precision };
+    let mut generator = Generator { rng: Rng::with_seed(seed), precision };
     let stride = u64::MAX / u64::from(count.max(1));
     let one = |index: u64| match index % 3 {
-        _ if matches!(focus, Focus::Only(..)) => source.focused(focus),
+        _ if matches!(focus, Focus::Only(..)) => generator.focused(focus),
         0 => {
-            let rng = &mut source.rng;
+            let rng = &mut generator.rng;
             let patterns = [index * stride + rng.u64(..stride), rng.u64(..), rng.u64(..)];
             let [x, y, z] = patterns.map(|bits| precision.decode(bits >> (64 - precision.bits())));
             Arguments { x, y, z, n: rng.i32(..) >> rng.u32(..32) }
         }
         1 => {
-            let [x, y, z] = [(); 3].map(|()| source.moderate());
-            Arguments { x, y, z, n: source.rng.i32(-20..=20) }
+            let [x, y, z] = [(); 3].map(|()| generator.moderate());
+            Arguments { x, y, z, n: generator.rng.i32(-20..=20) }
         }
-        _ => source.focused(focus),
+        _ => generator.focused(focus),
     };
     let rounded = |Arguments { x, y, z, n }| {
         let [x, y, z] = [x, y, z].map(|value| precision.round(value));
@@ -91,12 +91,12 @@ pub fn random(precision: Precision, focus: Focus, count: u32, seed: u64) -> Vec<
     (0..count.into()).map(one).map(rounded).collect()
 }
 
-struct Source {
+struct Generator {
     rng: Rng,
     precision: Precision,
 }
 
-impl Source {
+impl Generator {
     fn between(&mut self, low: f64, high: f64) -> f64 {
         self.precision.round(low + self.rng.f64() * (high - low))
     }

@@ -1,6 +1,6 @@
 //! A short sweep of every function on the default device.
 
-use webcl_accuracy::operations::{ARITHMETIC, OTHERS, Trial};
+use webcl_accuracy::operations::{ARITHMETIC, OTHERS, OperationTest};
 use webcl_accuracy::{Precision, TABLE_HEADING, functions, sweep};
 use webcl_runtime::{CpuOptions, Device, GpuOptions};
 
@@ -60,8 +60,9 @@ fn every_function_of_halves_is_within_its_bound() {
 fn operations_on_doubles_give_the_hosts_bits() {
     for device in [false, true].map(open) {
         for operations in [ARITHMETIC, OTHERS] {
-            let tally = Trial::new(operations).and_then(|mut trial| trial.run(&device, 1 << 17, 0));
-            for (operation, (wrong, first)) in operations.iter().zip(tally.expect("the trial runs")) {
+            let mismatches =
+                OperationTest::new(operations).and_then(|mut test| test.run(&device, 1 << 17, 0));
+            for (operation, (wrong, first)) in operations.iter().zip(mismatches.expect("the test runs")) {
                 assert_eq!(wrong, 0, "`{}` gave {first}", operation.call);
             }
         }

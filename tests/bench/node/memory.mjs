@@ -5,7 +5,8 @@ import { setTimeout } from "node:timers/promises";
 import { openDawn } from "../../support/dawn.mjs";
 import { openPackage, openPlain } from "./hosts.mjs";
 
-const [which, launches, bytes] = [process.argv[2], ...process.argv.slice(3).map(Number)];
+const which = process.argv[2];
+const [launches, bytes] = process.argv.slice(3).map(Number);
 const gpu = openDawn();
 
 // A buffer that is dropped without `destroy` counts until it is collected.

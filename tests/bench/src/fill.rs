@@ -10,7 +10,7 @@ use webcl_opencl::Element;
 pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>>;
 
 /// One generator makes this many elements, so that the number of threads changes nothing.
-const PIECE: usize = 1 << 20;
+const CHUNK: usize = 1 << 20;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,7 +61,7 @@ impl Contents<'_> {
             }),
             (Fill::Random, true, _) => self.generate(|random, _| float_bits(element, unit(random) * scale)),
             (Fill::Random, _, Some(below)) => self.generate(|random, _| random.u64(..below.get())),
-            (Fill::Random, _, None) => self.in_pieces(|piece, random, _| random.fill(piece)),
+            (Fill::Random, _, None) => self.in_chunks(|chunk, random, _| random.fill(chunk)),
             (Fill::Signed, true, _) => {
                 self.generate(|random, _| float_bits(element, (2.0 * unit(random) - 1.0) * scale))
             }
@@ -81,34 +81,34 @@ impl Contents<'_> {
 
     /// Gives each element the low bytes of `value(random, index)`.
     fn generate(&self, value: impl Fn(&mut Rng, u64) -> u64 + Sync) -> Vec<u8> {
-        fn each<const SIZE: usize>(piece: &mut [u8], first: u64, mut value: impl FnMut(u64) -> u64) {
-            for (element, index) in piece.as_chunks_mut::<SIZE>().0.iter_mut().zip(first..) {
+        fn each<const SIZE: usize>(chunk: &mut [u8], first: u64, mut value: impl FnMut(u64) -> u64) {
+            for (element, index) in chunk.as_chunks_mut::<SIZE>().0.iter_mut().zip(first..) {
                 element.copy_from_slice(&value(index).to_le_bytes()[..SIZE]);
             }
         }
-        self.in_pieces(|piece, random, first| {
+        self.in_chunks(|chunk, random, first| {
             let value = |index| value(random, index);
             match self.element.size() {
-                1 => each::<1>(piece, first, value),
-                2 => each::<2>(piece, first, value),
-                4 => each::<4>(piece, first, value),
-                _ => each::<8>(piece, first, value),
+                1 => each::<1>(chunk, first, value),
+                2 => each::<2>(chunk, first, value),
+                4 => each::<4>(chunk, first, value),
+                _ => each::<8>(chunk, first, value),
             }
         })
     }
 
-    /// Calls `fill(piece, random, index of its first element)` on all cores.
-    fn in_pieces(&self, fill: impl Fn(&mut [u8], &mut Rng, u64) + Sync) -> Vec<u8> {
+    /// Calls `fill(chunk, random, index of its first element)` on all cores.
+    fn in_chunks(&self, fill: impl Fn(&mut [u8], &mut Rng, u64) + Sync) -> Vec<u8> {
         let mut bytes = vec![0; self.count as usize * self.element.size()];
-        let mut pieces: Vec<_> = bytes.chunks_mut(PIECE * self.element.size()).zip(0..).collect();
+        let mut chunks: Vec<_> = bytes.chunks_mut(CHUNK * self.element.size()).zip(0..).collect();
         let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let share = pieces.len().div_ceil(threads).max(1);
+        let share = chunks.len().div_ceil(threads).max(1);
         std::thread::scope(|scope| {
-            for own in pieces.chunks_mut(share) {
+            for own in chunks.chunks_mut(share) {
                 scope.spawn(|| {
-                    for (piece, number) in own {
+                    for (chunk, number) in own {
                         let mut random = Rng::with_seed(self.seed << 32 | *number).fork();
-                        fill(piece, &mut random, *number * PIECE as u64);
+                        fill(chunk, &mut random, *number * CHUNK as u64);
                     }
                 });
             }

@@ -15,9 +15,9 @@ pub use export::{export, save};
 pub use folder::{Folder, Precision, Size, Workload};
 pub use node::Node;
 pub use ours::{Ours, Setting, catching_panics};
-pub use plain::{Plain, Wiring};
+pub use plain::{Bindings, Plain};
 use std::process::ExitCode;
-pub use timing::Method;
+pub use timing::Timing;
 
 /// Gives 0 if all results agree, 1 if not, and 2, with a message, if they could not be compared.
 pub fn exit_code(all_agree: anyhow::Result<bool>) -> ExitCode {

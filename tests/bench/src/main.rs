@@ -14,7 +14,7 @@ use results::{OPENCL, Results, Row, TWIN};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use table::Table;
-use webcl_bench::{Folder, Method, Node, Ours, Plain, Precision, Setting, Size, export};
+use webcl_bench::{Folder, Node, Ours, Plain, Precision, Setting, Size, Timing, export};
 use webcl_opencl::Driver;
 use webcl_runtime::DeviceKind;
 
@@ -53,7 +53,7 @@ struct Cli {
     #[arg(long)]
     double: bool,
     #[command(flatten)]
-    method: Method,
+    timing: Timing,
     /// Also save the results as JSON, after each workload
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -147,7 +147,7 @@ fn run(cli: &Cli) -> Result<bool> {
         twins: plain.is_some() && !cli.no_twins,
         plain,
         trials: cli.trials.as_deref().map(read_trials).transpose()?.unwrap_or_default(),
-        method: (!cli.check).then_some(cli.method),
+        timing: (!cli.check).then_some(cli.timing),
         emit: cli.emit.as_deref(),
     };
 
@@ -193,7 +193,11 @@ fn run(cli: &Cli) -> Result<bool> {
         results.doubles.extend(float.into_iter().chain(double));
         save(&results)?;
     }
-    Ok(results.failures().inspect(|failure| eprintln!("\nerror: {failure}")).count() == 0)
+    let failures: Vec<_> = results.failures().collect();
+    for failure in &failures {
+        eprintln!("\nerror: {failure}");
+    }
+    Ok(failures.is_empty())
 }
 
 /// Says what each column but the twins' runs on, starting with the native driver.

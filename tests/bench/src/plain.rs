@@ -9,7 +9,7 @@ use webcl_wgsl::{BindingType, Content, Field, Layout, Shader, Source};
 
 /// How a shader expects the arguments.
 #[derive(Clone, Copy)]
-pub enum Wiring<'a> {
+pub enum Bindings<'a> {
     /// The entry point is `main`. The buffers are bound in order, then one uniform holds the scalars.
     /// All of wgpu's checks are on.
     Twin,
@@ -28,7 +28,7 @@ impl<'a> Plain<'a> {
         &'a self,
         job: &'a Job,
         wgsl: &str,
-        wiring: Wiring,
+        bindings: Bindings,
         unchecked: bool,
     ) -> Result<impl Loaded + use<'a>> {
         let [launch @ Launch { local: Some(local), .. }] = &job.launches[..] else {
@@ -38,11 +38,11 @@ impl<'a> Plain<'a> {
             [0, 1, 2].map(|axis| launch.global.get(axis).map_or(1, |size| size / local[axis].max(1)));
         let errors = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let buffers: Vec<_> = job.memories.iter().map(|memory| self.upload(&memory.bytes)).collect();
-        let (entry_point, bound, layout, mut checks) = match wiring {
-            Wiring::Twin => {
+        let (entry_point, bound, layout, mut checks) = match bindings {
+            Bindings::Twin => {
                 ("main", self.twin_bindings(launch, &buffers), None, wgpu::ShaderRuntimeChecks::checked())
             }
-            Wiring::Like(Shader { layout, .. }) => (
+            Bindings::Like(Shader { layout, .. }) => (
                 &*layout.entry_point,
                 self.layout_bindings(layout, job, groups, &buffers)?,
                 Some(self.pipeline_layout(layout)),

@@ -23,14 +23,14 @@ pub struct Results {
 #[derive(Serialize)]
 pub struct Row {
     pub name: String,
-    pub counts: Counts,
+    pub counts: Means,
     pub columns: IndexMap<&'static str, Cell>,
 }
 
 /// Which means a row counts towards.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Counts {
+pub enum Means {
     None,
     Overall,
     /// The row also counts towards the mean of the workloads whose twins do the same work.

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::num::NonZeroU64;
 use webcl_opencl::{Arg, Element, Image, Launch, Memory};
 
-const MAX_TURNS: usize = 1 << 20;
+const MAX_ITERATIONS: usize = 1 << 20;
 
 /// A launch, and those that follow it on the same memory.
 #[derive(Deserialize)]
@@ -94,7 +94,7 @@ impl Spec {
             read,
             buffers: HashMap::new(),
             counters: HashMap::new(),
-            turns: 0,
+            iterations: 0,
             memories: Vec::new(),
             launches: Vec::new(),
         };
@@ -109,7 +109,7 @@ struct Expansion<'a> {
     read: ReadFile<'a>,
     buffers: HashMap<&'a str, usize>,
     counters: HashMap<&'a str, u64>,
-    turns: usize,
+    iterations: usize,
     memories: Vec<Memory>,
     launches: Vec<Launch>,
 }
@@ -138,8 +138,8 @@ impl<'a> Expansion<'a> {
         let last = bound(&spec.to)?;
         let falls = spec.times.is_some_and(|times| times < 1.0);
         while if falls { counter >= last } else { counter <= last } {
-            self.turns += 1;
-            ensure!(self.turns <= MAX_TURNS, "the loops take over {MAX_TURNS} turns");
+            self.iterations += 1;
+            ensure!(self.iterations <= MAX_ITERATIONS, "the loops take over {MAX_ITERATIONS} iterations");
             self.counters.insert(&spec.r#for, counter);
             self.steps(&spec.r#do)?;
             if let Some([a, b]) = &spec.swap {

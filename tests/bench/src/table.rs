@@ -1,6 +1,6 @@
 //! The Markdown table of results, printed a row at a time.
 
-use crate::results::{Cell, Counts, OPENCL, Row, geometric_mean, worst};
+use crate::results::{Cell, Means, OPENCL, Row, geometric_mean, worst};
 
 enum Field {
     Time(&'static str),
@@ -49,8 +49,8 @@ impl Table {
     /// A column in which a workload failed or is missing has no mean.
     pub fn means(&self, rows: &[Row]) {
         let counting = |least| rows.iter().filter(|row| row.counts >= least).collect::<Vec<_>>();
-        let twinned = counting(Counts::Twinned);
-        let all = counting(Counts::Overall);
+        let twinned = counting(Means::Twinned);
+        let all = counting(Means::Overall);
         if twinned.len() < all.len() {
             self.summary("Geometric mean", &twinned, geometric_mean);
         }

@@ -10,7 +10,7 @@ use webcl_opencl::Loaded;
 const WARM_UPS: usize = 2;
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Method {
+pub struct Timing {
     /// How long a batch of runs takes
     #[arg(long, value_name = "MS", default_value_t = 50)]
     batch: u16,
@@ -22,7 +22,7 @@ pub struct Method {
     fastest: bool,
 }
 
-impl Method {
+impl Timing {
     /// Gives each job's time in milliseconds for one run of its launches.
     pub fn time(self, jobs: &mut [&mut dyn Loaded]) -> Vec<Result<f64>> {
         let mut samples: Vec<Result<Vec<f64>>> = jobs.iter().map(|_| Ok(Vec::new())).collect();

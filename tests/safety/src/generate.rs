@@ -39,18 +39,30 @@ pub fn wild(rng: &mut Rng) -> i64 {
 
 /// Its arrays have [`MAX_SIZE`] bytes, to be cut down once it is known how far it reaches.
 pub fn kernel(rng: &mut Rng) -> Kernel {
-    let solo = rng.bool();
-    let forges = solo && rng.u8(..4) == 0;
-    let kernel =
-        Kernel { objects: objects(rng, solo), variables: SCALARS.into(), phases: Vec::new(), solo, forges };
-    let habit = data(rng);
+    let has_one_actor = rng.bool();
+    let forges_pointers = has_one_actor && rng.u8(..4) == 0;
+    let kernel = Kernel {
+        objects: objects(rng, has_one_actor),
+        variables: SCALARS.into(),
+        phases: Vec::new(),
+        has_one_actor,
+        forges_pointers,
+    };
+    let usual_type = data(rng);
     let wildness = pick(rng, &[0, 0, 10, 35]);
-    let mut generator =
-        Generator { rng, kernel, habit, wildness, known: Vec::new(), held: Vec::new(), uniform: false };
+    let mut generator = Generator {
+        rng,
+        kernel,
+        usual_type,
+        wildness,
+        live_variables: Vec::new(),
+        pointers: Vec::new(),
+        uniform: false,
+    };
     for phase in 0..generator.rng.usize(1..=2) {
         let has =
             |space| generator.kernel.objects.iter().any(|it| it.space == space && it.kind != Kind::Image);
-        if solo && has(Space::Global) && has(Space::Local) && generator.chance(60) {
+        if has_one_actor && has(Space::Global) && has(Space::Local) && generator.chance(60) {
             let copy = generator.copy();
             generator.kernel.phases.push(Phase::Copy(Box::new(copy)));
         }
@@ -60,9 +72,9 @@ pub fn kernel(rng: &mut Rng) -> Kernel {
     generator.kernel
 }
 
-fn objects(rng: &mut Rng, solo: bool) -> Vec<Object> {
+fn objects(rng: &mut Rng, has_one_actor: bool) -> Vec<Object> {
     use {Kind::*, Space::*};
-    let sorts = [
+    let classes = [
         (Global, Argument),
         (Global, Argument),
         (Global, Argument),
@@ -74,24 +86,24 @@ fn objects(rng: &mut Rng, solo: bool) -> Vec<Object> {
         (Private, Array),
         (Private, Array),
     ];
-    let mut sort = sorts[0];
+    let mut class = classes[0];
     let object = |index| {
         if index > 0 && rng.u8(..4) > 0 {
-            sort = pick(rng, &sorts);
+            class = pick(rng, &classes);
         }
-        let (space, kind) = sort;
+        let (space, kind) = class;
         let writable = space == Private || space != Constant && rng.u8(..3) > 0;
-        let readable = !writable || kind != Image && (solo || space == Private);
+        let readable = !writable || kind != Image && (has_one_actor || space == Private);
         let starts_zero = matches!(space, Local | Private) && writable && rng.u8(..4) == 0;
         Object { name: format!("m{index}"), space, kind, size: MAX_SIZE, readable, writable, starts_zero }
     };
     (0..3).map(object).collect()
 }
 
-fn data(rng: &mut Rng) -> Data {
+fn data(rng: &mut Rng) -> DataType {
     use Scalar as S;
-    let lane = pick(rng, &[S::UINT, S::UINT, S::INT, S::FLOAT, S::UCHAR, S::CHAR, S::USHORT, S::LONG]);
-    Data { lane, lanes: pick(rng, &[1, 1, 1, 1, 1, 2, 4, 4, 8]) }
+    let component = pick(rng, &[S::UINT, S::UINT, S::INT, S::FLOAT, S::UCHAR, S::CHAR, S::USHORT, S::LONG]);
+    DataType { component, components: pick(rng, &[1, 1, 1, 1, 1, 2, 4, 4, 8]) }
 }
 
 fn constant(ty: Scalar, value: i64) -> Expr {
@@ -106,13 +118,13 @@ struct Generator<'a> {
     rng: &'a mut Rng,
     kernel: Kernel,
     /// Most accesses have this type, so that arrays get elements of every width.
-    habit: Data,
+    usual_type: DataType,
     /// This percentage of numbers is wild, which means near one of the [`EDGES`].
     wildness: u8,
     /// These variables have been set, and are likely to be used.
-    known: Vec<usize>,
+    live_variables: Vec<usize>,
     /// These pointers have been set.
-    held: Vec<(Space, Pointer)>,
+    pointers: Vec<(Space, Pointer)>,
     /// Only what is the same in all work-items may be used.
     uniform: bool,
 }
@@ -143,7 +155,7 @@ impl Generator<'_> {
     }
 
     fn leaf(&mut self, ty: Scalar) -> Expr {
-        let recent = &self.known[self.known.len().saturating_sub(2)..];
+        let recent = &self.live_variables[self.live_variables.len().saturating_sub(2)..];
         let variable = self.rng.choice(recent).copied();
         let scalar = self.rng.usize(..SCALARS.len());
         let ids = ["get_global_id", "get_global_id", "get_local_id", "get_local_id", "get_group_id"];
@@ -203,7 +215,7 @@ impl Generator<'_> {
 
     fn condition(&mut self) -> Expr {
         let ty = self.ty();
-        let tested = match self.known.last() {
+        let tested = match self.live_variables.last() {
             Some(&variable) if !self.uniform && self.rng.bool() => self.variable(variable),
             _ => self.leaf(ty),
         };
@@ -225,12 +237,12 @@ impl Generator<'_> {
         (0..self.kernel.objects.len()).filter(|&index| suits(&self.kernel.objects[index])).collect()
     }
 
-    fn pointer(&mut self, space: Space, writes: bool, data: Data) -> Pointer {
+    fn pointer(&mut self, space: Space, writes: bool, data: DataType) -> Pointer {
         let base = self.base(space, writes);
         self.moved(base, data)
     }
 
-    fn moved(&mut self, base: Pointer, data: Data) -> Pointer {
+    fn moved(&mut self, base: Pointer, data: DataType) -> Pointer {
         let step = match self.rng.u8(..20) {
             0 => return base,
             1 | 2 => Step::Data(self::data(self.rng)),
@@ -241,53 +253,55 @@ impl Generator<'_> {
     }
 
     fn base(&mut self, space: Space, writes: bool) -> Pointer {
-        let held = self.held.iter().rfind(|held| held.0 == space).map(|held| held.1.clone());
+        let pointers = self.pointers.iter().rfind(|entry| entry.0 == space).map(|entry| entry.1.clone());
         let object = self.usable(space, writes);
-        let habit = self.habit;
+        let usual_type = self.usual_type;
         let object = self.rng.choice(object).map_or(Pointer::Null, Pointer::Object);
-        let forges = self.kernel.forges && !self.uniform;
-        match (self.rng.u8(..40), held) {
-            (0..4, _) => self.pointer(space, writes, habit),
+        let forges_pointers = self.kernel.forges_pointers && !self.uniform;
+        match (self.rng.u8(..40), pointers) {
+            (0..4, _) => self.pointer(space, writes, usual_type),
             (4..7, _) => {
                 let other = if self.chance(20) { Pointer::Null } else { self.base(space, writes) };
                 Pointer::Select(self.condition(), Box::new([object, other]))
             }
             (7 | 8, _) => {
                 let added = self.rng.bool().then(|| self.expr(1));
-                Pointer::Bits(Box::new(self.pointer(space, writes, habit)), added)
+                Pointer::Bits(Box::new(self.pointer(space, writes, usual_type)), added)
             }
-            (9..16, _) if forges => {
+            (9..16, _) if forges_pointers => {
                 Pointer::Bits(Box::new(object), Some(constant(Scalar::INT, wild(self.rng))))
             }
-            (16..22, _) if forges => Pointer::Loaded(Box::new(self.pointer(Space::Global, false, habit))),
-            (9..32, Some(held)) if !self.uniform => held,
+            (16..22, _) if forges_pointers => {
+                Pointer::Loaded(Box::new(self.pointer(Space::Global, false, usual_type)))
+            }
+            (9..32, Some(pointers)) if !self.uniform => pointers,
             _ => object,
         }
     }
 
     fn access(&mut self, space: Space, writes: bool) -> Access {
-        let mut data = if self.chance(75) { self.habit } else { data(self.rng) };
-        let route = match self.rng.u8(..20) {
-            0 => Route::Volatile,
-            1 => Route::High,
-            2 => Route::Packed,
+        let mut data = if self.chance(75) { self.usual_type } else { data(self.rng) };
+        let kind = match self.rng.u8(..20) {
+            0 => AccessKind::Volatile,
+            1 => AccessKind::High,
+            2 => AccessKind::Packed,
             3..6 => {
-                data.lanes = pick(self.rng, &[2, 3, 4]);
-                Route::Vector(self.expr(2))
+                data.components = pick(self.rng, &[2, 3, 4]);
+                AccessKind::Vector(self.expr(2))
             }
             6 => {
-                data = Data { lane: Scalar::USHORT, lanes: 1 };
-                Route::Half(self.expr(2))
+                data = DataType { component: Scalar::USHORT, components: 1 };
+                AccessKind::Half(self.expr(2))
             }
-            _ => Route::Plain,
+            _ => AccessKind::Plain,
         };
-        let has_offset = matches!(route, Route::Vector(_) | Route::Half(_));
+        let has_offset = matches!(kind, AccessKind::Vector(_) | AccessKind::Half(_));
         let pointer = if has_offset { self.base(space, writes) } else { self.pointer(space, writes, data) };
-        Access { space, pointer, data, route }
+        Access { space, pointer, data, kind }
     }
 
     fn copy(&mut self) -> Copy {
-        let data = self.habit;
+        let data = self.usual_type;
         let to_local = self.rng.bool();
         self.uniform = true;
         let copy = Copy {
@@ -316,7 +330,7 @@ impl Generator<'_> {
                 }
                 _ => {
                     self.prepare(&mut list);
-                    list.push(self.touch());
+                    list.push(self.memory_statement());
                 }
             }
         }
@@ -330,32 +344,32 @@ impl Generator<'_> {
             let value = self.expr(2);
             let variable = self.declare(ty);
             list.push(Statement::Assign(variable, value));
-            self.known.push(variable);
+            self.live_variables.push(variable);
         }
         if self.chance(15) {
             let leave = pick(self.rng, &[Statement::Break, Statement::Continue]);
             list.push(Statement::If(self.condition(), [Vec::new(), vec![leave]]));
         }
         let space = pick(self.rng, &self.kernel.objects).space;
-        let cannot_race = self.kernel.solo || matches!(space, Space::Private | Space::Constant);
+        let cannot_race = self.kernel.has_one_actor || matches!(space, Space::Private | Space::Constant);
         if cannot_race && self.chance(25) {
             let slot = self.rng.bool().then(|| self.expr(1));
-            let habit = self.habit;
+            let usual_type = self.usual_type;
             let slot = slot.map(|slot| match self.chance(70) {
                 true => binary(Scalar::UINT, slot, "%", constant(Scalar::UINT, 3)),
                 false => slot,
             });
-            list.push(Statement::Point(space, slot.clone(), self.pointer(space, false, habit)));
-            self.held.push((space, slot.map_or(Pointer::Variable, Pointer::Slot)));
+            list.push(Statement::SetPointer(space, slot.clone(), self.pointer(space, false, usual_type)));
+            self.pointers.push((space, slot.map_or(Pointer::Variable, Pointer::Slot)));
         }
     }
 
     /// Makes a statement that reaches memory.
-    fn touch(&mut self) -> Statement {
+    fn memory_statement(&mut self) -> Statement {
         let index = self.rng.usize(..self.kernel.objects.len());
         let Object { space, kind, readable, writable, .. } = self.kernel.objects[index];
-        let racing = !self.kernel.solo && space != Space::Private;
-        let word = Data { lane: Scalar::UINT, lanes: 1 };
+        let racing = !self.kernel.has_one_actor && space != Space::Private;
+        let word = DataType { component: Scalar::UINT, components: 1 };
         if kind == Kind::Image {
             let at = [(); 2].map(|()| Expr { ty: Scalar::INT, form: Form::Cast(Box::new(self.expr(1))) });
             let addressing = pick(self.rng, &[None, Some("NONE"), Some("CLAMP"), Some("CLAMP_TO_EDGE")]);
@@ -368,7 +382,7 @@ impl Generator<'_> {
             let access = self.access(space, false);
             let variable = self.declare(Scalar::INT);
             if self.chance(30) {
-                self.known.push(variable);
+                self.live_variables.push(variable);
             }
             return Statement::Load(variable, access);
         }
@@ -404,14 +418,14 @@ impl Generator<'_> {
         let condition = binary(ty, self.variable(counter), test, bound);
         let next = binary(ty, self.variable(counter), op, step);
         let mut body = Vec::new();
-        if self.kernel.forges || self.chance(35) {
+        if self.kernel.forges_pointers || self.chance(35) {
             let trips = self.declare(int);
             list.push(Statement::Assign(trips, constant(int, 0)));
             body.push(Statement::Assign(trips, binary(int, self.variable(trips), "+", constant(int, 1))));
             let is_spent = binary(int, self.variable(trips), ">", constant(int, 70));
             body.push(Statement::If(is_spent, [vec![Statement::Break], Vec::new()]));
         }
-        self.known.push(counter);
+        self.live_variables.push(counter);
         body.extend(self.statements(depth - 1, 2));
         let tests_after = self.chance(15);
         list.push(Statement::Loop(Box::new(Loop { counter, first, condition, next, tests_after, body })));

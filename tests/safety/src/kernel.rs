@@ -102,21 +102,21 @@ pub enum Form {
 
 /// A scalar or vector type.
 #[derive(Clone, Copy)]
-pub struct Data {
-    pub lane: Scalar,
-    pub lanes: u32,
+pub struct DataType {
+    pub component: Scalar,
+    pub components: u32,
 }
 
-impl Data {
+impl DataType {
     pub fn bytes(self) -> u32 {
-        self.lane.bytes * self.lanes
+        self.component.bytes * self.components
     }
 }
 
 /// What pointer arithmetic counts in.
 #[derive(Clone, Copy)]
 pub enum Step {
-    Data(Data),
+    Data(DataType),
     /// The step is an array of this many bytes.
     Row(u32),
 }
@@ -144,7 +144,7 @@ pub enum Pointer {
 
 /// How a load or store uses its pointer.
 #[derive(Clone)]
-pub enum Route {
+pub enum AccessKind {
     Plain,
     Volatile,
     /// The access is to the upper half of a vector twice as long.
@@ -161,8 +161,8 @@ pub enum Route {
 pub struct Access {
     pub space: Space,
     pub pointer: Pointer,
-    pub data: Data,
-    pub route: Route,
+    pub data: DataType,
+    pub kind: AccessKind,
 }
 
 /// These calls store through their last argument. Each entry has the text before that, its type, and the bits
@@ -180,7 +180,7 @@ pub const BUILTINS: [(&str, &str, u32); 5] = [
 pub enum Statement {
     Assign(usize, Expr),
     /// This sets the address space's pointer variable, or with an index one of its slots.
-    Point(Space, Option<Expr>, Pointer),
+    SetPointer(Space, Option<Expr>, Pointer),
     /// The variable gets the first component.
     Load(usize, Access),
     /// A `racing` store writes the [`PATTERN`].
@@ -232,7 +232,7 @@ pub enum Phase {
 }
 
 pub struct Copy {
-    pub data: Data,
+    pub data: DataType,
     pub global: Pointer,
     pub local: Pointer,
     pub to_local: bool,
@@ -245,8 +245,8 @@ pub struct Kernel {
     pub variables: Vec<Scalar>,
     pub phases: Vec<Phase>,
     /// Only one work-item of a launch acts, so that it can do anything without racing.
-    pub solo: bool,
+    pub has_one_actor: bool,
     /// The kernel may make pointers that the rules tie to no particular object. Its loops end whatever it
     /// reads.
-    pub forges: bool,
+    pub forges_pointers: bool,
 }

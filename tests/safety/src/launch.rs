@@ -8,7 +8,7 @@ use fastrand::Rng;
 use std::ops::Range;
 
 /// Each buffer has this many bytes of a memory to itself, with its canaries.
-pub const ROOM: u32 = 1024;
+pub const BYTES_PER_BUFFER: u32 = 1024;
 /// A kernel is launched with this many sets of scalars, each on two sets of sizes.
 const DRAWS: usize = 3;
 
@@ -48,9 +48,9 @@ pub fn choose(seed: u64) -> (Kernel, Vec<(Launch, Outcome)>) {
         let mut kernel = generate::kernel(rng);
         let local = local_size(rng);
         let has_offset = rng.u8(..5) == 0;
-        let roomy = place(rng, &kernel, local);
+        let largest = lay_out_buffers(rng, &kernel, local);
         let draws = (0..4 * DRAWS).filter_map(|_| {
-            let launch = draw(rng, &kernel, &roomy, has_offset);
+            let launch = draw(rng, &kernel, &largest, has_offset);
             model::run(&kernel, &launch).map(|outcome| (launch, outcome.reach))
         });
         let draws: Vec<_> = draws.take(DRAWS).collect();
@@ -62,7 +62,8 @@ pub fn choose(seed: u64) -> (Kernel, Vec<(Launch, Outcome)>) {
         let mut launches = Vec::new();
         for ((launch, reach), is_short) in draws.iter().flat_map(|draw| [(draw, false), (draw, true)]) {
             let launch = fit(rng, &kernel, launch, reach, is_short);
-            let outcome = model::run(&kernel, &launch).filter(|outcome| kernel.forges || !outcome.is_open);
+            let outcome = model::run(&kernel, &launch)
+                .filter(|outcome| kernel.forges_pointers || !outcome.is_unspecified);
             launches.extend(outcome.map(|outcome| (launch, outcome)));
         }
         if launches.iter().any(|(_, outcome)| outcome.accesses != [0, 0]) {
@@ -81,9 +82,9 @@ fn short_of(rng: &mut Rng, reach: u32) -> u32 {
 }
 
 /// Makes a launch with the largest buffers, in memories of their own or all in one, where two may overlap.
-fn place(rng: &mut Rng, kernel: &Kernel, local: [u32; 2]) -> Launch {
+fn lay_out_buffers(rng: &mut Rng, kernel: &Kernel, local: [u32; 2]) -> Launch {
     let is_shared = rng.bool();
-    let overlaps = kernel.solo && rng.bool();
+    let overlaps = kernel.has_one_actor && rng.bool();
     let start = pick(rng, &[0, 256, 256]);
     let mut views = Vec::new();
     let mut memories = Vec::<Vec<u8>>::new();
@@ -99,7 +100,7 @@ fn place(rng: &mut Rng, kernel: &Kernel, local: [u32; 2]) -> Launch {
             }
             let memory = memories.len() - 1;
             let view = View { memory, origin: memories[memory].len() as u32 + start, size: MAX_SIZE };
-            memories[memory].extend((0..ROOM / 4).flat_map(|_| word(rng).to_le_bytes()));
+            memories[memory].extend((0..BYTES_PER_BUFFER / 4).flat_map(|_| word(rng).to_le_bytes()));
             last = can_overlap.then(|| view.clone());
             view
         }));
@@ -126,7 +127,7 @@ fn word(rng: &mut Rng) -> u32 {
     }
 }
 
-fn draw(rng: &mut Rng, kernel: &Kernel, roomy: &Launch, has_offset: bool) -> Launch {
+fn draw(rng: &mut Rng, kernel: &Kernel, largest: &Launch, has_offset: bool) -> Launch {
     let is_wild = rng.u8(..3) == 0;
     let offset = |rng: &mut Rng| if is_wild { (wild(rng) as u32).min(u32::MAX - 800) } else { rng.u32(1..5) };
     let mut launch = Launch {
@@ -134,7 +135,7 @@ fn draw(rng: &mut Rng, kernel: &Kernel, roomy: &Launch, has_offset: bool) -> Lau
         offset: if has_offset { [offset(rng), rng.u32(..2)] } else { [0, 0] },
         scalars: SCALARS.map(|ty| ty.wrap(if is_wild && rng.bool() { wild(rng) } else { rng.i64(-1..10) })),
         image_size: [rng.u32(1..=8), rng.u32(1..=8)],
-        ..roomy.clone()
+        ..largest.clone()
     };
     for (view, _) in
         launch.views.iter_mut().zip(&kernel.objects).filter(|(_, object)| object.kind == Kind::Image)
@@ -153,6 +154,6 @@ fn fit(rng: &mut Rng, kernel: &Kernel, launch: &Launch, reach: &[u32], is_short:
     }
     let items: u32 = launch.local.iter().chain(&launch.groups).product();
     let any = rng.u32(..items);
-    launch.actor = kernel.solo.then(|| pick(rng, &[0, any, items - 1, items - 1]));
+    launch.actor = kernel.has_one_actor.then(|| pick(rng, &[0, any, items - 1, items - 1]));
     launch
 }

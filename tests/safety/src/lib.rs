@@ -18,7 +18,7 @@ use webcl_runtime::{
 
 /// What has been checked so far.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct Totals {
     pub kernels: u64,
     pub launches: u64,
     /// The rules fixed every byte of this many launches.
@@ -28,7 +28,7 @@ pub struct Tally {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum On {
+pub enum DeviceChoice {
     /// The wgpu device
     Gpu,
     /// The same, kept to standard WGSL and WebGPU's default limits
@@ -39,7 +39,7 @@ pub enum On {
 /// A device with all optimisations on, and one that keeps every guard.
 pub struct Checker {
     devices: [Device; 2],
-    pub tally: Tally,
+    pub totals: Totals,
 }
 
 /// Gives the source of a seed's kernel.
@@ -49,19 +49,19 @@ pub fn source(seed: u64) -> String {
 
 impl Checker {
     /// `safety` is that of the first device.
-    pub fn open(on: On, safety: Safety) -> Result<Checker> {
+    pub fn open(on: DeviceChoice, safety: Safety) -> Result<Checker> {
         let open = |safety| match on {
-            On::Cpu => Device::cpu(CpuOptions { safety, eager: true, ..CpuOptions::default() }),
+            DeviceChoice::Cpu => Device::cpu(CpuOptions { safety, eager: true, ..CpuOptions::default() }),
             _ => block_on(Device::open(GpuOptions {
                 safety,
-                portable: on == On::Portable,
+                portable: on == DeviceChoice::Portable,
                 eager: true,
                 wgpu_checks: Some(false),
                 ..GpuOptions::default()
             })),
         };
         let devices = [open(safety)?, open(Safety { remove_guards: false, ..Safety::FULL })?];
-        Ok(Checker { devices, tally: Tally::default() })
+        Ok(Checker { devices, totals: Totals::default() })
     }
 
     pub fn device(&self) -> &Device {
@@ -83,11 +83,11 @@ impl Checker {
                      images {image_size:?}, {views:?}"
                 )
             })?;
-            self.tally.launches += 1;
-            self.tally.modelled += u64::from(!expected.is_open);
-            self.tally.accesses = [0, 1].map(|side| self.tally.accesses[side] + expected.accesses[side]);
+            self.totals.launches += 1;
+            self.totals.modelled += u64::from(!expected.is_unspecified);
+            self.totals.accesses = [0, 1].map(|side| self.totals.accesses[side] + expected.accesses[side]);
         }
-        self.tally.kernels += 1;
+        self.totals.kernels += 1;
         Ok(())
     }
 
@@ -103,17 +103,18 @@ impl Checker {
         for (device, (which, canary)) in self.devices.iter().zip([("removed", 0xc3), ("kept", 0x96)]) {
             let before = with_canaries(&launch.memories, launch, canary);
             let (after, hashes) = run(device, kernel, built.clone(), launch, &before)?;
-            same(&after, &with_canaries(&after, launch, canary))
+            ensure_equal(&after, &with_canaries(&after, launch, canary))
                 .with_context(|| format!("a canary changed, with guards {which}"))?;
             let result = [with_canaries(&after, launch, 0), vec![hashes]].concat();
-            if !expected.is_open {
+            if !expected.is_unspecified {
                 let hashes = expected.hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
-                same(&result, &[with_canaries(&expected.memories, launch, 0), vec![hashes]].concat())
+                ensure_equal(&result, &[with_canaries(&expected.memories, launch, 0), vec![hashes]].concat())
                     .with_context(|| format!("the rules give another result, with guards {which}"))?;
             }
             results.push(result);
         }
-        same(&results[0], &results[1]).context("a canary leaked, or removing guards changed the result")
+        ensure_equal(&results[0], &results[1])
+            .context("a canary leaked, or removing guards changed the result")
     }
 }
 
@@ -124,7 +125,7 @@ fn with_canaries(memories: &[Vec<u8>], launch: &Launch, canary: u8) -> Vec<Vec<u
     }
     // The first and last bytes that `run` passes are the launch's own, and are put in their place here.
     for (memory, own) in all.iter_mut().zip(memories) {
-        for at in fences(own.len()) {
+        for at in binding_ends(own.len()) {
             memory[at] = own[at];
         }
     }
@@ -132,12 +133,12 @@ fn with_canaries(memories: &[Vec<u8>], launch: &Launch, canary: u8) -> Vec<Vec<u
 }
 
 /// Gives the offsets of the two one-byte buffers that stretch a binding over a memory's canaries.
-fn fences(size: usize) -> [usize; 2] {
+fn binding_ends(size: usize) -> [usize; 2] {
     [0, size - SUB_BUFFER_ALIGNMENT as usize]
 }
 
 /// The hashes are the last memory.
-fn same(got: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<()> {
+fn ensure_equal(got: &[Vec<u8>], expected: &[Vec<u8>]) -> Result<()> {
     for (memory, (got, expected)) in got.iter().zip(expected).enumerate() {
         for (at, (got, expected)) in got.iter().zip(expected).enumerate() {
             ensure!(got == expected, "byte {at} of memory {memory} is {got:#x}, not {expected:#x}");
@@ -181,7 +182,7 @@ fn run(
     push(Arg::Buffer(&queue.context().create_buffer_from(&launch.actor.unwrap_or(0).to_le_bytes())?))?;
     push(Arg::Buffer(&hashes))?;
     for memory in launch.views.iter().flatten().map(|view| &memories[view.memory]) {
-        for at in fences(memory.size() as usize) {
+        for at in binding_ends(memory.size() as usize) {
             push(Arg::Buffer(&memory.sub_buffer(at as u64, 1)?))?;
         }
     }

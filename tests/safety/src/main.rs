@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 use std::process::ExitCode;
 use webcl_runtime::Safety;
-use webcl_safety::{Checker, On, Tally};
+use webcl_safety::{Checker, DeviceChoice, Totals};
 
 /// Runs generated kernels with wild indices and casts between canaries.
 ///
@@ -17,7 +17,7 @@ struct Cli {
     #[arg(default_value_t = 1)]
     count: u64,
     #[arg(long, default_value = "gpu")]
-    device: On,
+    device: DeviceChoice,
     /// Print each kernel, and run nothing
     #[arg(long)]
     print: bool,
@@ -41,7 +41,7 @@ fn main() -> Result<ExitCode> {
             eprintln!("{done} of {} done, {failed} failed", cli.count);
         }
     }
-    let Tally { kernels, launches, modelled, accesses: [inside, outside] } = checker.tally;
+    let Totals { kernels, launches, modelled, accesses: [inside, outside] } = checker.totals;
     println!("{launches} launches on {}, {modelled} with every byte predicted", checker.device().info().name);
     println!("{inside} accesses in range, {outside} out of range");
     println!("{kernels} kernels passed, {failed} failed");

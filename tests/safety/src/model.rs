@@ -19,7 +19,7 @@ pub struct Outcome {
     /// These count the accesses inside their object, and those outside it.
     pub accesses: [u64; 2],
     /// The rules allow other results too.
-    pub is_open: bool,
+    pub is_unspecified: bool,
 }
 
 /// Interprets a launch, and gives `None` if it takes too long.
@@ -31,9 +31,10 @@ pub fn run(kernel: &Kernel, launch: &Launch) -> Option<Outcome> {
         hashes: vec![0; (items * groups) as usize],
         reach: vec![0; kernel.objects.len()],
         accesses: [0, 0],
-        is_open: false,
+        is_unspecified: false,
     };
-    let mut model = Model { kernel, launch, outcome, shared: Vec::new(), item: Item::default(), steps: 0 };
+    let mut model =
+        Model { kernel, launch, outcome, shared: Vec::new(), item: WorkItem::default(), steps: 0 };
     (0..groups).try_for_each(|group| model.group(group, items))?;
     Some(model.outcome)
 }
@@ -62,7 +63,7 @@ impl Address {
 }
 
 #[derive(Default)]
-struct Item {
+struct WorkItem {
     group: u32,
     index: u32,
     hash: u32,
@@ -74,7 +75,7 @@ struct Item {
 
 #[derive(PartialEq)]
 enum Flow {
-    On,
+    Next,
     Break,
     Continue,
 }
@@ -85,7 +86,7 @@ struct Model<'a> {
     outcome: Outcome,
     /// These are the bytes of each constant table and local object.
     shared: Vec<Vec<u8>>,
-    item: Item,
+    item: WorkItem,
     steps: u32,
 }
 
@@ -104,15 +105,15 @@ impl Model<'_> {
         let mut variables = launch.scalars.to_vec();
         variables.resize(kernel.variables.len(), 0);
         let acts = |index: &u32| launch.actor.is_none_or(|actor| actor == group * items + index);
-        let item = |index| Item {
+        let item = |index| WorkItem {
             group,
             index,
             hash: 1,
             variables: variables.clone(),
             private: self.shared.clone(),
-            ..Item::default()
+            ..WorkItem::default()
         };
-        let mut acting: Vec<Item> = (0..items).filter(acts).map(item).collect();
+        let mut acting: Vec<WorkItem> = (0..items).filter(acts).map(item).collect();
         for phase in &kernel.phases {
             for (at, item) in acting.iter_mut().enumerate() {
                 std::mem::swap(item, &mut self.item);
@@ -155,7 +156,7 @@ impl Model<'_> {
         let start = address.offset - address.offset.rem_euclid(alignment.into());
         let end = start + i128::from(size);
         let inside = address.object.filter(|&object| start >= 0 && end <= self.bytes(object).len() as i128);
-        self.outcome.is_open |= address.is_forged || address.has_strayed && inside.is_some();
+        self.outcome.is_unspecified |= address.is_forged || address.has_strayed && inside.is_some();
         self.outcome.accesses[usize::from(inside.is_none())] += 1;
         let object = inside?;
         self.outcome.reach[object] = self.outcome.reach[object].max(end as u32);
@@ -179,8 +180,9 @@ impl Model<'_> {
             &Form::Constant(value) => value,
             &Form::Variable(index) => self.item.variables[index],
             &Form::Query(function, d) => {
-                let [item, group] = [(self.item.index, local), (self.item.group, groups)]
-                    .map(|(index, sizes)| [index % sizes[0], index / sizes[0]][d]);
+                let coordinate = |index: u32, sizes: &[u32; 2]| [index % sizes[0], index / sizes[0]][d];
+                let item = coordinate(self.item.index, local);
+                let group = coordinate(self.item.group, groups);
                 i64::from(match function {
                     "get_global_id" => offset[d] + group * local[d] + item,
                     "get_local_id" => item,
@@ -241,32 +243,38 @@ impl Model<'_> {
     }
 
     /// Gives the address, alignment and size of each part of an access that happens or not as a whole.
-    fn parts(&self, Access { space, pointer, data, route }: &Access) -> Vec<(Address, u32, u32)> {
+    fn parts(&self, Access { space, pointer, data, kind }: &Access) -> Vec<(Address, u32, u32)> {
         let address = self.address(*space, pointer);
-        let lane = data.lane.bytes;
+        let component = data.component.bytes;
         let size = data.bytes();
-        match route {
-            Route::Plain | Route::Volatile => vec![(address, lane, size)],
-            Route::High => vec![(address.plus(size.into()), lane, size)],
-            Route::Packed => vec![(address.plus(1), 1, size)],
-            Route::Vector(offset) | Route::Half(offset) => {
+        match kind {
+            AccessKind::Plain | AccessKind::Volatile => vec![(address, component, size)],
+            AccessKind::High => vec![(address.plus(size.into()), component, size)],
+            AccessKind::Packed => vec![(address.plus(1), 1, size)],
+            AccessKind::Vector(offset) | AccessKind::Half(offset) => {
                 let first = address.plus(self.size(offset) * i128::from(size));
-                (0..data.lanes).map(|at| (first.plus((at * lane).into()), lane, lane)).collect()
+                (0..data.components)
+                    .map(|at| (first.plus((at * component).into()), component, component))
+                    .collect()
             }
         }
     }
 
-    fn stored(&self, data: Data, racing: bool) -> Vec<u8> {
+    fn stored(&self, data: DataType, racing: bool) -> Vec<u8> {
         let hash = i64::from(self.item.hash).wrapping_mul(0x1_0000_0001);
-        let lanes = (0..data.lanes).map(|lane| if racing { PATTERN } else { hash.wrapping_add(lane.into()) });
-        lanes.flat_map(|lane| lane.to_le_bytes().into_iter().take(data.lane.bytes as usize)).collect()
+        let components = (0..data.components)
+            .map(|component| if racing { PATTERN } else { hash.wrapping_add(component.into()) });
+        components
+            .flat_map(|component| component.to_le_bytes().into_iter().take(data.component.bytes as usize))
+            .collect()
     }
 
     fn pixel(&self, image: usize, at: &[Expr; 2], clamps: bool) -> Address {
         let [width, height] = self.launch.image_size.map(i128::from);
         let [mut x, mut y] = at.each_ref().map(|coordinate| self.size(coordinate));
         if clamps {
-            (x, y) = (x.clamp(0, width - 1), y.clamp(0, height - 1));
+            x = x.clamp(0, width - 1);
+            y = y.clamp(0, height - 1);
         }
         let object = ((0..width).contains(&x) && (0..height).contains(&y)).then_some(image);
         Address { object, offset: 4 * (y * width + x), ..Address::default() }
@@ -279,8 +287,8 @@ impl Model<'_> {
             let global = self.address(Space::Global, global).plus(at * stride);
             let local = self.address(Space::Local, local).plus(at);
             let (from, to) = if *to_local { (global, local) } else { (local, global) };
-            let bytes = self.read(from, data.lane.bytes, size);
-            self.write(to, data.lane.bytes, &bytes);
+            let bytes = self.read(from, data.component.bytes, size);
+            self.write(to, data.component.bytes, &bytes);
         }
     }
 
@@ -292,20 +300,20 @@ impl Model<'_> {
         for statement in statements {
             self.steps += 1;
             let flow = self.statement(statement).filter(|_| self.steps < MAX_STEPS)?;
-            if flow != Flow::On {
+            if flow != Flow::Next {
                 return Some(flow);
             }
         }
-        Some(Flow::On)
+        Some(Flow::Next)
     }
 
     fn statement(&mut self, statement: &Statement) -> Option<Flow> {
         match statement {
             Statement::Assign(variable, value) => self.assign(*variable, self.value(value)),
-            Statement::Point(space, None, pointer) => {
+            Statement::SetPointer(space, None, pointer) => {
                 self.item.pointers[*space as usize][SLOTS] = self.address(*space, pointer);
             }
-            Statement::Point(space, Some(index), pointer) => {
+            Statement::SetPointer(space, Some(index), pointer) => {
                 if let Some(slot) = self.slot(index) {
                     self.item.pointers[*space as usize][slot] = self.address(*space, pointer).as_bits();
                 }
@@ -313,7 +321,7 @@ impl Model<'_> {
             Statement::Load(variable, access) => self.load(*variable, access),
             Statement::Store { access, racing } => {
                 // 203.25 as a half is the pattern.
-                let bytes = self.stored(access.data, *racing || matches!(access.route, Route::Half(_)));
+                let bytes = self.stored(access.data, *racing || matches!(access.kind, AccessKind::Half(_)));
                 for (at, (address, alignment, size)) in self.parts(access).into_iter().enumerate() {
                     self.write(address, alignment, &bytes[at * size as usize..][..size as usize]);
                 }
@@ -343,7 +351,7 @@ impl Model<'_> {
                 self.mix(number(&pixel));
             }
             Statement::WriteImage { image, at, racing } => {
-                let pixel = self.stored(Data { lane: Scalar::UCHAR, lanes: 4 }, *racing);
+                let pixel = self.stored(DataType { component: Scalar::UCHAR, components: 4 }, *racing);
                 self.write(self.pixel(*image, at, false), 1, &pixel);
             }
             Statement::If(condition, arms) => {
@@ -353,17 +361,17 @@ impl Model<'_> {
             Statement::Break => return Some(Flow::Break),
             Statement::Continue => return Some(Flow::Continue),
         }
-        Some(Flow::On)
+        Some(Flow::Next)
     }
 
     fn load(&mut self, variable: usize, access: &Access) {
         let parts = self.parts(access).into_iter();
         let bytes: Vec<u8> =
             parts.flat_map(|(address, alignment, size)| self.read(address, alignment, size)).collect();
-        for (at, lane) in bytes.chunks(access.data.lane.bytes as usize).enumerate() {
-            let word = match (&access.route, access.data.lane.wrap(number(lane))) {
-                (Route::Half(_), bits) => i64::from(bits & 0x7fff != 0),
-                (_, bits) if lane.len() == 8 => bits ^ bits >> 32,
+        for (at, component) in bytes.chunks(access.data.component.bytes as usize).enumerate() {
+            let word = match (&access.kind, access.data.component.wrap(number(component))) {
+                (AccessKind::Half(_), bits) => i64::from(bits & 0x7fff != 0),
+                (_, bits) if component.len() == 8 => bits ^ bits >> 32,
                 (_, bits) => bits,
             };
             self.mix(word);

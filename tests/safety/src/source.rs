@@ -9,12 +9,12 @@ impl Display for Space {
     }
 }
 
-impl Display for Data {
+impl Display for DataType {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        if self.lanes == 1 {
-            f.write_str(self.lane.name)
+        if self.components == 1 {
+            f.write_str(self.component.name)
         } else {
-            write!(f, "{}{}", self.lane.name, self.lanes)
+            write!(f, "{}{}", self.component.name, self.components)
         }
     }
 }
@@ -66,11 +66,12 @@ pub fn source(kernel: &Kernel) -> String {
         Kind::Array => None,
     });
     let scalars = SCALARS.iter().enumerate().map(|(index, ty)| format!("{} v{index}", ty.name));
-    let fences = kernel.objects.iter().filter(|object| object.is_buffer());
-    let fences =
-        fences.map(|Object { name, .. }| format!("global uchar *before_{name}, global uchar *after_{name}"));
+    let binding_ends = kernel.objects.iter().filter(|object| object.is_buffer());
+    let binding_ends = binding_ends
+        .map(|Object { name, .. }| format!("global uchar *before_{name}, global uchar *after_{name}"));
     let own = ["constant uint *actor, global uint *hashes".to_owned()];
-    printer.line(format!("kernel void k({}) {{", list(objects.chain(scalars).chain(own).chain(fences))));
+    printer
+        .line(format!("kernel void k({}) {{", list(objects.chain(scalars).chain(own).chain(binding_ends))));
     printer.depth += 1;
     printer.body();
     printer.text + "}\n"
@@ -126,7 +127,7 @@ impl Printer<'_> {
         }
         let has_local = own().any(|object| object.space == Space::Local);
         let barrier = if has_local { "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);" } else { "" };
-        let acting = if kernel.solo { "if (group * items + item == *actor) " } else { "" };
+        let acting = if kernel.has_one_actor { "if (group * items + item == *actor) " } else { "" };
         for phase in &kernel.phases {
             self.line(barrier);
             match phase {
@@ -186,47 +187,54 @@ impl Printer<'_> {
     }
 
     /// Prints the access as something to read, or with a value as a whole store.
-    fn access(&self, Access { space, pointer, data, route }: &Access, value: Option<&str>) -> String {
+    fn access(&self, Access { space, pointer, data, kind }: &Access, value: Option<&str>) -> String {
         let typed = |ty: &dyn Display| self.typed(*space, ty, pointer);
-        let (lanes, place) = match route {
-            Route::Plain => (data.lanes, format!("*{}", typed(data))),
-            Route::Volatile => (data.lanes, format!("*{}", typed(&format!("volatile {data}")))),
-            Route::High => (data.lanes, format!("({})->hi", typed(&Data { lanes: data.lanes * 2, ..*data }))),
-            Route::Packed => {
+        let (components, operand) = match kind {
+            AccessKind::Plain => (data.components, format!("*{}", typed(data))),
+            AccessKind::Volatile => (data.components, format!("*{}", typed(&format!("volatile {data}")))),
+            AccessKind::High => (
+                data.components,
+                format!("({})->hi", typed(&DataType { components: data.components * 2, ..*data })),
+            ),
+            AccessKind::Packed => {
                 let record = format!("struct __attribute__((packed)) {{ uchar tag; {data} member; }}");
-                (data.lanes, format!("({})->member", typed(&record)))
+                (data.components, format!("({})->member", typed(&record)))
             }
-            Route::Vector(offset) => (data.lanes, format!("{offset}, {}", typed(&data.lane.name))),
-            Route::Half(offset) => (1, format!("{offset}, {}", typed(&"half"))),
+            AccessKind::Vector(offset) => {
+                (data.components, format!("{offset}, {}", typed(&data.component.name)))
+            }
+            AccessKind::Half(offset) => (1, format!("{offset}, {}", typed(&"half"))),
         };
-        match (route, value) {
-            (Route::Vector(_), None) => format!("vload{lanes}({place})"),
-            (Route::Vector(_), Some(value)) => format!("vstore{lanes}({value}, {place});"),
-            (Route::Half(_), None) => format!("(as_uint(vload_half({place})) & 0x7fffffff) != 0"),
-            (Route::Half(_), Some(_)) => format!("vstore_half(203.25f, {place});"),
-            (_, None) => place,
-            (_, Some(value)) => format!("{place} = {value};"),
+        match (kind, value) {
+            (AccessKind::Vector(_), None) => format!("vload{components}({operand})"),
+            (AccessKind::Vector(_), Some(value)) => format!("vstore{components}({value}, {operand});"),
+            (AccessKind::Half(_), None) => format!("(as_uint(vload_half({operand})) & 0x7fffffff) != 0"),
+            (AccessKind::Half(_), Some(_)) => format!("vstore_half(203.25f, {operand});"),
+            (_, None) => operand,
+            (_, Some(value)) => format!("{operand} = {value};"),
         }
     }
 
     fn statement(&mut self, statement: &Statement) {
         let line = match statement {
             Statement::Assign(variable, value) => format!("v{variable} = {value};"),
-            Statement::Point(space, slot, pointer) => {
+            Statement::SetPointer(space, slot, pointer) => {
                 let target = slot.clone().map_or(Pointer::Variable, Pointer::Slot);
                 format!("{} = {};", self.pointer(*space, &target), self.typed(*space, "uchar", pointer))
             }
             Statement::Load(variable, access @ Access { data, .. }) => {
-                let word = |lane: u32| {
-                    let lane = if data.lanes == 1 { "t".into() } else { format!("t.s{lane:x}") };
-                    match data.lane {
-                        Scalar::FLOAT => format!("as_uint({lane})"),
-                        Scalar::LONG => format!("(uint)({lane} ^ {lane} >> 32)"),
-                        _ => format!("(uint){lane}"),
+                let word = |component: u32| {
+                    let component =
+                        if data.components == 1 { "t".into() } else { format!("t.s{component:x}") };
+                    match data.component {
+                        Scalar::FLOAT => format!("as_uint({component})"),
+                        Scalar::LONG => format!("(uint)({component} ^ {component} >> 32)"),
+                        _ => format!("(uint){component}"),
                     }
                 };
-                let mix: String =
-                    (0..data.lanes).map(|lane| format!(" h = h * 31 + {};", word(lane))).collect();
+                let mix: String = (0..data.components)
+                    .map(|component| format!(" h = h * 31 + {};", word(component)))
+                    .collect();
                 format!("{{ {data} t = {};{mix} v{variable} = {}; }}", self.access(access, None), word(0))
             }
             Statement::Store { access, racing } => self.access(access, Some(&stored(access.data, *racing))),
@@ -251,7 +259,7 @@ impl Printer<'_> {
                 )
             }
             Statement::WriteImage { image, at: [x, y], racing } => {
-                let pixel = stored(Data { lane: Scalar::UCHAR, lanes: 4 }, *racing);
+                let pixel = stored(DataType { component: Scalar::UCHAR, components: 4 }, *racing);
                 let image = &self.kernel.objects[*image].name;
                 format!("write_imageui({image}, (int2)({x}, {y}), convert_uint4({pixel}));")
             }
@@ -283,13 +291,13 @@ impl Printer<'_> {
     }
 }
 
-fn stored(data: Data, racing: bool) -> String {
-    let lane = |lane: u32| {
-        let bits = if racing { format!("{PATTERN:#x}") } else { format!("(h * 0x100000001 + {lane})") };
-        match data.lane {
+fn stored(data: DataType, racing: bool) -> String {
+    let component = |component: u32| {
+        let bits = if racing { format!("{PATTERN:#x}") } else { format!("(h * 0x100000001 + {component})") };
+        match data.component {
             Scalar::FLOAT => format!("as_float((uint){bits})"),
             ty => format!("({}){bits}", ty.name),
         }
     };
-    format!("({data})({})", list((0..data.lanes).map(lane)))
+    format!("({data})({})", list((0..data.components).map(component)))
 }

@@ -28,7 +28,10 @@ pub fn differences(expected: &Expected, memory: Vec<u8>) -> Option<String> {
         )
     };
     let mut shown: Vec<_> = wrong.by_ref().take(SHOWN).map(describe).collect();
-    shown.extend(Some(wrong.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")));
+    let rest = wrong.count();
+    if rest > 0 {
+        shown.push(format!("and {rest} more"));
+    }
     (!shown.is_empty()).then(|| shown.join("; "))
 }
 

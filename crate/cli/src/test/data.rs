@@ -57,7 +57,8 @@ pub fn add_argument(args: &mut Vec<Declared>, text: &str, is_output: bool) -> Re
         args.push(Declared { argument: Argument { index, input, expected }, has_input: !is_output });
         return Ok(());
     };
-    if if is_output { argument.expected.is_some() } else { *has_input } {
+    let is_given_already = if is_output { argument.expected.is_some() } else { *has_input };
+    if is_given_already {
         return Err(format!("argument {index} is given twice"));
     }
     if input.memory().map(<[u8]>::len) != argument.input.memory().map(<[u8]>::len) {
@@ -66,7 +67,8 @@ pub fn add_argument(args: &mut Vec<Declared>, text: &str, is_output: bool) -> Re
     if is_output {
         argument.expected = expected;
     } else {
-        (argument.input, *has_input) = (input, true);
+        argument.input = input;
+        *has_input = true;
     }
     Ok(())
 }

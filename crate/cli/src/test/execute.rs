@@ -1,8 +1,8 @@
 //! Runs one test file on a device.
 
+use super::canary::{Allocation, Contents};
 use super::compare::differences;
 use super::exceptions::Exceptions;
-use super::fence::{Contents, Fenced};
 use super::plan::{Argument, Input, Launch, Plan};
 use crate::source::Source;
 use regex_lite::Regex;
@@ -96,9 +96,9 @@ impl Runner<'_> {
         let mut kernel = Kernel::new(program, &launch.kernel)?;
         let memory: Vec<_> =
             launch.args.iter().filter_map(|arg| Some((arg.index, arg.input.memory()?))).collect();
-        let allocations = memory.chunks(if self.adjacent { usize::MAX } else { 1 });
-        let fenced = allocations.map(|args| Fenced::new(self.queue, args)).collect::<Result<Vec<_>>>()?;
-        let buffers = fenced.iter().flat_map(Fenced::buffers).collect::<Result<_>>()?;
+        let groups = memory.chunks(if self.adjacent { usize::MAX } else { 1 });
+        let allocations = groups.map(|args| Allocation::new(self.queue, args)).collect::<Result<Vec<_>>>()?;
+        let buffers = allocations.iter().flat_map(Allocation::buffers).collect::<Result<_>>()?;
         launch.args.iter().try_for_each(|arg| set_argument(&mut kernel, arg, &buffers))?;
         let range = Range {
             global: &launch.global,
@@ -109,7 +109,7 @@ impl Runner<'_> {
         self.queue.finish()?;
 
         let mut wrong: Vec<_> = launched.findings().into_iter().map(|found| found.report.rendered).collect();
-        for allocation in fenced {
+        for allocation in allocations {
             for Contents { index, bytes, overrun } in allocation.read(self.queue)? {
                 let expected =
                     launch.args.iter().find(|arg| arg.index == index).and_then(|arg| arg.expected.as_ref());

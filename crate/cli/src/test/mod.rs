@@ -1,11 +1,11 @@
 //! `webcl test`. Each worker thread has a device of its own and takes the next file; results are
 //! printed in the order of the files.
 
+mod canary;
 mod compare;
 mod data;
 mod exceptions;
 mod execute;
-mod fence;
 mod parse;
 mod plan;
 
@@ -126,7 +126,9 @@ impl Test {
             report(&work.files, receiver)
         })?;
         let count = |status| statuses.iter().filter(|&&other| other == status).count();
-        let [passed, failed, skipped] = [Status::Passed, Status::Failed, Status::Skipped].map(count);
+        let passed = count(Status::Passed);
+        let failed = count(Status::Failed);
+        let skipped = count(Status::Skipped);
         console::line(format_args!("{passed} passed, {failed} failed, {skipped} skipped"))?;
         if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
     }
@@ -224,12 +226,12 @@ fn find_tests(dir: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
 }
 
 fn report(files: &[PathBuf], results: Receiver<Outcome<(usize, Verdict)>>) -> Outcome<Vec<Status>> {
-    let mut early = BTreeMap::new();
+    let mut out_of_order = BTreeMap::new();
     let mut statuses = vec![];
     for result in results {
         let (index, verdict) = result?;
-        early.insert(index, verdict);
-        while let Some(Verdict { status, notes }) = early.remove(&statuses.len()) {
+        out_of_order.insert(index, verdict);
+        while let Some(Verdict { status, notes }) = out_of_order.remove(&statuses.len()) {
             let label = match status {
                 Status::Passed => "pass",
                 Status::Failed => "FAIL",

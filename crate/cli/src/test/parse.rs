@@ -145,7 +145,8 @@ fn configure(
         "program_binary_file" => skip_if(true, "needs program binaries".into()),
         "program_source_file" => {
             let source = path.with_file_name(value.trim_matches('"'));
-            (plan.source, plan.source_path) = (read_text(&source)?, source.display().to_string());
+            plan.source = read_text(&source)?;
+            plan.source_path = source.display().to_string();
         }
         _ => defaults.set(key, value)?,
     }

@@ -56,7 +56,8 @@ impl Folder {
 impl From<&mut Command> for Ran {
     fn from(command: &mut Command) -> Ran {
         let output = command.output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
         assert!(!stderr.contains("panicked"), "{stderr}");
         Ran { status: output.status.code(), stdout, stderr }
     }

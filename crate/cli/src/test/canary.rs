@@ -7,7 +7,7 @@ const CANARY: u8 = 0xca;
 const MIN_CANARY_BYTES: usize = 64;
 
 /// One allocation that holds some arguments as sub-buffers.
-pub struct Fenced {
+pub struct Allocation {
     parent: Buffer,
     /// Each entry is an argument's index and its bytes in `parent`.
     parts: Vec<(usize, Range<usize>)>,
@@ -21,8 +21,8 @@ pub struct Contents {
     pub overrun: bool,
 }
 
-impl Fenced {
-    pub fn new(queue: &Queue, args: &[(usize, &[u8])]) -> Result<Fenced> {
+impl Allocation {
+    pub fn new(queue: &Queue, args: &[(usize, &[u8])]) -> Result<Allocation> {
         let mut all = vec![];
         let mut parts = vec![];
         for &(index, bytes) in args {
@@ -30,7 +30,7 @@ impl Fenced {
             all.extend(bytes);
             all.resize(canary_end(all.len()), CANARY);
         }
-        Ok(Fenced { parent: queue.context().create_buffer_from(&all)?, parts })
+        Ok(Allocation { parent: queue.context().create_buffer_from(&all)?, parts })
     }
 
     pub fn buffers(&self) -> impl Iterator<Item = Result<(usize, Buffer)>> {
