@@ -3,8 +3,8 @@
 
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { findDriver, NO_DRIVER } from "../support/system.mjs";
-import { built, fail, installPackages, program, root, run } from "../support/tools.mjs";
+import { findDriver, NO_DRIVER } from "../tests/support/system.mjs";
+import { built, fail, installPackages, program, root, run } from "../tests/support/tools.mjs";
 
 const FOLDERS = ["tests/cl/program", "generated_tests/cl"];
 
