@@ -17,14 +17,12 @@ if (!existsSync(output("rustc", ["--print=target-libdir", `--target=${TARGET}`])
 
 run("cargo", ["build", "--package=webcl-web", `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`]);
 const module = built(TARGET, quick ? "debug" : "wasm", "webcl_web.wasm");
-run("cargo", [
-  "run",
-  "--package=webcl-bindgen",
-  "--",
-  module,
-  "pkg/wasm",
-  ...(quick ? ["--keep-names"] : []),
-]);
+run("cargo", ["run", "--package=webcl-bindgen", "--", module, "pkg/wasm"]);
+if (!quick) {
+  // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.
+  const bound = "pkg/wasm/webcl_bg.wasm";
+  npm("exec", "--", "wasm-opt", bound, "-O1", "--reorder-functions-by-name", "--output", bound);
+}
 rmSync(join(root, "pkg/dist"), { recursive: true, force: true });
 npm("exec", "--", "tsc", "--project", "pkg");
 run(process.execPath, ["scripts/polyfill.mjs"]);
