@@ -1,19 +1,19 @@
-//! What lies where in a thread's scratch memory, and what the host must put below it.
+//! Lays out a thread's scratch memory, and lists what the host must put below it.
 
 use crate::MAX_LOCAL_BYTES;
 use rustc_hash::FxHashMap;
 use webcl_ir::{Diagnostic, Input, Module, ObjectId, Storage, Type};
 
-/// For one work-group, with the private memory of all its work-items.
+/// One work-group may use this much, the private memory of all its work-items included.
 const MAX_SCRATCH_BYTES: u64 = 128 << 20;
 
-/// A word that the host supplies with each dispatch.
+/// A slot is a word that the host supplies with each dispatch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {
     Input(Input),
-    /// The number of groups in this dispatch, along a dimension.
+    /// This is the number of groups in the dispatch, along a dimension.
     Groups(u8),
-    /// This and the following are addresses.
+    /// This slot and the following ones hold addresses.
     Buffer {
         arg: u32,
     },
@@ -23,15 +23,15 @@ pub enum Slot {
     Findings,
 }
 
-/// Where an object starts.
+/// Says where an object starts.
 #[derive(Clone, Copy)]
 pub enum Base {
-    /// So many bytes after the address in a slot.
+    /// It starts so many bytes after the address in a slot.
     Slot(Slot, u32),
-    /// So many bytes after `scratch`.
+    /// It starts so many bytes after `scratch`.
     Scratch(i32),
-    /// So many bytes into the record of the present work-items.
-    Record(u32),
+    /// It starts so many bytes into the context of the present work-items.
+    Context(u32),
 }
 
 #[derive(Default)]
@@ -40,14 +40,14 @@ pub struct Frame {
     slot_offsets: FxHashMap<Slot, i32>,
     pub tables: Vec<u8>,
     shared: FxHashMap<ObjectId, Base>,
-    /// Where writes that fail their guards go, and its size.
-    dump: (i32, u32),
+    /// Stores that fail their guards go to the area with this offset and size.
+    discard_area: (i32, u32),
     used: u64,
     local_bytes: u64,
 }
 
 impl Frame {
-    /// Gives an offset from `scratch`, as do the next two.
+    /// Returns an offset from `scratch`, as do `slot` and `discard_area`.
     pub fn allocate(&mut self, bytes: u64) -> i32 {
         let offset = self.used;
         self.used += bytes.next_multiple_of(16);
@@ -61,14 +61,14 @@ impl Frame {
         })
     }
 
-    pub fn dump(&mut self, bytes: u32) -> i32 {
-        if self.dump.1 < bytes {
-            self.dump = (self.allocate(2 * u64::from(bytes)), 2 * bytes);
+    pub fn discard_area(&mut self, bytes: u32) -> i32 {
+        if self.discard_area.1 < bytes {
+            self.discard_area = (self.allocate(2 * u64::from(bytes)), 2 * bytes);
         }
-        self.dump.0
+        self.discard_area.0
     }
 
-    /// Of an object that is not private to a work-item.
+    /// Returns the start of an object that is not private to a work-item.
     pub fn base(&mut self, module: &Module, id: ObjectId) -> Base {
         if let Some(&base) = self.shared.get(&id) {
             return base;

@@ -1,5 +1,5 @@
 //! Removes from the IR what WebAssembly lacks, or would trap on. Afterwards 8- and 16-bit integers are only
-//! moved and resized, and ride in 32 bits with the upper bits clear.
+//! moved and resized, and are held in 32 bits with the upper bits clear.
 
 use crate::maths;
 use webcl_ir::{Access, Binary, Builder, Compare, Convert, Function, Inst, Op, Type, Unary, Value, Values};
@@ -20,27 +20,29 @@ fn is_narrow(ty: Type) -> bool {
     matches!(ty, Type::I8 | Type::I16)
 }
 
-/// Moves a vector of narrow lanes a word at a time.
+/// Loads or stores a vector of narrow components a word at a time.
 fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Option<Values> {
-    let (ty, lanes) = b.function.components(inst);
-    if ty.bytes() >= 4 || !(lanes * ty.bytes()).is_multiple_of(4) {
+    let (ty, components) = b.function.components(inst);
+    if ty.bytes() >= 4 || !(components * ty.bytes()).is_multiple_of(4) {
         return None;
     }
-    let (access, each, int) =
-        (Access { packed: true, ..access }, 4 / ty.bytes(), Type::int_of_bytes(ty.bytes()));
+    let access = Access { packed: true, ..access };
+    let each = 4 / ty.bytes();
+    let int = Type::int_of_bytes(ty.bytes());
     if let Op::Load(_) = inst.op {
-        let words = b.emit(Op::Load(access), args, &vec![Type::I32; (lanes / each) as usize]);
-        let lane = |lane| {
-            let shifted = b.binary_with(Binary::LShr, words[(lane / each) as usize], lane % each * ty.bits());
+        let words = b.emit(Op::Load(access), args, &vec![Type::I32; (components / each) as usize]);
+        let component = |component| {
+            let shifted =
+                b.binary_with(Binary::LShr, words[(component / each) as usize], component % each * ty.bits());
             let bits = b.resize(shifted, int, false);
             b.bitcast(bits, ty)
         };
-        return Some((0..lanes).map(lane).collect());
+        return Some((0..components).map(component).collect());
     }
     let mut operands = args[..2].to_vec();
     for word in args[2..].chunks(each as usize) {
-        operands.push(word.iter().zip(0..).fold(Value::u32(0), |word, (&lane, at)| {
-            let bits = b.bitcast(lane, int);
+        operands.push(word.iter().zip(0..).fold(Value::u32(0), |word, (&component, at)| {
+            let bits = b.bitcast(component, int);
             let wide = b.resize(bits, Type::I32, false);
             let shifted = b.binary_with(Binary::Shl, wide, at * ty.bits());
             b.binary(Binary::Or, word, shifted)
@@ -52,7 +54,8 @@ fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Opt
 
 fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
     use Binary::{SDiv, SRem, UDiv, URem};
-    let (x, from) = (args[0], b.type_of(args[0]));
+    let x = args[0];
+    let from = b.type_of(args[0]);
     match op {
         Op::Convert(kind @ (Convert::ZExt | Convert::SExt)) if from == Type::Bool => {
             b.select(x, Value::of(to, if kind == Convert::SExt { u64::MAX } else { 1 }), Value::zero(to))
@@ -62,8 +65,9 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         Op::Unary(Unary::NativeSqrt) => b.unary(Unary::Sqrt, x),
         // The root halves the error of a quotient under it. The scale keeps that quotient normal.
         Op::Unary(Unary::Rsqrt) if to == Type::F64 => {
-            let (one, [up, down]) =
-                (Value::float(to, 1.0), [100, -100].map(|power| Value::float(to, 2f64.powi(power))));
+            let one = Value::float(to, 1.0);
+            let up = Value::float(to, 2f64.powi(100));
+            let down = Value::float(to, 2f64.powi(-100));
             let is_small = b.compare(Compare::FLt, x, one);
             let scale = b.select(is_small, up, down);
             let square = b.binary(Binary::FMul, scale, scale);
@@ -72,7 +76,8 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
             let is_positive = b.compare(Compare::FLt, Value::zero(to), x);
             let radicand = b.select(is_positive, inverse, x);
             let root = b.unary(Unary::Sqrt, radicand);
-            let (result, pole) = (b.binary(Binary::FMul, root, scale), b.binary(Binary::FDiv, one, root));
+            let result = b.binary(Binary::FMul, root, scale);
+            let pole = b.binary(Binary::FDiv, one, root);
             b.select(is_positive, result, pole)
         }
         Op::Unary(Unary::Rsqrt) => {
@@ -82,14 +87,16 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         Op::Unary(Unary::Sin) => maths::sine(b, x, false),
         Op::Unary(Unary::Cos) => maths::sine(b, x, true),
         Op::Unary(Unary::Tan) => {
-            let [sine, cosine] = [false, true].map(|shifted| maths::sine(b, x, shifted));
+            let sine = maths::sine(b, x, false);
+            let cosine = maths::sine(b, x, true);
             b.binary(Binary::FDiv, sine, cosine)
         }
         Op::Unary(Unary::Exp2) => maths::exp2(b, x),
         Op::Unary(Unary::Log2) => maths::log2(b, x),
         Op::Binary(kind @ (SDiv | UDiv | SRem | URem)) => {
             // Dividing by one instead gives what `evaluate` gives.
-            let (y, least) = (args[1], Value::of(to, 1 << (to.bits() - 1)));
+            let y = args[1];
+            let least = Value::of(to, 1 << (to.bits() - 1));
             let mut traps = b.compare(Compare::Eq, y, Value::zero(to));
             let negates = b.compare(Compare::Eq, y, Value::of(to, u64::MAX));
             if kind == SDiv && negates != Value::FALSE {

@@ -1,7 +1,7 @@
-//! WebAssembly back end of webcl-wgpu. `docs/cpu.md` explains the code that it makes.
+//! This is the WebAssembly back end of webcl-wgpu. `docs/cpu.md` explains the code that it makes.
 //!
-//! A module imports `host.memory` and the function `host.note` (see [`races`]). It exports
-//! `run(scratch, first, count)`, which runs `count` of a dispatch's work-groups, counted along x first.
+//! A module imports `host.memory` and the function `host.note` (see [`races`]). It exports `run(scratch,
+//! first, count)`, which runs `count` of a dispatch's work-groups, counted along x first.
 
 mod emit;
 mod frame;
@@ -26,20 +26,21 @@ pub const ZERO_BYTES: u32 = 1 << 16;
 /// Vector loads may pass the end of an object by this much, and discard what they find.
 pub const OVERREAD_BYTES: u32 = 16;
 pub const MAX_LOCAL_BYTES: u32 = 64 << 10;
-/// The size of the memory, in WebAssembly's pages.
+/// The memory has at most this many of WebAssembly's pages.
 pub const MAX_PAGES: u32 = 1 << 16;
 
 pub struct Code {
     pub wasm: Vec<u8>,
-    /// The words below `scratch`, from the highest down.
+    /// The host puts these words below `scratch`, from the highest address down.
     pub slots: Vec<Slot>,
-    /// The bytes that [`Slot::Tables`] points to.
+    /// [`Slot::Tables`] must point to these bytes.
     pub tables: Vec<u8>,
-    /// What each thread needs from `scratch`, a multiple of 16, upwards. It may hold anything at first.
+    /// Each thread needs this many bytes from `scratch` upwards, and `scratch` must be a multiple of 16.
+    /// They may hold anything at first.
     pub scratch_bytes: u32,
-    /// The instructions of one work-item, unless it has loops.
+    /// One work-item runs at most this many instructions. It is `None` if the kernel has loops.
     pub work: Option<u32>,
-    /// What the first argument of `host.note` stands for.
+    /// The first argument of `host.note` is an index into this list.
     pub events: Vec<races::Event>,
 }
 
@@ -54,7 +55,7 @@ pub fn settings(variant: &Variant, safety: Safety) -> Settings<'_> {
     Settings { variant, safety, capabilities: CAPABILITIES }
 }
 
-/// `module` is what `prepared` was finished as. With `threads`, the memory is shared.
+/// `module` must come from `prepared.finish`. With `threads`, the memory is shared.
 pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Code, Diagnostic> {
     let local_size = prepared.variant.local_size;
     let arrivals = (!prepared.sites.is_empty()).then(|| races::mark_arrivals(&mut module));
@@ -67,8 +68,9 @@ pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Co
     let mut unit = Unit::new(&module, local_size, threads, arrivals);
     let bodies = unit.functions(width)?;
 
-    let (mut types, mut functions, mut code) =
-        (TypeSection::new(), FunctionSection::new(), CodeSection::new());
+    let mut types = TypeSection::new();
+    let mut functions = FunctionSection::new();
+    let mut code = CodeSection::new();
     types.ty().function([ValType::I32; 4], []);
     for body in bodies {
         functions.function(types.len());
@@ -82,7 +84,8 @@ pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Co
         shared: threads,
         page_size_log2: None,
     };
-    let (mut imports, mut exports) = (ImportSection::new(), ExportSection::new());
+    let mut imports = ImportSection::new();
+    let mut exports = ExportSection::new();
     imports.import("host", "memory", memory).import("host", "note", EntityType::Function(0));
     exports.export("run", ExportKind::Func, emit::RUN);
     let mut wasm = wasm_encoder::Module::new();

@@ -16,20 +16,20 @@ use webcl_passes::lockstep;
 use webcl_passes::rewrite::rewrite;
 
 const PAGE_CELLS: u32 = 1024;
-/// Keeps the check within about 270 MB.
+/// This limit keeps the check within about 270 MB.
 const MAX_PAGES: usize = 8192;
 const MAX_FAULTS: usize = 64;
 
-/// Each lists the three words that come with it.
+/// An event comes with three words, whose meanings each variant lists.
 #[derive(Clone, Copy, Debug)]
 pub enum Event {
-    /// The group's id in its dispatch.
+    /// A group starts. The words are its id in the dispatch.
     Group,
-    /// The work-item's local index, the address, and whether a store changes nothing.
-    Access(Touch),
-    /// The local index of a work-item that has come to this barrier.
+    /// The words are the work-item's local index, the address, and whether a store changes nothing.
+    Access(MemoryAccess),
+    /// A work-item has come to this barrier. The first word is its local index.
     Arrival(Span),
-    /// All that will come to it have.
+    /// Every work-item that will come to the barrier has done so.
     Barrier { local: bool, global: bool },
 }
 
@@ -41,23 +41,24 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Touch {
+pub struct MemoryAccess {
     pub span: Span,
     pub object: ObjectId,
     pub kind: Kind,
     pub size: u32,
     is_local: bool,
-    /// The most that its start and size are known to be multiples of, up to four.
-    grain: u32,
+    /// The start and the size are known to be multiples of this, which is at most four.
+    granularity: u32,
 }
 
-impl Touch {
-    /// `None` for memory in which there can be no race.
-    pub(crate) fn of(module: &Module, function: &Function, inst: &Inst) -> Option<Touch> {
+impl MemoryAccess {
+    /// Returns `None` for memory in which there can be no race.
+    pub(crate) fn of(module: &Module, function: &Function, inst: &Inst) -> Option<MemoryAccess> {
         let Addressing::Element { object, stride, offset } = inst.op.access()?.addressing else {
             return None;
         };
-        let (about, (ty, lanes)) = (&module.objects[object], function.components(inst));
+        let about = &module.objects[object];
+        let (ty, components) = function.components(inst);
         if is_private(about) || !matches!(about.storage, Storage::Buffer { .. } | Storage::Variable) {
             return None;
         }
@@ -66,14 +67,21 @@ impl Touch {
             Op::Store(_) => Kind::Write,
             _ => Kind::Atomic,
         };
-        let size = ty.bytes() * lanes;
-        let grain = 1 << (stride | offset | size | 4).trailing_zeros();
-        Some(Touch { span: inst.span, object, kind, size, is_local: about.space == Space::Local, grain })
+        let size = ty.bytes() * components;
+        let granularity = 1 << (stride | offset | size | 4).trailing_zeros();
+        Some(MemoryAccess {
+            span: inst.span,
+            object,
+            kind,
+            size,
+            is_local: about.space == Space::Local,
+            granularity,
+        })
     }
 }
 
-/// Puts a store to a new object before each barrier. Once barriers are moved to where all work-items reach
-/// them, its guard tells who would have.
+/// Puts a store to a new object before each of the program's barriers. Once `predicate` has moved the
+/// barriers to where all work-items reach them, the store's guard tells which work-items would have.
 pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
     let entry = &mut module.functions[module.kernels[0].function];
     let object = module.objects.push(Object {
@@ -98,13 +106,13 @@ pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
     object
 }
 
-/// A work-item: the id of its group, and its local index.
+/// A work-item is named by the id of its group and its local index.
 pub type Item = ([u32; 3], u32);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     /// The address is that of the later access.
-    Race { earlier: (Item, Touch), later: (Item, Touch), address: u32 },
+    Race { earlier: (Item, MemoryAccess), later: (Item, MemoryAccess), address: u32 },
     /// The second work-item went to another barrier instead, or to the kernel's end.
     Divergence { waiting: (Item, Span), absent: (Item, Option<Span>) },
     /// The launch touched more memory than could be watched.
@@ -163,40 +171,41 @@ type Cell = [Record; 2];
 
 pub struct Detector {
     events: Vec<Event>,
-    /// For each event, the bytes in a cell; zero if nothing writes to its memory.
-    grains: Vec<u32>,
+    /// This holds the bytes in a cell for each event, or zero if nothing writes to the event's memory.
+    granularities: Vec<u32>,
     items: u32,
-    /// The id of the dispatch's first group.
+    /// This is the id of the dispatch's first group.
     pub first_group: [u32; 3],
     groups: Vec<[u32; 3]>,
-    /// How many barriers have fenced global memory, and local memory.
+    /// These count the barriers that have fenced global memory and local memory.
     epochs: [u32; 2],
     pages: FxHashMap<(u32, u32), Box<[Cell]>>,
     arrived: Vec<u32>,
     barrier: Span,
-    /// A divergence whose absent work-item has not been seen since.
+    /// This holds a divergence whose absent work-item has not been seen since.
     open: Option<((Item, Span), Item)>,
-    /// With how often each happened.
+    /// Each fault comes with the number of times that it happened.
     faults: Vec<(Fault, u32)>,
-    places: FxHashMap<[Option<Span>; 2], usize>,
+    locations: FxHashMap<[Option<Span>; 2], usize>,
 }
 
 impl Detector {
-    /// For a launch in groups of so many work-items.
+    /// Makes a detector for a launch in groups of `items` work-items.
     pub fn new(module: &Module, events: &[Event], items: u32) -> Detector {
-        let memory = |touch: &Touch| webcl_passes::usage::Memory::of(module, touch.object);
-        let touch = |event: &Event| if let Event::Access(touch) = event { Some(*touch) } else { None };
+        let memory = |access: &MemoryAccess| webcl_passes::usage::Memory::of(module, access.object);
+        let access = |event: &Event| if let Event::Access(access) = event { Some(*access) } else { None };
         let mut memories = FxHashMap::default();
-        for touch in events.iter().filter_map(touch) {
-            let (grain, is_written) = memories.entry(memory(&touch)).or_insert((4, false));
-            (*grain, *is_written) = (touch.grain.min(*grain), *is_written || touch.kind != Kind::Read);
+        for access in events.iter().filter_map(access) {
+            let (granularity, is_written) = memories.entry(memory(&access)).or_insert((4, false));
+            *granularity = access.granularity.min(*granularity);
+            *is_written = *is_written || access.kind != Kind::Read;
         }
-        let grain = |event| touch(event).map_or((0, false), |touch| memories[&memory(&touch)]);
+        let granularity = |event| access(event).map_or((0, false), |access| memories[&memory(&access)]);
         Detector {
-            grains: events
+            granularities: events
                 .iter()
-                .map(grain)
-                .map(|(grain, is_written)| grain * u32::from(is_written))
+                .map(granularity)
+                .map(|(granularity, is_written)| granularity * u32::from(is_written))
                 .collect(),
             events: events.into(),
             items,
@@ -208,7 +217,7 @@ impl Detector {
             barrier: Span::default(),
             open: None,
             faults: Vec::new(),
-            places: FxHashMap::default(),
+            locations: FxHashMap::default(),
         }
     }
 
@@ -219,7 +228,7 @@ impl Detector {
                 let [x, y, z] = self.first_group;
                 self.groups.push([x + a, y + b, z + c]);
             }
-            Event::Access(touch) => self.access(event, touch, a, b, c != 0),
+            Event::Access(access) => self.access(event, access, a, b, c != 0),
             Event::Arrival(span) => {
                 if self.open.is_some_and(|(_, (_, absent))| absent == a) {
                     self.close(Some(span));
@@ -246,21 +255,21 @@ impl Detector {
         }
     }
 
-    fn access(&mut self, event: u32, touch: Touch, item: u32, address: u32, changes_nothing: bool) {
-        let grain = self.grains[event as usize];
-        if grain == 0 {
+    fn access(&mut self, event: u32, access: MemoryAccess, item: u32, address: u32, changes_nothing: bool) {
+        let granularity = self.granularities[event as usize];
+        if granularity == 0 {
             return;
         }
         let group = self.groups.len() as u32;
-        let epoch = self.epochs[usize::from(touch.is_local)];
+        let epoch = self.epochs[usize::from(access.is_local)];
         let accessor = Accessor::new(event, item);
         // Each group has its own local memory.
         let is_unordered = |old: &Record| {
-            if old.group == group { old.epoch == epoch } else { old.group != 0 && !touch.is_local }
+            if old.group == group { old.epoch == epoch } else { old.group != 0 && !access.is_local }
         };
         let mut rival = None;
-        for at in address / grain..(address + touch.size) / grain {
-            let page = (grain, at / PAGE_CELLS);
+        for at in address / granularity..(address + access.size) / granularity {
+            let page = (granularity, at / PAGE_CELLS);
             if self.pages.len() == MAX_PAGES && !self.pages.contains_key(&page) {
                 return self.report([None; 2], Fault::Incomplete);
             }
@@ -270,37 +279,37 @@ impl Detector {
             for old in cell.iter().filter(|old| is_unordered(old)) {
                 for other in old.accessors.iter().filter(|other| old.group != group || other.item() != item) {
                     let Event::Access(earlier) = self.events[other.event()] else { continue };
-                    if earlier.kind != touch.kind || (touch.kind == Kind::Write && !changes_nothing) {
+                    if earlier.kind != access.kind || (access.kind == Kind::Write && !changes_nothing) {
                         let work_item = (self.groups[old.group as usize - 1], other.item());
                         rival.get_or_insert((work_item, earlier));
                     }
                 }
             }
-            let own = &mut cell[usize::from(touch.kind == Kind::Read)];
+            let own = &mut cell[usize::from(access.kind == Kind::Read)];
             if !is_unordered(own) {
                 *own = Record { group, epoch, accessors: [accessor; 2] };
             } else if own.group == group {
-                own.add(accessor, touch.kind);
+                own.add(accessor, access.kind);
             }
         }
         if let Some(earlier) = rival {
-            let later = ((self.groups[group as usize - 1], item), touch);
-            let mut spans = [earlier.1.span, touch.span];
+            let later = ((self.groups[group as usize - 1], item), access);
+            let mut spans = [earlier.1.span, access.span];
             sort_by_number(&mut spans, |span| u128::from(span.file) << 32 | u128::from(span.start));
             self.report(spans.map(Some), Fault::Race { earlier, later, address });
         }
     }
 
-    fn report(&mut self, places: [Option<Span>; 2], fault: Fault) {
-        if let Some(&at) = self.places.get(&places) {
+    fn report(&mut self, locations: [Option<Span>; 2], fault: Fault) {
+        if let Some(&at) = self.locations.get(&locations) {
             self.faults[at].1 = self.faults[at].1.saturating_add(1);
         } else if self.faults.len() < MAX_FAULTS {
-            self.places.insert(places, self.faults.len());
+            self.locations.insert(locations, self.faults.len());
             self.faults.push((fault, 1));
         }
     }
 
-    /// The first fault at each pair of places, and how many there were.
+    /// Returns the first fault at each pair of source locations, and how many there were.
     pub fn finish(mut self) -> Vec<(Fault, u32)> {
         self.close(None);
         self.faults

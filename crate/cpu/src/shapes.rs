@@ -1,8 +1,8 @@
 //! Finds how values and control flow differ between the four work-items, neighbours along x, that run as
 //! the lanes of a vector.
 //!
-//! A jump that only some of the active lanes may take is *masked*: they are set aside until the others
-//! have come to the same place.
+//! A jump that only some of the active lanes may take is *masked*: those lanes are inactive until the
+//! others have reached its target.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +12,8 @@ use webcl_ir::{
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
-    /// Each lane has this much more than the one before, in wrapping arithmetic. Zero but for an `I32`.
+    /// Each lane has this much more than the one before, in wrapping arithmetic. Only an `I32` can have a
+    /// step other than zero.
     Linear(i32),
     Varying,
 }
@@ -23,12 +24,12 @@ pub const UNIFORM: Shape = Shape::Linear(0);
 #[derive(Default)]
 pub struct Shapes {
     regs: SecondaryMap<Reg, Option<Shape>>,
-    /// The `Break`s and `Continue`s that are masked.
+    /// These `Break`s and `Continue`s are masked.
     pub masked: FxHashSet<Op>,
-    /// Those of them that lanes may take at different times, with different values.
+    /// Lanes may take these masked jumps at different times, with different values.
     pub blended: FxHashSet<Op>,
-    /// The constructs that a masked jump leads out of, other than to their own end.
-    pub leaky: EntitySet<Label>,
+    /// A masked jump leads out of each of these constructs, other than to its own end.
+    pub escaped: EntitySet<Label>,
 }
 
 impl Shapes {
@@ -53,13 +54,13 @@ impl Shapes {
         value.reg().and_then(|reg| self.regs[reg]).unwrap_or(UNIFORM)
     }
 
-    /// Whether lanes may be waiting at the construct's end, or for its next iteration.
-    pub fn gathers(&self, label: Label) -> bool {
+    /// Returns whether lanes may be waiting at the construct's end, or for its next iteration.
+    pub fn reconverges(&self, label: Label) -> bool {
         self.masked.contains(&Op::Break(label)) || self.masked.contains(&Op::Continue(label))
     }
 }
 
-/// Whether each work-item has its own copy.
+/// Returns whether each work-item has its own copy of the object.
 pub fn is_private(object: &webcl_ir::Object) -> bool {
     object.space == Space::Private && object.storage == Storage::Variable
 }
@@ -67,7 +68,7 @@ pub fn is_private(object: &webcl_ir::Object) -> bool {
 struct Walk<'a> {
     module: &'a Module,
     function: &'a Function,
-    /// How many of each jump there are.
+    /// This counts the occurrences of each jump.
     sites: FxHashMap<Op, u32>,
     found: Shapes,
     enclosing: Vec<&'a Inst>,
@@ -93,7 +94,7 @@ impl<'a> Walk<'a> {
             if let Some(label) = inst.op.label() {
                 if let Op::Loop(..) = inst.op {
                     self.pass_on(inst, &inst.blocks[0].params, false);
-                } else if inst.args.iter().any(|&chooser| self.found.of(chooser) != UNIFORM) {
+                } else if inst.args.iter().any(|&selector| self.found.of(selector) != UNIFORM) {
                     self.grew |= self.found.masked.insert(Op::Break(label));
                 }
                 self.enclosing.push(inst);
@@ -110,15 +111,19 @@ impl<'a> Walk<'a> {
 
     fn jump(&mut self, inst: &Inst, label: Label) {
         let at = self.enclosing.iter().rposition(|outer| outer.op.label() == Some(label));
-        let (target, crossed) =
-            self.enclosing[at.expect("a jump has a target")..].split_first().expect("it is there");
-        let (target, is_break, found) = (*target, inst.op == Op::Break(label), &mut self.found);
-        let mut labels = crossed.iter().filter_map(|left| left.op.label());
-        if labels.clone().any(|left| found.gathers(left)) || (is_break && found.gathers(label)) {
+        let at = at.expect("a jump has a target");
+        let target = self.enclosing[at];
+        let crossed = &self.enclosing[at + 1..];
+        let is_break = inst.op == Op::Break(label);
+        let found = &mut self.found;
+        let labels = crossed.iter().filter_map(|left| left.op.label());
+        if labels.clone().any(|left| found.reconverges(left)) || (is_break && found.reconverges(label)) {
             self.grew |= found.masked.insert(inst.op);
         }
         if found.masked.contains(&inst.op) {
-            labels.by_ref().for_each(|left| _ = found.leaky.insert(left));
+            for left in labels {
+                found.escaped.insert(left);
+            }
             let is_loop = |left: &&Inst| matches!(left.op, Op::Loop(..));
             if self.sites[&inst.op] > 1 || crossed.iter().any(is_loop) || (is_break && is_loop(&target)) {
                 found.blended.insert(inst.op);

@@ -6,12 +6,12 @@ use webcl_ir::{Addressing, Block, Function, Inst, Label, ObjectId, Op, Reg, Span
 /// Whatever is not defined in the copied code, nor entered in these maps, stands for itself.
 #[derive(Default)]
 pub struct Cloner<'a> {
-    /// The function that the code comes from, if it is not the one that it goes to.
+    /// The code comes from this function, or by default from the one that it is copied into.
     pub source: Option<&'a Function>,
     pub regs: FxHashMap<Reg, Value>,
     pub labels: FxHashMap<Label, Label>,
     pub objects: FxHashMap<ObjectId, ObjectId>,
-    /// The span for all copies.
+    /// If this is set, every copy gets it in place of its own span.
     pub span: Option<Span>,
 }
 
@@ -34,7 +34,7 @@ impl Cloner<'_> {
         values.iter().map(|&value| self.value(value)).collect()
     }
 
-    /// A new register that stands for `reg` from now on.
+    /// Returns a new register, which stands for `reg` from now on.
     pub fn fresh(&mut self, into: &mut Function, reg: Reg) -> Reg {
         let slot = self.source.unwrap_or(into).regs[reg].clone();
         let fresh = into.regs.push(slot);

@@ -1,6 +1,6 @@
-//! Safety and optimisation passes over the webcl-wgpu IR. One module is one pass, the folders group
-//! them by job, and `pipeline` orders them. Nothing here knows a target: each back end supplies
-//! its [`Capabilities`].
+//! This crate holds the passes over the webcl-wgpu IR. One module is one pass, the folders group them by
+//! job, and `pipeline` orders them. Nothing here knows a target: each back end supplies its
+//! [`Capabilities`].
 
 mod analysis;
 mod capabilities;

@@ -1,4 +1,5 @@
-//! The order of the passes.
+//! Runs the passes in order. `prepare` does all that depends only on the variant, and `Prepared::finish`
+//! adds what one launch decides.
 
 use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
@@ -13,7 +14,8 @@ use crate::safety::{guards, zero_init};
 use crate::{Capabilities, Safety, Variant};
 use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Span};
 
-/// Each round of simplification can enable another. These bound the time spent on the last few gains.
+/// Each round of simplification can enable another. These limits bound the time spent on the last few
+/// gains.
 const TIDY_ROUNDS: usize = 6;
 const UNROLL_ROUNDS: usize = 12;
 const ACCUMULATE_ROUNDS: usize = 3;
@@ -26,58 +28,61 @@ pub struct Settings<'a> {
     pub capabilities: Capabilities,
 }
 
-/// Told of each pass that has run, and the function as it left it.
+/// An observer is called after each pass, with the pass's name and the function as the pass left it.
 pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module, &Function);
 
-/// An [`Observer`] that checks each pass's work, in builds with debug assertions.
+/// This [`Observer`] verifies the IR after each pass, in builds with debug assertions.
 pub fn verify_in_debug(pass: &'static str, module: &Module, function: &Function) {
     if cfg!(debug_assertions) {
         module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
     }
 }
 
-/// One kernel with its guards in, as far as it is the same for all launches of a variant.
+/// Holds one guarded kernel, compiled as far as it is the same for all launches of a variant.
 #[derive(Clone)]
 pub struct Prepared {
-    /// Has one kernel, whose function is the last and takes no parameters. Only that function uses
-    /// buffers, local memory, barriers or queries. No pointers, `Declare`s, `Print`s or variables are left.
+    /// The module has one kernel, whose function is the last and takes no parameters. Only that function
+    /// uses buffers, local memory, barriers or queries. No pointers, `Declare`s, `Print`s or variables are
+    /// left.
     pub module: Module,
     pub variant: Variant,
     pub safety: Safety,
     capabilities: Capabilities,
-    /// Pointers to buffers become bits, so the buffers must fit in one address space.
+    /// The kernel turns pointers to buffers into integers, so its buffers must fit in one address space.
     pub uses_addresses: bool,
-    /// What the sanitizer checks.
+    /// The sanitizer checks these accesses. The list is empty if it is off.
     pub sites: Vec<Site>,
 }
 
-/// What a launch's own sizes and arguments decide.
+/// Holds what a launch's own sizes and arguments decide.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tuning {
     pub proved: Proved,
     pub watch: Watch,
-    /// It goes out as several dispatches, even if the variant does not call for that.
+    /// The launch is split into several dispatches, even if the variant does not call for that.
     pub sliced: bool,
 }
 
-/// A [`Prepared`] kernel, ready for a back end. Its queries are about one dispatch.
+/// Holds a [`Prepared`] kernel that is ready for a back end. Its queries are about one dispatch.
 pub struct Optimised {
     pub module: Module,
-    /// The loops that draw on the budget.
+    /// These loops draw on the watchdog's budget.
     pub watched: Vec<Span>,
 }
 
+/// Compiles one kernel of `program` for a variant. It fails only if the kernel exceeds a limit, or does not
+/// fit the variant's arguments.
 pub fn prepare(
     program: &Module,
     kernel: &Kernel,
     settings: Settings,
     observer: Observer,
 ) -> Result<Prepared, Diagnostic> {
-    prepare_moving(program, kernel, settings, observer, true)
+    prepare_with(program, kernel, settings, observer, true)
 }
 
 /// Without `moves_accesses`, each access stays where the source has it.
-pub(crate) fn prepare_moving(
+pub(crate) fn prepare_with(
     program: &Module,
     kernel: &Kernel,
     settings: Settings,
@@ -86,12 +91,13 @@ pub(crate) fn prepare_moving(
 ) -> Result<Prepared, Diagnostic> {
     let Settings { variant, safety, capabilities } = settings;
     let floats = capabilities.floats;
-    let mut run = Run { module: entry::extract(program, kernel, variant)?, observer };
+    let mut run = Runner { module: entry::extract(program, kernel, variant)?, observer };
     run.each_function(|run, f, _| {
         run.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
     });
     emulation::prepare(&mut run.module, floats);
-    let (mut summaries, mut routines) = (Vec::new(), Routines::new(program, floats));
+    let mut summaries = Vec::new();
+    let mut routines = Routines::new(program, floats);
     while summaries.is_empty() || routines.lower(&mut run.module) {
         for id in run.module.functions.keys().skip(summaries.len()) {
             let mut function = std::mem::take(&mut run.module.functions[id]);
@@ -102,7 +108,8 @@ pub(crate) fn prepare_moving(
     }
     run.drop_uncalled_functions();
     inline::check_growth(&run.module)?;
-    let (mut uses_addresses, mut sites) = (false, Vec::new());
+    let mut uses_addresses = false;
+    let mut sites = Vec::new();
     run.each_function(|run, f, _| {
         run.pass("print", f, print::lower);
         let (exposes, checked) = run.pass("pointers", f, pointers::run);
@@ -111,7 +118,7 @@ pub(crate) fn prepare_moving(
         run.tidy(f);
         run.pass("tables", f, tables::run);
         run.pass("lockstep", f, |module, f| lockstep::run(module, f, variant));
-        run.secure(f, settings, moves_accesses);
+        run.add_guards(f, settings, moves_accesses);
     });
     run.drop_uncalled_functions();
     if let Some(access) = run.module.find_unguarded().filter(|_| safety.guards) {
@@ -133,8 +140,11 @@ impl Prepared {
         facts(&self.variant)
     }
 
+    /// Adds what depends on the launch: its proved guards, the watchdog and slicing. Local memory is zeroed
+    /// last, when the control flow that decides whether it must be is final.
     pub fn finish(&self, tuning: &Tuning, observer: Observer) -> Optimised {
-        let (mut run, mut watched) = (Run { module: self.module.clone(), observer }, Vec::new());
+        let mut run = Runner { module: self.module.clone(), observer };
+        let mut watched = Vec::new();
         run.each_function(|run, f, is_entry| {
             if is_entry && tuning.proved != Proved::default() {
                 run.pass("proofs", f, |_, f| tuning.proved.apply(f));
@@ -167,7 +177,7 @@ fn facts(variant: &Variant) -> Facts<'static> {
     Facts { sliced: variant.sliced, ..Facts::of(variant.local_size) }
 }
 
-/// Folds, shares and removes until nothing changes. Calls must be pure, as they are after inlining.
+/// Runs `fold`, `cse` and `dce` until nothing changes. Calls must be pure, as they are after inlining.
 pub fn tidy(module: &Module, function: &mut Function) {
     tidy_observed(module, function, &mut |_, _, _| {});
 }
@@ -186,21 +196,22 @@ fn tidy_observed(module: &Module, function: &mut Function, observer: Observer) {
     }
 }
 
-struct Run<'a> {
+struct Runner<'a> {
     module: Module,
     observer: Observer<'a>,
 }
 
-impl Run<'_> {
+impl Runner<'_> {
     fn is_entry(&self, id: FuncId) -> bool {
         self.module.kernels[0].function == id
     }
 
-    /// Lends each function to `work`, and tells it whether that is the entry point.
+    /// Takes each function out of the module in turn and passes it to `work`, with whether it is the entry
+    /// point.
     fn each_function(&mut self, mut work: impl FnMut(&mut Self, &mut Function, bool)) {
         for id in self.module.functions.keys() {
-            let (mut function, is_entry) =
-                (std::mem::take(&mut self.module.functions[id]), self.is_entry(id));
+            let mut function = std::mem::take(&mut self.module.functions[id]);
+            let is_entry = self.is_entry(id);
             work(self, &mut function, is_entry);
             self.module.functions[id] = function;
         }
@@ -221,7 +232,7 @@ impl Run<'_> {
         tidy_observed(&self.module, f, self.observer);
     }
 
-    /// Everything that can be done while there are pointers. The function's callees have had it done.
+    /// Runs the passes that come before pointer resolution. They must have run on the function's callees.
     fn simplify(
         &mut self,
         f: &mut Function,
@@ -242,7 +253,7 @@ impl Run<'_> {
         if f.body.any(&mut |inst| matches!(inst.op, Op::Check(_))) {
             self.pass("fold", f, |module, f| fold::run(module, f));
         }
-        self.scalars(f);
+        self.promote(f);
         if self.module.relaxed_math && !f.builtin && !is_entry {
             self.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
         }
@@ -254,7 +265,7 @@ impl Run<'_> {
             self.pass("records", f, entry::copy_changed_records);
         }
         for _ in 0..UNROLL_ROUNDS {
-            self.settle(f);
+            self.promote_all(f);
             // Arguments that have since become constants may now make a call worth inlining.
             if !self.pass("inline", f, |module, f| inline::run(module, f, summaries, false))?
                 && !self.pass("unroll", f, |_, f| unroll::fully(f, is_entry))
@@ -262,21 +273,22 @@ impl Run<'_> {
                 return Ok(());
             }
         }
-        self.settle(f);
+        self.promote_all(f);
         Ok(())
     }
 
-    fn scalars(&mut self, f: &mut Function) -> bool {
+    fn promote(&mut self, f: &mut Function) -> bool {
         let changed = self.pass("aggregates", f, |module, f| aggregates::run(module, f));
         self.pass("ssa", f, |_, f| ssa::run(f));
         changed
     }
 
-    /// A pointer that leaves memory for a register may be all that kept another object in memory.
-    fn settle(&mut self, f: &mut Function) {
+    /// Promotes private objects to registers until none is left to promote. That takes rounds, since a
+    /// pointer that moves into a register may be all that kept another object in memory.
+    fn promote_all(&mut self, f: &mut Function) {
         self.tidy(f);
         for _ in 0..SCALAR_ROUNDS {
-            if !self.scalars(f) {
+            if !self.promote(f) {
                 return;
             }
             self.tidy(f);
@@ -284,7 +296,12 @@ impl Run<'_> {
     }
 
     /// Adds the guards and removes those that are needless.
-    fn secure(&mut self, f: &mut Function, Settings { variant, safety, .. }: Settings, moves_accesses: bool) {
+    fn add_guards(
+        &mut self,
+        f: &mut Function,
+        Settings { variant, safety, .. }: Settings,
+        moves_accesses: bool,
+    ) {
         if safety.guards {
             self.pass("guards", f, |module, f| guards::run(module, f));
         }

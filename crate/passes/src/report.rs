@@ -1,13 +1,14 @@
-//! What becomes of the guard of each access in the source.
+//! Reports what becomes of the guard of each access in the source.
 
 use crate::analysis::probe::{Probe, has_guard};
 use crate::analysis::usage;
-use crate::pipeline::prepare_moving;
+use crate::pipeline::prepare_with;
 use crate::{Prepared, Settings};
 use std::collections::BTreeMap;
 use webcl_ir::{Convert, Diagnostic, Input, Inst, Kernel, Module, Op, Span, Storage, Value};
 
-/// Launches that show which guards some launch can prove: the groups in each dimension, and every scalar.
+/// A guard counts as provable at launch if one of these launches proves it. Each pair is the number of
+/// groups in every dimension and the value of every scalar.
 const TRIAL_LAUNCHES: [(u32, u32); 4] = [(2, 64), (2, 2), (1, 1), (1, 0)];
 const TRIAL_BUFFER_BYTES: u32 = 1 << 30;
 
@@ -23,18 +24,19 @@ pub enum Guard {
 pub struct Outcome {
     pub span: Span,
     pub write: bool,
-    /// The names of the objects that it may reach.
+    /// These are the names of the objects that the access may reach.
     pub objects: Vec<String>,
     pub guard: Guard,
     pub reason: &'static str,
 }
 
-/// In source order. An access that was copied, by inlining or unrolling, has its worst copy's outcome.
+/// Returns the accesses in source order. One that was copied, by inlining or unrolling, has its worst
+/// copy's outcome.
 pub fn accesses(program: &Module, kernel: &Kernel, settings: Settings) -> Result<Vec<Outcome>, Diagnostic> {
-    let prepared = prepare_moving(program, kernel, settings, &mut |_, _, _| {}, false)?;
+    let prepared = prepare_with(program, kernel, settings, &mut |_, _, _| {}, false)?;
     let mut found = BTreeMap::new();
     let key = |inst: &Inst| (inst.span.file, inst.span.start, inst.span.end, !matches!(inst.op, Op::Load(_)));
-    for (inst, guard, reason) in judge(&prepared) {
+    for (inst, guard, reason) in classify(&prepared) {
         let object = inst.op.access().and_then(|access| Some(&prepared.module.objects[access.object()?]));
         let Some(object) =
             object.filter(|object| !matches!(object.storage, Storage::Print | Storage::Findings))
@@ -44,7 +46,8 @@ pub fn accesses(program: &Module, kernel: &Kernel, settings: Settings) -> Result
         let first = Outcome { span: inst.span, write: key(inst).3, objects: Vec::new(), guard, reason };
         let outcome = found.entry(key(inst)).or_insert(first);
         if guard > outcome.guard {
-            (outcome.guard, outcome.reason) = (guard, reason);
+            outcome.guard = guard;
+            outcome.reason = reason;
         }
         if !outcome.objects.iter().any(|name| **name == *object.name) {
             outcome.objects.push(object.name.to_string());
@@ -57,7 +60,8 @@ pub fn accesses(program: &Module, kernel: &Kernel, settings: Settings) -> Result
             if inst.op.access().is_some() && inst.args[0].reg().is_some() {
                 let reason =
                     "no access is left: it became a register, is shared with an equal one, or has no effect";
-                let (span, write) = (inst.span, key(inst).3);
+                let span = inst.span;
+                let write = key(inst).3;
                 found.entry(key(inst)).or_insert(Outcome {
                     span,
                     write,
@@ -71,8 +75,9 @@ pub fn accesses(program: &Module, kernel: &Kernel, settings: Settings) -> Result
     Ok(found.into_values().collect())
 }
 
-fn judge(prepared: &Prepared) -> Vec<(&Inst, Guard, &'static str)> {
-    let (probe, entry) = (Probe::of(prepared), prepared.entry());
+fn classify(prepared: &Prepared) -> Vec<(&Inst, Guard, &'static str)> {
+    let probe = Probe::of(prepared);
+    let entry = prepared.entry();
     let trials = TRIAL_LAUNCHES.map(|(groups, scalar)| {
         let input = |input| match input {
             Input::GroupCount(_) => Some(groups),
@@ -85,7 +90,8 @@ fn judge(prepared: &Prepared) -> Vec<(&Inst, Guard, &'static str)> {
     let loaded = usage::derived(entry, |inst| inst.op.access().is_some());
     let computed =
         usage::derived(entry, |inst| matches!(inst.op, Op::Convert(Convert::FToS | Convert::FToU)));
-    let (mut all, mut guards) = (Vec::new(), 0..);
+    let mut all = Vec::new();
+    let mut guards = 0..;
     for function in prepared.module.functions.values() {
         let is_entry = std::ptr::eq(function, entry);
         function.body.walk(&mut |inst| {

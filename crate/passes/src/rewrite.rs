@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use webcl_ir::{Block, Builder, Function, Inst, Module, Reg, Value, Values};
 
-/// Which value stands for each register that a pass has removed.
+/// Records which value stands for each register that a pass has removed.
 #[derive(Default)]
 pub struct Replacements(SecondaryMap<Reg, Option<Value>>);
 
@@ -16,7 +16,7 @@ impl Replacements {
         values.iter_mut().for_each(|value| *value = self.get(*value));
     }
 
-    /// An unnamed replacement takes over the name.
+    /// Replaces `old` with `new`, which takes over the name if it has none.
     pub fn set(&mut self, function: &mut Function, old: Reg, new: Value) {
         if let Some(reg) = new.reg().filter(|&reg| function.regs[reg].name.is_none()) {
             function.regs[reg].name = function.regs[old].name.clone();
@@ -30,14 +30,15 @@ impl Replacements {
     }
 }
 
-/// Takes a function apart, to be written anew: a builder, and the old instructions.
+/// Takes the body out of a function so that it can be written anew. Returns a builder and the old
+/// instructions.
 pub fn reopen(function: &mut Function) -> (Builder, Vec<Inst>) {
     let insts = std::mem::take(&mut function.body.insts);
     (Builder::new(std::mem::take(function)), insts)
 }
 
-/// Calls `replace` with each instruction as it was and with its operands as they are now. It may emit
-/// anything, and then either gives values for the results, or `None` to keep the instruction.
+/// Calls `replace` with each instruction as it was and with its operands as they are now. The closure may
+/// emit anything, and then returns values for the results, or `None` to keep the instruction.
 pub fn rewrite(
     function: &mut Function,
     replace: impl FnMut(&mut Builder, &Inst, &[Value]) -> Option<Values>,
@@ -46,7 +47,7 @@ pub fn rewrite(
     *function = resume(builder, insts, replace);
 }
 
-/// `rewrite`, after the caller has put a prologue into what `reopen` gave.
+/// Works like [`rewrite`], after the caller has put a prologue into the builder from [`reopen`].
 pub fn resume(
     mut builder: Builder,
     insts: Vec<Inst>,
@@ -56,7 +57,7 @@ pub fn resume(
     builder.finish()
 }
 
-/// `rewrite` for any instructions, into the builder's current block.
+/// Works like [`rewrite`] on any instructions, and appends the result to the builder's current block.
 pub fn rewrite_into(
     b: &mut Builder,
     insts: Vec<Inst>,
@@ -97,7 +98,8 @@ pub fn retain(block: &mut Block, keep: &mut impl FnMut(&mut Inst) -> bool) {
     });
 }
 
-/// Runs `pass` on each function, lent out of the module so that the pass can change both.
+/// Runs `pass` on each function, which is taken out of the module meanwhile so that the pass can change
+/// both.
 pub fn each_function(module: &mut Module, mut pass: impl FnMut(&mut Module, &mut Function)) {
     for id in module.functions.keys() {
         let mut function = std::mem::take(&mut module.functions[id]);
@@ -106,7 +108,7 @@ pub fn each_function(module: &mut Module, mut pass: impl FnMut(&mut Module, &mut
     }
 }
 
-/// One value, as the results of an instruction.
+/// Wraps one value as the results of an instruction.
 pub fn one(value: Value) -> Option<Values> {
     Some(Values::from_slice(&[value]))
 }

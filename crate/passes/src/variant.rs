@@ -1,27 +1,28 @@
-//! What a kernel is compiled for, beyond its source.
+//! Describes what a kernel is compiled for, beyond its source.
 
 use webcl_ir::{ArgumentKind, Kernel, Space};
 
-/// The facts about a launch that are compiled in. Buffer sizes are not among them.
+/// Holds the facts about a launch that are compiled in. Buffer sizes are not among them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub local_size: [u32; 3],
-    /// One for each of the kernel's arguments.
+    /// There is one entry for each of the kernel's arguments.
     pub args: Vec<Passed>,
     /// The launch has a global offset, or more than [`MAX_GROUPS`] groups in some dimension.
     pub sliced: bool,
 }
 
-/// The most groups that one dispatch has in a dimension.
+/// A dispatch has at most this many groups in each dimension, on every device. The runtime splits larger
+/// launches, and `ranges` relies on that.
 pub const MAX_GROUPS: u32 = 65_535;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Passed {
-    /// A scalar, vector, struct or sampler.
+    /// The argument is a scalar, vector, struct or sampler that is read at run time.
     Value,
-    /// An `int`, `uint` or sampler whose value is compiled in.
+    /// The argument is an `int`, `uint` or sampler whose value is compiled in.
     Known(u32),
-    /// No buffer: the pointer is null.
+    /// The argument is a null pointer.
     Null,
     Buffer(View),
     /// `format` is OpenCL's channel order and channel type; without it they are read at run time.
@@ -32,13 +33,13 @@ pub enum Passed {
     Local {
         bytes: u32,
     },
-    /// The very same buffer as this earlier argument, so that pointers into the two compare equal.
+    /// The argument is the same buffer as this earlier one, so pointers into the two can compare equal.
     Same {
         arg: u32,
     },
 }
 
-/// Where a buffer's bytes are.
+/// Says where a buffer's bytes are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct View {
     /// Arguments with the same number share one binding, and may overlap.
@@ -53,7 +54,8 @@ impl Variant {
         self.local_size.iter().fold(1, |product, &size| product.saturating_mul(size))
     }
 
-    /// Separate buffers in one dispatch, and one element of each `__local` argument for each work-item.
+    /// Returns the variant for one dispatch on separate buffers, with one element of each `__local`
+    /// argument for each work-item.
     pub fn plain(kernel: &Kernel, local_size: [u32; 3]) -> Variant {
         let items = local_size.iter().fold(1u32, |product, &size| product.saturating_mul(size));
         let args = kernel.args.iter().zip(0..).map(|(arg, memory)| {
@@ -71,12 +73,12 @@ impl Variant {
     }
 }
 
-/// Which safety passes run. Only tests and the benchmark turn one off, to show what it does.
+/// Says which safety passes run. Only tests and the benchmark turn one off, to show what it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Safety {
     pub guards: bool,
     pub zero_init: bool,
-    /// Guards that are proved needless go.
+    /// Guards that are proved needless are removed.
     pub remove_guards: bool,
     pub watchdog: bool,
 }

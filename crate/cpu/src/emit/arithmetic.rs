@@ -1,4 +1,4 @@
-//! Pure operations: on vectors where WebAssembly has an instruction, and otherwise lane by lane.
+//! Emits pure operations: on vectors where WebAssembly has an instruction, and otherwise lane by lane.
 
 use super::Emitter;
 use super::values::Form;
@@ -8,15 +8,17 @@ use webcl_ir::{Binary, Compare, Convert, Inst, Op, Type, Unary, Value};
 
 impl Emitter<'_, '_> {
     pub fn compute(&mut self, inst: &Inst) {
-        let (result, args) = (inst.results[0], &inst.args[..]);
-        let (from, to) = (self.function.type_of(args[0]), self.function.regs[result].ty);
+        let result = inst.results[0];
+        let args = &inst.args[..];
+        let from = self.function.type_of(args[0]);
+        let to = self.function.regs[result].ty;
         if self.form(result) != Form::Vector || from.bits() == 64 || !self.on_vectors(inst.op, args, to) {
             self.by_lanes(result, |this, lane| this.on_scalars(inst.op, args, from, to, lane));
         }
         self.define(result);
     }
 
-    /// False, with nothing written, if there is no way.
+    /// Returns false, and emits nothing, if WebAssembly has no vector form of the operation.
     fn on_vectors(&mut self, op: Op, args: &[Value], to: Type) -> bool {
         use Binary::{AShr, LShr, SDiv, SRem, Shl, UDiv, URem};
         let is_uniform = |at: usize| self.shapes.of(args[at]) == UNIFORM;
@@ -128,7 +130,7 @@ fn vector_op(w: &mut InstructionSink, op: Op) {
     };
 }
 
-/// For operands that are on the stack.
+/// Emits an operation on scalar operands that are already on the stack.
 pub fn scalar_op(w: &mut InstructionSink, op: Op, from: Type, to: Type) {
     macro_rules! either {
         ($narrow:ident, $wide:ident) => {

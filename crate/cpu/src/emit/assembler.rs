@@ -1,14 +1,14 @@
-//! The bytes of one WebAssembly function, with its locals and its open blocks.
+//! Collects the bytes of one WebAssembly function, with its locals and its open blocks.
 
 use wasm_encoder::{BlockType, Function, InstructionSink, ValType};
 
-/// What the JavaScript interface to WebAssembly allows in a function.
+/// The JavaScript interface to WebAssembly allows a function at most this many locals and bytes.
 const MAX_LOCALS: usize = 50_000;
 const MAX_BYTES: usize = 7_600_000;
 
 pub type Local = u32;
 
-/// An open block, which branches can name.
+/// A mark names an open block, as the target of a branch.
 #[derive(Clone, Copy)]
 pub struct Mark(u32);
 
@@ -33,12 +33,12 @@ impl Assembler {
         InstructionSink::new(&mut self.bytes)
     }
 
-    /// For code that runs before all other.
+    /// Returns a sink for code that runs before all other code of the function.
     pub fn early(&mut self) -> InstructionSink<'_> {
         InstructionSink::new(&mut self.prologue)
     }
 
-    /// Parameters are declared first.
+    /// Adds a parameter. All parameters must be added before any other local.
     pub fn param(&mut self, ty: ValType) -> Local {
         self.params += 1;
         self.unused_local(ty)
@@ -126,7 +126,7 @@ impl Assembler {
         self.op().br_if(levels);
     }
 
-    /// `None` if it is too large for browsers.
+    /// Returns `None` if the function is too large for browsers.
     pub fn finish(mut self, results: Vec<ValType>) -> Option<Body> {
         self.op().end();
         let fits = self.locals.len() <= MAX_LOCALS && self.bytes.len() + self.prologue.len() <= MAX_BYTES;

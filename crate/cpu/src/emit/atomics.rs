@@ -1,4 +1,5 @@
-//! Atomics, lane by lane. Only memory that other threads can reach needs WebAssembly's own.
+//! Emits atomics, lane by lane. Only memory that other threads can reach needs WebAssembly's atomic
+//! instructions.
 
 use super::arithmetic::scalar_op;
 use super::assembler::Local;
@@ -10,17 +11,20 @@ use webcl_ir::{Access, Atomic, Binary, Compare, Inst, Op, Space, Type, Value};
 
 impl Emitter<'_, '_> {
     pub fn atomic(&mut self, inst: &Inst, atomic: Atomic, access: Access) {
-        let (address, result) = (self.address(inst, access), inst.results[0]);
+        let address = self.address(inst, access);
+        let result = inst.results[0];
         let is_shared = self.unit.threads && self.unit.module.objects[address.object].space == Space::Global;
         let is_scalar = matches!(self.form(result), Form::Scalar(_));
         let mask = if is_scalar { None } else { self.passing(inst.args[1]) };
-        self.watch(inst, address);
+        self.report_access(inst, address);
         let mut olds = Vec::new();
         for lane in 0..if is_scalar { 1 } else { 4 } {
             self.lane(Value::zero(address.ty), 0);
             let old = self.asm.keep(scalar_type(address.ty));
             match mask {
-                Some(mask) => _ = self.asm.op().local_get(mask).i32x4_extract_lane(lane),
+                Some(mask) => {
+                    self.asm.op().local_get(mask).i32x4_extract_lane(lane);
+                }
                 None => self.lane(inst.args[1], lane),
             }
             self.asm.when();
@@ -30,7 +34,8 @@ impl Emitter<'_, '_> {
             if is_shared {
                 self.shared_atomic(atomic, start, old, operands, lane);
             } else {
-                let (ty, bytes) = (scalar_type(address.ty), address.ty.bytes());
+                let ty = scalar_type(address.ty);
+                let bytes = address.ty.bytes();
                 load(self.asm.op().local_get(start), ty, bytes, 0);
                 self.asm.op().local_set(old).local_get(start);
                 self.updated(atomic, old, operands, lane);
@@ -40,14 +45,17 @@ impl Emitter<'_, '_> {
             self.asm.release([start]);
             olds.push(old);
         }
-        self.by_lanes(result, |this, lane| _ = this.asm.op().local_get(olds[usize::from(lane)]));
+        self.by_lanes(result, |this, lane| {
+            this.asm.op().local_get(olds[usize::from(lane)]);
+        });
         self.define(result);
         self.asm.release(olds.into_iter().chain(mask));
     }
 
-    /// Pushes what the memory becomes.
+    /// Pushes the value that the atomic leaves in memory.
     fn updated(&mut self, atomic: Atomic, old: Local, operands: &[Value], lane: u8) {
-        let (ty, value) = (self.function.type_of(operands[0]), operands[operands.len() - 1]);
+        let ty = self.function.type_of(operands[0]);
+        let value = operands[operands.len() - 1];
         let arithmetic = match atomic {
             Atomic::Exchange => return self.lane(value, lane),
             Atomic::Add => Binary::Add,
@@ -56,7 +64,7 @@ impl Emitter<'_, '_> {
             Atomic::Or => Binary::Or,
             Atomic::Xor => Binary::Xor,
             _ => {
-                // The test of the first operand against the old value that makes the new one win.
+                // The new value wins if this test of the first operand against the old value holds.
                 let (test, negated) = match atomic {
                     Atomic::SMin | Atomic::SMax => (Compare::SLt, atomic == Atomic::SMax),
                     Atomic::UMin | Atomic::UMax => (Compare::ULt, atomic == Atomic::UMax),
@@ -75,10 +83,12 @@ impl Emitter<'_, '_> {
         scalar_op(&mut self.asm.op(), Op::Binary(arithmetic), ty, ty);
     }
 
-    /// Reads first, so that an atomic that changes nothing leaves other cores their copies.
+    /// Emits an atomic on memory that threads share. It reads first, so that one that changes nothing
+    /// leaves other cores their cache lines.
     fn shared_atomic(&mut self, atomic: Atomic, start: Local, old: Local, operands: &[Value], lane: u8) {
         let ty = self.function.type_of(operands[0]);
-        let (is_wide, place) = (ty == Type::I64, MemArg { align: ty.bytes().ilog2(), ..at(0) });
+        let is_wide = ty == Type::I64;
+        let place = MemArg { align: ty.bytes().ilog2(), ..at(0) };
         if atomic == Atomic::Add {
             self.asm.op().local_get(start);
             self.lane(operands[0], lane);
@@ -86,7 +96,8 @@ impl Emitter<'_, '_> {
             if is_wide { op.i64_atomic_rmw_add(place) } else { op.i32_atomic_rmw_add(place) }.local_set(old);
             return;
         }
-        let (new, again) = (self.asm.local(scalar_type(ty)), self.asm.repeat());
+        let new = self.asm.local(scalar_type(ty));
+        let again = self.asm.repeat();
         let mut op = self.asm.op();
         op.local_get(start);
         if is_wide { op.i64_atomic_load(place) } else { op.i32_atomic_load(place) }.local_set(old);

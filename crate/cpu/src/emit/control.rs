@@ -1,9 +1,10 @@
-//! Constructs and jumps. Those that all active lanes follow alike are plain branches. A masked jump adds the
-//! active lanes to those that wait at its target, and goes on at the nearest place where others may wait.
+//! Emits constructs and jumps. Those that all active lanes follow alike are plain branches. A masked jump
+//! adds the active lanes to those that wait at its target, and goes on at the nearest point where others
+//! may wait.
 
 use super::Emitter;
 use super::assembler::{Local, Mark};
-use super::values::{Form, Home};
+use super::values::{Form, Locals};
 use crate::shapes::UNIFORM;
 use wasm_encoder::ValType;
 use webcl_ir::{Block, Inst, Label, Op, Reg, Value};
@@ -11,12 +12,12 @@ use webcl_ir::{Block, Inst, Label, Op, Reg, Value};
 /// An arm of this many pure instructions costs less than a test of whether any lane takes it.
 const SHORT_ARM: usize = 16;
 
-/// Where a jump leads.
+/// Says where a jump leads.
 #[derive(Clone)]
 pub struct Target {
     pub mark: Mark,
-    pub receivers: Vec<(Reg, Home)>,
-    /// The lanes that have taken it, if that is needed.
+    pub receivers: Vec<(Reg, Locals)>,
+    /// This local collects the lanes that have taken the jump, where that is needed.
     pub waiting: Option<Local>,
 }
 
@@ -34,34 +35,34 @@ impl<'a> Emitter<'a, '_> {
         self.asm.op().local_get(self.mask).v128_any_true().i32_eqz();
     }
 
-    /// New homes for what a jump carries.
-    fn receivers(&mut self, jump: Op, regs: &[Reg]) -> Vec<(Reg, Home)> {
-        let receivers: Vec<_> = regs.iter().map(|&reg| (reg, self.new_home(reg))).collect();
-        // Otherwise engines would keep what these locals held before alive.
-        for (reg, home) in &receivers {
+    /// Allocates locals for the values that a jump carries.
+    fn receivers(&mut self, jump: Op, regs: &[Reg]) -> Vec<(Reg, Locals)> {
+        let receivers: Vec<_> = regs.iter().map(|&reg| (reg, self.new_locals(reg))).collect();
+        // The locals are cleared, since engines would otherwise keep their earlier values alive.
+        for (reg, locals) in &receivers {
             if self.shapes.masked.contains(&jump) {
                 self.push(Value::zero(self.function.regs[*reg].ty), self.form(*reg));
-                self.pop(home);
+                self.pop(locals);
             }
         }
         receivers
     }
 
-    pub fn assign(&mut self, receivers: &[(Reg, Home)], values: &[Value], blended: bool) {
-        for ((reg, home), &value) in receivers.iter().zip(values) {
+    pub fn assign(&mut self, receivers: &[(Reg, Locals)], values: &[Value], blended: bool) {
+        for ((reg, locals), &value) in receivers.iter().zip(values) {
             match self.form(*reg) {
                 Form::Vector if blended => {
                     self.vector(value);
-                    self.asm.op().local_get(home[0]).local_get(self.mask).v128_bitselect();
+                    self.asm.op().local_get(locals[0]).local_get(self.mask).v128_bitselect();
                 }
-                Form::Lanes(_) if blended => home.iter().zip(0..).for_each(|(&old, lane)| {
+                Form::Lanes(_) if blended => locals.iter().zip(0..).for_each(|(&old, lane)| {
                     self.lane(value, lane);
                     self.asm.op().local_get(old).local_get(self.mask).i32x4_extract_lane(lane).select();
                 }),
                 form => self.push(value, form),
             }
         }
-        receivers.iter().rev().for_each(|(_, home)| self.pop(home));
+        receivers.iter().rev().for_each(|(_, locals)| self.pop(locals));
     }
 
     pub fn jump(&mut self, inst: &Inst) {
@@ -78,44 +79,48 @@ impl<'a> Emitter<'a, '_> {
 
     pub fn construct(&mut self, inst: &'a Inst) {
         let label = inst.op.label().expect("it is a construct");
-        let (leave, was_full) = (Op::Break(label), self.is_full);
-        let (is_masked, is_leaky) = (self.shapes.masked.contains(&leave), self.shapes.leaky.contains(label));
+        let leave = Op::Break(label);
+        let was_full = self.is_full;
+        let is_masked = self.shapes.masked.contains(&leave);
+        let is_escaped = self.shapes.escaped.contains(label);
         let receivers = self.receivers(leave, &inst.results);
         let after = is_masked.then(|| {
             let after = self.no_lanes();
-            if !is_leaky {
+            if !is_escaped {
                 self.asm.copy(self.mask, after);
             }
             after
         });
         let mark = self.asm.block();
-        self.resumes.extend(is_masked.then_some(mark));
-        self.targets.insert(leave, Target { mark, receivers, waiting: after.filter(|_| is_leaky) });
+        if is_masked {
+            self.resumes.push(mark);
+        }
+        self.targets.insert(leave, Target { mark, receivers, waiting: after.filter(|_| is_escaped) });
         match (inst.op, inst.args.first()) {
             (Op::Loop(..), _) => self.repeat(label, inst),
-            (_, Some(&chooser)) if self.shapes.of(chooser) != UNIFORM => self.diverge(label, inst),
+            (_, Some(&selector)) if self.shapes.of(selector) != UNIFORM => self.diverge(label, inst),
             _ => self.choose(inst, |this, block| {
                 this.is_full = was_full;
                 this.block(block);
             }),
         }
         self.asm.end();
-        self.is_full = was_full && !is_leaky;
+        self.is_full = was_full && !is_escaped;
         if let Some(after) = after {
             self.resumes.pop();
             self.asm.copy(after, self.mask);
             self.asm.release([after]);
-            if is_leaky {
+            if is_escaped {
                 self.has_no_lanes();
                 self.asm.br_if(*self.resumes.last().expect("the lanes wait somewhere"));
             }
         }
-        for (reg, home) in self.targets.remove(&leave).expect("it was inserted").receivers {
-            self.homes[reg] = home;
+        for (reg, locals) in self.targets.remove(&leave).expect("it was inserted").receivers {
+            self.locals[reg] = locals;
         }
     }
 
-    /// The blocks of a `Scope`, or of an `If` or `Switch` that is uniform. Each ends in a branch.
+    /// Emits the blocks of a `Scope`, or of an `If` or `Switch` that is uniform. Each ends in a branch.
     pub fn choose(&mut self, inst: &'a Inst, mut write: impl FnMut(&mut Self, &'a Block)) {
         let (last, others) = inst.blocks.split_last().expect("a construct has a block");
         for block in others {
@@ -171,11 +176,12 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn repeat(&mut self, label: Label, inst: &'a Inst) {
-        let (body, again) = (&inst.blocks[0], Op::Continue(label));
-        let params: Vec<_> = body.params.iter().map(|&reg| (reg, self.new_home(reg))).collect();
+        let body = &inst.blocks[0];
+        let again = Op::Continue(label);
+        let params: Vec<_> = body.params.iter().map(|&reg| (reg, self.new_locals(reg))).collect();
         self.assign(&params, &inst.args, false);
-        params.iter().for_each(|(reg, home)| self.homes[*reg] = home.clone());
-        self.is_full &= !self.shapes.gathers(label) && !self.shapes.leaky.contains(label);
+        params.iter().for_each(|(reg, locals)| self.locals[*reg] = locals.clone());
+        self.is_full &= !self.shapes.reconverges(label) && !self.shapes.escaped.contains(label);
         let head = self.asm.repeat();
         if !self.shapes.masked.contains(&again) {
             self.targets.insert(again, Target { mark: head, receivers: params, waiting: None });
@@ -183,7 +189,8 @@ impl<'a> Emitter<'a, '_> {
             return self.asm.end();
         }
         // Lanes that have not yet continued still need the old values.
-        let (next, waiting) = (self.receivers(again, &body.params), self.no_lanes());
+        let next = self.receivers(again, &body.params);
+        let waiting = self.no_lanes();
         let latch = self.asm.block();
         self.targets.insert(again, Target { mark: latch, receivers: next.clone(), waiting: Some(waiting) });
         self.resumes.push(latch);
@@ -200,7 +207,9 @@ impl<'a> Emitter<'a, '_> {
         self.asm.release([waiting]);
         match self.resumes.last() {
             Some(&resume) => self.asm.br(resume),
-            None => _ = self.asm.op().unreachable(),
+            None => {
+                self.asm.op().unreachable();
+            }
         }
     }
 }

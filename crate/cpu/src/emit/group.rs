@@ -1,10 +1,10 @@
 //! Runs a work-group. The barriers, and the control flow that leads to them, are the same for all its
-//! work-items and run once. Each *stretch* of code in between is a loop over the work-items.
+//! work-items and run once. Each *region* of code in between is a loop over the work-items.
 //!
-//! A value that outlives its stretch stays in a local if it is the same for the whole group. Otherwise it is
-//! kept in a *record*, of which each vector of work-items has its own.
+//! A value that outlives its region stays in a local if it is the same for the whole group. Otherwise it is
+//! spilled to a *context*, of which each vector of work-items has its own.
 
-use super::assembler::{Assembler, Body, Local};
+use super::assembler::{Assembler, Body, Local, Mark};
 use super::control::Target;
 use super::{Emitter, GROUP, SCRATCH, Width, at};
 use crate::CAPABILITIES;
@@ -12,7 +12,7 @@ use crate::frame::{Base, Frame, Slot};
 use crate::races::Event;
 use crate::shapes::{UNIFORM, is_private};
 use cranelift_entity::EntitySet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wasm_encoder::ValType;
 use webcl_ir::{Block, Diagnostic, Inst, Op, Query, Reg, Value};
 use webcl_passes::uniformity::{Uniformity, is_barrier};
@@ -21,27 +21,30 @@ use webcl_passes::usage;
 #[derive(Default)]
 pub struct Group {
     id: [Local; 3],
-    /// The local id of the first lane.
+    /// This is the local id of the first lane.
     item: [Local; 3],
-    pub record: Local,
-    /// Where the records start, and the distance between them.
-    records: (i32, u32),
+    pub context: Local,
+    /// The contexts start at this offset, and lie this far apart.
+    contexts: (i32, u32),
     varying: EntitySet<Reg>,
-    /// The registers that are used in another stretch than their own.
+    /// These registers are used outside the region that defines them.
     pub crossing: EntitySet<Reg>,
-    /// Where those that vary are in the record.
+    /// Each crossing register that varies has this offset in the context.
     spills: FxHashMap<Reg, u32>,
-    /// Those of them that have a home in the present stretch.
+    /// These spilled registers are in locals during the present region.
     loaded: Vec<Reg>,
-    /// The registers that each shared jump gives values to.
+    /// Each shared jump gives values to these registers.
     receivers: FxHashMap<Op, Vec<Reg>>,
 }
 
-/// The function that the module exports. Engines optimise a function only between its calls, so it does
-/// nothing but call that of a group.
+/// Emits the function that the module exports. Engines optimise a function only between its calls, so this
+/// one does nothing but call the function that runs a group.
 pub fn run_groups(frame: &mut Frame) -> Body {
     let mut asm = Assembler::default();
-    let [_, next, count] = [(); 3].map(|()| asm.param(ValType::I32));
+    let scratch = asm.param(ValType::I32);
+    debug_assert_eq!(scratch, SCRATCH);
+    let next = asm.param(ValType::I32);
+    let count = asm.param(ValType::I32);
     let [x, y] = [0, 1].map(|dimension| {
         asm.op().local_get(SCRATCH).i32_const(frame.slot(Slot::Groups(dimension))).i32_add().i32_load(at(0));
         asm.keep(ValType::I32)
@@ -70,32 +73,36 @@ impl<'a> Emitter<'a, '_> {
         let body = &self.function.body;
         self.group.id = [(); 3].map(|()| self.asm.param(ValType::I32));
         self.group.item = [(); 3].map(|()| self.asm.local(ValType::I32));
-        (self.group.record, self.mask) = (self.asm.local(ValType::I32), self.asm.local(ValType::V128));
+        self.group.context = self.asm.local(ValType::I32);
+        self.mask = self.asm.local(ValType::V128);
         self.group.varying = Uniformity::of(self.unit.module, self.function, &CAPABILITIES, false).varying;
 
         let mut size = 0;
-        self.survey(body, &mut size)?;
+        self.find_crossing(body, &mut size)?;
         self.place_privates(|_, bytes| {
             size = size.next_multiple_of(16) + bytes;
-            Base::Record((size - bytes) as u32)
+            Base::Context((size - bytes) as u32)
         });
-        let ([x, y, z], size) = (self.unit.local_size, size.next_multiple_of(16));
-        let is_cut = self.stretches(body).len() > 1;
-        let count = if is_cut { x.div_ceil(self.width as u32) * y * z } else { 1 };
-        self.group.records =
-            (self.unit.frame.allocate(size * u64::from(count)), if is_cut { size as u32 } else { 0 });
+        let [x, y, z] = self.unit.local_size;
+        let size = size.next_multiple_of(16);
+        let has_regions = self.regions(body).len() > 1;
+        let count = if has_regions { x.div_ceil(self.width as u32) * y * z } else { 1 };
+        self.group.contexts =
+            (self.unit.frame.allocate(size * u64::from(count)), if has_regions { size as u32 } else { 0 });
 
         if self.unit.arrivals.is_some() {
             self.note(Event::Group, |this| {
-                this.group.id.iter().for_each(|&id| _ = this.asm.op().local_get(id))
+                for &id in &this.group.id {
+                    this.asm.op().local_get(id);
+                }
             });
         }
         self.shared_block(body);
         Ok(())
     }
 
-    /// Each stretch, with the shared instruction that follows it.
-    fn stretches(&self, block: &'a Block) -> Vec<(&'a Inst, &'a [Inst])> {
+    /// Returns each region of a block, with the shared instruction that follows it.
+    fn regions(&self, block: &'a Block) -> Vec<(&'a Inst, &'a [Inst])> {
         let is_shared = |inst: &Inst| match inst.op {
             Op::Zero(id) => !is_private(&self.unit.module.objects[id]),
             op => op.is_jump() || inst.any(&mut is_barrier) || usage::escapes(inst),
@@ -107,10 +114,11 @@ impl<'a> Emitter<'a, '_> {
         self.shapes.of(value) != UNIFORM || value.reg().is_some_and(|reg| self.group.varying.contains(reg))
     }
 
-    /// Finds the crossing registers, and adds those that vary to the record's `size`.
-    fn survey(&mut self, block: &'a Block, size: &mut u64) -> Result<(), Diagnostic> {
-        for (shared, own) in self.stretches(block) {
-            let (mut defined, mut used) = (rustc_hash::FxHashSet::<Reg>::default(), shared.args.to_vec());
+    /// Finds the crossing registers, and adds those that vary to the context's `size`.
+    fn find_crossing(&mut self, block: &'a Block, size: &mut u64) -> Result<(), Diagnostic> {
+        for (shared, own) in self.regions(block) {
+            let mut defined = FxHashSet::<Reg>::default();
+            let mut used = shared.args.to_vec();
             for inst in own {
                 inst.walk(&mut |inner| {
                     defined.extend(
@@ -130,13 +138,13 @@ impl<'a> Emitter<'a, '_> {
                 let message = "the compiler left a barrier under this condition, which may vary";
                 return Err(Diagnostic::error("internal-error", shared.span, message));
             }
-            shared.blocks.iter().try_for_each(|inner| self.survey(inner, size))?;
+            shared.blocks.iter().try_for_each(|inner| self.find_crossing(inner, size))?;
         }
         Ok(())
     }
 
     fn shared_block(&mut self, block: &'a Block) {
-        for (shared, own) in self.stretches(block) {
+        for (shared, own) in self.regions(block) {
             let receivers = match shared.op {
                 Op::Loop(..) => shared.blocks[0].params.clone(),
                 op => self.group.receivers.get(&op).cloned().unwrap_or_default(),
@@ -145,19 +153,20 @@ impl<'a> Emitter<'a, '_> {
                 .into_iter()
                 .zip(shared.args.iter().copied())
                 .partition(|&(reg, _)| self.varies(reg.into()));
-            self.stretch(own, shared, varying);
+            self.region(own, shared, varying);
             self.shared(shared, uniform.into_iter().map(|(_, value)| value).collect());
         }
     }
 
-    /// `carried` are the operands for those receivers that do not vary.
+    /// Emits an instruction that runs once for the group. `carried` holds the operands for those receivers
+    /// that do not vary.
     fn shared(&mut self, inst: &'a Inst, carried: Vec<Value>) {
         match (inst.op, inst.op.label()) {
             (_, Some(label)) => {
                 let end = self.asm.block();
-                self.expect(Op::Break(label), end, &inst.results);
+                self.add_target(Op::Break(label), end, &inst.results);
                 if let Op::Loop(..) = inst.op {
-                    self.expect(Op::Continue(label), end, &inst.blocks[0].params);
+                    self.add_target(Op::Continue(label), end, &inst.blocks[0].params);
                     self.assign(&self.targets[&Op::Continue(label)].receivers.clone(), &carried, false);
                     let head = self.asm.repeat();
                     self.targets.entry(Op::Continue(label)).and_modify(|target| target.mark = head);
@@ -177,15 +186,15 @@ impl<'a> Emitter<'a, '_> {
             (Op::Barrier { .. } | Op::Vote, _) => {}
             _ => return self.inst(inst),
         }
-        self.bury(inst);
+        self.release_dead(inst);
     }
 
-    fn expect(&mut self, jump: Op, mark: super::assembler::Mark, regs: &[Reg]) {
+    fn add_target(&mut self, jump: Op, mark: Mark, regs: &[Reg]) {
         let mut receivers = Vec::new();
         for &reg in regs {
             if !self.varies(reg.into()) {
-                self.homes[reg] = self.new_home(reg);
-                receivers.push((reg, self.homes[reg].clone()));
+                self.locals[reg] = self.new_locals(reg);
+                receivers.push((reg, self.locals[reg].clone()));
             }
         }
         self.targets.insert(jump, Target { mark, receivers, waiting: None });
@@ -193,16 +202,16 @@ impl<'a> Emitter<'a, '_> {
     }
 
     /// Runs `insts` for each work-item, and then does its part of the shared instruction that follows.
-    fn stretch(&mut self, insts: &'a [Inst], shared: &Inst, mut moves: Vec<(Reg, Value)>) {
+    fn region(&mut self, insts: &'a [Inst], shared: &Inst, mut moves: Vec<(Reg, Value)>) {
         moves.retain(|&(reg, value)| self.group.spills.contains_key(&reg) && value != reg.into());
         let is_vote = shared.op == Op::Vote;
-        let mut is_personal = |inst: &Inst| {
+        let mut is_per_item = |inst: &Inst| {
             let has_effect = usage::changed_object(inst).is_some();
-            let is_watched = self.unit.arrivals.is_some() && inst.op.access().is_some();
+            let is_reported = self.unit.arrivals.is_some() && inst.op.access().is_some();
             let mut values = inst.args.iter().copied().chain(inst.results.iter().map(|&reg| reg.into()));
-            has_effect || is_watched || values.any(|value| self.varies(value))
+            has_effect || is_reported || values.any(|value| self.varies(value))
         };
-        if !is_vote && moves.is_empty() && !insts.iter().any(|inst| inst.any(&mut is_personal)) {
+        if !is_vote && moves.is_empty() && !insts.iter().any(|inst| inst.any(&mut is_per_item)) {
             return insts.iter().for_each(|inst| self.inst(inst));
         }
         if is_vote {
@@ -216,24 +225,24 @@ impl<'a> Emitter<'a, '_> {
                 for &reg in &inst.results {
                     if this.group.spills.contains_key(&reg) {
                         this.group.loaded.push(reg);
-                        this.spill(reg, &this.homes[reg].clone());
+                        this.spill(reg, &this.locals[reg].clone());
                     }
                 }
             }
             moves.iter().for_each(|&(_, value)| this.reload(value));
             for &(reg, value) in &moves {
-                let home = this.new_home(reg);
-                this.assign(&[(reg, home.clone())], &[value], false);
-                this.spill(reg, &home);
-                this.asm.release(home);
+                let locals = this.new_locals(reg);
+                this.assign(&[(reg, locals.clone())], &[value], false);
+                this.spill(reg, &locals);
+                this.asm.release(locals);
             }
             if is_vote {
                 this.reload(shared.args[0]);
-                this.vote(shared.args[0], this.homes[shared.results[0]][0]);
+                this.vote(shared.args[0], this.locals[shared.results[0]][0]);
             }
         });
         for reg in std::mem::take(&mut self.group.loaded) {
-            self.asm.release(std::mem::take(&mut self.homes[reg]));
+            self.asm.release(std::mem::take(&mut self.locals[reg]));
         }
     }
 
@@ -251,20 +260,20 @@ impl<'a> Emitter<'a, '_> {
         let Some((&reg, &start)) = value.reg().and_then(|reg| self.group.spills.get_key_value(&reg)) else {
             return;
         };
-        if !self.homes[reg].is_empty() {
+        if !self.locals[reg].is_empty() {
             return;
         }
         for (ty, part) in self.form(reg).types().zip(0..) {
-            self.asm.op().local_get(self.group.record);
+            self.asm.op().local_get(self.group.context);
             super::memory::load(&mut self.asm.op(), ty, bytes(ty), start + part * bytes(ty));
         }
         self.define(reg);
         self.group.loaded.push(reg);
     }
 
-    fn spill(&mut self, reg: Reg, home: &[Local]) {
-        for ((ty, &local), part) in self.form(reg).types().zip(home).zip(0..) {
-            self.asm.op().local_get(self.group.record).local_get(local);
+    fn spill(&mut self, reg: Reg, locals: &[Local]) {
+        for ((ty, &local), part) in self.form(reg).types().zip(locals).zip(0..) {
+            self.asm.op().local_get(self.group.context).local_get(local);
             super::memory::store(
                 &mut self.asm.op(),
                 ty,
@@ -275,8 +284,10 @@ impl<'a> Emitter<'a, '_> {
     }
 
     fn for_each_item(&mut self, body: impl FnOnce(&mut Self)) {
-        let (size, item, (start, stride)) = (self.unit.local_size, self.group.item, self.group.records);
-        self.asm.op().local_get(SCRATCH).i32_const(start).i32_add().local_set(self.group.record);
+        let size = self.unit.local_size;
+        let item = self.group.item;
+        let (start, stride) = self.group.contexts;
+        self.asm.op().local_get(SCRATCH).i32_const(start).i32_add().local_set(self.group.context);
         let heads = [2, 1, 0].map(|d| {
             self.asm.op().i32_const(0).local_set(item[d]);
             (size[d] > 1).then(|| self.asm.repeat())
@@ -291,7 +302,7 @@ impl<'a> Emitter<'a, '_> {
             self.asm.op().i32x4_lt_s().local_set(self.mask);
         }
         body(self);
-        self.asm.increase(self.group.record, stride);
+        self.asm.increase(self.group.context, stride);
         for (d, head) in heads.into_iter().rev().enumerate() {
             let Some(head) = head else { continue };
             self.asm.increase(item[d], if d == 0 { self.width as u32 } else { 1 });
@@ -303,7 +314,8 @@ impl<'a> Emitter<'a, '_> {
 
     /// Pushes the answer for the first lane.
     pub fn query(&mut self, query: Query) {
-        let (Group { id, item, .. }, size) = (&self.group, self.unit.local_size.map(|size| size as i32));
+        let Group { id, item, .. } = &self.group;
+        let size = self.unit.local_size.map(|size| size as i32);
         let mut op = self.asm.op();
         match query {
             Query::LocalId(d) => op.local_get(item[usize::from(d)]),

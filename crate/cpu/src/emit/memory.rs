@@ -1,10 +1,11 @@
-//! Loads and stores. The *parts* of an access are what the IR calls its lanes, such as the four of a `float4`.
+//! Emits loads and stores. An access has one or more components, such as the four of a `float4`, in each
+//! lane.
 
 use super::assembler::Local;
 use super::objects::Address;
 use super::values::{Form, scalar_type};
 use super::{Emitter, at};
-use crate::races::{Event, Touch};
+use crate::races::{Event, MemoryAccess};
 use crate::shapes::UNIFORM;
 use wasm_encoder::{InstructionSink, ValType};
 use webcl_ir::{Access, Inst, Op, Query, Reg, Type, Value};
@@ -34,23 +35,25 @@ pub fn store(w: &mut InstructionSink, ty: ValType, bytes: u32, offset: u32) {
 }
 
 impl Address {
-    /// Whether each part's lanes lie side by side.
+    /// Returns whether the lanes of each component lie side by side.
     fn is_contiguous(self) -> bool {
         self.ty.bytes() <= 4 && self.step == Some(self.ty.bytes())
     }
 
-    /// Whether each lane's parts do, as words.
+    /// Returns whether the components of each lane are words that lie side by side.
     fn has_rows(self) -> bool {
-        self.ty.bytes() == 4 && self.part_step == 4
+        self.ty.bytes() == 4 && self.component_step == 4
     }
 }
 
 impl Emitter<'_, '_> {
-    /// The active lanes that pass the guard, in a new local, unless that is all four.
+    /// Returns a new local with the active lanes that pass the guard, or `None` if all four do.
     pub fn passing(&mut self, guard: Value) -> Option<Local> {
         match (guard, self.is_full) {
             (Value::TRUE, true) => return None,
-            (Value::TRUE, false) => _ = self.asm.op().local_get(self.mask),
+            (Value::TRUE, false) => {
+                self.asm.op().local_get(self.mask);
+            }
             (_, true) => self.vector(guard),
             (_, false) => {
                 self.vector(guard);
@@ -61,11 +64,12 @@ impl Emitter<'_, '_> {
     }
 
     pub fn load(&mut self, inst: &Inst, access: Access) {
-        let (address, guard) = (self.address(inst, access), inst.args[1]);
-        let (ty, parts) =
-            (address.ty, inst.results.iter().copied().zip((0..).map(|at| at * address.part_step)));
+        let address = self.address(inst, access);
+        let guard = inst.args[1];
+        let ty = address.ty;
+        let components = inst.results.iter().copied().zip((0..).map(|at| at * address.component_step));
         if let Form::Scalar(scalar) = self.form(inst.results[0]) {
-            self.watch(inst, address);
+            self.report_access(inst, address);
             self.lane_address(address, 0);
             if guard != Value::TRUE {
                 self.asm.op().i32_const(0);
@@ -73,28 +77,34 @@ impl Emitter<'_, '_> {
                 self.asm.op().select();
             }
             let start = self.asm.keep(ValType::I32);
-            for (reg, offset) in parts {
+            for (reg, offset) in components {
                 load(self.asm.op().local_get(start), scalar, ty.bytes(), offset);
                 self.define(reg);
             }
             return self.asm.release([start]);
         }
         if address.is_contiguous() || (address.step == Some(0) && ty.bytes() == 4) {
-            return self.load_vectors(address, guard, parts);
+            return self.load_vectors(address, guard, components);
         }
         let mask = self.passing(guard);
         let starts = self.lane_addresses(address, mask, None);
-        for parts in parts.collect::<Vec<_>>().chunks(4) {
-            if address.has_rows() && parts.len() > 2 {
-                starts.iter().for_each(|&start| _ = self.asm.op().local_get(start).v128_load(at(parts[0].1)));
-                self.transpose(parts.len(), |this, part| this.define(parts[part].0));
+        for components in components.collect::<Vec<_>>().chunks(4) {
+            if address.has_rows() && components.len() > 2 {
+                for &start in &starts {
+                    self.asm.op().local_get(start).v128_load(at(components[0].1));
+                }
+                self.transpose(components.len(), |this, component| this.define(components[component].0));
                 continue;
             }
-            for &(reg, offset) in parts {
+            for &(reg, offset) in components {
                 if ty.bytes() == 4 {
-                    starts[1..].iter().rev().for_each(|&start| _ = self.asm.op().local_get(start));
+                    for &start in starts[1..].iter().rev() {
+                        self.asm.op().local_get(start);
+                    }
                     self.asm.op().local_get(starts[0]).v128_load32_zero(at(offset));
-                    (1..4).for_each(|lane| _ = self.asm.op().v128_load32_lane(at(offset), lane));
+                    for lane in 1..4 {
+                        self.asm.op().v128_load32_lane(at(offset), lane);
+                    }
                 } else {
                     self.by_lanes(reg, |this, lane| {
                         load(
@@ -111,15 +121,16 @@ impl Emitter<'_, '_> {
         self.asm.release(starts.into_iter().chain(mask));
     }
 
-    /// If one lane is inside the object, the others are near enough to be read and then cleared.
-    fn load_vectors(&mut self, address: Address, guard: Value, parts: impl Iterator<Item = (Reg, u32)>) {
+    /// Loads all lanes at once. If one lane is inside the object, the others are near enough to be read and
+    /// then cleared.
+    fn load_vectors(&mut self, address: Address, guard: Value, components: impl Iterator<Item = (Reg, u32)>) {
         let mask = if guard == Value::TRUE { None } else { self.passing(guard) };
         self.lane_address(address, 0);
         if let Some(mask) = mask {
             self.asm.op().i32_const(0).local_get(mask).v128_any_true().select();
         }
         let start = self.asm.keep(ValType::I32);
-        for (reg, offset) in parts {
+        for (reg, offset) in components {
             let mut op = self.asm.op();
             op.local_get(start);
             match address.step {
@@ -130,7 +141,9 @@ impl Emitter<'_, '_> {
                 Some(2) => op.v128_load16x4_u(at(offset)),
                 _ => op.v128_load(at(offset)),
             };
-            mask.into_iter().for_each(|mask| _ = op.local_get(mask).v128_and());
+            if let Some(mask) = mask {
+                op.local_get(mask).v128_and();
+            }
             self.define(reg);
         }
         self.asm.release(mask.into_iter().chain([start]));
@@ -161,13 +174,14 @@ impl Emitter<'_, '_> {
                 });
             });
         }
-        let (address, guard) = (self.address(inst, access), inst.args[1]);
-        let parts: Vec<_> =
-            inst.args[2..].iter().copied().zip((0..).map(|at| at * address.part_step)).collect();
+        let address = self.address(inst, access);
+        let guard = inst.args[1];
+        let components: Vec<_> =
+            inst.args[2..].iter().copied().zip((0..).map(|at| at * address.component_step)).collect();
         if address.step == Some(0) && inst.args.iter().all(|&arg| self.shapes.of(arg) == UNIFORM) {
-            self.watch(inst, address);
+            self.report_access(inst, address);
             return self.guarded(guard, |this| {
-                for &(value, offset) in &parts {
+                for &(value, offset) in &components {
                     this.lane_address(address, 0);
                     this.lane(value, 0);
                     store(&mut this.asm.op(), scalar_type(address.ty), address.ty.bytes(), offset);
@@ -176,21 +190,21 @@ impl Emitter<'_, '_> {
         }
         let mask = self.passing(guard);
         match (address.is_contiguous(), mask) {
-            (true, None) => self.store_vectors(address, &parts),
+            (true, None) => self.store_vectors(address, &components),
             (true, Some(mask)) => {
                 self.asm.op().local_get(mask).i32x4_all_true();
                 self.asm.when();
-                self.store_vectors(address, &parts);
+                self.store_vectors(address, &components);
                 self.asm.op().else_();
-                self.scatter(address, Some(mask), &parts);
+                self.scatter(address, Some(mask), &components);
                 self.asm.end();
             }
-            (false, _) => self.scatter(address, mask, &parts),
+            (false, _) => self.scatter(address, mask, &components),
         }
         self.asm.release(mask);
     }
 
-    /// For a uniform guard.
+    /// Emits `body` under a guard, which must be uniform.
     pub fn guarded(&mut self, guard: Value, body: impl FnOnce(&mut Self)) {
         if guard == Value::TRUE {
             return body(self);
@@ -201,9 +215,9 @@ impl Emitter<'_, '_> {
         self.asm.end();
     }
 
-    fn store_vectors(&mut self, address: Address, parts: &[(Value, u32)]) {
+    fn store_vectors(&mut self, address: Address, components: &[(Value, u32)]) {
         let bytes = address.ty.bytes() as usize;
-        for &(value, offset) in parts {
+        for &(value, offset) in components {
             self.lane_address(address, 0);
             self.vector(value);
             if bytes < 4 {
@@ -221,20 +235,21 @@ impl Emitter<'_, '_> {
         }
     }
 
-    fn scatter(&mut self, address: Address, mask: Option<Local>, parts: &[(Value, u32)]) {
-        let starts = self.lane_addresses(address, mask, Some(parts.len() as u32 * address.part_step));
-        for parts in parts.chunks(4) {
-            if address.has_rows() && parts.len() == 4 {
-                parts.iter().for_each(|&(value, _)| self.vector(value));
+    fn scatter(&mut self, address: Address, mask: Option<Local>, components: &[(Value, u32)]) {
+        let starts =
+            self.lane_addresses(address, mask, Some(components.len() as u32 * address.component_step));
+        for components in components.chunks(4) {
+            if address.has_rows() && components.len() == 4 {
+                components.iter().for_each(|&(value, _)| self.vector(value));
                 self.transpose(4, |this, lane| {
                     let row = this.asm.keep(ValType::V128);
-                    this.asm.op().local_get(starts[lane]).local_get(row).v128_store(at(parts[0].1));
+                    this.asm.op().local_get(starts[lane]).local_get(row).v128_store(at(components[0].1));
                     this.asm.release([row]);
                 });
                 continue;
             }
             for (&start, lane) in starts.iter().zip(0..) {
-                for &(value, offset) in parts {
+                for &(value, offset) in components {
                     self.asm.op().local_get(start);
                     self.lane(value, lane);
                     store(&mut self.asm.op(), scalar_type(address.ty), address.ty.bytes(), offset);
@@ -245,22 +260,27 @@ impl Emitter<'_, '_> {
     }
 
     /// Tells the race check of an access that is about to happen.
-    pub fn watch(&mut self, inst: &Inst, address: Address) {
+    pub fn report_access(&mut self, inst: &Inst, address: Address) {
         let module = self.unit.module;
-        let touch = self.unit.arrivals.and_then(|_| Touch::of(module, self.function, inst));
-        let Some(touch) = touch else { return };
+        let access = self.unit.arrivals.and_then(|_| MemoryAccess::of(module, self.function, inst));
+        let Some(access) = access else { return };
         self.guarded(inst.args[1], |this| {
-            this.note(Event::Access(touch), |this| {
+            this.note(Event::Access(access), |this| {
                 this.query(Query::LocalIndex);
                 this.lane_address(address, 0);
-                // Whether a store leaves all as it is.
+                // The third word says whether a store leaves the memory as it is.
                 this.asm.op().i32_const(matches!(inst.op, Op::Store(_)).into());
-                for (&value, part) in
+                for (&value, component) in
                     inst.args[2..].iter().zip(0..).filter(|_| matches!(inst.op, Op::Store(_)))
                 {
                     let bits = Type::int_of_bytes(address.ty.bytes());
                     this.lane_address(address, 0);
-                    load(&mut this.asm.op(), scalar_type(bits), bits.bytes(), part * address.part_step);
+                    load(
+                        &mut this.asm.op(),
+                        scalar_type(bits),
+                        bits.bytes(),
+                        component * address.component_step,
+                    );
                     this.lane(value, 0);
                     let mut op = this.asm.op();
                     match address.ty {

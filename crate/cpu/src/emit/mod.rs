@@ -15,34 +15,34 @@ use crate::shapes::{Shapes, UNIFORM};
 use assembler::{Assembler, Body, Local};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
-use values::{Deaths, Form, Home};
+use values::{Form, LastUses, Locals};
 use wasm_encoder::{MemArg, MemArgTarget, Ordering, ValType};
 use webcl_ir::{Diagnostic, FuncId, Function, Inst, Module, ObjectId, Op, Reg};
 
-/// The numbers of functions. Those that the kernel calls follow.
+/// These are the indices of the fixed functions. Those that the kernel calls follow them.
 const NOTE: u32 = 0;
 pub const RUN: u32 = 1;
 const GROUP: u32 = 2;
-/// Every function's first parameter.
+/// This is every function's first parameter.
 const SCRATCH: Local = 0;
 
-/// How many work-items a function runs at once.
+/// Says how many work-items a function runs at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Width {
     One = 1,
     Four = 4,
 }
 
-/// What the functions of a module share.
+/// Holds what the functions of a module share.
 pub struct Unit<'a> {
     module: &'a Module,
     local_size: [u32; 3],
     threads: bool,
-    /// Present if races are looked for.
+    /// This is the object from `races::mark_arrivals`, if the race check is on.
     arrivals: Option<ObjectId>,
     pub frame: Frame,
     pub events: Vec<Event>,
-    /// From `GROUP` on.
+    /// These functions have the indices from `GROUP` on. Emitting a call may add one.
     wanted: Vec<(FuncId, Width)>,
 }
 
@@ -59,13 +59,14 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// From `RUN` on.
+    /// Returns the bodies of the functions from `RUN` on.
     pub fn functions(&mut self, width: Width) -> Result<Vec<Body>, Diagnostic> {
         let module = self.module;
         self.wanted.push((module.kernels[0].function, width));
         let mut bodies = vec![group::run_groups(&mut self.frame)];
         while let Some(&(id, width)) = self.wanted.get(bodies.len() - 1) {
-            let (function, is_entry) = (&module.functions[id], bodies.len() == 1);
+            let function = &module.functions[id];
+            let is_entry = bodies.len() == 1;
             let mut emitter = Emitter::new(self, function, width);
             let results = if is_entry { emitter.entry().map(|()| Vec::new())? } else { emitter.callee() };
             bodies.push(emitter.asm.finish(results).ok_or_else(|| {
@@ -91,14 +92,15 @@ struct Emitter<'a, 'u> {
     width: Width,
     asm: Assembler,
     shapes: Shapes,
-    homes: SecondaryMap<Reg, Home>,
-    deaths: Deaths,
-    /// All ones in the active lanes. Code that touches memory runs only if there is one.
+    locals: SecondaryMap<Reg, Locals>,
+    last_uses: LastUses,
+    /// The mask has all ones in the active lanes. Code that touches memory runs only if some lane is
+    /// active.
     mask: Local,
     /// All lanes are known to be active.
     is_full: bool,
     targets: FxHashMap<Op, control::Target>,
-    /// Where to go on when no lane is active, innermost last.
+    /// Control goes on at the last of these blocks when no lane is active.
     resumes: Vec<assembler::Mark>,
     slots: FxHashMap<Slot, Local>,
     privates: FxHashMap<ObjectId, objects::Private>,
@@ -119,8 +121,8 @@ impl<'a, 'u> Emitter<'a, 'u> {
             function,
             width,
             asm,
-            homes: SecondaryMap::new(),
-            deaths: Deaths::of(function),
+            locals: SecondaryMap::new(),
+            last_uses: LastUses::of(function),
             mask: 0,
             is_full: true,
             targets: FxHashMap::default(),
@@ -131,14 +133,16 @@ impl<'a, 'u> Emitter<'a, 'u> {
         }
     }
 
-    /// A function of four lanes takes the mask, and takes and gives varying values.
+    /// Emits a function that the kernel calls, and returns its result types. One of four lanes takes the
+    /// mask, and all its parameters and results are varying.
     fn callee(&mut self) -> Vec<ValType> {
         let function = self.function;
         if self.width == Width::Four {
-            (self.mask, self.is_full) = (self.asm.param(ValType::V128), false);
+            self.mask = self.asm.param(ValType::V128);
+            self.is_full = false;
         }
         for &param in &function.body.params {
-            self.homes[param] = self.form(param).types().map(|ty| self.asm.param(ty)).collect();
+            self.locals[param] = self.form(param).types().map(|ty| self.asm.param(ty)).collect();
         }
         self.place_privates(|frame, bytes| Base::Scratch(frame.allocate(bytes)));
         function.body.insts.iter().for_each(|inst| self.inst(inst));
@@ -155,12 +159,16 @@ impl<'a, 'u> Emitter<'a, 'u> {
                 }
                 self.asm.op().return_();
             }
-            Op::Unreachable => _ = self.asm.op().unreachable(),
+            Op::Unreachable => {
+                self.asm.op().unreachable();
+            }
             Op::Load(access) => self.load(inst, access),
             Op::Store(access) => self.store(inst, access),
             Op::Atomic(atomic, access) => self.atomic(inst, atomic, access),
             Op::Zero(object) => self.zero(object),
-            Op::Fence if self.unit.threads => _ = self.asm.op().atomic_fence(Ordering::SeqCst),
+            Op::Fence if self.unit.threads => {
+                self.asm.op().atomic_fence(Ordering::SeqCst);
+            }
             Op::Fence => {}
             Op::Call(callee) => self.call(inst, callee),
             Op::Query(query) => {
@@ -177,7 +185,7 @@ impl<'a, 'u> Emitter<'a, 'u> {
             }
             _ => self.compute(inst),
         }
-        self.bury(inst);
+        self.release_dead(inst);
     }
 
     fn call(&mut self, inst: &Inst, callee: FuncId) {
@@ -192,10 +200,11 @@ impl<'a, 'u> Emitter<'a, 'u> {
         inst.results.iter().rev().for_each(|&reg| self.define(reg));
     }
 
-    /// A local that holds the slot's word throughout.
+    /// Returns a local that holds the slot's word throughout the function.
     fn slot(&mut self, slot: Slot) -> Local {
         *self.slots.entry(slot).or_insert_with(|| {
-            let (local, offset) = (self.asm.unused_local(ValType::I32), self.unit.frame.slot(slot));
+            let local = self.asm.unused_local(ValType::I32);
+            let offset = self.unit.frame.slot(slot);
             self.asm.early().local_get(SCRATCH).i32_const(offset).i32_add().i32_load(at(0)).local_set(local);
             local
         })
@@ -210,7 +219,7 @@ impl<'a, 'u> Emitter<'a, 'u> {
     }
 }
 
-/// So many bytes after the address on the stack.
+/// Returns the memory operand for so many bytes after the address on the stack.
 fn at(offset: u32) -> MemArg {
     MemArg { offset: offset.into(), align: 0, target: MemArgTarget::Memory(0), ordering: None }
 }

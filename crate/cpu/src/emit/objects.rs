@@ -1,4 +1,4 @@
-//! Where an access finds its bytes, and clearing objects.
+//! Computes the addresses of accesses, and clears objects.
 
 use super::assembler::Local;
 use super::{Emitter, SCRATCH, Width, at};
@@ -12,16 +12,16 @@ use webcl_passes::usage;
 /// Up to this many bytes are cleared without a loop.
 const SHORT_CLEARING: u32 = 128;
 
-/// The copies of a private object for the lanes of a vector.
+/// Describes the copies of a private object, one for each lane of a vector.
 #[derive(Clone, Copy)]
 pub struct Private {
     base: Base,
-    /// They alternate word by word, so that one index for all lanes makes a vector. Otherwise they follow
-    /// one another.
+    /// The copies alternate word by word, so that one index for all lanes makes a vector. Otherwise they
+    /// follow one another.
     interleaved: bool,
 }
 
-/// Part `p` of lane `l` is at `base + index * stride + l * lane_step + offset + p * part_step`.
+/// Component `c` of lane `l` is at `base + index * stride + l * lane_step + offset + c * component_step`.
 #[derive(Clone, Copy)]
 pub struct Address {
     pub object: ObjectId,
@@ -30,14 +30,14 @@ pub struct Address {
     stride: u32,
     lane_step: u32,
     offset: u32,
-    pub part_step: u32,
+    pub component_step: u32,
     pub ty: Type,
-    /// The distance from each lane to the next, if that is constant.
+    /// This is the distance from each lane to the next, if that is constant.
     pub step: Option<u32>,
 }
 
 impl Emitter<'_, '_> {
-    /// `allocate` gives a place for so many bytes.
+    /// Lays out the function's private objects. `allocate` returns the start of so many free bytes.
     pub fn place_privates(&mut self, mut allocate: impl FnMut(&mut Frame, u64) -> Base) {
         let mut irregular = FxHashSet::default();
         self.function.body.walk(&mut |inst| {
@@ -46,7 +46,9 @@ impl Emitter<'_, '_> {
             {
                 let is_regular =
                     self.function.components(inst).0.bytes() == 4 && (stride | offset).is_multiple_of(4);
-                irregular.extend((!is_regular).then_some(object));
+                if !is_regular {
+                    irregular.insert(object);
+                }
             }
         });
         for id in usage::objects(self.function) {
@@ -73,7 +75,7 @@ impl Emitter<'_, '_> {
         let (local, offset) = match base {
             Base::Slot(slot, offset) => (self.slot(slot), offset as i32),
             Base::Scratch(offset) => (SCRATCH, offset),
-            Base::Record(offset) => (self.group.record, offset as i32),
+            Base::Context(offset) => (self.group.context, offset as i32),
         };
         self.asm.op().local_get(local);
         self.asm.add(offset);
@@ -88,17 +90,20 @@ impl Emitter<'_, '_> {
             Some(_) if self.width == Width::Four => (1, self.padded_size(object)),
             _ => (1, 0),
         };
-        let (index, ty, stride) =
-            (inst.args[0], self.function.components(inst).0, stride.wrapping_mul(spread));
+        let index = inst.args[0];
+        let ty = self.function.components(inst).0;
+        let stride = stride.wrapping_mul(spread);
         let step = match self.shapes.of(index) {
             Shape::Linear(step) => Some((step as u32).wrapping_mul(stride).wrapping_add(lane_step)),
             Shape::Varying => None,
         };
-        let (base, offset, part_step) = (self.base(object), offset.wrapping_mul(spread), ty.bytes() * spread);
-        Address { object, base, index, stride, lane_step, offset, part_step, ty, step }
+        let base = self.base(object);
+        let offset = offset.wrapping_mul(spread);
+        let component_step = ty.bytes() * spread;
+        Address { object, base, index, stride, lane_step, offset, component_step, ty, step }
     }
 
-    /// Pushes the address of a lane's first part.
+    /// Pushes the address of a lane's first component.
     pub fn lane_address(&mut self, address: Address, lane: u8) {
         self.push_base(address.base);
         if address.index != Value::u32(0) {
@@ -108,9 +113,14 @@ impl Emitter<'_, '_> {
         self.asm.add(address.offset.wrapping_add(address.lane_step.wrapping_mul(lane.into())) as i32);
     }
 
-    /// The address of each lane, in a new local. Lanes outside `mask` get that of the zeros, or else of a
-    /// dump of so many bytes.
-    pub fn lane_addresses(&mut self, address: Address, mask: Option<Local>, dump: Option<u32>) -> [Local; 4] {
+    /// Returns the address of each lane, in a new local. A lane outside `mask` gets the address of the
+    /// zeros or, for a store of `discarded` bytes, that of the discard area.
+    pub fn lane_addresses(
+        &mut self,
+        address: Address,
+        mask: Option<Local>,
+        discarded: Option<u32>,
+    ) -> [Local; 4] {
         let Some(mask) = mask else {
             return [0, 1, 2, 3].map(|lane| {
                 self.lane_address(address, lane);
@@ -131,8 +141,8 @@ impl Emitter<'_, '_> {
             self.asm.lanes([0, 1, 2, 3].map(|lane| address.lane_step.wrapping_mul(lane) as i32));
             self.asm.op().i32x4_add();
         }
-        if let Some(bytes) = dump {
-            self.push_dump(bytes);
+        if let Some(bytes) = discarded {
+            self.push_discard_area(bytes);
             self.asm.op().i32x4_splat().local_get(mask).v128_bitselect();
         } else {
             self.asm.op().local_get(mask).v128_and();
@@ -145,14 +155,15 @@ impl Emitter<'_, '_> {
         })
     }
 
-    fn push_dump(&mut self, bytes: u32) {
-        let offset = self.unit.frame.dump(bytes);
+    fn push_discard_area(&mut self, bytes: u32) {
+        let offset = self.unit.frame.discard_area(bytes);
         self.push_base(Base::Scratch(offset));
     }
 
-    /// Lanes that are not active may still need their copies.
+    /// Clears an object. The copies of inactive lanes are left alone, since those may still need them.
     pub fn zero(&mut self, object: ObjectId) {
-        let (base, size) = (self.base(object), self.padded_size(object));
+        let base = self.base(object);
+        let size = self.padded_size(object);
         match self.privates.get(&object).filter(|_| self.width == Width::Four) {
             None => self.clear(base, 0, size, None),
             Some(_) if self.is_full => self.clear(base, 0, size.wrapping_mul(4), None),
@@ -172,7 +183,8 @@ impl Emitter<'_, '_> {
         self.push_base(base);
         self.asm.add(skipped as i32);
         let next = self.asm.keep(ValType::I32);
-        let (rounds, rest) = (bytes / SHORT_CLEARING, bytes % SHORT_CLEARING);
+        let rounds = bytes / SHORT_CLEARING;
+        let rest = bytes % SHORT_CLEARING;
         let some = |this: &mut Self, bytes: u32| {
             for offset in (0..bytes).step_by(16) {
                 this.asm.op().local_get(next);
@@ -187,7 +199,8 @@ impl Emitter<'_, '_> {
         };
         if rounds > 0 {
             self.asm.op().i32_const(rounds as i32);
-            let (left, head) = (self.asm.keep(ValType::I32), self.asm.repeat());
+            let left = self.asm.keep(ValType::I32);
+            let head = self.asm.repeat();
             some(self, SHORT_CLEARING);
             self.asm.increase(next, SHORT_CLEARING);
             self.asm.op().local_get(left).i32_const(1).i32_sub().local_tee(left);

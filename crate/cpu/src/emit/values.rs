@@ -9,15 +9,15 @@ use smallvec::SmallVec;
 use wasm_encoder::{Ieee32, Ieee64, ValType};
 use webcl_ir::{Block, Function, Inst, Reg, Type, Value};
 
-pub type Home = SmallVec<[Local; 4]>;
+pub type Locals = SmallVec<[Local; 4]>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
-    /// The first lane of a value that is not varying. A `Bool` is 0 or 1.
+    /// One scalar holds the first lane of a value that is not varying. A `Bool` is 0 or 1.
     Scalar(ValType),
-    /// Four lanes of 32 bits. A `Bool` is 0 or all ones.
+    /// One vector holds four lanes of 32 bits. A `Bool` is 0 or all ones.
     Vector,
-    /// Four scalars of 64 bits.
+    /// Four scalars hold a lane of 64 bits each.
     Lanes(ValType),
 }
 
@@ -48,33 +48,36 @@ pub fn scalar_type(ty: Type) -> ValType {
     }
 }
 
-/// For each instruction, the registers of its block that are not used after it.
-pub struct Deaths(FxHashMap<*const Inst, SmallVec<[Reg; 2]>>);
+/// Maps each instruction to the registers of its block that are not used after it.
+pub struct LastUses(FxHashMap<*const Inst, SmallVec<[Reg; 2]>>);
 
-/// The depth of each register's block, and the last instruction there that uses it.
-type Lives = SecondaryMap<Reg, Option<(usize, *const Inst)>>;
+/// Maps each register to the depth of its block, and the last instruction there that uses it.
+type LiveRanges = SecondaryMap<Reg, Option<(usize, *const Inst)>>;
 
-impl Deaths {
-    pub fn of(function: &Function) -> Deaths {
-        let (mut lives, mut deaths) = (Lives::new(), Deaths(FxHashMap::default()));
-        trace(&function.body, &mut Vec::new(), &mut lives);
-        for (reg, &life) in lives.iter() {
-            life.into_iter().for_each(|(_, last)| deaths.0.entry(last).or_default().push(reg));
+impl LastUses {
+    pub fn of(function: &Function) -> LastUses {
+        let mut ranges = LiveRanges::new();
+        let mut last_uses = LastUses(FxHashMap::default());
+        trace(&function.body, &mut Vec::new(), &mut ranges);
+        for (reg, &range) in ranges.iter() {
+            if let Some((_, last)) = range {
+                last_uses.0.entry(last).or_default().push(reg);
+            }
         }
-        deaths
+        last_uses
     }
 }
 
-fn trace(block: &Block, path: &mut Vec<*const Inst>, lives: &mut Lives) {
+fn trace(block: &Block, path: &mut Vec<*const Inst>, ranges: &mut LiveRanges) {
     for inst in &block.insts {
         path.push(inst);
         for reg in inst.args.iter().filter_map(|arg| arg.reg()) {
-            lives[reg] = lives[reg].map(|(depth, _)| (depth, path[depth]));
+            ranges[reg] = ranges[reg].map(|(depth, _)| (depth, path[depth]));
         }
         for &reg in inst.results.iter().chain(inst.blocks.iter().flat_map(|inner| &inner.params)) {
-            lives[reg] = Some((path.len() - 1, inst));
+            ranges[reg] = Some((path.len() - 1, inst));
         }
-        inst.blocks.iter().for_each(|inner| trace(inner, path, lives));
+        inst.blocks.iter().for_each(|inner| trace(inner, path, ranges));
         path.pop();
     }
 }
@@ -84,26 +87,28 @@ impl Emitter<'_, '_> {
         Form::of(self.function.regs[reg].ty, self.shapes.of(reg.into()) == Shape::Varying)
     }
 
-    pub fn new_home(&mut self, reg: Reg) -> Home {
+    pub fn new_locals(&mut self, reg: Reg) -> Locals {
         self.form(reg).types().map(|ty| self.asm.local(ty)).collect()
     }
 
-    pub fn pop(&mut self, home: &[Local]) {
-        home.iter().rev().for_each(|&local| _ = self.asm.op().local_set(local));
+    pub fn pop(&mut self, locals: &[Local]) {
+        for &local in locals.iter().rev() {
+            self.asm.op().local_set(local);
+        }
     }
 
     /// Takes the register's value from the stack.
     pub fn define(&mut self, reg: Reg) {
-        let home = self.new_home(reg);
-        self.pop(&home);
-        self.homes[reg] = home;
+        let locals = self.new_locals(reg);
+        self.pop(&locals);
+        self.locals[reg] = locals;
     }
 
     /// Frees the locals of the registers that `inst` was the last to use.
-    pub fn bury(&mut self, inst: &Inst) {
-        for &reg in self.deaths.0.get(&(inst as *const Inst)).into_iter().flatten() {
+    pub fn release_dead(&mut self, inst: &Inst) {
+        for &reg in self.last_uses.0.get(&(inst as *const Inst)).into_iter().flatten() {
             if !self.group.crossing.contains(reg) {
-                self.asm.release(std::mem::take(&mut self.homes[reg]));
+                self.asm.release(std::mem::take(&mut self.locals[reg]));
             }
         }
     }
@@ -120,7 +125,8 @@ impl Emitter<'_, '_> {
     pub fn lane(&mut self, value: Value, lane: u8) {
         let ty = self.function.type_of(value);
         let Value::Reg(reg) = value else {
-            let (bits, mut op) = (value.bits().expect("no pointers are left"), self.asm.op());
+            let bits = value.bits().expect("no pointers are left");
+            let mut op = self.asm.op();
             match ty {
                 Type::I64 => op.i64_const(bits as i64),
                 Type::F32 => op.f32_const(Ieee32::new(bits as u32)),
@@ -129,16 +135,25 @@ impl Emitter<'_, '_> {
             };
             return;
         };
-        let (home, mut op) = (&self.homes[reg], self.asm.op());
+        let locals = &self.locals[reg];
+        let mut op = self.asm.op();
         match (self.shapes.of(value), ty) {
             (Shape::Linear(stride), _) => {
-                op.local_get(home[0]);
+                op.local_get(locals[0]);
                 self.asm.add(stride.wrapping_mul(lane.into()));
             }
-            (_, Type::I64 | Type::F64) => _ = op.local_get(home[usize::from(lane)]),
-            (_, Type::F32) => _ = op.local_get(home[0]).f32x4_extract_lane(lane),
-            (_, Type::Bool) => _ = op.local_get(home[0]).i32x4_extract_lane(lane).i32_const(1).i32_and(),
-            _ => _ = op.local_get(home[0]).i32x4_extract_lane(lane),
+            (_, Type::I64 | Type::F64) => {
+                op.local_get(locals[usize::from(lane)]);
+            }
+            (_, Type::F32) => {
+                op.local_get(locals[0]).f32x4_extract_lane(lane);
+            }
+            (_, Type::Bool) => {
+                op.local_get(locals[0]).i32x4_extract_lane(lane).i32_const(1).i32_and();
+            }
+            _ => {
+                op.local_get(locals[0]).i32x4_extract_lane(lane);
+            }
         }
     }
 
@@ -149,7 +164,7 @@ impl Emitter<'_, '_> {
             let bits = value.bits().expect("no pointers are left") as i32;
             return self.asm.lanes([if ty == Type::Bool { -bits } else { bits }; 4]);
         };
-        self.asm.op().local_get(self.homes[reg][0]);
+        self.asm.op().local_get(self.locals[reg][0]);
         let Shape::Linear(stride) = self.shapes.of(value) else { return };
         self.insert(ty, 0);
         if stride != 0 {

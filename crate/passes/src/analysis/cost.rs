@@ -11,13 +11,14 @@ use webcl_ir::{Binary, Block, Function, Inst, Module, Op, Query, Reg, Space, Typ
 
 /// The library's loops all end soon, also where `ranges` cannot tell.
 const LIBRARY_TRIPS: f64 = 16.0;
-/// Branches in the library's functions are mostly for rare arguments, and count by this share.
+/// Branches in the library's functions are mostly for rare arguments, so only this share of their cost
+/// counts.
 const RARE: f64 = 0.4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     pub units: f64,
-    /// Atomics on an address that all work-items share. Each waits for the others'.
+    /// This counts atomics on an address that all work-items share. Each of those waits for all the others.
     pub crowded: f64,
 }
 
@@ -48,18 +49,19 @@ impl Sum for Cost {
     }
 }
 
-/// The prices of the instructions of one function.
-pub struct Prices {
-    /// Of the functions that it may call.
+/// Estimates the cost of the instructions of one function.
+pub struct CostModel {
+    /// These are the costs of the functions that it may call, by their index.
     callees: Vec<f64>,
     loaded: EntitySet<Reg>,
     varying: EntitySet<Reg>,
 }
 
-impl Prices {
+impl CostModel {
     /// `entry` need not be in the module at the time.
-    pub fn of(module: &Module, entry: &Function) -> Prices {
-        let mut prices = Prices { callees: Vec::new(), loaded: EntitySet::new(), varying: EntitySet::new() };
+    pub fn of(module: &Module, entry: &Function) -> CostModel {
+        let mut cost_model =
+            CostModel { callees: Vec::new(), loaded: EntitySet::new(), varying: EntitySet::new() };
         for function in module.functions.values().take(module.kernels[0].function.as_u32() as usize) {
             let loops = function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
             let trips =
@@ -69,17 +71,17 @@ impl Prices {
                 Op::If(_) if function.builtin => RARE,
                 _ => 1.0,
             };
-            prices.callees.push(prices.block(module, function, &function.body, &times).units);
+            cost_model.callees.push(cost_model.block(module, function, &function.body, &times).units);
         }
-        prices.loaded = usage::derived(entry, |inst| inst.op.access().is_some());
-        prices.varying = usage::derived(entry, |inst| match inst.op {
+        cost_model.loaded = usage::derived(entry, |inst| inst.op.access().is_some());
+        cost_model.varying = usage::derived(entry, |inst| match inst.op {
             Op::Query(query) => !matches!(query, Query::GroupCount(_)),
             op => op.access().is_some(),
         });
-        prices
+        cost_model
     }
 
-    /// `times` tells how often a construct's blocks run.
+    /// Returns the cost of a block. `times` says how often a construct's blocks run.
     pub fn block(
         &self,
         module: &Module,
@@ -96,7 +98,7 @@ impl Prices {
         block.insts.iter().map(whole).sum()
     }
 
-    /// Without its blocks.
+    /// Returns the cost of an instruction, without that of its blocks.
     pub fn inst(&self, module: &Module, function: &Function, inst: &Inst) -> Cost {
         use {Binary::*, Unary::*};
         let is_in = |set: &EntitySet<Reg>, value: Value| value.reg().is_some_and(|reg| set.contains(reg));

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{Addressing, Block, Function, Inst, Module, ObjectId, Op, Query, Reg, Value, Values};
 
-/// The most steps in working out one index or guard.
+/// Evaluating one index or guard takes at most this many steps.
 const MAX_STEPS: u32 = 32;
 const MAX_BYTES: u32 = 1 << 16;
 const MAX_STORES: usize = 64;
@@ -28,8 +28,8 @@ fn touches(inst: &Inst, object: ObjectId, stores_too: bool) -> bool {
     })
 }
 
-/// The innermost block with all the accesses.
-fn home(mut block: &Block, object: ObjectId) -> &Block {
+/// Returns the innermost block that holds all accesses to the object.
+fn innermost_block(mut block: &Block, object: ObjectId) -> &Block {
     let is_user = |inst: &&Inst| touches(inst, object, true);
     while let [only] = block.insts.iter().filter(is_user).collect::<Vec<_>>()[..]
         && let [inner] = only
@@ -44,14 +44,16 @@ fn home(mut block: &Block, object: ObjectId) -> &Block {
 }
 
 impl<'a> Coverage<'a> {
-    /// `None` if some work-items may miss a barrier.
+    /// Returns `None` if some work-items may miss a barrier.
     pub fn of(
         module: &'a Module,
         entry: &'a Function,
         local_size: [u32; 3],
         capabilities: &Capabilities,
     ) -> Option<Coverage<'a>> {
-        let (mut definitions, mut labels, mut returns) = (FxHashMap::default(), Vec::new(), 0);
+        let mut definitions = FxHashMap::default();
+        let mut labels = Vec::new();
+        let mut returns = 0;
         entry.body.walk(&mut |inst| {
             returns += u32::from(inst.op == Op::Return);
             labels.extend(inst.op.label());
@@ -61,12 +63,13 @@ impl<'a> Coverage<'a> {
             return None;
         }
         let uniformity = Uniformity::of(module, entry, capabilities, false);
-        let is_together = !labels.into_iter().any(|label| uniformity.must_flatten(label));
-        is_together.then_some(Coverage { module, entry, local_size, definitions })
+        let is_convergent = !labels.into_iter().any(|label| uniformity.must_flatten(label));
+        is_convergent.then_some(Coverage { module, entry, local_size, definitions })
     }
 
     pub fn is_filled(&self, object: ObjectId) -> bool {
-        let (insts, size) = (&home(&self.entry.body, object).insts, self.module.objects[object].size);
+        let insts = &innermost_block(&self.entry.body, object).insts;
+        let size = self.module.objects[object].size;
         let unread = insts.split(|inst| touches(inst, object, false)).next().unwrap_or_default();
         let Some(barrier) =
             unread.iter().rposition(|inst| matches!(inst.op, Op::Barrier { local: true, .. }))
@@ -79,7 +82,9 @@ impl<'a> Coverage<'a> {
         for store in stores.take(MAX_STORES) {
             for item in 0..self.local_size.iter().product() {
                 let bytes = self.bytes_stored(store, item).and_then(|bytes| filled.get_mut(bytes));
-                bytes.into_iter().for_each(|bytes| bytes.fill(true));
+                if let Some(bytes) = bytes {
+                    bytes.fill(true);
+                }
             }
         }
         size <= MAX_BYTES && filled.into_iter().all(|byte| byte)
@@ -88,17 +93,18 @@ impl<'a> Coverage<'a> {
     fn bytes_stored(&self, store: &Inst, item: u32) -> Option<std::ops::Range<usize>> {
         let Addressing::Element { stride, offset, .. } = store.op.access()?.addressing else { return None };
         let known = |at: usize| self.value(store.args[at], item, &mut { MAX_STEPS })?.bits();
-        let (start, (ty, lanes)) =
-            (known(0)? * u64::from(stride) + u64::from(offset), self.entry.components(store));
+        let start = known(0)? * u64::from(stride) + u64::from(offset);
+        let (ty, components) = self.entry.components(store);
         let is_sure = known(1)? != 0 && start.is_multiple_of(ty.bytes().into()) && start < MAX_BYTES.into();
-        is_sure.then(|| start as usize..start as usize + (ty.bytes() * lanes) as usize)
+        is_sure.then(|| start as usize..start as usize + (ty.bytes() * components) as usize)
     }
 
-    /// As the work-item with this local index has it.
+    /// Evaluates `value` for the work-item with the local index `item`.
     fn value(&self, value: Value, item: u32, steps: &mut u32) -> Option<Value> {
         let Some(reg) = value.reg() else { return Some(value) };
         *steps = steps.checked_sub(1)?;
-        let (inst, [x, y, _]) = (self.definitions.get(&reg)?, self.local_size);
+        let inst = self.definitions.get(&reg)?;
+        let [x, y, _] = self.local_size;
         match inst.op {
             Op::Query(Query::LocalIndex) => Some(Value::u32(item)),
             Op::Query(Query::LocalId(axis)) => {

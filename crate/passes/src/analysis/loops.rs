@@ -6,33 +6,35 @@ use webcl_ir::{Binary, Block, Compare, Inst, Op, Reg, Unary, Value};
 
 pub struct Loop<'a> {
     pub body: &'a Block,
-    /// The instructions directly in the body, by result.
+    /// This maps each result of an instruction directly in the body to that instruction.
     definitions: FxHashMap<Reg, &'a Inst>,
-    /// Conditions, each with the value that it has in every iteration that reaches the end.
+    /// Each of these conditions has the given value in every iteration that reaches the end of the body.
     pub conditions: Vec<(Reg, bool)>,
 }
 
-/// A parameter that becomes `op(itself, step)` in each iteration, and is compared with a bound.
+/// A counter is a parameter that becomes `op(itself, step)` in each iteration, and is compared with a
+/// bound.
 pub struct Counter {
-    /// Its position among the parameters.
+    /// This is its position among the loop's parameters.
     pub index: usize,
     pub op: Binary,
-    /// Defined outside the loop.
+    /// The step is defined outside the loop.
     pub step: Value,
-    /// The comparison, as one of the loop's `conditions`.
+    /// This is the comparison, as one of the loop's `conditions`.
     pub condition: (Reg, bool),
-    /// What holds between the counter and `bound` while the loop goes on.
+    /// This relation holds between the counter and `bound` while the loop goes on.
     pub test: Compare,
     /// The counter is the left operand of `test`, so that the bound is above it.
     pub below: bool,
     pub bound: Value,
-    /// It is the next value that is compared, as in `do … while`.
+    /// The loop compares the counter's next value, as `do … while` does.
     pub tests_next: bool,
 }
 
 impl<'a> Loop<'a> {
     pub fn of(inst: &'a Inst) -> Option<Loop<'a>> {
-        let (Op::Loop(label, _), [body]) = (inst.op, &inst.blocks[..]) else { return None };
+        let Op::Loop(label, _) = inst.op else { return None };
+        let [body] = &inst.blocks[..] else { return None };
         let (last, rest) = body.insts.split_last()?;
         let continues = &mut |inner: &Inst| inner.op == Op::Continue(label);
         if !continues(last) || rest.iter().any(|inner| inner.any(continues)) {
@@ -68,12 +70,13 @@ impl<'a> Loop<'a> {
         self.definitions.get(&value.reg()?).map(|inst| (inst.op, &inst.args[..]))
     }
 
-    /// For a value that is visible directly in the body.
+    /// Returns whether a value, which must be visible directly in the body, is defined outside the loop.
     pub fn is_invariant(&self, value: Value) -> bool {
         value.reg().is_none_or(|reg| !self.definitions.contains_key(&reg) && !self.body.params.contains(&reg))
     }
 
-    /// The integer parameters that become `op(itself, step)` in each iteration: position, `op` and `step`.
+    /// Returns the position, `op` and `step` of each integer parameter that becomes `op(itself, step)` in
+    /// each iteration.
     pub fn steps(&self) -> impl Iterator<Item = (usize, Binary, Value)> {
         self.body.params.iter().zip(&self.body.jump().args).enumerate().filter_map(
             |(index, (&param, &next))| {
@@ -85,11 +88,12 @@ impl<'a> Loop<'a> {
         )
     }
 
-    /// A parameter that is tested several times is listed for each.
+    /// Returns the counters. A parameter that is tested several times is listed once for each test.
     pub fn counters(&self) -> Vec<Counter> {
         let mut counters = Vec::new();
         for (index, op, step) in self.steps() {
-            let (itself, next) = (Value::from(self.body.params[index]), self.body.jump().args[index]);
+            let itself = Value::from(self.body.params[index]);
+            let next = self.body.jump().args[index];
             for &condition in &self.conditions {
                 let Some((test, left, right)) = self.comparison(condition) else { continue };
                 for (tested, bound, below) in [(left, right, true), (right, left, false)] {
@@ -110,11 +114,12 @@ impl<'a> Loop<'a> {
     }
 }
 
-/// Conjunctions are taken apart only so far, since shared parts could make that take exponential time.
+/// A conjunction is split into at most this many conditions, since shared operands could make that take
+/// exponential time.
 pub const MAX_CONDITIONS: usize = 64;
 
-/// For an `If` that stands for `&&` or `||`: a result that only its second operand can give, and the first
-/// operand with the value that it then has.
+/// Recognises an `If` that stands for `&&` or `||`. Returns the result that only its second operand can
+/// give, and the first operand with the value that it then has.
 pub fn short_circuit(inst: &Inst) -> Option<(bool, (Value, bool))> {
     let Op::If(label) = inst.op else { return None };
     inst.blocks.iter().zip([false, true]).find_map(|(block, other)| match block.jump() {
@@ -126,7 +131,7 @@ pub fn short_circuit(inst: &Inst) -> Option<(bool, (Value, bool))> {
     })
 }
 
-/// Whether this is an `If` whose first block never comes back to its end.
+/// Returns whether this is an `If` whose first block always jumps somewhere other than its end.
 pub fn is_exit(inst: &Inst) -> bool {
     matches!(inst.op, Op::If(label) if !inst.blocks[0].any(&mut |inner| inner.op == Op::Break(label)))
 }

@@ -1,4 +1,5 @@
-//! Analyses find facts about a function, on which the passes rely.
+//! Analyses find facts about a function, on which the passes rely. Only `ranges` also changes the function,
+//! by applying what it proves; `cost` and `probe` run it on a copy.
 
 pub mod cost;
 pub(crate) mod coverage;

@@ -1,11 +1,11 @@
-//! What one launch's real sizes and scalar arguments prove: which guards always hold, and how much
+//! Finds what one launch's real sizes and scalar arguments prove: which guards always hold, and how much
 //! work a work-item can do.
 //!
 //! The probe is the kernel cut down to its control flow and the integers that its guards depend on.
-//! Value ranges run over that, with the launch's inputs as constants.
+//! `ranges` runs over that, with the launch's inputs as constants.
 
 use crate::Prepared;
-use crate::analysis::cost::{Cost, Prices};
+use crate::analysis::cost::{Cost, CostModel};
 use crate::analysis::loops::{Loop, is_exit};
 use crate::analysis::ranges::{self, Facts};
 use crate::optimise::dce;
@@ -14,10 +14,11 @@ use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Builder, Function, Input, Inst, Op, Type, Value, ValueInfo, Values};
 
-/// How often a loop with no bound is taken to go round, where a guess will do.
+/// A loop with no bound is taken to run this many iterations, where a guess will do.
 const GUESSED_TRIPS: f64 = 8.0;
 
-/// Some of the guarded accesses of a prepared kernel, by their order in it.
+/// Holds a set of the guarded accesses of a prepared kernel, numbered by their order in it. The last word
+/// is never zero, so equal sets compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Proved(Vec<u64>);
 
@@ -62,16 +63,16 @@ pub(crate) fn has_guard(inst: &Inst) -> bool {
 #[derive(Clone, Debug)]
 pub struct Verdict {
     pub proved: Proved,
-    /// The most that a work-item can do: infinite, unless every loop has a bound.
+    /// This bounds the work of one work-item. It is infinite unless every loop has a bound.
     pub most: Cost,
-    /// The same, with a guess for each loop that has none.
+    /// This estimates that work, with a guess for each loop that has no bound.
     pub likely: f64,
 }
 
 pub struct Probe {
     function: Function,
-    prices: Prices,
-    /// All that a verdict depends on.
+    cost_model: CostModel,
+    /// A verdict depends on these inputs and on nothing else.
     pub inputs: Vec<Input>,
     pub has_loops: bool,
     /// No loop can be left early, so the most that a work-item can do is near what it does.
@@ -96,9 +97,13 @@ impl Probe {
         while dce::run(&mut function) {}
 
         let grid = (0..3).flat_map(|d| [Input::GroupCount(d), Input::GlobalOffset(d)]);
-        let (mut inputs, mut has_loops, mut is_regular) = (gather::<_, BTreeSet<_>>(grid), false, true);
+        let mut inputs = gather::<_, BTreeSet<_>>(grid);
+        let mut has_loops = false;
+        let mut is_regular = true;
         function.body.walk(&mut |inst| match inst.op {
-            Op::Input(input) => _ = inputs.insert(input),
+            Op::Input(input) => {
+                inputs.insert(input);
+            }
             Op::Loop(label, _) => {
                 let leaves = |inner: &Inst| {
                     inner.any(&mut |jump| jump.op == Op::Break(label) || jump.op == Op::Return)
@@ -111,15 +116,17 @@ impl Probe {
             }
             _ => {}
         });
-        let prices = Prices::of(&prepared.module, entry);
-        Probe { function, prices, inputs: inputs.into_iter().collect(), has_loops, is_regular }
+        let cost_model = CostModel::of(&prepared.module, entry);
+        Probe { function, cost_model, inputs: inputs.into_iter().collect(), has_loops, is_regular }
     }
 
-    /// `prepared` is what the probe was made of. An input that is not given can be anything.
+    /// `prepared` must be the kernel that the probe was made from. An input that is not given can have any
+    /// value.
     pub fn run(&self, prepared: &Prepared, input: &dyn Fn(Input) -> Option<u32>) -> Verdict {
         let mut function = self.function.clone();
         let trips = ranges::run(&mut function, &Facts { input, ..prepared.facts() });
-        let (mut proved, mut guard) = (Proved::default(), 0);
+        let mut proved = Proved::default();
+        let mut guard = 0;
         function.body.walk(&mut |inst| {
             if let Op::Set(_) = inst.op {
                 if inst.args[0] == Value::TRUE && prepared.safety.remove_guards {
@@ -134,7 +141,7 @@ impl Probe {
                 (Op::Loop(..), trips) => 1.0 + if trips.is_finite() { trips } else { otherwise },
                 _ => 1.0,
             };
-            self.prices.block(&prepared.module, entry, &entry.body, &times)
+            self.cost_model.block(&prepared.module, entry, &entry.body, &times)
         };
         let most = cost(f64::INFINITY);
         let likely = if most.units.is_finite() { most } else { cost(GUESSED_TRIPS) }.units;
@@ -142,7 +149,7 @@ impl Probe {
     }
 }
 
-/// Values of which nothing is known, for an instruction's results.
+/// Returns values of which nothing is known, to stand for an instruction's results.
 fn unknown(b: &mut Builder, inst: &Inst) -> Values {
     let each = inst.results.iter().map(|&reg| {
         let var = b.function.vars.push(ValueInfo::unnamed(b.function.regs[reg].ty));

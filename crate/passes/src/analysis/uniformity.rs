@@ -1,5 +1,6 @@
-//! Finds the constructs in which the work-items of a group may part ways, as far as the text shows. It
-//! errs on the side of WGSL's own analysis: what is uniform here is uniform to Tint.
+//! Finds the constructs in which the work-items of a group may diverge, as far as the text shows. The
+//! analysis is conservative, so that a later compiler's own analysis also finds uniform whatever is uniform
+//! here.
 
 use crate::Capabilities;
 use crate::analysis::usage::{self, Memory};
@@ -7,21 +8,21 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use webcl_ir::{Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
 
-/// False if no construct can be `deep`, which is quicker to tell.
+/// Returns false if no construct can be `deep`, which is quicker to tell.
 pub fn may_be_deep(function: &Function, capabilities: &Capabilities) -> bool {
     let mut constructs = 0;
     function.body.walk(&mut |inst| constructs += usize::from(!inst.blocks.is_empty()));
     constructs + 2 > capabilities.max_nesting.min(capabilities.max_exit_nesting)
 }
 
-/// What a block holds.
+/// Summarises what a block holds.
 #[derive(Clone, Copy, Default)]
 struct Contents {
     has_barrier: bool,
     levels: usize,
     /// This counts each early exit as one more level around the code that follows it.
     exit_levels: usize,
-    /// The most constructs around the block that one of its jumps leaves.
+    /// No jump in the block leaves more than this many of the constructs around it.
     reach: usize,
 }
 
@@ -38,19 +39,19 @@ impl Contents {
 
 #[derive(Default)]
 pub struct Uniformity {
-    /// The constructs that hold a barrier.
+    /// These constructs hold a barrier.
     pub synchronised: EntitySet<Label>,
-    /// The constructs with too many levels inside them.
+    /// These constructs have more levels inside them than the back end allows.
     pub deep: EntitySet<Label>,
-    /// The constructs that work-items may enter, repeat or leave in different ways.
+    /// Work-items may enter, repeat or leave these constructs in different ways.
     pub divergent: EntitySet<Label>,
-    /// The registers that may differ between the work-items of a group.
+    /// These registers may differ between the work-items of a group.
     pub varying: EntitySet<Reg>,
 }
 
 impl Uniformity {
-    /// With `masked`, some work-items may be idle: they skip loads, and loops that hold no barrier.
-    /// The function's only `Return` must be its last instruction.
+    /// With `masked`, some work-items may be inactive: they skip loads, and loops that hold no barrier. The
+    /// function's only `Return` must be its last instruction.
     pub fn of(module: &Module, function: &Function, capabilities: &Capabilities, masked: bool) -> Uniformity {
         let mut found = Uniformity::default();
         found.measure(&function.body, capabilities, &mut Vec::new());
@@ -62,7 +63,7 @@ impl Uniformity {
         walk.found
     }
 
-    /// Whether the construct cannot stay as it is.
+    /// Returns whether `predicate` must flatten the construct.
     pub fn must_flatten(&self, label: Label) -> bool {
         self.divergent.contains(label) && (self.synchronised.contains(label) || self.deep.contains(label))
     }
@@ -74,7 +75,8 @@ impl Uniformity {
         capabilities: &Capabilities,
         enclosing: &mut Vec<Label>,
     ) -> Contents {
-        let (mut all, mut early_exits) = (Contents::default(), 0);
+        let mut all = Contents::default();
+        let mut early_exits = 0;
         for inst in &block.insts {
             all.has_barrier |= is_barrier(inst);
             let left =
@@ -93,7 +95,8 @@ impl Uniformity {
             {
                 self.deep.insert(label);
             }
-            let (levels, exit_levels) = (inside.levels + 1, inside.exit_levels + early_exits + 1);
+            let levels = inside.levels + 1;
+            let exit_levels = inside.exit_levels + early_exits + 1;
             all = all.and(Contents { levels, exit_levels, reach: inside.reach.saturating_sub(1), ..inside });
             early_exits += usize::from(inside.reach > 1);
         }
@@ -182,7 +185,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Given the same operands.
+    /// Returns whether an operation gives every work-item the same result for the same operands.
     fn is_same_for_all(&self, op: Op) -> bool {
         match op {
             Op::Query(query) => matches!(query, Query::GroupId(_) | Query::GroupCount(_)),

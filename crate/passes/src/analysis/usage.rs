@@ -1,4 +1,4 @@
-//! What a function uses: objects, other functions, and the memory that it may change.
+//! Finds what a function uses: objects, other functions, and the memory that it may change.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use webcl_ir::{FuncId, Function, Inst, Label, Module, ObjectId, Op, Reg, Storage, Value};
 
-/// Bytes that accesses may have in common.
+/// Two accesses can have bytes in common only if their objects have the same `Memory`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Memory {
-    /// That of buffer arguments which may overlap.
+    /// Buffer arguments with this number may overlap.
     Shared(u32),
     Own(ObjectId),
 }
@@ -23,7 +23,7 @@ impl Memory {
     }
 }
 
-/// The objects that a function names.
+/// Returns the objects that a function names.
 pub fn objects(function: &Function) -> BTreeSet<ObjectId> {
     let mut objects = BTreeSet::new();
     function.body.walk(&mut |inst| {
@@ -40,7 +40,7 @@ pub fn objects(function: &Function) -> BTreeSet<ObjectId> {
     objects
 }
 
-/// The object that an instruction changes, once pointers are resolved.
+/// Returns the object that an instruction changes. Pointers must be resolved.
 pub fn changed_object(inst: &Inst) -> Option<ObjectId> {
     match inst.op {
         Op::Store(access) | Op::Atomic(_, access) => access.object(),
@@ -49,7 +49,7 @@ pub fn changed_object(inst: &Inst) -> Option<ObjectId> {
     }
 }
 
-/// The memory that a function changes, once pointers are resolved.
+/// Returns the memory that a function changes. Pointers must be resolved.
 pub fn written(module: &Module, function: &Function) -> FxHashSet<Memory> {
     let mut written = FxHashSet::default();
     function
@@ -58,9 +58,11 @@ pub fn written(module: &Module, function: &Function) -> FxHashSet<Memory> {
     written
 }
 
-/// `root` and all that it calls, each function after those that it calls.
+/// Returns `root` and all that it calls, each function after those that it calls.
 pub fn callees_first(module: &Module, root: FuncId) -> Vec<FuncId> {
-    let (mut order, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![(root, false)]);
+    let mut order = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut stack = vec![(root, false)];
     while let Some((id, callees_done)) = stack.pop() {
         if callees_done {
             order.push(id);
@@ -76,7 +78,7 @@ pub fn callees_first(module: &Module, root: FuncId) -> Vec<FuncId> {
     order
 }
 
-/// Whether a jump inside a construct leads out of it to somewhere other than its end.
+/// Returns whether a jump inside a construct leads out of it to somewhere other than its end.
 pub fn escapes(inst: &Inst) -> bool {
     let mut inside: FxHashSet<Label> = FxHashSet::default();
     inst.any(&mut |inner| {
@@ -85,10 +87,11 @@ pub fn escapes(inst: &Inst) -> bool {
     })
 }
 
-/// The registers whose values flow from a result of an instruction that `is_source` picks.
+/// Returns the registers whose values flow from a result of an instruction that `is_source` picks.
 pub fn derived(function: &Function, is_source: impl Fn(&Inst) -> bool) -> EntitySet<Reg> {
     let mut users: SecondaryMap<Reg, SmallVec<[Reg; 2]>> = SecondaryMap::new();
-    let (mut constructs, mut work) = (FxHashMap::<Label, &Inst>::default(), Vec::new());
+    let mut constructs = FxHashMap::<Label, &Inst>::default();
+    let mut work = Vec::new();
     function.body.walk(&mut |inst| {
         constructs.extend(inst.op.label().map(|label| (label, inst)));
         let receivers = match inst.op {
@@ -105,7 +108,9 @@ pub fn derived(function: &Function, is_source: impl Fn(&Inst) -> bool) -> Entity
             }
         };
         for (arg, &receiver) in inst.args.iter().zip(receivers) {
-            arg.reg().into_iter().for_each(|arg| users[arg].push(receiver));
+            if let Some(arg) = arg.reg() {
+                users[arg].push(receiver);
+            }
         }
     });
     let mut found = EntitySet::new();

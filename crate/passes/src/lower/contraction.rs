@@ -7,7 +7,7 @@ use crate::{Doubles, Floats, Singles};
 use cranelift_entity::SecondaryMap;
 use webcl_ir::{Binary, Function, Module, Op, Reg, Type, Unary, Value};
 
-/// A product with a single use.
+/// Describes a product that has a single use.
 #[derive(Clone, Copy)]
 struct Product {
     factors: [Value; 2],

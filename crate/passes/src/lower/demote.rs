@@ -1,5 +1,5 @@
-//! The way out of SSA form: results of constructs and parameters of loops become variables, so that
-//! no jump but `Return` carries a value. `ssa` undoes it.
+//! Takes a function out of SSA form: results of constructs and parameters of loops become variables, so
+//! that no jump but `Return` carries a value. `ssa` undoes that.
 
 use rustc_hash::FxHashMap;
 use webcl_ir::{Block, Function, Inst, Label, Op, Reg, Span, Value, Values, Var};
@@ -17,7 +17,7 @@ pub fn run(function: &mut Function) {
         first_break,
         results: FxHashMap::default(),
         params: FxHashMap::default(),
-        homes: FxHashMap::default(),
+        param_vars_by_reg: FxHashMap::default(),
     }
     .block(&mut body);
     function.body = body;
@@ -28,8 +28,8 @@ struct Demoter<'a> {
     first_break: FxHashMap<Label, Values>,
     results: FxHashMap<Label, Vec<Var>>,
     params: FxHashMap<Label, Vec<Var>>,
-    /// The variable of each loop parameter.
-    homes: FxHashMap<Value, Var>,
+    /// This maps each loop parameter to its variable.
+    param_vars_by_reg: FxHashMap<Value, Var>,
 }
 
 impl Demoter<'_> {
@@ -37,10 +37,11 @@ impl Demoter<'_> {
         self.function.vars.push(self.function.regs[reg].clone())
     }
 
-    /// `sets`, without those that give a loop's variable the value that it has.
+    /// Works like `sets`, but leaves out assignments that give a loop's variable the value that it already
+    /// has.
     fn changes(&self, vars: &[Var], jump: &mut Inst) -> Vec<Inst> {
         let mut all = sets(vars, jump);
-        all.retain(|set| self.homes.get(&set.args[0]).is_none_or(|&home| set.op != Op::Set(home)));
+        all.retain(|set| self.param_vars_by_reg.get(&set.args[0]).is_none_or(|&own| set.op != Op::Set(own)));
         all
     }
 
@@ -61,13 +62,14 @@ impl Demoter<'_> {
     }
 
     fn construct(&mut self, label: Label, mut inst: Inst, out: &mut Vec<Inst>) {
-        let (regs, span) = (std::mem::take(&mut inst.results), inst.span);
+        let regs = std::mem::take(&mut inst.results);
+        let span = inst.span;
         let params = std::mem::take(&mut inst.blocks[0].params);
         let param_vars: Vec<Var> = params.iter().map(|&reg| self.var(reg)).collect();
         // A result that a loop takes from a parameter shares that parameter's variable.
         let mut unshared: FxHashMap<Value, Var> =
             params.iter().map(|&p| p.into()).zip(param_vars.clone()).collect();
-        self.homes.extend(&unshared);
+        self.param_vars_by_reg.extend(&unshared);
         let given = self.first_break.remove(&label).unwrap_or_default();
         let result = |(at, &reg)| {
             given.get(at).and_then(|value| unshared.remove(value)).unwrap_or_else(|| self.var(reg))
@@ -90,7 +92,7 @@ impl Demoter<'_> {
     }
 }
 
-/// Takes an instruction's operands away, as assignments to `vars`.
+/// Removes an instruction's operands, and returns them as assignments to `vars`.
 fn sets(vars: &[Var], inst: &mut Inst) -> Vec<Inst> {
     let values = std::mem::take(&mut inst.args);
     vars.iter().zip(values).map(|(&var, value)| Inst::new(Op::Set(var), &[value], inst.span)).collect()

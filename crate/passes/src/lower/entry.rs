@@ -1,16 +1,16 @@
 //! Cuts one kernel out of a program, and gives it an entry point with no parameters: buffers become
 //! objects, and values are read from the launch's inputs.
 
-use crate::analysis::usage::callees_first;
-use crate::rewrite::name;
+use crate::analysis::usage::{self, callees_first};
+use crate::rewrite::{name, reopen};
 use crate::{Passed, Variant};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{
     Access, Argument, ArgumentKind, Binary, Builder, Convert, Diagnostic, FuncId, Function, Input, Kernel,
     Module, Number, Object, Op, Shape, Space, Storage, Type, Value,
 };
 
-/// A module whose only kernel runs `kernel`.
+/// Returns a module whose only kernel runs `kernel`.
 pub fn extract(program: &Module, kernel: &Kernel, variant: &Variant) -> Result<Module, Diagnostic> {
     let mismatch =
         || Diagnostic::error("bad-variant", kernel.span, "the launch does not fit this kernel's arguments");
@@ -46,7 +46,7 @@ pub fn extract(program: &Module, kernel: &Kernel, variant: &Variant) -> Result<M
     Ok(module)
 }
 
-/// Copies `root` and all that it calls, callees first, and gives the copy of `root`.
+/// Copies `root` and all that it calls, callees first, and returns the copy of `root`.
 pub fn copy_functions(from: &Module, root: FuncId, into: &mut Module) -> FuncId {
     let mut ids = FxHashMap::default();
     for id in callees_first(from, root) {
@@ -55,7 +55,7 @@ pub fn copy_functions(from: &Module, root: FuncId, into: &mut Module) -> FuncId 
     ids[&root]
 }
 
-/// A copy that calls the functions that `ids` gives for the original's callees.
+/// Returns a copy of a function, in which each callee is replaced as `ids` says.
 pub fn copy_function(original: &Function, ids: &FxHashMap<FuncId, FuncId>) -> Function {
     let mut function = original.clone();
     function.body.walk_mut(&mut |inst| {
@@ -73,7 +73,8 @@ fn space(arg: &Argument) -> Space {
     }
 }
 
-/// One buffer may be passed as both `global` and `constant`.
+/// Converts pointers to the address space of `arg`, since one buffer may be passed as both `global` and
+/// `constant`.
 fn in_space_of(arg: &Argument, values: &[Value]) -> Vec<Value> {
     let convert = |value: &Value| match *value {
         Value::Address { object, offset, .. } => Value::Address { object, space: space(arg), offset },
@@ -155,11 +156,11 @@ fn components(b: &mut Builder, arg_name: &str, arg: u32, number: Number) -> Vec<
 /// Gives the kernel a private copy of each struct argument that it might change. The others are read
 /// where the host put them.
 pub fn copy_changed_records(module: &mut Module, function: &mut Function) {
-    let records = crate::analysis::usage::objects(function).into_iter();
+    let records = usage::objects(function).into_iter();
     let records: Vec<_> =
         records.filter(|&id| matches!(module.objects[id].storage, Storage::Argument { .. })).collect();
     for id in records {
-        let mut derived = rustc_hash::FxHashSet::default();
+        let mut derived = FxHashSet::default();
         let changed = function.body.any(&mut |inst| {
             let points_in = |value: &Value| match *value {
                 Value::Address { object, .. } => object == id,
@@ -176,15 +177,17 @@ pub fn copy_changed_records(module: &mut Module, function: &mut Function) {
             let original = module.objects.push(module.objects[id].clone());
             module.objects[id].storage = Storage::Variable;
             let size = module.objects[id].size;
-            let (mut b, insts) = crate::rewrite::reopen(function);
+            let (mut b, insts) = reopen(function);
             let ty = Type::int_of_bytes(1 << size.trailing_zeros().min(2));
             b.repeat(Value::u32(size / ty.bytes()), |b, at| {
-                let [from, to] =
-                    [original, id].map(|object| b.ptr_add(module.address(object), at, ty.bytes() as i32));
+                let from = b.ptr_add(module.address(original), at, ty.bytes() as i32);
+                let to = b.ptr_add(module.address(id), at, ty.bytes() as i32);
                 let value = b.load(Access::PLAIN, from, ty, 1);
                 b.store(Access::PLAIN, to, &value);
             });
-            insts.into_iter().for_each(|inst| b.push(inst));
+            for inst in insts {
+                b.push(inst);
+            }
             *function = b.finish();
         }
     }

@@ -12,7 +12,8 @@ pub fn input(b: &mut Builder, input: Input) -> Value {
     b.value(Op::Input(input), &[], Type::I32)
 }
 
-/// The queries that remain are ids and numbers of groups, in the whole launch.
+/// Answers the queries that the variant decides. Those that remain ask for ids and numbers of groups, in
+/// the whole launch.
 pub fn answer_queries(function: &mut Function, variant: &Variant, fused_mad: bool) {
     if !function.body.any(&mut |inst| matches!(inst.op, Op::Query(_))) {
         return;
@@ -36,7 +37,8 @@ pub fn answer_queries(function: &mut Function, variant: &Variant, fused_mad: boo
     });
 }
 
-/// For a launch that goes out as several dispatches: leaves only queries about the present one.
+/// Adapts a kernel to a launch that is split into several dispatches. The queries that remain are about one
+/// dispatch.
 pub fn slice(entry: &mut Function, variant: &Variant) {
     rewrite(entry, |b, inst, _| {
         let Op::Query(query) = inst.op else { return None };
@@ -63,7 +65,8 @@ pub fn answer_formats(module: &Module, function: &mut Function, variant: &Varian
         return;
     }
     rewrite(function, |_, inst, args| {
-        let (Op::ImageInfo(field), &[Value::Address { object, .. }]) = (inst.op, args) else { return None };
+        let Op::ImageInfo(field) = inst.op else { return None };
+        let Value::Address { object, .. } = args[0] else { return None };
         let Storage::Buffer { arg, .. } = module.objects[object].storage else { return None };
         let Passed::Image { format: Some((order, ty)), .. } = variant.args[arg as usize] else { return None };
         match field {

@@ -1,13 +1,13 @@
-//! Moves barriers out of control flow that is not visibly uniform, and flattens nesting that is too
-//! deep for Tint or for drivers.
+//! Moves barriers out of control flow that is not visibly uniform, and flattens nesting that is too deep
+//! for the back end.
 //!
-//! The offending constructs are taken apart. Every work-item then runs all their code in order, and
-//! one that would not be there is idle: its `waiting` variable names the place where it wakes up. An
-//! idle work-item computes, and meets barriers, but touches no memory and enters no other construct.
-//! A loop with a barrier goes on while a vote finds any work-item awake in it.
+//! Such constructs are flattened: every work-item runs all their code in order, and one that would not be
+//! there is inactive. Its `waiting` variable then names the *resume point* at which it becomes active
+//! again. An inactive work-item computes, and meets barriers, but touches no memory and enters no other
+//! construct. A loop with a barrier goes on while a vote finds any work-item active in it.
 //!
-//! So a condition that is uniform only at run time works, and so does one that OpenCL leaves
-//! undefined, such as an early return before a barrier.
+//! So a condition that is uniform only at run time works, and so does one that OpenCL leaves undefined,
+//! such as an early return before a barrier.
 
 use crate::analysis::uniformity::{Uniformity, is_barrier, may_be_deep};
 use crate::optimise::ssa;
@@ -19,7 +19,7 @@ use webcl_ir::{
     ValueInfo, Values, Var,
 };
 
-const AWAKE: Value = Value::Const(Type::I32, 0);
+const ACTIVE: Value = Value::Const(Type::I32, 0);
 
 /// With `one_return`, the function's only `Return` is afterwards its last instruction.
 pub fn run(module: &Module, function: &mut Function, capabilities: &Capabilities, one_return: bool) {
@@ -29,7 +29,7 @@ pub fn run(module: &Module, function: &mut Function, capabilities: &Capabilities
     }
 }
 
-/// `run` for a function with no barrier.
+/// Flattens deep nesting in a function that has no barrier.
 pub fn flatten_deep(module: &Module, function: &mut Function, capabilities: &Capabilities) {
     if may_be_deep(function, capabilities) && !function.body.any(&mut is_barrier) {
         run(module, function, capabilities, false);
@@ -44,7 +44,8 @@ pub fn gather_returns(function: &mut Function) {
     let tail = insts.split_off(tail_start);
     let types = b.function.returns.clone();
     let as_scope = |b: &mut Builder, insts: Vec<Inst>| {
-        let (label, mut block) = (b.function.label(), Block { insts, ..Block::default() });
+        let label = b.function.label();
+        let mut block = Block { insts, ..Block::default() };
         block.walk_mut(&mut |inst| {
             if inst.op == Op::Return {
                 inst.op = Op::Break(label);
@@ -54,7 +55,9 @@ pub fn gather_returns(function: &mut Function) {
         b.jump(Op::Return, &results);
     };
     b.open();
-    insts.into_iter().for_each(|inst| b.push(inst));
+    for inst in insts {
+        b.push(inst);
+    }
     as_scope(&mut b, tail);
     let whole = b.close().insts;
     as_scope(&mut b, whole);
@@ -69,20 +72,20 @@ fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities
     let uniformity = Uniformity::of(module, function, capabilities, true);
     let (mut b, insts) = reopen(function);
     let waiting = b.function.vars.push(ValueInfo::named(Type::I32, "waiting"));
-    let mut flattener = Flattener { module, b, uniformity, waiting, places: 0, jumps: FxHashMap::default() };
-    flattener.insts(insts, Awake::All);
+    let mut flattener = Flattener { module, b, uniformity, waiting, points: 0, jumps: FxHashMap::default() };
+    flattener.insts(insts, Active::All);
     *function = flattener.b.finish();
     ssa::run(function);
     tidy(module, function);
     gather_returns(function);
 }
 
-/// Which work-items are known to be awake.
+/// Says which work-items are known to be active.
 #[derive(Clone, Copy, PartialEq)]
-enum Awake {
+enum Active {
     All,
     Some,
-    PerhapsNone,
+    PossiblyNone,
 }
 
 struct Flattener<'a> {
@@ -90,15 +93,15 @@ struct Flattener<'a> {
     b: Builder,
     uniformity: Uniformity,
     waiting: Var,
-    places: u32,
-    /// For each jump to a construct that is taken apart: where it wakes up, and where its values go.
+    points: u32,
+    /// Each jump to a flattened construct has a resume point, and the variables that take its values.
     jumps: FxHashMap<Op, (Value, Vec<Var>)>,
 }
 
 impl Flattener<'_> {
-    fn is_awake(&mut self) -> Value {
+    fn is_active(&mut self) -> Value {
         let waiting = self.b.get(self.waiting);
-        self.b.compare(Compare::Eq, waiting, AWAKE)
+        self.b.compare(Compare::Eq, waiting, ACTIVE)
     }
 
     fn set_if(&mut self, condition: Value, var: Var, value: Value) {
@@ -107,39 +110,41 @@ impl Flattener<'_> {
         self.b.set(var, new);
     }
 
-    fn place(&mut self) -> Value {
-        self.places += 1;
-        Value::u32(self.places)
+    fn point(&mut self) -> Value {
+        self.points += 1;
+        Value::u32(self.points)
     }
 
-    fn wake(&mut self, place: Value) {
+    fn resume(&mut self, point: Value) {
         let waiting = self.b.get(self.waiting);
-        let is_here = self.b.compare(Compare::Eq, waiting, place);
-        self.set_if(is_here, self.waiting, AWAKE);
+        let is_here = self.b.compare(Compare::Eq, waiting, point);
+        self.set_if(is_here, self.waiting, ACTIVE);
     }
 
-    fn insts(&mut self, insts: Vec<Inst>, awake: Awake) {
+    fn insts(&mut self, insts: Vec<Inst>, active: Active) {
         for mut inst in insts {
             self.b.span = inst.span;
             match (inst.op, inst.op.label()) {
-                (_, Some(label)) if self.uniformity.must_flatten(label) => self.take_apart(label, inst),
-                (_, Some(label)) if !self.uniformity.divergent.contains(label) => {
-                    self.keep_uniform(inst, awake)
+                (_, Some(label)) if self.uniformity.must_flatten(label) => {
+                    self.flatten_construct(label, inst)
                 }
-                _ if awake == Awake::All => self.b.push(inst),
+                (_, Some(label)) if !self.uniformity.divergent.contains(label) => {
+                    self.keep_uniform(inst, active)
+                }
+                _ if active == Active::All => self.b.push(inst),
                 (Op::Zero(id), _) if self.module.objects[id].space == Space::Local => self.b.push(inst),
                 (_, Some(_)) | (Op::Call(_) | Op::Zero(_), _) => {
-                    let is_awake = self.is_awake();
-                    self.only_if(is_awake, inst);
+                    let is_active = self.is_active();
+                    self.only_if(is_active, inst);
                 }
                 (op, _) if self.jumps.contains_key(&op) => {
-                    let is_awake = self.is_awake();
-                    self.leave(is_awake, &inst);
+                    let is_active = self.is_active();
+                    self.leave(is_active, &inst);
                 }
                 (op, _) => {
                     if op.access().is_some() {
-                        let is_awake = self.is_awake();
-                        inst.args[1] = self.b.and(is_awake, inst.args[1]);
+                        let is_active = self.is_active();
+                        inst.args[1] = self.b.and(is_active, inst.args[1]);
                     }
                     self.b.push(inst);
                 }
@@ -149,40 +154,41 @@ impl Flattener<'_> {
 
     /// Takes a jump, for the work-items that `condition` picks.
     fn leave(&mut self, condition: Value, jump: &Inst) {
-        let (place, vars) = self.jumps[&jump.op].clone();
+        let (point, vars) = self.jumps[&jump.op].clone();
         vars.into_iter().zip(&jump.args).for_each(|(var, &value)| self.set_if(condition, var, value));
-        self.set_if(condition, self.waiting, place);
+        self.set_if(condition, self.waiting, point);
     }
 
-    /// Idle work-items go along through a uniform construct, so that its values stay uniform.
-    fn keep_uniform(&mut self, mut inst: Inst, awake: Awake) {
-        // With nobody awake, whatever keeps the loop finite may not hold.
-        let needs_vote = matches!(inst.op, Op::Loop(..)) && awake == Awake::PerhapsNone;
+    /// Keeps a uniform construct. Inactive work-items also run it, so that its values stay uniform.
+    fn keep_uniform(&mut self, mut inst: Inst, active: Active) {
+        // If no work-item is active, whatever keeps the loop finite may not hold.
+        let needs_vote = matches!(inst.op, Op::Loop(..)) && active == Active::PossiblyNone;
         let leave = Op::Break(inst.op.label().expect("it is a construct"));
         for block in &mut inst.blocks {
-            // Idle work-items do get to where no other can.
+            // An inactive work-item can reach code that is unreachable for an active one.
             if let Some(last) =
-                block.insts.last_mut().filter(|last| last.op == Op::Unreachable && awake != Awake::All)
+                block.insts.last_mut().filter(|last| last.op == Op::Unreachable && active != Active::All)
             {
                 let zeros: Values =
                     inst.results.iter().map(|&reg| Value::zero(self.b.function.regs[reg].ty)).collect();
                 *last = Inst::new(leave, &zeros, last.span);
             }
             self.b.open();
-            self.insts(std::mem::take(&mut block.insts), if needs_vote { Awake::Some } else { awake });
+            self.insts(std::mem::take(&mut block.insts), if needs_vote { Active::Some } else { active });
             block.insts = self.b.close().insts;
         }
         if !needs_vote {
             return self.b.push(inst);
         }
-        let is_awake = self.is_awake();
-        let anyone = self.b.value(Op::Vote, &[is_awake], Type::Bool);
+        let is_active = self.is_active();
+        let anyone = self.b.value(Op::Vote, &[is_active], Type::Bool);
         self.only_if(anyone, inst);
     }
 
     /// Puts an instruction under a condition; its results are otherwise zero.
     fn only_if(&mut self, condition: Value, mut inst: Inst) {
-        let (label, span) = (self.b.function.label(), inst.span);
+        let label = self.b.function.label();
+        let span = inst.span;
         let results = std::mem::take(&mut inst.results);
         let zeros: Values = results.iter().map(|&reg| Value::zero(self.b.function.regs[reg].ty)).collect();
         inst.results =
@@ -197,7 +203,8 @@ impl Flattener<'_> {
         self.b.push(Inst { results, blocks, ..Inst::new(Op::If(label), &[condition], span) });
     }
 
-    /// Makes the jumps to constructs that are taken apart go to sleep, and leave `label` instead.
+    /// Rewrites each jump to a flattened construct, so that it deactivates the work-item and leaves `label`
+    /// instead.
     fn redirect(&mut self, block: &mut Block, label: Label, zeros: &[Value]) {
         block
             .insts
@@ -212,13 +219,13 @@ impl Flattener<'_> {
         }
     }
 
-    /// Makes a place for `jump` to wake up at, and variables for the registers that it gives values to.
-    fn expect(&mut self, jump: Op, receivers: &[Reg]) -> (Value, Vec<Var>) {
+    /// Makes a resume point for `jump`, and variables for the registers that it gives values to.
+    fn add_target(&mut self, jump: Op, receivers: &[Reg]) -> (Value, Vec<Var>) {
         let vars = receivers
             .iter()
             .map(|&reg| self.b.function.vars.push(self.b.function.regs[reg].clone()))
             .collect();
-        let target = (self.place(), vars);
+        let target = (self.point(), vars);
         self.jumps.insert(jump, target.clone());
         target
     }
@@ -231,34 +238,36 @@ impl Flattener<'_> {
 
     fn inline(&mut self, mut block: Block) {
         block.insts.pop_if(|jump| jump.op == Op::Unreachable);
-        self.insts(block.insts, Awake::PerhapsNone);
+        self.insts(block.insts, Active::PossiblyNone);
     }
 
-    fn take_apart(&mut self, label: Label, mut inst: Inst) {
-        let (end, result_vars) = self.expect(Op::Break(label), &inst.results);
+    fn flatten_construct(&mut self, label: Label, mut inst: Inst) {
+        let (end, result_vars) = self.add_target(Op::Break(label), &inst.results);
         result_vars.iter().for_each(|&var| self.b.set(var, Value::zero(self.b.function.vars[var].ty)));
         let blocks = std::mem::take(&mut inst.blocks);
         if let Op::Loop(..) = inst.op {
-            blocks.into_iter().for_each(|body| self.repeat(label, &inst, body));
-        } else {
-            let places: Vec<Value> = blocks.iter().map(|_| self.place()).collect();
-            let mut chosen = places[places.len() - 1];
-            for (block, &place) in blocks.iter().zip(&places).rev().skip(1) {
-                let is_chosen = self.selects(&inst, block);
-                chosen = self.b.select(is_chosen, place, chosen);
+            for body in blocks {
+                self.repeat(label, &inst, body);
             }
-            let is_awake = self.is_awake();
-            self.set_if(is_awake, self.waiting, chosen);
-            for (block, place) in blocks.into_iter().zip(places) {
-                self.wake(place);
+        } else {
+            let points: Vec<Value> = blocks.iter().map(|_| self.point()).collect();
+            let mut chosen = points[points.len() - 1];
+            for (block, &point) in blocks.iter().zip(&points).rev().skip(1) {
+                let is_chosen = self.selects(&inst, block);
+                chosen = self.b.select(is_chosen, point, chosen);
+            }
+            let is_active = self.is_active();
+            self.set_if(is_active, self.waiting, chosen);
+            for (block, point) in blocks.into_iter().zip(points) {
+                self.resume(point);
                 self.inline(block);
             }
         }
-        self.wake(end);
+        self.resume(end);
         self.receive(&inst.results, &result_vars);
     }
 
-    /// Whether an `If` or a `Switch` chooses this block, which is not its last.
+    /// Emits a test of whether an `If` or a `Switch` chooses this block, which must not be its last.
     fn selects(&mut self, inst: &Inst, block: &Block) -> Value {
         if let Op::If(_) = inst.op {
             return inst.args[0];
@@ -270,11 +279,11 @@ impl Flattener<'_> {
     }
 
     fn repeat(&mut self, label: Label, inst: &Inst, body: Block) {
-        let (again, param_vars) = self.expect(Op::Continue(label), &body.params);
+        let (again, param_vars) = self.add_target(Op::Continue(label), &body.params);
         param_vars.iter().zip(&inst.args).for_each(|(&var, &value)| self.b.set(var, value));
         let rounds = self.b.function.label();
         self.b.open();
-        let mut goes_on = self.is_awake();
+        let mut goes_on = self.is_active();
         if self.uniformity.synchronised.contains(label) {
             goes_on = self.b.value(Op::Vote, &[goes_on], Type::Bool);
         }
@@ -282,7 +291,7 @@ impl Flattener<'_> {
         self.b.when(done, |b| b.jump(Op::Break(rounds), &[]));
         self.receive(&body.params, &param_vars);
         self.inline(body);
-        self.wake(again);
+        self.resume(again);
         self.b.jump(Op::Continue(rounds), &[]);
         let block = self.b.close();
         self.b.construct(Op::Loop(rounds, webcl_ir::Unroll::Never), &[], vec![block], &[]);

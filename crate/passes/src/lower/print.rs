@@ -7,7 +7,7 @@ use webcl_ir::{
     Shape, Space, Storage, Type, Value,
 };
 
-/// The count of words asked for stops here, so that it can never wrap round to where there is room.
+/// The count of reserved words stops here, so that it can never wrap round to where there is room.
 const MAX_COUNT: u32 = 1 << 29;
 
 pub fn lower(module: &mut Module, entry: &mut Function) {
@@ -35,8 +35,8 @@ pub fn lower(module: &mut Module, entry: &mut Function) {
         let end = b.binary(Binary::Add, start, size);
         let bytes = b.value(Op::Input(Input::PrintSize), &[], Type::I32);
         let room = b.binary_with(Binary::LShr, bytes, 2u32);
-        let [fits, full] =
-            [(Compare::ULt, end, room), (Compare::ULe, room, end)].map(|(op, x, y)| b.compare(op, x, y));
+        let fits = b.compare(Compare::ULt, end, room);
+        let full = b.compare(Compare::ULe, room, end);
         b.when(fits, |b| {
             let before = b.ptr_add(output, start, 4);
             let mut next = b.ptr_add(before, Value::u32(1), 4);
@@ -47,7 +47,9 @@ pub fn lower(module: &mut Module, entry: &mut Function) {
                 part.store(b, next);
             }
         });
-        b.when(full, |b| _ = count(b, Atomic::UMin, Value::u32(MAX_COUNT)));
+        b.when(full, |b| {
+            count(b, Atomic::UMin, Value::u32(MAX_COUNT));
+        });
         one(b.select(fits, Value::i32(0), Value::i32(-1)))
     });
 }

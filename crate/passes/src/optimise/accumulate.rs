@@ -17,35 +17,46 @@ use webcl_ir::{
 /// More addresses than this in one memory would take too many registers.
 const MAX_CELLS: usize = 32;
 
-/// One address, with the lanes that are accessed there.
+/// A cell is one address, with the components that are accessed there.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Cell {
     access: Access,
     index: Value,
     guard: Value,
     ty: Type,
-    lanes: u32,
+    components: u32,
 }
 
 impl Cell {
     fn of(function: &Function, inst: &Inst) -> Option<Cell> {
         let access = inst.op.access()?;
-        let (ty, lanes) = function.components(inst);
-        Some(Cell { access, index: inst.args[0], guard: inst.args[1], ty, lanes })
+        let (ty, components) = function.components(inst);
+        Some(Cell { access, index: inst.args[0], guard: inst.args[1], ty, components })
     }
 
+    fn bytes(&self) -> u32 {
+        self.components * self.ty.bytes()
+    }
+
+    /// Returns whether the two cells differ only in their offsets, and have no byte in common.
     fn is_apart_from(&self, other: &Cell) -> bool {
-        let parts = |cell: &Cell| match cell.access.addressing {
-            Addressing::Element { object, stride, offset } => {
-                Some(((object, stride, cell.index), offset, offset + cell.lanes * cell.ty.bytes()))
-            }
-            Addressing::Pointer => None,
-        };
-        parts(self).zip(parts(other)).is_some_and(|(a, b)| a.0 == b.0 && (a.2 <= b.1 || b.2 <= a.1))
+        let Addressing::Element { object, stride, offset } = self.access.addressing else { return false };
+        let Addressing::Element { offset: other_offset, .. } = other.access.addressing else { return false };
+        self.index == other.index
+            && other.access.addressing == Addressing::Element { object, stride, offset: other_offset }
+            && (offset + self.bytes() <= other_offset || other_offset + other.bytes() <= offset)
     }
 }
 
-/// Whether anything changed. Loops inside one that changed are left for the next run.
+/// Says how a loop uses one memory.
+#[derive(Default)]
+struct Uses {
+    cells: Vec<Cell>,
+    is_stored: bool,
+    is_cleared: bool,
+}
+
+/// Returns whether anything changed. Loops inside one that changed are left for the next run.
 pub fn run(module: &Module, function: &mut Function) -> bool {
     if !function.body.any(&mut |inst| !cells(module, function, inst).is_empty()) {
         return false;
@@ -57,7 +68,7 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
         b.open();
         rewrite_into(b, std::mem::take(&mut inst.blocks[0].insts), |b, inner, args| {
             let cell = Cell::of(&b.function, inner)?;
-            held.get(&cell).map(|(lanes, stored)| access(b, cell, lanes, *stored, &args[2..]))
+            held.get(&cell).map(|(components, stored)| access(b, cell, components, *stored, &args[2..]))
         });
         inst.blocks[0].insts = b.close().insts;
         let results = inst.results.iter().map(|&reg| reg.into()).collect();
@@ -69,7 +80,7 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
     true
 }
 
-/// The cells that can be kept in registers for the length of a loop, if that is what `inst` is.
+/// If `inst` is a loop, returns the cells that can be kept in registers while it runs.
 fn cells(module: &Module, function: &Function, inst: &Inst) -> Vec<Cell> {
     let signals = &mut |inner: &Inst| {
         matches!(inner.op, Op::Barrier { .. } | Op::Fence | Op::Atomic(..))
@@ -79,19 +90,18 @@ fn cells(module: &Module, function: &Function, inst: &Inst) -> Vec<Cell> {
         return Vec::new();
     }
     let mut inside: FxHashSet<Reg> = FxHashSet::default();
-    // For each memory: its cells, whether it is stored to, and whether it is cleared.
-    let mut memories: BTreeMap<Memory, (Vec<Cell>, bool, bool)> = BTreeMap::new();
+    let mut memories: BTreeMap<Memory, Uses> = BTreeMap::new();
     inst.walk(&mut |inner| {
         inside.extend(inner.results.iter().chain(inner.blocks.iter().flat_map(|block| &block.params)));
         let Some(object) = usage::changed_object(inner).or(inner.op.access().and_then(Access::object)) else {
             return;
         };
-        let (cells, stored, cleared) = memories.entry(Memory::of(module, object)).or_default();
+        let Uses { cells, is_stored, is_cleared } = memories.entry(Memory::of(module, object)).or_default();
         cells.extend(
             Cell::of(function, inner).filter(|cell| cells.len() <= MAX_CELLS && !cells.contains(cell)),
         );
-        *stored |= matches!(inner.op, Op::Store(_));
-        *cleared |= matches!(inner.op, Op::Zero(_));
+        *is_stored |= matches!(inner.op, Op::Store(_));
+        *is_cleared |= matches!(inner.op, Op::Zero(_));
     });
     let is_fixed = |cell: &Cell| {
         [cell.index, cell.guard].iter().all(|value| value.reg().is_none_or(|reg| !inside.contains(&reg)))
@@ -103,13 +113,14 @@ fn cells(module: &Module, function: &Function, inst: &Inst) -> Vec<Cell> {
             })
     };
     let kept =
-        memories.into_values().filter(|(cells, stored, cleared)| *stored && !cleared && qualifies(cells));
-    kept.flat_map(|(cells, ..)| cells).collect()
+        memories.into_values().filter(|uses| uses.is_stored && !uses.is_cleared && qualifies(&uses.cells));
+    kept.flat_map(|uses| uses.cells).collect()
 }
 
 fn load(module: &Module, b: &mut Builder, cell: Cell) -> (Vec<Var>, Var) {
     let name = cell.access.object().map_or("", |object| &module.objects[object].name);
-    let first = b.emit(Op::Load(cell.access), &[cell.index, cell.guard], &vec![cell.ty; cell.lanes as usize]);
+    let first =
+        b.emit(Op::Load(cell.access), &[cell.index, cell.guard], &vec![cell.ty; cell.components as usize]);
     let mut var = |suffix: &str, value: Value| {
         let var = b.function.vars.push(ValueInfo::named(b.type_of(value), &format!("{name}_{suffix}")));
         b.set(var, value);
@@ -118,23 +129,23 @@ fn load(module: &Module, b: &mut Builder, cell: Cell) -> (Vec<Var>, Var) {
     (first.iter().map(|&value| var("held", value)).collect(), var("changed", Value::FALSE))
 }
 
-/// A load, or with `values` a store. Out of range, a load gives zero whatever was stored.
-fn access(b: &mut Builder, cell: Cell, lanes: &[Var], stored: Var, values: &[Value]) -> Values {
+/// Replaces a load or, if there are `values`, a store. Out of range, a load gives zero whatever was stored.
+fn access(b: &mut Builder, cell: Cell, components: &[Var], stored: Var, values: &[Value]) -> Values {
     if values.is_empty() {
-        let each = lanes.iter().map(|&lane| {
-            let value = b.get(lane);
+        let each = components.iter().map(|&component| {
+            let value = b.get(component);
             b.select(cell.guard, value, Value::zero(cell.ty))
         });
         return each.collect();
     }
-    lanes.iter().zip(values).for_each(|(&lane, &value)| b.set(lane, value));
+    components.iter().zip(values).for_each(|(&component, &value)| b.set(component, value));
     b.set(stored, Value::TRUE);
     Values::new()
 }
 
-fn store(b: &mut Builder, cell: Cell, lanes: &[Var], stored: Var) {
+fn store(b: &mut Builder, cell: Cell, components: &[Var], stored: Var) {
     let is_stored = b.get(stored);
     let mut args = vec![cell.index, b.and(is_stored, cell.guard)];
-    args.extend(lanes.iter().map(|&lane| b.get(lane)));
+    args.extend(components.iter().map(|&component| b.get(component)));
     b.effect(Op::Store(cell.access), &args);
 }

@@ -17,10 +17,10 @@ use webcl_ir::{
 /// An object with more cells than this is better off in memory.
 const MAX_CELLS: usize = 1024;
 
-/// An object's cells, by their first byte.
+/// Maps the first byte of each cell of an object to the cell's variable.
 type Cells = BTreeMap<u32, Var>;
 
-/// Whether any object was replaced. The result has `Get`s and `Set`s, for `ssa` to remove.
+/// Returns whether any object was replaced. The result has `Get`s and `Set`s, for `ssa` to remove.
 pub fn run(module: &Module, function: &mut Function) -> bool {
     let mut promoted: BTreeMap<ObjectId, Cells> = BTreeMap::new();
     for (id, pieces) in candidates(module, function) {
@@ -34,26 +34,26 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
             promoted.get(&object)?.values().for_each(|&var| b.set(var, Value::zero(b.function.vars[var].ty)));
             return Some(Values::new());
         }
-        let (Some(access), &[Value::Address { object, offset, .. }, ..]) = (inst.op.access(), &inst.args[..])
-        else {
-            return None;
-        };
+        let access = inst.op.access()?;
+        let Value::Address { object, offset, .. } = inst.args[0] else { return None };
         let cells = promoted.get(&object)?;
-        let (ty, lanes) = b.function.components(inst);
-        let Some(start) = first_byte(&module.objects[object], access, offset, ty, lanes) else {
+        let (ty, components) = b.function.components(inst);
+        let Some(start) = first_byte(&module.objects[object], access, offset, ty, components) else {
             return Some(inst.results.iter().map(|_| Value::zero(ty)).collect());
         };
-        let lane = |lane| start + lane * ty.bytes();
-        args[2..].iter().zip(0..).for_each(|(&value, at)| write(b, cells, lane(at), value));
-        let loaded = (0..inst.results.len() as u32).map(|at| read(b, cells, lane(at), ty));
+        let component = |component| start + component * ty.bytes();
+        args[2..].iter().zip(0..).for_each(|(&value, at)| write(b, cells, component(at), value));
+        let loaded = (0..inst.results.len() as u32).map(|at| read(b, cells, component(at), ty));
         Some(loaded.collect())
     });
     true
 }
 
-/// The lanes, as offset and type, that are accessed in each object whose address goes nowhere else.
+/// Returns the offset and type of every scalar that is accessed in each object whose address does not
+/// escape.
 fn candidates(module: &Module, function: &Function) -> BTreeMap<ObjectId, BTreeSet<(u32, Type)>> {
-    let (mut pieces, mut escaped) = (BTreeMap::<ObjectId, BTreeSet<_>>::new(), FxHashSet::default());
+    let mut pieces = BTreeMap::<ObjectId, BTreeSet<_>>::new();
+    let mut escaped = FxHashSet::default();
     function.body.walk(&mut |inst| {
         if let Op::Zero(object) = inst.op {
             pieces.entry(object).or_default();
@@ -63,13 +63,15 @@ fn candidates(module: &Module, function: &Function) -> BTreeMap<ObjectId, BTreeS
             let Value::Address { object, offset, .. } = arg else { continue };
             match inst.op {
                 Op::Load(access) | Op::Store(access) if position == 0 => {
-                    let ((ty, lanes), pieces) =
-                        (function.components(inst), pieces.entry(object).or_default());
-                    if let Some(start) = first_byte(&module.objects[object], access, offset, ty, lanes) {
-                        pieces.extend((0..lanes).map(|lane| (start + lane * ty.bytes(), ty)));
+                    let (ty, components) = function.components(inst);
+                    let pieces = pieces.entry(object).or_default();
+                    if let Some(start) = first_byte(&module.objects[object], access, offset, ty, components) {
+                        pieces.extend((0..components).map(|component| (start + component * ty.bytes(), ty)));
                     }
                 }
-                _ => _ = escaped.insert(object),
+                _ => {
+                    escaped.insert(object);
+                }
             }
         }
     });
@@ -80,11 +82,17 @@ fn candidates(module: &Module, function: &Function) -> BTreeMap<ObjectId, BTreeS
     pieces
 }
 
-/// Where an access at a constant offset starts, if all of it is inside the object.
-pub(crate) fn first_byte(object: &Object, access: Access, offset: i32, ty: Type, lanes: u32) -> Option<u32> {
+/// Returns where an access at a constant offset starts, if all of it is inside the object.
+pub(crate) fn first_byte(
+    object: &Object,
+    access: Access,
+    offset: i32,
+    ty: Type,
+    components: u32,
+) -> Option<u32> {
     let offset = u32::try_from(offset).ok()?;
     let start = if access.packed { offset } else { offset - offset % ty.bytes() };
-    (start + lanes * ty.bytes() <= object.size).then_some(start)
+    (start + components * ty.bytes() <= object.size).then_some(start)
 }
 
 fn cells(function: &mut Function, object: &Object, pieces: &BTreeSet<(u32, Type)>) -> Option<Cells> {
@@ -109,7 +117,7 @@ fn cells(function: &mut Function, object: &Object, pieces: &BTreeSet<(u32, Type)
     Some(gather(clusters.into_iter().map(cell)))
 }
 
-/// The cell that holds a byte, and the number of bits before that byte.
+/// Returns the cell that holds a byte, and the number of bits before that byte.
 fn locate(cells: &Cells, byte: u32) -> (Var, u32) {
     let (start, &var) = cells.range(..=byte).next_back().expect("every access has a cell");
     (var, (byte - start) * 8)
@@ -128,7 +136,8 @@ fn read(b: &mut Builder, cells: &Cells, byte: u32, ty: Type) -> Value {
 
 fn write(b: &mut Builder, cells: &Cells, byte: u32, value: Value) {
     let (var, shift) = locate(cells, byte);
-    let (ty, cell) = (b.type_of(value), b.function.vars[var].ty);
+    let ty = b.type_of(value);
+    let cell = b.function.vars[var].ty;
     if cell == ty {
         return b.set(var, value);
     }
@@ -136,9 +145,10 @@ fn write(b: &mut Builder, cells: &Cells, byte: u32, value: Value) {
         Type::Ptr(_) => b.convert(Convert::PtrToInt, value, Type::I32),
         _ => b.bitcast(value, Type::int_of_bytes(ty.bytes())),
     };
-    let (wide, old) = (b.resize(bits, cell, false), b.get(var));
-    let (new, kept) =
-        (b.binary_with(Binary::Shl, wide, shift), b.binary_with(Binary::And, old, !(ty.mask() << shift)));
+    let wide = b.resize(bits, cell, false);
+    let old = b.get(var);
+    let new = b.binary_with(Binary::Shl, wide, shift);
+    let kept = b.binary_with(Binary::And, old, !(ty.mask() << shift));
     let merged = b.binary(Binary::Or, kept, new);
     b.set(var, merged);
 }

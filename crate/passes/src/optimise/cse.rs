@@ -1,12 +1,12 @@
-//! Common subexpressions: an operation is dropped if an equal one is visible. That goes for loads too,
-//! once pointers are resolved, as long as nothing can have changed the memory in between.
+//! Eliminates common subexpressions: an operation is dropped if an equal one dominates it. That goes for
+//! loads too, once pointers are resolved, as long as nothing can have changed the memory in between.
 
 use crate::analysis::usage::{self, Memory};
 use crate::rewrite::Replacements;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Block, Function, Inst, Module, Op, Type, Values};
 
-/// Whether anything changed. Calls must be pure, as they are after inlining.
+/// Returns whether anything changed. Calls must be pure, as they are after inlining.
 pub fn run(module: &Module, function: &mut Function) -> bool {
     let written = usage::written(module, function);
     let mut body = std::mem::take(&mut function.body);
@@ -32,8 +32,8 @@ struct Key {
     op: Op,
     args: Values,
     ty: Type,
-    lanes: usize,
-    /// For a load, when its memory last changed.
+    components: usize,
+    /// For a load, this is the time at which its memory last changed. Otherwise it is zero.
     version: u32,
 }
 
@@ -68,7 +68,9 @@ impl Cse<'_> {
             added.push(key);
             true
         });
-        added.iter().for_each(|key| _ = self.visible.remove(key));
+        for key in &added {
+            self.visible.remove(key);
+        }
     }
 
     fn key(&self, inst: &Inst) -> Option<Key> {
@@ -87,7 +89,7 @@ impl Cse<'_> {
             args.swap(0, 1);
         }
         let ty = self.function.regs[*inst.results.first()?].ty;
-        Some(Key { op: inst.op, args, ty, lanes: inst.results.len(), version })
+        Some(Key { op: inst.op, args, ty, components: inst.results.len(), version })
     }
 
     fn note_effect(&mut self, inst: &Inst) {

@@ -1,4 +1,4 @@
-//! Dead code: removes what no effect depends on, results of constructs and parameters of loops
+//! Eliminates dead code: whatever no effect depends on, results of constructs and parameters of loops
 //! included. Loops themselves stay, since one may never end.
 
 use crate::rewrite::retain;
@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use webcl_ir::{Block, Function, Inst, Label, Op, Reg, Value};
 
-/// Whether anything changed. Calls must be pure, as they are after inlining.
+/// Returns whether anything changed. Calls must be pure, as they are after inlining.
 pub fn run(function: &mut Function) -> bool {
     let (live, receivers) = mark(function);
     let mut changed = false;
@@ -46,7 +46,8 @@ type Receivers = FxHashMap<(Label, bool), Vec<Reg>>;
 
 fn mark(function: &Function) -> (EntitySet<Reg>, Receivers) {
     let mut needs: SecondaryMap<Reg, SmallVec<[Reg; 3]>> = SecondaryMap::new();
-    let (mut receivers, mut work) = (Receivers::default(), Vec::new());
+    let mut receivers = Receivers::default();
+    let mut work = Vec::new();
     function.body.walk(&mut |inst| {
         if let Some(label) = inst.op.label() {
             receivers.insert((label, false), inst.results.to_vec());
@@ -70,8 +71,8 @@ fn mark(function: &Function) -> (EntitySet<Reg>, Receivers) {
     (live, receivers)
 }
 
-/// Removes constructs that do nothing and give nothing. Gives how far out the block's doings reach:
-/// the number of `enclosing` constructs that they stay within, which is zero for an effect.
+/// Removes constructs that have no effect and no result. Returns how many of the `enclosing` constructs the
+/// block's jumps all stay within, or zero if the block has an effect.
 fn sweep_constructs(block: &mut Block, enclosing: &mut Vec<Label>, changed: &mut bool) -> usize {
     let mut within = usize::MAX;
     block.insts.retain_mut(|inst| {

@@ -1,7 +1,7 @@
-//! Moves loads, addresses of stores and loop bounds that do not change out of loops, with whatever they are computed from.
-//! Drivers move arithmetic themselves, but cannot know which buffers are separate.
+//! Moves invariant loads, addresses of stores and loop bounds out of loops, with whatever they are computed
+//! from. A later compiler can move arithmetic itself, but cannot know which buffers are separate.
 //!
-//! It runs before any guard is removed, so a load that now runs where it did not is still safe.
+//! The pass runs before any guard is removed, so a load that now runs where it did not is still safe.
 
 use crate::analysis::usage::{self, Memory};
 use rustc_hash::FxHashSet;
@@ -43,9 +43,9 @@ fn take_invariants(body: &mut Block, is_movable: &impl Fn(&Inst) -> bool) -> Vec
             wanted.extend(&inst.results);
         }
         let is_moved = inst.results.iter().any(|reg| wanted.contains(reg));
-        let steers = matches!(inst.op, Op::Compare(_) | Op::Store(_))
+        let is_root = matches!(inst.op, Op::Compare(_) | Op::Store(_))
             || inst.results.first().is_some_and(|&reg| body.jump().args.contains(&reg.into()));
-        if is_moved || steers {
+        if is_moved || is_root {
             wanted.extend(regs(inst).into_iter().filter(|reg| !varying.contains(reg)));
         }
     }

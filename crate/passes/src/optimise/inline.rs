@@ -14,19 +14,20 @@ use webcl_ir::{
 const TINY: usize = 16;
 /// Up to this size, a function is inlined where constant arguments are likely to fold most of it.
 const FOLDABLE: usize = 400;
-/// Each inlined copy has its own private objects up to this size, and can turn them into scalars or
-/// not as its own accesses allow. Larger ones are shared, since their lives cannot overlap.
+/// Each inlined copy has its own private objects up to this size, and can turn them into scalars or not as
+/// its own accesses allow. Larger ones are shared, since their lifetimes cannot overlap.
 const OWN_OBJECT_BYTES: u32 = 1024;
 const MAX_INSTRUCTIONS: usize = 1_000_000;
 const MAX_EXPANDED: usize = 4_000_000;
 const MAX_DEPTH: usize = 600;
 
-/// What decides whether calls of a simplified function are inlined.
+/// Holds the facts that decide whether calls of a simplified function are inlined.
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     size: usize,
     depth: usize,
-    /// Even one constant argument is likely to fold much of it: a loop's count, or an image's format.
+    /// Even one constant argument, such as a loop's count or an image's format, is likely to fold much of
+    /// the function.
     specialises: bool,
     can_stay: bool,
 }
@@ -34,7 +35,7 @@ pub struct Summary {
 impl Summary {
     pub fn of(module: &Module, function: &Function, capabilities: &Capabilities) -> Summary {
         let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
-        let reaches_out = function.body.params.iter().any(is_pointer)
+        let must_inline = function.body.params.iter().any(is_pointer)
             || function.returns.iter().any(|ty| ty.is_pointer())
             || usage::objects(function).iter().any(|&id| module.objects[id].space == Space::Local)
             || function.body.any(&mut |inst| match inst.op {
@@ -50,7 +51,7 @@ impl Summary {
             size: function.body.size(),
             depth: function.body.depth(),
             specialises: function.builtin || function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
-            can_stay: !reaches_out && function.body.params.len() <= capabilities.max_parameters,
+            can_stay: !must_inline && function.body.params.len() <= capabilities.max_parameters,
         }
     }
 
@@ -61,8 +62,9 @@ impl Summary {
     }
 }
 
-/// Inlines the calls in `function` that call for it, or all of them if it is the `entry` point.
-/// `summaries` has an item for each function before this one. Tells whether any was inlined.
+/// Inlines the calls in `function` that must be inlined or gain from it, or all of them if it is the
+/// `entry` point. `summaries` has an item for each function before this one. Returns whether any call was
+/// inlined.
 pub fn run(
     module: &mut Module,
     function: &mut Function,
@@ -72,7 +74,9 @@ pub fn run(
     if !function.body.any(&mut |inst| matches!(inst.op, Op::Call(_))) {
         return Ok(false);
     }
-    let (mut size, depth, mut fault) = (function.body.size(), function.body.depth(), None);
+    let mut size = function.body.size();
+    let depth = function.body.depth();
+    let mut fault = None;
     let mut inlined = false;
     rewrite(function, |b, inst, args| {
         let Op::Call(callee) = inst.op else { return None };
@@ -99,7 +103,8 @@ pub fn run(
     fault.map_or(Ok(inlined), Err)
 }
 
-/// Where the call `is_last` in a function with no result, the callee's returns can stay returns.
+/// Replaces a call with a copy of its callee. If the call `is_last` in a function with no result, the
+/// callee's returns stay returns.
 fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value], is_last: bool) -> Values {
     let Op::Call(callee) = call.op else { unreachable!("only calls are inlined") };
     let callee = &module.functions[callee];
@@ -129,11 +134,13 @@ fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value], is_
     b.construct(Op::Scope(label), &[], vec![body], &callee.returns)
 }
 
-/// Drivers inline every call, so functions that stay functions count towards the limit too.
+/// Refuses a module that would be too large with all its calls inlined, as a later compiler may inline
+/// them.
 pub fn check_growth(module: &Module) -> Result<(), Diagnostic> {
     let mut sizes: Vec<usize> = Vec::new();
     for function in module.functions.values() {
-        let (mut size, mut fault) = (0, None);
+        let mut size = 0;
+        let mut fault = None;
         function.body.walk(&mut |inst| {
             if fault.is_none() {
                 size += if let Op::Call(callee) = inst.op { sizes[callee.as_u32() as usize] } else { 1 };

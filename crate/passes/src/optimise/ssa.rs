@@ -15,47 +15,53 @@ pub fn run(function: &mut Function) {
         return;
     }
     let mut body = std::mem::take(&mut function.body);
-    let mut lives = Lives::default();
-    lives.block(&body, &mut Vec::new());
-    let carried = lives.carried();
+    let mut ranges = Liveness::default();
+    ranges.block(&body, &mut Vec::new());
+    let carried = ranges.carried();
     let current = function.vars.values().map(|slot| Value::zero(slot.ty)).collect();
     Renamer { function, carried, current, replacements: Replacements::default() }.block(&mut body);
     function.body = body;
     function.vars.clear();
 }
 
-/// Where a variable is used, by position in the walk.
+/// Says where a variable is used, by position in the walk.
 #[derive(Clone, Copy, Default)]
-struct Life {
+struct LiveRange {
     first: usize,
     last: usize,
-    /// If the first use is a `Set`, the end of the block that holds it.
-    home_end: usize,
+    /// If the first use is a `Set`, this is the end of the block that holds it. Otherwise it is zero.
+    block_end: usize,
 }
 
 #[derive(Default)]
-struct Lives {
+struct Liveness {
     position: usize,
-    lives: SecondaryMap<Var, Life>,
-    /// Each construct's position, and the variables that are set inside it.
+    ranges: SecondaryMap<Var, LiveRange>,
+    /// This lists each construct with its position and the variables that are set inside it.
     constructs: Vec<(Label, usize, Vec<Var>)>,
 }
 
-impl Lives {
+impl Liveness {
     fn block(&mut self, block: &Block, set: &mut Vec<Var>) {
-        let mut born = Vec::new();
+        let mut first_set = Vec::new();
         for inst in &block.insts {
             self.position += 1;
             if let Op::Get(var) | Op::Set(var) = inst.op {
-                let life = &mut self.lives[var];
-                life.last = self.position;
-                if life.first == 0 {
-                    life.first = self.position;
-                    born.extend((inst.op == Op::Set(var)).then_some(var));
+                let is_set = inst.op == Op::Set(var);
+                let range = &mut self.ranges[var];
+                range.last = self.position;
+                if range.first == 0 {
+                    range.first = self.position;
+                    if is_set {
+                        first_set.push(var);
+                    }
                 }
-                set.extend((inst.op == Op::Set(var)).then_some(var));
+                if is_set {
+                    set.push(var);
+                }
             } else if let Some(label) = inst.op.label() {
-                let (start, mut inside) = (self.position, Vec::new());
+                let start = self.position;
+                let mut inside = Vec::new();
                 inst.blocks.iter().for_each(|block| self.block(block, &mut inside));
                 sort_by_number(&mut inside, |var| var.as_u32().into());
                 inside.dedup();
@@ -63,13 +69,15 @@ impl Lives {
                 self.constructs.push((label, start, inside));
             }
         }
-        born.into_iter().for_each(|var| self.lives[var].home_end = self.position);
+        for var in first_set {
+            self.ranges[var].block_end = self.position;
+        }
     }
 
     fn carried(self) -> FxHashMap<Label, Vec<Var>> {
         let each = self.constructs.into_iter().map(|(label, start, mut vars)| {
             vars.retain(|&var| {
-                self.lives[var].first < start || self.lives[var].last > self.lives[var].home_end
+                self.ranges[var].first < start || self.ranges[var].last > self.ranges[var].block_end
             });
             (label, vars)
         });
@@ -93,7 +101,8 @@ impl Renamer<'_> {
         self.carried[&label].iter().map(|var| self.current[var.as_u32() as usize]).collect()
     }
 
-    /// A new register for each variable that a construct carries, which becomes its current value.
+    /// Makes a new register for each variable that a construct carries, which becomes that variable's
+    /// current value.
     fn define(&mut self, label: Label) -> Vec<webcl_ir::Reg> {
         let each = self.carried[&label].iter().map(|&var| {
             let reg = self.function.regs.push(self.function.vars[var].clone());

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{Addressing, Block, Function, Inst, Module, ObjectId, Op, Space, Storage, Value};
 
-/// A larger array is left for the back end to judge, without its bytes being made.
+/// A larger array stays private, so that the pass never allocates more than this for one.
 const MAX_BYTES: u32 = 1 << 20;
 
 /// Pointers must be resolved, and the guards not yet inserted.
@@ -38,7 +38,7 @@ pub fn run(module: &mut Module, function: &mut Function) {
 struct Contents {
     bytes: Vec<u8>,
     is_read: bool,
-    /// The block that initialises it has ended.
+    /// The block that initialises the object has ended.
     is_out_of_scope: bool,
 }
 
@@ -74,7 +74,9 @@ impl Finder<'_> {
                 }
                 _ => false,
             };
-            self.refused.extend((!fits).then_some(id));
+            if !fits {
+                self.refused.insert(id);
+            }
         }
         for id in own {
             self.found.entry(id).and_modify(|contents| contents.is_out_of_scope = true);
@@ -84,14 +86,11 @@ impl Finder<'_> {
 
 impl Contents {
     fn store(&mut self, inst: &Inst) -> Option<()> {
-        let (Addressing::Element { offset, .. }, [Value::Const(_, 0), Value::TRUE, lanes @ ..]) =
-            (inst.op.access()?.addressing, &inst.args[..])
-        else {
-            return None;
-        };
+        let Addressing::Element { offset, .. } = inst.op.access()?.addressing else { return None };
+        let [Value::Const(_, 0), Value::TRUE, components @ ..] = &inst.args[..] else { return None };
         let mut at = offset as usize;
-        for &lane in lanes {
-            let Value::Const(ty, bits) = lane else { return None };
+        for &component in components {
+            let Value::Const(ty, bits) = component else { return None };
             let size = ty.bytes() as usize;
             self.bytes.get_mut(at..at + size)?.copy_from_slice(&bits.to_le_bytes()[..size]);
             at += size;

@@ -1,7 +1,7 @@
-//! Unrolls loops. Drivers do little of it for WGSL, and an array indexed by a counter can become
+//! Unrolls loops. Later compilers often leave that undone, and an array indexed by a counter can become
 //! registers only afterwards.
 //!
-//! `fully` runs a loop's control on constants to count its iterations, and replaces it with that many
+//! `fully` runs a loop's control on constants to count its iterations, and replaces the loop with that many
 //! copies. `partly` gives a small counted loop a version that does several iterations for one test.
 
 use crate::analysis::loops::{Counter, Loop, is_exit};
@@ -15,23 +15,25 @@ use webcl_ir::{
     Value, Values,
 };
 
-/// The most iterations, and instructions in all, that a loop is fully unrolled to: unasked, to free a
-/// private array, and asked.
+/// A loop is fully unrolled to at most so many iterations and so many instructions. The limits are higher
+/// if that frees a private array, and higher still if a pragma asks for it.
 const AUTOMATIC: (usize, usize) = (64, 2500);
 const FOR_ARRAYS: (usize, usize) = (128, 8000);
 const REQUESTED: (usize, usize) = (1024, 30_000);
-/// A function stops growing at this many instructions, since drivers compile large ones very slowly.
+/// A function stops growing at this many instructions, since later compilers take very long over large
+/// ones.
 const MAX_FUNCTION: usize = 30_000;
 /// Partial unrolling repeats a body up to this often, to about this many instructions.
 const MAX_FACTOR: usize = 8;
 const PARTIAL_SIZE: usize = 320;
 
-/// Unrolls the innermost loops that it can, and tells whether there were any. Those around them are
+/// Unrolls the innermost loops that it can, and returns whether there were any. The loops around them are
 /// best judged after folding.
 pub fn fully(function: &mut Function, is_entry: bool) -> bool {
     // Any other function may yet be copied for each of its calls.
     let counted = if is_entry { counted_pointers(function) } else { EntitySet::new() };
-    let (mut plans, mut room) = (FxHashMap::default(), MAX_FUNCTION.saturating_sub(function.body.size()));
+    let mut plans = FxHashMap::default();
+    let mut room = MAX_FUNCTION.saturating_sub(function.body.size());
     plan(function, &function.body, &counted, &mut plans, &mut room);
     if plans.is_empty() {
         return false;
@@ -43,14 +45,19 @@ pub fn fully(function: &mut Function, is_entry: bool) -> bool {
         // The last copy is the one that leaves.
         (0..=iterations).fold(Values::from(args), |values, _| iterate(b, &inst.blocks[0], &values, None));
         let body = b.close();
-        b.push(Inst { op: Op::Scope(label), args: Values::new(), blocks: vec![body], ..shell(inst) });
+        b.push(Inst {
+            op: Op::Scope(label),
+            args: Values::new(),
+            blocks: vec![body],
+            ..without_blocks(inst)
+        });
         Some(inst.results.iter().map(|&reg| reg.into()).collect())
     });
     true
 }
 
-/// An instruction without its blocks.
-fn shell(inst: &Inst) -> Inst {
+/// Returns a copy of an instruction without its blocks.
+fn without_blocks(inst: &Inst) -> Inst {
     Inst { results: inst.results.clone(), ..Inst::new(inst.op, &inst.args, inst.span) }
 }
 
@@ -85,9 +92,10 @@ fn plan(
     }
 }
 
-/// The pointers into private arrays that are indexed only by constants and counters.
+/// Returns the pointers into private arrays that are indexed only by constants and counters.
 fn counted_pointers(function: &Function) -> EntitySet<Reg> {
-    let (mut counted, mut pinned) = (EntitySet::new(), EntitySet::new());
+    let mut counted = EntitySet::new();
+    let mut dynamic = EntitySet::new();
     let mut arrays: SecondaryMap<Reg, Option<ObjectId>> = SecondaryMap::new();
     let holds = |counted: &EntitySet<Reg>, value: Value| value.reg().is_none_or(|reg| counted.contains(reg));
     function.body.walk(&mut |inst| {
@@ -98,9 +106,8 @@ fn counted_pointers(function: &Function) -> EntitySet<Reg> {
                 }
             }
         }
-        let (true, &[reg], Some(&base)) = (inst.op.is_pure(), &inst.results[..], inst.args.first()) else {
-            return;
-        };
+        let Some(&base) = inst.args.first().filter(|_| inst.op.is_pure()) else { return };
+        let reg = inst.results[0];
         if function.regs[reg].ty == Type::Ptr(Space::Private) {
             arrays[reg] = match base {
                 Value::Address { object, .. } => Some(object),
@@ -110,15 +117,16 @@ fn counted_pointers(function: &Function) -> EntitySet<Reg> {
         if inst.args.iter().all(|&arg| holds(&counted, arg)) {
             counted.insert(reg);
         } else {
-            pinned.extend(arrays[reg]);
+            dynamic.extend(arrays[reg]);
         }
     });
     let mut pointers = EntitySet::new();
-    pointers.extend(arrays.keys().filter(|&reg| arrays[reg].is_some_and(|id| !pinned.contains(id))));
+    pointers.extend(arrays.keys().filter(|&reg| arrays[reg].is_some_and(|id| !dynamic.contains(id))));
     pointers
 }
 
-/// Instructions, with more for those that stand for much code or gain nothing from being repeated.
+/// Counts instructions, with extra weight for those that stand for much code or gain nothing from being
+/// repeated.
 fn weight(block: &Block) -> usize {
     let mut weight = 0;
     block.walk(&mut |inst| {
@@ -132,7 +140,7 @@ fn weight(block: &Block) -> usize {
     weight
 }
 
-/// After how many whole iterations, up to `limit`, the loop is certain to be left.
+/// Returns after how many whole iterations, up to `limit`, the loop is certain to be left.
 fn count(function: &Function, found: &Loop, first: &[Value], limit: usize) -> Option<usize> {
     let mut values = Values::from(first);
     for iteration in 0..=limit {
@@ -159,7 +167,7 @@ fn count(function: &Function, found: &Loop, first: &[Value], limit: usize) -> Op
     None
 }
 
-/// Emits one iteration and gives the next one's parameters. `known` is a condition and its value.
+/// Emits one iteration and returns the next one's parameters. `known` is a condition and its value.
 fn iterate(b: &mut Builder, body: &Block, params: &[Value], known: Option<(Reg, bool)>) -> Values {
     let mut cloner = Cloner::default();
     cloner.bind(&body.params, params);
@@ -177,25 +185,27 @@ fn iterate(b: &mut Builder, body: &Block, params: &[Value], known: Option<(Reg, 
     cloner.values(&body.jump().args)
 }
 
-/// Whether any loop was unrolled.
+/// Returns whether any loop was unrolled.
 pub fn partly(function: &mut Function) -> bool {
-    let (mut room, mut changed) = (MAX_FUNCTION.saturating_sub(function.body.size()), false);
+    let mut room = MAX_FUNCTION.saturating_sub(function.body.size());
+    let mut changed = false;
     rewrite(function, |b, inst, _| {
-        let (Op::Loop(_, hint), found) = (inst.op, Loop::of(inst)?) else { return None };
+        let Op::Loop(_, hint) = inst.op else { return None };
+        let found = Loop::of(inst)?;
         let size = weight(found.body);
-        let is_busy =
+        let is_heavy =
             found.body.any(&mut |inner| matches!(inner.op, Op::Loop(..) | Op::Barrier { .. } | Op::Call(_)));
         let factor = match hint {
             Unroll::By(factor) => (factor as usize).min(REQUESTED.1 / size).min(AUTOMATIC.0),
             Unroll::Never => 1,
-            _ if is_busy => 1,
+            _ if is_heavy => 1,
             _ => 1 << (PARTIAL_SIZE / size).clamp(1, MAX_FACTOR).ilog2(),
         };
         let (counter, stride) = found.counters().into_iter().find_map(|counter| {
             let stride = stride(b, &found, &counter)?;
             Some((counter, stride))
         })?;
-        // Most counters start at zero or above, and would then never do a whole round.
+        // Most counters start at zero or above, and would then never reach the factor.
         let most = counter.bound.bits().filter(|_| counter.below).map(|bound| bound / u64::from(stride));
         let factor = if most.is_some_and(|most| most < factor as u64) { 1 } else { factor };
         room = room.checked_sub(factor * size).filter(|_| factor > 1)?;
@@ -205,7 +215,8 @@ pub fn partly(function: &mut Function) -> bool {
     changed
 }
 
-/// How far an `I32` counter moves towards its fixed bound in each iteration, if that is a modest constant.
+/// Returns how far an `I32` counter moves towards its fixed bound in each iteration, if that is a modest
+/// constant.
 fn stride(b: &Builder, found: &Loop, counter: &Counter) -> Option<u32> {
     let ordered = matches!(counter.test, Compare::SLt | Compare::SLe | Compare::ULt | Compare::ULe);
     let usable =
@@ -226,7 +237,8 @@ struct Partial<'a> {
 
 impl Partial<'_> {
     fn emit(&self, b: &mut Builder) -> Values {
-        let (inst, body) = (self.inst, self.found.body);
+        let inst = self.inst;
+        let body = self.found.body;
         let Op::Loop(label, _) = inst.op else { unreachable!("only loops are unrolled") };
         let breaks = |outer: &Inst| outer.any(&mut |inner| inner.op == Op::Break(label));
         let only_exit = self.found.conditions.len() == 1
@@ -255,7 +267,7 @@ impl Partial<'_> {
         inst.results.iter().map(|&reg| reg.into()).collect()
     }
 
-    /// Whether the number of iterations is a constant multiple of the factor.
+    /// Returns whether the number of iterations is a constant multiple of the factor.
     fn divides_evenly(&self) -> bool {
         let Counter { index, test, bound, .. } = self.counter;
         let distance = self.inst.args[index].signed().zip(bound.signed()).map(|(first, bound)| bound - first);
@@ -266,13 +278,14 @@ impl Partial<'_> {
             && distance.is_some_and(|distance| distance % round == 0)
     }
 
-    /// Closes the open block as a loop that does whole rounds, and gives its parameters to the original
-    /// loop `label` for what remains.
+    /// Closes the open block as the unrolled loop. Its results are the parameters with which the original
+    /// loop `label` does the remaining iterations.
     fn fast_loop(&self, b: &mut Builder, label: Label) -> Inst {
         let fresh = |b: &mut Builder| -> Vec<Reg> {
             self.found.body.params.iter().map(|&reg| Cloner::default().fresh(&mut b.function, reg)).collect()
         };
-        let (fast, params) = (b.function.label(), fresh(b));
+        let fast = b.function.label();
+        let params = fresh(b);
         let values: Values = params.iter().map(|&reg| reg.into()).collect();
         let enough = self.has_enough(b, &values);
         let done = b.unary(Unary::Not, enough);
@@ -289,15 +302,16 @@ impl Partial<'_> {
             op: Op::Loop(fast, Unroll::Never),
             results: fresh(b).into(),
             blocks: vec![block],
-            ..shell(self.inst)
+            ..without_blocks(self.inst)
         }
     }
 
-    /// Whether the counter's test passes for `factor` iterations from here.
+    /// Emits a test of whether at least `factor` iterations remain.
     fn has_enough(&self, b: &mut Builder, params: &[Value]) -> Value {
         let Counter { index, test, below, bound, .. } = self.counter;
         let (low, high) = if below { (params[index], bound) } else { (bound, params[index]) };
-        let (passes, distance) = (b.compare(test, low, high), b.binary(Binary::Sub, high, low));
+        let passes = b.compare(test, low, high);
+        let distance = b.binary(Binary::Sub, high, low);
         let far_test = if matches!(test, Compare::SLt | Compare::ULt) { Compare::ULt } else { Compare::ULe };
         let far = b.compare(far_test, Value::u32(self.stride * (self.factor as u32 - 1)), distance);
         b.and(passes, far)

@@ -1,8 +1,8 @@
-//! Bounds guards: each access happens only if all its bytes lie inside its object.
+//! Inserts bounds guards, so that each access happens only if all its bytes lie inside its object.
 //!
-//! Pointer resolution has left each address as `index * stride + offset`. The guard is then one
-//! unsigned comparison of the index with the number of indices that fit, which is worked out once
-//! from the object's true size. A negative index compares as a huge one.
+//! Pointer resolution has left each address as `index * stride + offset`. The guard is then one unsigned
+//! comparison of the index with the number of indices that fit, which is worked out once from the object's
+//! true size. A negative index compares as a huge one.
 
 use crate::rewrite::{name, reopen, resume};
 use std::collections::BTreeMap;
@@ -36,14 +36,14 @@ pub fn run(module: &Module, function: &mut Function) {
     });
 }
 
-/// An access's object, its stride, and where its bytes end when its index is zero.
+/// Returns an access's object, its stride, and where its bytes end when its index is zero.
 fn extent(function: &Function, inst: &Inst) -> Option<(ObjectId, u32, u32)> {
     let Addressing::Element { object, stride, offset } = inst.op.access()?.addressing else { return None };
-    let (ty, lanes) = function.components(inst);
-    Some((object, stride, offset + lanes * ty.bytes()))
+    let (ty, components) = function.components(inst);
+    Some((object, stride, offset + components * ty.bytes()))
 }
 
-/// An object's size in bytes.
+/// Returns an object's size in bytes.
 pub fn size(b: &mut Builder, object: &Object) -> Value {
     match object.storage {
         Storage::Buffer { arg, .. } => b.value(Op::Input(Input::Size { arg }), &[], Type::I32),
@@ -52,7 +52,8 @@ pub fn size(b: &mut Builder, object: &Object) -> Value {
     }
 }
 
-/// For how many indices `index * stride + end` is at most the size. All three are below 2^31.
+/// Returns the number of indices for which `index * stride + end` is at most the size. All three are below
+/// 2^31.
 fn count(b: &mut Builder, object: &Object, stride: u32, end: u32) -> Value {
     let size = size(b, object);
     let usable = match end.checked_sub(stride) {

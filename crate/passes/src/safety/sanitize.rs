@@ -1,7 +1,8 @@
-//! The sanitizer: records the accesses that break OpenCL's own rules, by their declared types.
+//! Records the accesses that break OpenCL's own rules, by their declared types.
 //!
-//! Each access in the source is a *site*. In the findings, it has two slots: for accesses out of range,
-//! and for those only misaligned. A slot counts them all, and has records of the first few.
+//! Each access in the source is a *site*. A site has two slots in the findings buffer: one for accesses out
+//! of range, and one for those that are only misaligned. A slot counts them all, and has records of the
+//! first few.
 
 use rustc_hash::FxHashMap;
 use webcl_ir::{
@@ -10,7 +11,8 @@ use webcl_ir::{
 };
 
 const RECORDS: u32 = 4;
-/// The global id, the object's number, the two halves of the offset, and whether that is meaningful.
+/// A record holds the global id, the object's number, the two halves of the offset, and whether that offset
+/// is valid.
 const RECORD_WORDS: u32 = 7;
 const SLOT_WORDS: u32 = 1 + RECORDS * RECORD_WORDS;
 
@@ -20,22 +22,22 @@ pub struct Site {
     pub check: Check,
 }
 
-/// One access that broke a rule.
+/// Describes one access that broke a rule.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub site: Site,
-    /// It was inside its object.
+    /// The access was inside its object, and only misaligned.
     pub misaligned: bool,
-    /// How often the site did the same.
+    /// The site broke the same rule this many times.
     pub count: u32,
     pub global_id: [u32; 3],
-    /// Absent for a null pointer.
+    /// This is `None` for a null pointer.
     pub object: Option<ObjectId>,
-    /// In bytes. Absent if it overflowed.
+    /// The offset is in bytes, or `None` if it overflowed.
     pub offset: Option<i64>,
 }
 
-/// The size of the findings, which start as zero.
+/// Returns the size of the findings buffer, which must start as zero.
 pub fn bytes(sites: &[Site]) -> u32 {
     sites.len() as u32 * 2 * SLOT_WORDS * 4
 }
@@ -58,26 +60,26 @@ pub fn decode(sites: &[Site], findings: &[u8]) -> Vec<Record> {
     records
 }
 
-/// Whether a check is certain to pass.
+/// Returns whether a check is certain to pass.
 pub(crate) fn is_met(module: &Module, check: Check, pointer: Value) -> bool {
     let Value::Address { object, offset, .. } = pointer else { return false };
     u32::try_from(offset)
         .is_ok_and(|offset| offset % check.align == 0 && offset + check.size <= module.objects[object].size)
 }
 
-/// An image is reached only by the library, which keeps to it.
+/// Returns whether an object is an image. Only the library accesses those, and it needs no checks.
 pub(crate) fn is_image(module: &Module, object: ObjectId) -> bool {
     matches!(module.objects[object].storage, Storage::Buffer { arg, .. }
         if matches!(module.kernels[0].args[arg as usize].kind, ArgumentKind::Image { .. }))
 }
 
-/// Where an access goes.
+/// Holds the run-time values that say where an access goes.
 pub(crate) struct Target {
-    /// One more than the object's index, or zero.
+    /// This is one more than the object's index, or zero for no object.
     pub object: Value,
-    /// Of the object; zero if there is none.
+    /// This is the size of the object, or zero if there is none.
     pub size: Value,
-    /// An `I64`.
+    /// The offset is an `I64`, in bytes.
     pub offset: Value,
     pub valid: Value,
 }
@@ -101,11 +103,13 @@ impl Recorder {
             self.sites.push(site);
             self.sites.len() as u32 - 1
         });
-        let (end, size) = (b.binary_with(Binary::Add, offset, check.size), b.resize(size, Type::I64, false));
-        let (starts, ends) =
-            (b.compare(Compare::SLe, Value::zero(Type::I64), offset), b.compare(Compare::SLe, end, size));
+        let end = b.binary_with(Binary::Add, offset, check.size);
+        let size = b.resize(size, Type::I64, false);
+        let starts = b.compare(Compare::SLe, Value::zero(Type::I64), offset);
+        let ends = b.compare(Compare::SLe, end, size);
         let fits = b.and(starts, ends);
-        let (inside, low) = (b.and(fits, valid), b.resize(offset, Type::I32, false));
+        let inside = b.and(fits, valid);
+        let low = b.resize(offset, Type::I32, false);
         let excess = b.binary_with(Binary::And, low, check.align - 1);
         let aligned = b.compare(Compare::Eq, excess, Value::u32(0));
         let right = b.and(inside, aligned);
@@ -114,15 +118,19 @@ impl Recorder {
         let addressing = Addressing::Element { object: self.findings, stride: 4, offset: 0 };
         let access = Access { addressing, ..Access::PLAIN };
         b.when(wrong, |b| {
-            let [outside, misaligned] = [0, 1].map(|kind| Value::u32((2 * number + kind) * SLOT_WORDS));
+            let outside = Value::u32(2 * number * SLOT_WORDS);
+            let misaligned = Value::u32((2 * number + 1) * SLOT_WORDS);
             let slot = b.select(inside, misaligned, outside);
             let count =
                 b.value(Op::Atomic(Atomic::Add, access), &[slot, Value::TRUE, Value::u32(1)], Type::I32);
             let has_room = b.compare(Compare::ULt, count, Value::u32(RECORDS));
             b.when(has_room, |b| {
-                let [x, y, z] = [0, 1, 2].map(|d| b.value(Op::Query(Query::GlobalId(d)), &[], Type::I32));
+                let x = b.value(Op::Query(Query::GlobalId(0)), &[], Type::I32);
+                let y = b.value(Op::Query(Query::GlobalId(1)), &[], Type::I32);
+                let z = b.value(Op::Query(Query::GlobalId(2)), &[], Type::I32);
                 let high = b.binary_with(Binary::LShr, offset, 32u32);
-                let [high, valid] = [high, valid].map(|value| b.resize(value, Type::I32, false));
+                let high = b.resize(high, Type::I32, false);
+                let valid = b.resize(valid, Type::I32, false);
                 let before = b.binary_with(Binary::Mul, count, RECORD_WORDS);
                 let last = b.binary(Binary::Add, slot, before);
                 let start = b.binary_with(Binary::Add, last, 1u32);

@@ -1,29 +1,30 @@
 //! Makes loops draw on a budget, so that every launch ends.
 //!
-//! A work-item has a chunk of fuel in a register, and each iteration takes what it costs. Only when that
-//! is used up does the work-item touch memory: it draws another chunk, unless it or the whole dispatch has
-//! had too many, or another work-item has stopped the launch. Otherwise it returns.
+//! A work-item has a chunk of fuel in a register, and each iteration subtracts its cost. Only when that is
+//! used up does the work-item touch memory: it draws another chunk, unless it or the whole dispatch has had
+//! too many, or another work-item has stopped the launch. Otherwise it returns.
 //!
-//! A short loop is paid for by the code around it. A costly branch pays for itself, if it is taken.
+//! A short loop is charged to the code around it. A costly branch is charged only when it is taken.
 
-use crate::analysis::cost::{Cost, Prices};
+use crate::analysis::cost::{Cost, CostModel};
 use crate::analysis::ranges::{self, Facts, Trips};
 use crate::analysis::uniformity::is_barrier;
 use crate::lower::launch::input;
 use crate::optimise::ssa;
 use crate::rewrite::reopen;
 use rustc_hash::FxHashMap;
+use std::ops::Add;
 use webcl_ir::{
     Access, Addressing, Atomic, Binary, Block, Builder, Compare, Function, Input, Inst, Label, Meter, Module,
     Object, ObjectId, Op, Shape, Space, Span, Storage, Type, Value, ValueInfo, Var,
 };
 
-/// The most that a loop may cost in all and still not be watched.
+/// A loop that costs no more than this in all is charged to the code around it.
 const SHORT_LOOP: f64 = 4096.0;
 const COSTLY_BRANCH: f64 = 400.0;
-/// Keeps the fuel from wrapping round.
+/// This limit on one charge keeps the fuel from wrapping round.
 const MAX_CHARGE: f64 = (1 << 24) as f64;
-/// Set in a dispatch's count of chunks if one of its work-items was cut short.
+/// This bit is set in a dispatch's count of chunks if the watchdog stopped one of its work-items.
 pub const CUT_SHORT: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,17 +33,18 @@ pub enum Watch {
     Off,
     /// The host sets the budget for each dispatch.
     Metered,
-    /// For hosts that set nothing: 2^29 units for each work-item, about a second on a GPU.
+    /// Each work-item has 2^29 units, which take about a second on a GPU. This serves hosts that set no
+    /// budget.
     #[default]
     Fixed,
 }
 
-/// Why a launch was stopped.
+/// Says why a launch was stopped.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stop {
-    /// An index into `Optimised::watched`.
+    /// This is the loop's index in `Optimised::watched`.
     pub site: usize,
-    /// One work-item ran out, and not the dispatch as a whole.
+    /// One work-item used up its own budget, as opposed to the dispatch using up the shared one.
     pub alone: bool,
 }
 
@@ -53,26 +55,26 @@ impl Stop {
     }
 }
 
-/// Gives the loops that are watched.
+/// Returns the spans of the loops that are watched.
 pub(crate) fn run(module: &mut Module, entry: &mut Function, facts: &Facts, watch: Watch) -> Vec<Span> {
     if watch == Watch::Off || !entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))) {
         return Vec::new();
     }
-    let mut tariff = Tariff {
+    let mut planner = Planner {
         module,
         entry,
-        prices: Prices::of(module, entry),
+        cost_model: CostModel::of(module, entry),
         trips: ranges::run(&mut entry.clone(), facts),
         loops: FxHashMap::default(),
         branches: FxHashMap::default(),
-        in_step: true,
+        stops_together: true,
     };
-    tariff.block(&entry.body, false);
-    let Tariff { loops, mut branches, in_step, .. } = tariff;
+    planner.block(&entry.body, false);
+    let Planner { loops, mut branches, stops_together, .. } = planner;
     if loops.is_empty() {
         return Vec::new();
     }
-    if in_step {
+    if stops_together {
         branches.clear();
     }
     let status = module.objects.push(Object {
@@ -86,68 +88,93 @@ pub(crate) fn run(module: &mut Module, entry: &mut Function, facts: &Facts, watc
     let (mut b, insts) = reopen(entry);
     let fuel = b.function.vars.push(ValueInfo { signed: true, ..ValueInfo::named(Type::I32, "fuel") });
     let drawn = b.function.vars.push(ValueInfo::named(Type::I32, "drawn"));
-    let mut dog = Watchdog { b, watch, status, fuel, drawn, loops, branches, in_step, sites: Vec::new() };
-    let chunk = dog.meter(Meter::Chunk);
-    dog.b.set(fuel, chunk);
-    dog.insts(insts);
-    *entry = dog.b.finish();
+    let mut watchdog =
+        Watchdog { b, watch, status, fuel, drawn, loops, branches, stops_together, sites: Vec::new() };
+    let chunk = watchdog.meter(Meter::Chunk);
+    watchdog.b.set(fuel, chunk);
+    watchdog.insts(insts);
+    *entry = watchdog.b.finish();
     ssa::run(entry);
-    dog.sites
+    watchdog.sites
 }
 
-/// Decides who pays for what.
-struct Tariff<'a> {
+/// Holds the cost of some code, counted in two ways.
+#[derive(Clone, Copy, Default)]
+struct Charge {
+    /// This leaves out the costly branches, which are charged when they are taken.
+    without_branches: Cost,
+    whole: Cost,
+}
+
+impl From<Cost> for Charge {
+    fn from(cost: Cost) -> Charge {
+        Charge { without_branches: cost, whole: cost }
+    }
+}
+
+impl Add for Charge {
+    type Output = Charge;
+    fn add(self, other: Charge) -> Charge {
+        Charge {
+            without_branches: self.without_branches + other.without_branches,
+            whole: self.whole + other.whole,
+        }
+    }
+}
+
+/// Decides which loop or branch is charged for each instruction.
+struct Planner<'a> {
     module: &'a Module,
     entry: &'a Function,
-    prices: Prices,
+    cost_model: CostModel,
     trips: Trips,
-    /// What an iteration of each watched loop costs: without its costly branches, and with them.
-    loops: FxHashMap<Label, [Cost; 2]>,
+    /// This holds the cost of an iteration of each watched loop.
+    loops: FxHashMap<Label, Charge>,
     branches: FxHashMap<(Label, usize), Cost>,
     /// Every watched loop holds a barrier, so a group's work-items can run out together.
-    in_step: bool,
+    stops_together: bool,
 }
 
-impl Tariff<'_> {
-    /// What the block's owner pays, in the two ways of `loops`.
-    fn block(&mut self, block: &Block, in_loop: bool) -> [Cost; 2] {
-        let mut total = [Cost::default(); 2];
+impl Planner<'_> {
+    /// Returns what the enclosing loop is charged for the block.
+    fn block(&mut self, block: &Block, in_loop: bool) -> Charge {
+        let mut total = Charge::default();
         for inst in &block.insts {
-            let own = self.prices.inst(self.module, self.entry, inst);
+            let own = self.cost_model.inst(self.module, self.entry, inst);
             let costs = match (inst.op, inst.op.label()) {
                 (Op::Loop(label, _), _) => self.repeated(label, inst, own),
                 (Op::If(_) | Op::Switch(_), Some(label)) if in_loop => self.branching(label, inst, own),
-                _ => inst.blocks.iter().fold([own; 2], |sum, inner| add(sum, self.block(inner, in_loop))),
+                _ => {
+                    inst.blocks.iter().fold(Charge::from(own), |sum, inner| sum + self.block(inner, in_loop))
+                }
             };
-            total = add(total, costs);
+            total = total + costs;
         }
         total
     }
 
-    fn repeated(&mut self, label: Label, inst: &Inst, own: Cost) -> [Cost; 2] {
-        let (watched, body) = (self.loops.len(), self.block(&inst.blocks[0], true));
-        let (each, times) = (add(body, [own; 2]), ranges::trips(&self.trips, inst) + 1.0);
-        if (each[1] * times).units <= SHORT_LOOP && self.loops.len() == watched {
-            return each.map(|cost| cost * times);
+    fn repeated(&mut self, label: Label, inst: &Inst, own: Cost) -> Charge {
+        let watched = self.loops.len();
+        let body = self.block(&inst.blocks[0], true);
+        let each = body + own.into();
+        let times = ranges::trips(&self.trips, inst) + 1.0;
+        if (each.whole * times).units <= SHORT_LOOP && self.loops.len() == watched {
+            return Charge { without_branches: each.without_branches * times, whole: each.whole * times };
         }
         self.loops.insert(label, each);
-        self.in_step &= inst.any(&mut is_barrier);
-        [own; 2]
+        self.stops_together &= inst.any(&mut is_barrier);
+        own.into()
     }
 
-    fn branching(&mut self, label: Label, inst: &Inst, own: Cost) -> [Cost; 2] {
-        inst.blocks.iter().enumerate().fold([own; 2], |sum, (at, inner)| {
-            let [mut shared, whole] = self.block(inner, true);
-            if shared.units > COSTLY_BRANCH || shared.crowded > 0.0 {
-                self.branches.insert((label, at), std::mem::take(&mut shared));
+    fn branching(&mut self, label: Label, inst: &Inst, own: Cost) -> Charge {
+        inst.blocks.iter().enumerate().fold(Charge::from(own), |sum, (at, inner)| {
+            let mut charge = self.block(inner, true);
+            if charge.without_branches.units > COSTLY_BRANCH || charge.without_branches.crowded > 0.0 {
+                self.branches.insert((label, at), std::mem::take(&mut charge.without_branches));
             }
-            add(sum, [shared, whole])
+            sum + charge
         })
     }
-}
-
-fn add(a: [Cost; 2], b: [Cost; 2]) -> [Cost; 2] {
-    [a[0] + b[0], a[1] + b[1]]
 }
 
 struct Watchdog {
@@ -156,9 +183,9 @@ struct Watchdog {
     status: ObjectId,
     fuel: Var,
     drawn: Var,
-    loops: FxHashMap<Label, [Cost; 2]>,
+    loops: FxHashMap<Label, Charge>,
     branches: FxHashMap<(Label, usize), Cost>,
-    in_step: bool,
+    stops_together: bool,
     sites: Vec<Span>,
 }
 
@@ -183,8 +210,9 @@ impl Watchdog {
                 let label = inst.op.label().expect("only a construct has blocks");
                 self.b.span = inst.span;
                 self.b.open();
-                if let Some(costs) = self.loops.remove(&label) {
-                    let left = self.charge(costs[usize::from(self.in_step)]);
+                if let Some(charge) = self.loops.remove(&label) {
+                    let cost = if self.stops_together { charge.whole } else { charge.without_branches };
+                    let left = self.charge(cost);
                     self.refuel(left);
                 } else if let Some(cost) = self.branches.remove(&(label, at)) {
                     self.charge(cost);
@@ -196,7 +224,7 @@ impl Watchdog {
         }
     }
 
-    /// Gives the fuel that is left.
+    /// Subtracts a cost from the fuel, and returns what is left.
     fn charge(&mut self, cost: Cost) -> Value {
         let mut price = Value::u32(cost.units.min(MAX_CHARGE) as u32);
         if cost.crowded > 0.0 {
@@ -224,8 +252,11 @@ impl Watchdog {
 
     fn draw(&mut self, left: Value, code: u32) {
         use Meter::*;
-        let [chunk, item_chunks, pool_chunks, stop, pool] =
-            [Chunk, ItemChunks, PoolChunks, StopAt, PoolAt].map(|meter| self.meter(meter));
+        let chunk = self.meter(Chunk);
+        let item_chunks = self.meter(ItemChunks);
+        let pool_chunks = self.meter(PoolChunks);
+        let stop = self.meter(StopAt);
+        let pool = self.meter(PoolAt);
         // The host keeps `StopAt` and `PoolAt` inside the status.
         let addressing = Addressing::Element { object: self.status, stride: 4, offset: 0 };
         let access = Access { addressing, guarded: true, ..Access::PLAIN };
@@ -236,21 +267,24 @@ impl Watchdog {
 
         let owed = b.binary(Binary::Sub, chunk, left);
         let chunks = b.binary(Binary::UDiv, owed, chunk);
-        let (gain, before) = (b.binary(Binary::Mul, chunks, chunk), b.get(self.drawn));
-        let (fuel, drawn) = (b.binary(Binary::Add, left, gain), b.binary(Binary::Add, before, chunks));
+        let gain = b.binary(Binary::Mul, chunks, chunk);
+        let before = b.get(self.drawn);
+        let fuel = b.binary(Binary::Add, left, gain);
+        let drawn = b.binary(Binary::Add, before, chunks);
         b.set(self.fuel, fuel);
         b.set(self.drawn, drawn);
 
         let pooled = atomic(b, Atomic::Add, pool, Value::TRUE, chunks);
-        let (alone, together) =
-            (b.compare(Compare::ULt, item_chunks, drawn), b.compare(Compare::ULt, pool_chunks, pooled));
+        let alone = b.compare(Compare::ULt, item_chunks, drawn);
+        let together = b.compare(Compare::ULt, pool_chunks, pooled);
         let is_over = b.binary(Binary::Or, alone, together);
         let reason = b.select(alone, Value::u32(code + 1), Value::u32(code));
         atomic(b, Atomic::UMax, stop, is_over, reason);
-        // Only what memory says counts: a work-item that `predicate` has made idle reads zero.
+        // The decision must come from memory alone, since a work-item that `predicate` has made inactive
+        // reads zero there.
         let reason = atomic(b, Atomic::Or, stop, Value::TRUE, Value::u32(0));
         let mut stopped = b.compare(Compare::Ne, reason, Value::u32(0));
-        if self.in_step {
+        if self.stops_together {
             stopped = b.value(Op::Vote, &[stopped], Type::Bool);
         }
         b.when(stopped, |b| {

@@ -1,4 +1,4 @@
-//! Everything starts as zero: a private variable each time its declaration is reached, and local
+//! Makes everything start as zero: a private variable each time its declaration is reached, and local
 //! memory in each work-group.
 
 use crate::Capabilities;

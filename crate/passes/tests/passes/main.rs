@@ -1,5 +1,5 @@
-//! What each pass does, shown as the IR before and after it. The snapshots are for reading; the
-//! assertions say what matters in them. The IR is verified after every pass.
+//! Compiles OpenCL C through the whole pipeline, and checks what passes make of it. The snapshots are for
+//! reading; the assertions say what matters in them. The IR is verified after every pass.
 
 mod memory;
 mod safety;
@@ -18,7 +18,7 @@ struct Change {
 }
 
 struct Run {
-    /// The changes to functions called `test`, by pass.
+    /// These are the changes that each pass made to functions called `test`.
     changes: Vec<(&'static str, Change)>,
     prepared: Prepared,
     optimised: Optimised,
@@ -44,7 +44,8 @@ fn run_watched(source: &str, pass_argument: impl Fn(&mut Passed), watch: Watch) 
         safety: Safety::FULL,
         capabilities: Capabilities::unlimited(Floats::LEAST),
     };
-    let (mut latest, mut changes) = (HashMap::new(), Vec::new());
+    let mut latest = HashMap::new();
+    let mut changes = Vec::new();
     let mut observer = |pass, module: &webcl_ir::Module, function: &webcl_ir::Function| {
         module.verify_function(function).unwrap_or_else(|fault| panic!("{pass} broke the IR: {fault}"));
         let after = module.print(function);
@@ -65,7 +66,7 @@ impl Run {
         self.changes.iter().find(|change| change.0 == pass).map(|change| &change.1)
     }
 
-    /// The first change that `pass` made, which is also checked against the test's snapshot.
+    /// Returns the first change that `pass` made, and checks it against the test's snapshot.
     fn show(&self, pass: &str) -> &Change {
         let change = self.first(pass).unwrap_or_else(|| panic!("{pass} changed nothing"));
         let test = std::thread::current().name().unwrap().replace("::", "-");
@@ -75,7 +76,7 @@ impl Run {
         change
     }
 
-    /// The IR at the end.
+    /// Returns the IR after the last pass.
     fn result(&self) -> String {
         self.optimised.module.to_string()
     }

@@ -25,7 +25,8 @@ fn zero_init_skips_only_local_memory_that_is_filled_before_a_barrier() {
         );
         run(&source).result().contains("zero @tile")
     };
-    let (fill, read) = ("tile[i] = tile[127 - i] = n;", "out[i] += tile[out[i]];");
+    let fill = "tile[i] = tile[127 - i] = n;";
+    let read = "out[i] += tile[out[i]];";
     assert!(!clears(&format!("{fill} SYNC; {read}")));
     assert!(!clears(&format!("for (int j = 0; j < (n & 63); j++) {{ {fill} SYNC; {read} SYNC; }}")));
     for body in [
@@ -59,7 +60,7 @@ fn ranges_remove_a_guard_that_the_local_size_settles() {
     assert!(!change.before.contains("proved") && change.after.contains("proved"));
 }
 
-/// Whether the guard of the store to `a` in `body` is removed.
+/// Returns whether the guard of the store to `a` in `body` is removed.
 fn is_proved(body: &str) -> bool {
     let result = run(&format!(
         "kernel void test(int i, uint u, uchar c) {{ local int a[100]; int id = get_local_id(0); {body} }}"
@@ -130,7 +131,8 @@ fn the_watchdog_leaves_a_short_loop_alone() {
     assert!(run_watched(source, |_| {}, Watch::Metered).optimised.watched.is_empty());
 }
 
-/// Whether a launch of two groups with `n` = 100 proves the only guard, if `p` has so many elements.
+/// Returns whether a launch of two groups with `n` = 100 proves the only guard, if `p` has so many
+/// elements.
 fn is_proved_at_launch(body: &str, elements: u32) -> bool {
     let run = run(&format!("kernel void test(global int *p, int n) {{ int id = get_global_id(0); {body} }}"));
     let input = |input| match input {

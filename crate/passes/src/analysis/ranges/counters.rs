@@ -1,53 +1,55 @@
-//! The values that a loop's counter takes, and whether it ends the loop.
+//! Finds the values that a loop's counter takes, and whether the counter ends the loop.
 
 use super::interval::{self, Interval, is_signed};
 use crate::analysis::loops::Counter;
 use webcl_ir::{Binary, Compare, Type};
 
-pub struct Course {
+pub struct CounterRange {
     pub values: Interval,
-    /// The most times that it lets the loop go round. Absent if it may never end the loop.
+    /// The counter allows at most this many iterations. It is `None` if the counter may never end the loop.
     pub trips: Option<i128>,
 }
 
-/// `first`, `step` and `bound` are the intervals of those values; `bound_is_fixed` is about the loop.
-pub fn course(
+/// `first`, `step` and `bound` are the intervals of those values. `bound_is_fixed` says that the loop does
+/// not change the bound.
+pub fn counter_range(
     counter: &Counter,
     [first, step, bound]: [Interval; 3],
     bound_is_fixed: bool,
     ty: Type,
-) -> Option<Course> {
+) -> Option<CounterRange> {
     let step = if counter.op == Binary::Sub { Interval::new(0, 0).minus(step) } else { step };
     match (counter.op, counter.test) {
         (Binary::LShr | Binary::AShr | Binary::UDiv | Binary::SDiv, _) => {
             shrinking(counter, first, step, bound, ty)
         }
         (Binary::Add | Binary::Sub, Compare::Ne) => {
-            // Wrapping round, a step of one meets every value.
+            // Since the counter wraps, a step of one meets every value.
             let step = step.single().filter(|step| step.abs() == 1 && bound_is_fixed)?;
             let gap = i128::from(counter.tests_next);
             let heads_for_it =
                 if step > 0 { first.high + gap <= bound.low } else { first.low - gap >= bound.high };
             let values = if heads_for_it { first.union(bound) } else { Interval::all(ty) };
-            Some(Course { values, trips: Some(values.high - values.low) })
+            Some(CounterRange { values, trips: Some(values.high - values.low) })
         }
         (_, Compare::Eq | Compare::Ne) => None,
         _ => approaching(counter, first, step, bound, ty),
     }
 }
 
-/// A counter that moves towards its bound, and cannot overflow on passing it.
+/// Handles a counter that moves towards its bound, and cannot overflow on passing it.
 fn approaching(
     counter: &Counter,
     first: Interval,
     step: Interval,
     bound: Interval,
     ty: Type,
-) -> Option<Course> {
+) -> Option<CounterRange> {
     let signed = is_signed(counter.test);
-    let (first, bound) = (first.read_as(ty, signed), bound.read_as(ty, signed));
+    let first = first.read_as(ty, signed);
+    let bound = bound.read_as(ty, signed);
     let gap = i128::from(matches!(counter.test, Compare::SLt | Compare::ULt));
-    // The furthest value that is stepped from.
+    // `furthest` is the last value to which the loop can add a step.
     let passing = if counter.below { bound.high - gap } else { bound.low + gap };
     let furthest = match (counter.tests_next, counter.below) {
         (false, _) => passing,
@@ -74,17 +76,19 @@ fn approaching(
         Binary::Add | Binary::Sub => (values.high - values.low) / step.low.abs().min(step.high.abs()),
         _ => doublings(values),
     });
-    values.is_within(Interval::all_as(ty, signed)).then(|| Course { values: values.read_as(ty, true), trips })
+    values
+        .is_within(Interval::all_as(ty, signed))
+        .then(|| CounterRange { values: values.read_as(ty, true), trips })
 }
 
-/// A counter that is divided again and again, and so comes to zero.
+/// Handles a counter that is divided in each iteration, and so comes to zero.
 fn shrinking(
     counter: &Counter,
     first: Interval,
     step: Interval,
     bound: Interval,
     ty: Type,
-) -> Option<Course> {
+) -> Option<CounterRange> {
     let shrinks = match counter.op {
         Binary::LShr | Binary::AShr => step.is_within(Interval::new(1, ty.bits() - 1)),
         _ => step.low > 1,
@@ -97,10 +101,11 @@ fn shrinking(
     // A negative number that is shifted right comes to -1 instead.
     let sticks = counter.op == Binary::AShr && first.low < 0 && passes(Interval::new(-1, -1));
     let values = if first.low >= 0 { first.union(zero) } else { Interval::all(ty) };
-    shrinks.then(|| Course { values, trips: (!passes(zero) && !sticks).then(|| doublings(values)) })
+    shrinks.then(|| CounterRange { values, trips: (!passes(zero) && !sticks).then(|| doublings(values)) })
 }
 
-/// How often one can be doubled within these values, or the largest halved.
+/// Returns how often 1 can be doubled within these values, which is also how often the largest can be
+/// halved.
 fn doublings(values: Interval) -> i128 {
     i128::from((values.high - values.low.min(0)).max(1).ilog2()) + 1
 }

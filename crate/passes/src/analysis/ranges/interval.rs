@@ -1,8 +1,9 @@
-//! Intervals of integers, and what each operation does to them.
+//! Defines intervals of integers, and what each operation does to them.
 
 use webcl_ir::{Binary, Compare, Convert, Type, Unary};
 
-/// The values from `low` to `high`. Those of registers are read as signed, and a `Bool` as 0 or 1.
+/// An interval holds the values from `low` to `high`, both included. A register's is read as signed, and a
+/// `Bool`'s as 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interval {
     pub low: i128,
@@ -40,9 +41,11 @@ impl Interval {
             .filter(|both| both.low <= both.high)
     }
 
-    /// The same bits, read as `signed` or unsigned numbers of type `ty`.
+    /// Returns an interval that holds the same bit patterns, read as `signed` or unsigned numbers of type
+    /// `ty`.
     pub fn read_as(self, ty: Type, signed: bool) -> Interval {
-        let (all, modulus) = (Interval::all_as(ty, signed), i128::from(ty.mask()) + 1);
+        let all = Interval::all_as(ty, signed);
+        let modulus = i128::from(ty.mask()) + 1;
         if self.is_within(all) {
             return self;
         }
@@ -52,7 +55,7 @@ impl Interval {
             .unwrap_or(all)
     }
 
-    /// The exact results of an operation that is monotonic in each operand.
+    /// Returns the exact results of an operation that is monotonic in each operand.
     fn corners(self, other: Interval, op: impl Fn(i128, i128) -> i128) -> Interval {
         let all = [
             op(self.low, other.low),
@@ -84,7 +87,8 @@ pub fn unary(op: Unary, a: Interval, ty: Type) -> Interval {
 
 pub fn binary(op: Binary, a: Interval, b: Interval, ty: Type) -> Interval {
     use Binary::*;
-    let (ua, ub) = (a.read_as(ty, false), b.read_as(ty, false));
+    let ua = a.read_as(ty, false);
+    let ub = b.read_as(ty, false);
     let counts = Interval::new(0, ty.bits() - 1);
     let count = if b.is_within(counts) { b } else { counts };
     let covering = |value: i128| (value as u128 + 1).next_power_of_two() as i128 - 1;
@@ -132,7 +136,7 @@ pub fn is_signed(test: Compare) -> bool {
     !matches!(test, Compare::ULt | Compare::ULe)
 }
 
-/// What each operand can be if the test holds, or `None` if it cannot hold.
+/// Returns what each operand can be if the test holds, or `None` if it cannot hold.
 pub fn satisfy(test: Compare, a: Interval, b: Interval, ty: Type) -> Option<(Interval, Interval)> {
     let without = |x: Interval, y: Interval| {
         let hit = |end| i128::from(y.single() == Some(end));
@@ -143,7 +147,8 @@ pub fn satisfy(test: Compare, a: Interval, b: Interval, ty: Type) -> Option<(Int
         Compare::Ne => without(a, b).zip(without(b, a)),
         _ => {
             let gap = i128::from(matches!(test, Compare::SLt | Compare::ULt));
-            let (x, y) = (a.read_as(ty, is_signed(test)), b.read_as(ty, is_signed(test)));
+            let x = a.read_as(ty, is_signed(test));
+            let y = b.read_as(ty, is_signed(test));
             let x_then = x.intersection(Interval { low: x.low, high: y.high - gap })?;
             let y_then = y.intersection(Interval { low: x.low + gap, high: y.high })?;
             a.intersection(x_then.read_as(ty, true)).zip(b.intersection(y_then.read_as(ty, true)))
@@ -159,7 +164,7 @@ mod tests {
 
     const ENDS: [i8; 10] = [-128, -127, -9, -1, 0, 1, 3, 8, 126, 127];
 
-    /// Every pair of intervals over `ENDS`, with every pair of `ENDS` inside them.
+    /// Calls `check` for every pair of intervals over `ENDS`, with every pair of `ENDS` inside them.
     fn each_case(mut check: impl FnMut(Interval, Interval, [Value; 2])) {
         let intervals =
             || ENDS.iter().flat_map(|&a| ENDS.iter().filter(move |&&b| a <= b).map(move |&b| (a, b)));

@@ -1,8 +1,8 @@
-//! Value ranges: finds an interval for each integer, and removes the tests that the intervals decide,
-//! bounds guards above all.
+//! Finds an interval for each integer, and removes the tests that the intervals decide, bounds guards above
+//! all.
 //!
-//! One forward walk. A branch narrows the intervals of its condition's operands for as long as the
-//! condition is known: in its blocks, and after a guard clause. A loop's parameters can be anything,
+//! The pass makes one forward walk. A branch narrows the intervals of its condition's operands for as long
+//! as the condition is known: in its blocks, and after a guard clause. A loop's parameters can be anything,
 //! unless they are counters. All arithmetic wraps, as it does at run time.
 
 mod counters;
@@ -18,34 +18,36 @@ use webcl_ir::{
     Binary, Block, Compare, Convert, Function, Input, Inst, Label, Op, Query, Reg, Type, Unary, Value,
 };
 
-/// How many operations deep a comparison's operands are worked out anew, from what has been learnt since.
+/// A comparison's operands are evaluated again to this depth, to use what branches have shown since their
+/// definition.
 const REFINING_DEPTH: u32 = 5;
 
-/// What is known of a launch.
+/// Holds what is known of a launch.
 #[derive(Clone, Copy)]
 pub struct Facts<'a> {
     pub local_size: [u32; 3],
-    /// As in `Variant`.
+    /// This has the meaning of `Variant::sliced`.
     pub sliced: bool,
     pub input: &'a dyn Fn(Input) -> Option<u32>,
 }
 
 impl Facts<'_> {
-    /// One dispatch, with no offset.
+    /// Returns the facts of one dispatch with no offset.
     pub fn of(local_size: [u32; 3]) -> Facts<'static> {
         Facts { local_size, sliced: false, input: &|_| None }
     }
 }
 
-/// The most times that each loop can go round, where that is known.
+/// Maps each loop with a known bound to the most iterations that it can run.
 pub type Trips = FxHashMap<Label, f64>;
 
-/// Infinite if it is not known.
+/// Returns the most iterations that a loop can run, which is infinite if no bound is known.
 pub fn trips(all: &Trips, of_loop: &Inst) -> f64 {
     of_loop.op.label().and_then(|label| all.get(&label).copied()).unwrap_or(f64::INFINITY)
 }
 
-/// What becomes constant is left for `fold`.
+/// Replaces the operands that have only one possible value with constants, and leaves it to `fold` to use
+/// them.
 pub fn run(function: &mut Function, facts: &Facts) -> Trips {
     let mut body = std::mem::take(&mut function.body);
     let mut pass = Ranges {
@@ -56,7 +58,7 @@ pub fn run(function: &mut Function, facts: &Facts) -> Trips {
         touched: EntitySet::new(),
         definitions: SecondaryMap::new(),
         short_circuits: FxHashMap::default(),
-        paces: FxHashMap::default(),
+        strides: FxHashMap::default(),
         results: FxHashMap::default(),
         replacements: Replacements::default(),
         trips: Trips::default(),
@@ -71,15 +73,15 @@ struct Ranges<'a> {
     function: &'a mut Function,
     facts: &'a Facts<'a>,
     intervals: SecondaryMap<Reg, Option<Interval>>,
-    /// The intervals that conditions have replaced, to be put back.
+    /// Conditions have replaced these intervals, which are restored at the end of the condition's block.
     narrowed: Vec<(Reg, Option<Interval>)>,
-    /// The registers that have ever been in `narrowed`.
+    /// These registers have been in `narrowed` at some time.
     touched: EntitySet<Reg>,
     definitions: SecondaryMap<Reg, Option<(Op, Value, Value)>>,
     short_circuits: FxHashMap<Reg, (bool, (Value, bool))>,
-    /// The first value and the step of each counter for which both are known.
-    paces: FxHashMap<Reg, (i128, i128)>,
-    /// What the `Break`s so far give each construct.
+    /// This holds the first value and the step of each counter for which both are known.
+    strides: FxHashMap<Reg, (i128, i128)>,
+    /// This holds the union of the values that each construct's `Break`s have passed so far.
     results: FxHashMap<Label, Vec<Interval>>,
     replacements: Replacements,
     trips: Trips,
@@ -112,7 +114,7 @@ impl Ranges<'_> {
         }
     }
 
-    /// Whether the instruction stays.
+    /// Returns whether the instruction stays.
     fn inst(&mut self, inst: &mut Inst) -> bool {
         self.replacements.apply(&mut inst.args);
         for arg in &mut inst.args {
@@ -149,7 +151,8 @@ impl Ranges<'_> {
     }
 
     fn enter_loop(&mut self, inst: &Inst) {
-        let (Some(found), Some(label)) = (Loop::of(inst), inst.op.label()) else { return };
+        let Some(label) = inst.op.label() else { return };
+        let Some(found) = Loop::of(inst) else { return };
         let mut trips = None::<i128>;
         for counter in found.counters() {
             let param = found.body.params[counter.index];
@@ -159,32 +162,34 @@ impl Ranges<'_> {
                 .map(|value| self.replacements.get(value));
             let [first, step, bound] = values.map(|value| self.refined(value));
             let intervals = [first, step, if fixed { bound } else { Interval::all(ty) }];
-            let Some(course) = counters::course(&counter, intervals, fixed, ty).filter(|_| ty.is_int())
+            let Some(counter_range) =
+                counters::counter_range(&counter, intervals, fixed, ty).filter(|_| ty.is_int())
             else {
                 continue;
             };
-            self.intervals[param] = self.of(param.into()).intersection(course.values);
+            self.intervals[param] = self.of(param.into()).intersection(counter_range.values);
             if let (Binary::Add | Binary::Sub, Some(first), Some(step @ 1..)) =
                 (counter.op, first.single(), step.single().map(i128::abs))
-                && course.values != Interval::all(ty)
+                && counter_range.values != Interval::all(ty)
             {
-                self.paces.insert(param, (first, step));
+                self.strides.insert(param, (first, step));
             }
             let rises = fixed && counter.below && counter.op == Binary::Add && counter.test != Compare::Ne;
-            let distance = course
+            let distance = counter_range
                 .trips
                 .filter(|_| rises && first.low >= 0)
                 .and_then(|_| self.distance(values[0], values[2], 2));
-            trips = [trips, course.trips, distance.map(|distance| distance / step.low + 1)]
+            trips = [trips, counter_range.trips, distance.map(|distance| distance / step.low + 1)]
                 .into_iter()
                 .flatten()
                 .min();
         }
         let Some(trips) = trips else { return };
         self.trips.insert(label, trips as f64);
-        // Whatever else moves by a fixed step goes only so far.
+        // The trip count also bounds every other parameter that has a fixed step.
         for (index, op, step) in found.steps() {
-            let (param, step) = (found.body.params[index], self.of(self.replacements.get(step)));
+            let param = found.body.params[index];
+            let step = self.of(self.replacements.get(step));
             let ty = self.function.regs[param].ty;
             if matches!(op, Binary::Add | Binary::Sub) && ty.bits() <= 32 && trips < 1 << 32 {
                 let moved = Interval::new(step.low.min(0) * trips, step.high.max(0) * trips);
@@ -197,7 +202,8 @@ impl Ranges<'_> {
         }
     }
 
-    /// The most that `end`, read in either way, can exceed `start`, if it is made from that by a sum.
+    /// If `end` is a sum with `start`, returns the most by which it can exceed `start`, whether signed or
+    /// unsigned.
     fn distance(&self, start: Value, end: Value, depth: u32) -> Option<i128> {
         let (Op::Binary(op), x, y) = self.definitions[end.reg()?]? else { return None };
         let sum = self.of(x).plus(self.of(y));
@@ -215,18 +221,21 @@ impl Ranges<'_> {
         }
     }
 
-    /// A value's interval, given the conditions that have narrowed its operands since it was defined.
+    /// Returns a value's interval, given the conditions that have narrowed its operands since it was
+    /// defined.
     fn refined(&self, value: Value) -> Interval {
         self.refinement(value, REFINING_DEPTH).unwrap_or_else(|| self.of(value))
     }
 
-    /// `None` if no condition has touched the value or its operands.
+    /// Returns `None` if no condition has narrowed the value or its operands.
     fn refinement(&self, value: Value, depth: u32) -> Option<Interval> {
         let reg = value.reg()?;
         if let (Some((Op::Binary(op), x, y)), 1..) = (self.definitions[reg], depth) {
-            let [a, b] = [x, y].map(|operand| self.refinement(operand, depth - 1));
+            let a = self.refinement(x, depth - 1);
+            let b = self.refinement(y, depth - 1);
             if a.is_some() || b.is_some() {
-                let (a, b) = (a.unwrap_or_else(|| self.of(x)), b.unwrap_or_else(|| self.of(y)));
+                let a = a.unwrap_or_else(|| self.of(x));
+                let b = b.unwrap_or_else(|| self.of(y));
                 return interval::binary(op, a, b, self.function.type_of(x)).intersection(self.of(value));
             }
         }
@@ -234,20 +243,24 @@ impl Ranges<'_> {
     }
 
     fn operation(&mut self, inst: &mut Inst) -> bool {
-        let (reg, operand) =
-            (inst.results[0], |at: usize| inst.args.get(at).copied().unwrap_or(Value::FALSE));
-        let (ty, from, x, y) =
-            (self.function.regs[reg].ty, self.function.type_of(operand(0)), operand(0), operand(1));
+        let reg = inst.results[0];
+        let operand = |at: usize| inst.args.get(at).copied().unwrap_or(Value::FALSE);
+        let ty = self.function.regs[reg].ty;
+        let from = self.function.type_of(operand(0));
+        let x = operand(0);
+        let y = operand(1);
         if !is_tracked(ty) || !is_tracked(from) {
             return true;
         }
-        let (a, b) = (self.of(x), self.of(y));
+        let a = self.of(x);
+        let b = self.of(y);
         let interval = match inst.op {
             Op::Unary(op) => interval::unary(op, a, ty),
             Op::Binary(op) => interval::binary(op, a, b, ty),
             Op::Convert(op) => interval::convert(op, a, from, ty),
             Op::Compare(test) => {
-                let [a, b] = [x, y].map(|operand| self.refined(operand));
+                let a = self.refined(x);
+                let b = self.refined(y);
                 let can_hold = interval::satisfy(test, a, b, from).is_some();
                 let can_fail = test.negated().is_none_or(|(opposite, swapped)| {
                     let (a, b) = if swapped { (b, a) } else { (a, b) };
@@ -268,14 +281,14 @@ impl Ranges<'_> {
             self.replacements.set(self.function, reg, same);
             return false;
         }
-        self.cheapen(inst, a, b);
+        self.reduce_strength(inst, a, b);
         self.intervals[reg] = Some(interval);
         self.definitions[reg] =
             inst.args.first().map(|&first| (inst.op, first, *inst.args.last().unwrap_or(&first)));
         true
     }
 
-    /// As an unsigned number.
+    /// Returns the interval of an input, read as an unsigned number.
     fn input(&self, input: Input) -> Interval {
         match ((self.facts.input)(input), input) {
             (Some(value), _) => Interval::new(value, value),
@@ -305,10 +318,11 @@ impl Ranges<'_> {
         interval.read_as(Type::I32, true)
     }
 
-    /// The operand that an operation gives back as it is.
+    /// Returns the operand that an operation leaves unchanged on these intervals, if there is one.
     fn unchanged_operand(&self, op: Op, x: Value, y: Value) -> Option<Value> {
         let Op::Binary(op) = op else { return None };
-        let (a, b) = (self.of(x), self.of(y));
+        let a = self.of(x);
+        let b = self.of(y);
         let (ordered, least) = match op {
             Binary::And if b.single().is_some_and(|mask| mask > 0 && mask & (mask + 1) == 0) => {
                 return a.is_within(Interval::new(0, b.low)).then_some(x);
@@ -323,7 +337,7 @@ impl Ranges<'_> {
     }
 
     /// Swaps an operation for a simpler one that agrees with it on these intervals.
-    fn cheapen(&self, inst: &mut Inst, a: Interval, b: Interval) {
+    fn reduce_strength(&self, inst: &mut Inst, a: Interval, b: Interval) {
         match inst.op {
             Op::Binary(Binary::SDiv) if a.low >= 0 && b.low > 0 => inst.op = Op::Binary(Binary::UDiv),
             Op::Binary(Binary::SRem) if a.low >= 0 && b.low > 0 => inst.op = Op::Binary(Binary::URem),
@@ -343,7 +357,7 @@ impl Ranges<'_> {
         }
     }
 
-    /// The intervals of `x` and `y` if their comparison gives `holds`.
+    /// Returns the intervals of `x` and `y`, given that their comparison has the result `holds`.
     fn satisfy(&self, test: Compare, holds: bool, x: Value, y: Value) -> Option<[(Value, Interval); 2]> {
         let (test, swapped) = if holds { (test, false) } else { test.negated()? };
         let (x, y) = if swapped { (y, x) } else { (x, y) };
@@ -353,11 +367,9 @@ impl Ranges<'_> {
 
     fn narrow(&mut self, value: Value, interval: Interval) {
         if let (Some(reg), Some(mut both)) = (value.reg(), self.of(value).intersection(interval)) {
-            if let Some(&(first, step)) = self.paces.get(&reg) {
-                let (low, high) = (
-                    both.low + (first - both.low).rem_euclid(step),
-                    both.high - (both.high - first).rem_euclid(step),
-                );
+            if let Some(&(first, step)) = self.strides.get(&reg) {
+                let low = both.low + (first - both.low).rem_euclid(step);
+                let high = both.high - (both.high - first).rem_euclid(step);
                 both = if low <= high { Interval::new(low, high) } else { both };
             }
             self.touched.insert(reg);

@@ -1,4 +1,4 @@
-//! Which routine stands for each operation on doubles.
+//! Chooses the routine that stands for each operation on doubles.
 
 use super::{Doubles, Lowering};
 use webcl_ir::{Binary, Compare, Convert, Op, Type, Unary, Value};
@@ -6,7 +6,7 @@ use webcl_ir::{Binary, Compare, Convert, Op, Type, Unary, Value};
 const SIGN: u64 = 1 << 63;
 
 impl Lowering<'_, '_> {
-    /// `None` if the device does it.
+    /// Returns `None` if the device does the operation itself.
     pub(super) fn double(&mut self, op: Op, args: &[Value], from: Type, to: Type) -> Option<Value> {
         let routine = match (self.routines.floats.doubles, op) {
             (Doubles::Software | Doubles::Fused, Op::Unary(Unary::Rsqrt)) => "__refined_rsqrt",

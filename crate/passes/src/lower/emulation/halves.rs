@@ -1,5 +1,5 @@
-//! Operations on halves are done in float and rounded. Even a device that has halves leaves that
-//! rounding to the library, since WGSL does not say which way it goes.
+//! Operations on halves are done in float and rounded. Even a device that has halves leaves that rounding
+//! to the library, since its own may go either way.
 
 use super::Lowering;
 use webcl_ir::{Binary, Convert, Op, Type, Unary, Value, Values};
@@ -7,7 +7,7 @@ use webcl_ir::{Binary, Convert, Op, Type, Unary, Value, Values};
 const SIGN: u64 = 1 << 15;
 
 impl Lowering<'_, '_> {
-    /// `None` if the device does it.
+    /// Returns `None` if the device does the operation itself.
     pub(super) fn half(&mut self, op: Op, args: &[Value], from: Type, to: Type) -> Option<Value> {
         let is_native = self.routines.floats.halves;
         let routine = match (op, from, to) {

@@ -16,21 +16,21 @@ use webcl_ir::{
     Unroll, Value,
 };
 
-/// What float arithmetic a device computes itself.
+/// Says what float arithmetic a device computes itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Floats {
     pub singles: Singles,
     pub doubles: Doubles,
-    /// It adds, multiplies, compares and widens halves.
+    /// The device adds, multiplies, compares and widens halves.
     pub halves: bool,
 }
 
 impl Floats {
-    /// What any GPU can be relied on for.
+    /// Every device can do at least this.
     pub const LEAST: Floats = Floats { singles: Singles::Loose, doubles: Doubles::Software, halves: false };
 }
 
-/// How a device computes with `float`. Sums and products are always correctly rounded.
+/// Says how a device computes with `float`. Sums and products are always correctly rounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Singles {
     /// Division and roots are approximate, and `Mad` rounds once or twice.
@@ -44,9 +44,9 @@ pub enum Singles {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubles {
     Software,
-    /// All but division and roots, which are built on its `Mad`. That must round once.
+    /// The device does all but division and roots, which are built on its `Mad`. That must round once.
     Fused,
-    /// Everything, correctly rounded.
+    /// The device does everything, correctly rounded.
     Exact,
 }
 
@@ -84,8 +84,10 @@ fn plan_for_software(module: &mut Module) {
             continue;
         }
         function.body.walk(&mut |inst| {
-            if let Op::Loop(label, _) = inst.op {
-                loops.extend(inst.any(&mut |inner| is_costly(inner)).then_some(label));
+            if let Op::Loop(label, _) = inst.op
+                && inst.any(&mut |inner| is_costly(inner))
+            {
+                loops.insert(label);
             }
         });
         costly.insert(id);
@@ -101,13 +103,13 @@ fn plan_for_software(module: &mut Module) {
     }
 }
 
-/// The routines that have been copied from a program into one kernel's module.
+/// Records the routines that have been copied from a program into one kernel's module.
 pub(crate) struct Routines<'a> {
     program: &'a Module,
     floats: Floats,
     copies: FxHashMap<FuncId, FuncId>,
     by_name: FxHashMap<&'a str, FuncId>,
-    /// How many of the module's functions are lowered.
+    /// This many of the module's functions have been lowered.
     done: usize,
 }
 
@@ -118,10 +120,11 @@ impl<'a> Routines<'a> {
         Routines { program, floats, copies: FxHashMap::default(), by_name, done: 0 }
     }
 
-    /// Lowers the functions that it has not yet seen, and tells whether that added any. Those must be
+    /// Lowers the functions that it has not yet seen, and returns whether that added any. Those must be
     /// simplified, and lowered in their turn.
     pub fn lower(&mut self, module: &mut Module) -> bool {
-        let (mut before, count) = (self.done, module.functions.len());
+        let mut before = self.done;
+        let count = module.functions.len();
         self.done = count;
         each_function(module, |module, function| {
             let is_old = before > 0;
@@ -155,7 +158,7 @@ impl<'a> Routines<'a> {
     }
 }
 
-/// Whether some devices cannot compute an instruction themselves.
+/// Returns whether some devices cannot compute an instruction themselves.
 fn may_be_lacking(function: &Function, inst: &Inst) -> bool {
     inst.op.is_division_or_root() || [Type::F64, Type::F16].iter().any(|&ty| function.computes_with(inst, ty))
 }
@@ -167,7 +170,7 @@ struct Lowering<'a, 'p> {
 }
 
 impl Lowering<'_, '_> {
-    /// Any pure operation, by whatever means the device has.
+    /// Emits any pure operation, by whatever means the device has.
     fn apply(&mut self, op: Op, args: &[Value], to: Type) -> Value {
         let from = self.b.type_of(args[0]);
         let lowered = webcl_ir::eval::evaluate(op, args, to).or_else(|| match (from, to) {
@@ -178,7 +181,7 @@ impl Lowering<'_, '_> {
         lowered.unwrap_or_else(|| self.b.value(op, args, to))
     }
 
-    /// An operation on floats, or `None` if the device does it.
+    /// Emits an operation on floats, or returns `None` if the device does it itself.
     fn single(&mut self, op: Op, args: &[Value]) -> Option<Value> {
         let routine = match op {
             _ if self.routines.floats.singles == Singles::Exact => return None,

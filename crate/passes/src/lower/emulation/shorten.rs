@@ -1,5 +1,6 @@
-//! `-cl-double-as-float`. A double keeps its form, but each operation on doubles rounds its operands to
-//! floats and is done on those. Folding then removes the conversions between one operation and the next.
+//! Implements `-cl-double-as-float`. A double keeps its form, but each operation on doubles rounds its
+//! operands to floats and is done on those. Folding then removes the conversions between one operation and
+//! the next.
 
 use crate::lower::demote;
 use crate::optimise::ssa;
@@ -51,7 +52,8 @@ pub fn variables(module: &Module, function: &mut Function) {
             None
         }
         Op::Select if inst.args[1..].iter().all(|&arg| is_short(arg, &widened)) => {
-            let [yes, no] = [args[1], args[2]].map(|value| resize(b, value, Type::F32));
+            let yes = resize(b, args[1], Type::F32);
+            let no = resize(b, args[2], Type::F32);
             let chosen = b.select(args[0], yes, no);
             widened.insert(inst.results[0]);
             one(resize(b, chosen, Type::F64))
@@ -75,7 +77,7 @@ fn is_float_constant(value: Value) -> bool {
     f64::from(number as f32) == number
 }
 
-/// The variables of type double to which no value flows that might need all its bits.
+/// Returns the variables of type double to which no value flows that might need all its bits.
 fn short_variables(function: &Function) -> FxHashSet<Var> {
     #[derive(Clone, Copy, PartialEq, Eq, Hash)]
     enum Holder {

@@ -25,7 +25,8 @@ use webcl_ir::{Block, Function, Inst, Label, Module, Op};
 
 /// NVIDIA's warps have this many work-items, with consecutive local indices.
 const WARP_SIZE: u32 = 32;
-/// AMD's have this many. Code for either size works if this many run in lockstep, unless it spins.
+/// AMD's wavefronts have this many. Code for either size works if this many run in lockstep, unless it
+/// spins.
 const WAVEFRONT_SIZE: u32 = 64;
 
 /// Back ends refuse far smaller groups than this, so the pass need not spend time on a larger one.
@@ -200,7 +201,9 @@ impl Placer<'_> {
             Some(footprint) => {
                 let list = if footprint.kind == Kind::Load { &mut own.loads } else { &mut own.writes };
                 let number = self.footprints.len();
-                list.extend((!self.spins.leaves_unordered(number)).then_some(number));
+                if !self.spins.leaves_unordered(number) {
+                    list.push(number);
+                }
                 self.footprints.push(footprint);
             }
             None if matches!(inst.op, Op::Barrier { .. } | Op::Break(_) | Op::Continue(_) | Op::Return) => {}
@@ -219,7 +222,9 @@ impl Placer<'_> {
             self.values.enter(inst, at, &outer);
             let inner = self.block(&mut inst.blocks[at]);
             summary.exposed.append(&inner.exposed);
-            inner.exits.into_iter().for_each(|(jump, paths)| summary.add_exit(jump, paths));
+            for (jump, paths) in inner.exits {
+                summary.add_exit(jump, paths);
+            }
         }
         self.values.leave(inst, outer);
 

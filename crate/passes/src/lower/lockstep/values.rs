@@ -210,9 +210,8 @@ impl<'a> Evaluator<'a> {
         let Some(found) = Loop::of(inst) else { return };
         for (index, op, step) in found.steps() {
             let param = found.body.params[index];
-            let first = self.get(inst.args[index]);
-            let step = self.get(step);
-            let (Known::Affine(first), Known::Affine(step)) = (first, step) else { continue };
+            let Known::Affine(first) = self.get(inst.args[index]) else { continue };
+            let Known::Affine(step) = self.get(step) else { continue };
             if !step.is_uniform() {
                 continue;
             }
@@ -301,7 +300,8 @@ impl<'a> Evaluator<'a> {
 
     /// Handles the operations on `I32`s that keep a symbol apart from the offsets.
     fn symbolic(&mut self, op: Op, args: &[Known]) -> Option<Affine> {
-        let (Op::Binary(binary), [Known::Affine(a), Known::Affine(b)]) = (op, args) else { return None };
+        let Op::Binary(binary) = op else { return None };
+        let [Known::Affine(a), Known::Affine(b)] = args else { return None };
         let symbol = match (binary, a.symbol, b.symbol) {
             (Binary::Add | Binary::Sub, Some(only), None) | (Binary::Add, None, Some(only)) => Some(only),
             (Binary::Add | Binary::Sub, left, Some(right)) => {

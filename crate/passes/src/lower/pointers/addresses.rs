@@ -1,8 +1,8 @@
-//! The bits of pointers, for those that are cast to integers or kept in memory.
+//! Gives an integer address to each pointer that is cast to an integer or kept in memory.
 //!
-//! Each address space is laid out afresh from the sizes of its exposed objects, so the bits say nothing
-//! of real addresses. An object owns a margin on either side. A pointer that has strayed further loses
-//! its object when it becomes bits, and so never comes back as a pointer to another.
+//! Each address space is laid out afresh from the sizes of its exposed objects, so the bits say nothing of
+//! real addresses. An object owns a margin on either side. A pointer beyond that margin loses its object
+//! when it becomes an integer, and so never comes back as a pointer to another.
 
 use super::offset::Offset;
 use super::targets::Targets;
@@ -17,15 +17,15 @@ const ALL_MARGINS: u32 = 1 << 28;
 const MAX_MARGIN: u32 = 1 << 20;
 /// Objects start at multiples of this, which suits every type.
 const ALIGNMENT: u32 = 256;
-/// The bits of a pointer that has lost its object: not null, and before the first margin.
-const STRAY: u32 = 1;
+/// A pointer that has lost its object has this address, which is not null and lies before the first margin.
+const LOST: u32 = 1;
 
 struct Placed {
     object: ObjectId,
     start: Value,
     margin: u32,
-    /// The size with both margins.
-    reach: Value,
+    /// This is the object's size with both margins.
+    extent: Value,
 }
 
 pub struct Addresses(BTreeMap<Space, Vec<Placed>>);
@@ -52,11 +52,12 @@ impl Addresses {
     pub fn encode(&self, b: &mut Builder, pointer: Pointer, space: Space, targets: &Targets) -> Value {
         let offset = pointer.offset.normalised(b, 1);
         let valid = offset.is_valid(b);
-        let mut bits = b.select(valid, offset.index, Value::u32(STRAY));
+        let mut bits = b.select(valid, offset.index, Value::u32(LOST));
         for placed in self.0[&space].iter().filter(|placed| targets.objects.contains(&placed.object)) {
             let near = placed.is_near(b, offset.index);
-            let (kept, address) = (b.and(valid, near), b.binary(Binary::Add, placed.start, offset.index));
-            let own = b.select(kept, address, Value::u32(STRAY));
+            let kept = b.and(valid, near);
+            let address = b.binary(Binary::Add, placed.start, offset.index);
+            let own = b.select(kept, address, Value::u32(LOST));
             let is_this = b.compare(Compare::Eq, pointer.object, number(placed.object));
             bits = b.select(is_this, own, bits);
         }
@@ -64,7 +65,8 @@ impl Addresses {
     }
 
     pub fn decode(&self, b: &mut Builder, bits: Value, space: Space) -> Pointer {
-        let (mut object, mut index) = (NO_OBJECT, bits);
+        let mut object = NO_OBJECT;
+        let mut index = bits;
         for placed in &self.0[&space] {
             let offset = b.binary(Binary::Sub, bits, placed.start);
             let near = placed.is_near(b, offset);
@@ -78,7 +80,7 @@ impl Addresses {
 impl Placed {
     fn is_near(&self, b: &mut Builder, offset: Value) -> Value {
         let from_margin = b.binary_with(Binary::Add, offset, self.margin);
-        b.compare(Compare::ULt, from_margin, self.reach)
+        b.compare(Compare::ULt, from_margin, self.extent)
     }
 }
 
@@ -91,12 +93,12 @@ fn place(module: &Module, b: &mut Builder, targets: &Targets) -> Vec<Placed> {
     let mut free = Value::u32(MAX_MARGIN);
     let each = objects.into_iter().map(|object| {
         let size = guards::size(b, &module.objects[object]);
-        let (start, reach) =
-            (b.binary_with(Binary::Add, free, margin), b.binary_with(Binary::Add, size, 2 * margin));
-        let rounded_up = b.binary_with(Binary::Add, reach, ALIGNMENT - 1);
+        let start = b.binary_with(Binary::Add, free, margin);
+        let extent = b.binary_with(Binary::Add, size, 2 * margin);
+        let rounded_up = b.binary_with(Binary::Add, extent, ALIGNMENT - 1);
         let room = b.binary_with(Binary::And, rounded_up, !(ALIGNMENT - 1));
         free = b.binary(Binary::Add, free, room);
-        Placed { object, start, margin, reach }
+        Placed { object, start, margin, extent }
     });
     each.collect()
 }

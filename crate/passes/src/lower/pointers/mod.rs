@@ -1,8 +1,8 @@
-//! Pointer resolution: removes every pointer, and leaves accesses that name their object.
+//! Resolves pointers: removes every one, and leaves accesses that name their object.
 //!
-//! A pointer becomes the number of its object and an offset. Nearly always it has one possible object,
-//! so the number is a constant and only an index remains. Otherwise each access switches over the
-//! candidates. An access's guard operand becomes false if the pointer is null or its offset overflowed.
+//! A pointer becomes the number of its object and an offset. Nearly always it has one possible object, so
+//! the number is a constant and only an index remains. Otherwise each access switches over the candidates.
+//! An access's guard operand becomes false if the pointer is null or its offset overflowed.
 
 mod addresses;
 mod offset;
@@ -23,8 +23,8 @@ use webcl_ir::{
     Op, Reg, Space, Storage, Type, Value, ValueInfo, Values, Var,
 };
 
-/// The stride of an access at a constant offset. Its index is zero, so any would do; this one suits
-/// every type of element.
+/// An access at a constant offset has this stride. Its index is zero, so any would do; this one suits every
+/// type of element.
 const FIXED_STRIDE: u32 = 16;
 const NO_OBJECT: Value = Value::Const(Type::I32, 0);
 
@@ -38,7 +38,7 @@ struct Pointer {
     offset: Offset,
 }
 
-/// Tells whether pointers to buffers become bits, and gives the sanitizer's sites.
+/// Returns whether pointers to buffers become integers, and the sanitizer's sites.
 pub fn run(module: &mut Module, function: &mut Function) -> (bool, Vec<Site>) {
     demote::run(function);
     let analysis = Analysis::of(module, function);
@@ -67,7 +67,7 @@ struct Resolver<'a> {
     addresses: Addresses,
     recorder: Recorder,
     pointers: SecondaryMap<Reg, Option<Pointer>>,
-    /// The variables that hold each pointer variable's parts.
+    /// Each pointer variable becomes three: its object, its index and its validity.
     vars: SecondaryMap<Var, Option<[Var; 3]>>,
 }
 
@@ -101,17 +101,17 @@ impl Resolver<'_> {
             }
             (Op::Select, Some(_), _) => {
                 let targets = &self.analysis.regs[inst.results[0]];
-                let [yes, no] = [args[1], args[2]].map(|value| take_apart(b, self.pointer(value), targets));
-                let pointer =
-                    put_together([0, 1, 2].map(|part| b.select(args[0], yes[part], no[part])), targets);
+                let yes = split(b, self.pointer(args[1]), targets);
+                let no = split(b, self.pointer(args[2]), targets);
+                let pointer = join([0, 1, 2].map(|part| b.select(args[0], yes[part], no[part])), targets);
                 self.define(inst, [pointer])
             }
             (Op::Get(var), Some(_), _) => {
                 let parts = self.parts(b, var).map(|part| b.get(part));
-                self.define(inst, [put_together(parts, &self.analysis.vars[var])])
+                self.define(inst, [join(parts, &self.analysis.vars[var])])
             }
             (Op::Set(var), _, Some(_)) => {
-                let values = take_apart(b, self.pointer(args[0]), &self.analysis.vars[var]);
+                let values = split(b, self.pointer(args[0]), &self.analysis.vars[var]);
                 self.parts(b, var).into_iter().zip(values).for_each(|(part, value)| b.set(part, value));
                 Some(Values::new())
             }
@@ -123,7 +123,8 @@ impl Resolver<'_> {
                 one(compare(b, test, self.pointer(args[0]), self.pointer(args[1])))
             }
             (Op::PtrDiff, ..) => {
-                let [to, from] = [args[0], args[1]].map(|value| self.pointer(value).offset.count(b, 1));
+                let to = self.pointer(args[0]).offset.count(b, 1);
+                let from = self.pointer(args[1]).offset.count(b, 1);
                 one(b.binary(Binary::Sub, to, from))
             }
             (Op::ImageInfo(field), ..) => {
@@ -192,12 +193,14 @@ impl Resolver<'_> {
             let mut op = inst.op;
             let resolved =
                 Access { addressing: Addressing::Element { object, stride, offset: bytes }, ..access };
-            op.access_mut().into_iter().for_each(|access| *access = resolved);
+            if let Some(access) = op.access_mut() {
+                *access = resolved;
+            }
             b.emit(op, &operands, &types)
         })
     }
 
-    /// What `body` gives for the object that a pointer has at run time, or zeros if it has none.
+    /// Emits `body` for the object that a pointer has at run time. The results are zeros if it has none.
     fn for_each_object(
         &self,
         b: &mut Builder,
@@ -222,13 +225,14 @@ impl Resolver<'_> {
     }
 }
 
-/// The object's number, the index and the validity of a pointer, in the form common to all `targets`.
-fn take_apart(b: &mut Builder, pointer: Pointer, targets: &Targets) -> [Value; 3] {
+/// Returns the object's number, the index and the validity of a pointer, in the form common to all
+/// `targets`.
+fn split(b: &mut Builder, pointer: Pointer, targets: &Targets) -> [Value; 3] {
     let offset = pointer.offset.normalised(b, targets.unit);
     [pointer.object, offset.index, offset.is_valid(b)]
 }
 
-fn put_together([object, index, valid]: [Value; 3], targets: &Targets) -> Pointer {
+fn join([object, index, valid]: [Value; 3], targets: &Targets) -> Pointer {
     let only = targets.objects.first().filter(|_| targets.objects.len() == 1 && !targets.nullable);
     let index = if targets.unit == 0 { Value::u32(0) } else { index };
     Pointer {
@@ -241,13 +245,15 @@ fn put_together([object, index, valid]: [Value; 3], targets: &Targets) -> Pointe
 fn compare(b: &mut Builder, test: Compare, x: Pointer, y: Pointer) -> Value {
     let parts = [x.offset, y.offset].map(|offset| gcd(offset.unit, offset.bytes.unsigned_abs()));
     let unit = gcd(parts[0], parts[1]).max(1);
-    let (left, right) = (x.offset.count(b, unit), y.offset.count(b, unit));
+    let left = x.offset.count(b, unit);
+    let right = y.offset.count(b, unit);
     let of_offsets = match test {
         Compare::ULt => Compare::SLt,
         Compare::ULe => Compare::SLe,
         other => other,
     };
-    let (by_offset, by_object) = (b.compare(of_offsets, left, right), b.compare(test, x.object, y.object));
+    let by_offset = b.compare(of_offsets, left, right);
+    let by_object = b.compare(test, x.object, y.object);
     let same_object = b.compare(Compare::Eq, x.object, y.object);
     b.select(same_object, by_offset, by_object)
 }

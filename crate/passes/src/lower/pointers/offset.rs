@@ -1,19 +1,21 @@
-//! A pointer's offset, in arithmetic that never wraps unnoticed.
+//! Computes a pointer's offset, in arithmetic that never wraps unnoticed.
 
 use super::targets::gcd;
 use webcl_ir::{Binary, Builder, Compare, Convert, Type, Value};
 
-/// `index * unit + bytes`, meaningful only while it is valid. Counting in units as large as possible
-/// keeps the index that the source wrote, with no multiplication to check or to undo later.
+/// An offset is `index * unit + bytes`, and has a meaning only while it is valid. Counting in units as
+/// large as possible keeps the index that the source wrote, with no multiplication to check or to undo
+/// later.
 #[derive(Clone, Copy)]
 pub struct Offset {
-    /// A signed `I32`; zero if `unit` is.
+    /// The index is a signed `I32`. It is zero if `unit` is.
     pub index: Value,
     pub unit: u32,
     pub bytes: i32,
-    /// Nothing has overflowed, apart perhaps from `last_sum`.
+    /// This condition says that nothing has overflowed, apart perhaps from `last_sum`.
     valid: Value,
-    /// The operands of the addition that gave `index`. An access needs less of a check on that one.
+    /// These are the operands of the addition that gave `index`. An access needs only a weaker check on
+    /// that one.
     last_sum: Option<(Value, Value)>,
 }
 
@@ -26,7 +28,7 @@ impl Offset {
         Offset { index, unit, bytes: 0, valid, last_sum: None }
     }
 
-    /// Whether nothing at all has overflowed.
+    /// Emits a test that nothing at all has overflowed.
     pub fn is_valid(&self, b: &mut Builder) -> Value {
         let fits = match self.last_sum {
             None => Value::TRUE,
@@ -35,22 +37,23 @@ impl Offset {
                 within(b, x, i32::MIN - step.min(0), i32::MAX - step.max(0))
             }
             Some((x, y)) => {
-                let (fell, negative) =
-                    (b.compare(Compare::SLt, self.index, x), b.compare(Compare::SLt, y, Value::u32(0)));
+                let fell = b.compare(Compare::SLt, self.index, x);
+                let negative = b.compare(Compare::SLt, y, Value::u32(0));
                 b.compare(Compare::Eq, fell, negative)
             }
         };
         b.and(self.valid, fits)
     }
 
-    /// `is_valid`, given that the index will also be checked against an object's size. A sum that
-    /// overflows upwards is negative and fails that check. One that overflows downwards takes two
+    /// Works like `is_valid`, given that the index will also be checked against an object's size. A sum
+    /// that overflows upwards is negative and fails that check. One that overflows downwards takes two
     /// negative operands, and a small constant cannot bring it as far as any count of wide elements.
     pub fn is_valid_if_in_bounds(&self, b: &mut Builder) -> Value {
         let fits = match self.last_sum {
             Some((_, y)) if self.unit > 1 && y.signed().is_some_and(|step| step > -(1 << 30)) => Value::TRUE,
             Some((x, y)) => {
-                let [x, y] = [x, y].map(|value| b.compare(Compare::SLe, Value::u32(0), value));
+                let x = b.compare(Compare::SLe, Value::u32(0), x);
+                let y = b.compare(Compare::SLe, Value::u32(0), y);
                 b.binary(Binary::Or, x, y)
             }
             None => Value::TRUE,
@@ -106,7 +109,7 @@ impl Offset {
         }
     }
 
-    /// The same offset in a unit that divides the present one.
+    /// Returns the same offset in a unit that divides the present one.
     fn in_unit(self, b: &mut Builder, unit: u32) -> Offset {
         if self.unit == 0 || self.unit == unit {
             return Offset { unit, ..self };
@@ -116,17 +119,19 @@ impl Offset {
         finer
     }
 
-    /// The same offset in a unit that divides the present one, with `bytes` from zero up to that unit.
+    /// Returns the same offset in a unit that divides the present one, with `bytes` from zero up to that
+    /// unit.
     pub fn normalised(self, b: &mut Builder, unit: u32) -> Offset {
         if unit == 0 {
             return self;
         }
-        let (bytes, step) = (i64::from(self.bytes), i64::from(unit));
+        let bytes = i64::from(self.bytes);
+        let step = i64::from(unit);
         let finer = Offset { bytes: bytes.rem_euclid(step) as i32, ..self.in_unit(b, unit) };
         finer.add(b, Value::i32(bytes.div_euclid(step) as i32))
     }
 
-    /// Rounded down to a multiple of `size`, a power of two.
+    /// Rounds the offset down to a multiple of `size`, which is a power of two.
     pub fn aligned(self, b: &mut Builder, size: u32) -> Offset {
         if self.unit.is_multiple_of(size) {
             return Offset { bytes: self.bytes & -(size as i32), ..self };
@@ -136,23 +141,25 @@ impl Offset {
         Offset::new(index, size, finer.is_valid(b))
     }
 
-    /// The whole offset in bytes, as an `I64`.
+    /// Returns the whole offset in bytes, as an `I64`.
     pub fn exact(&self, b: &mut Builder) -> Value {
         let index = b.resize(self.index, Type::I64, true);
         let scaled = b.binary_with(Binary::Mul, index, self.unit);
         b.binary_with(Binary::Add, scaled, i64::from(self.bytes) as u64)
     }
 
-    /// The whole offset as a count of `unit`, which divides both its parts. It may wrap.
+    /// Returns the whole offset as a count of `unit`, which must divide both its terms. The count may wrap.
     pub fn count(&self, b: &mut Builder, unit: u32) -> Value {
         let scaled = b.binary_with(Binary::Mul, self.index, self.unit / unit);
         b.binary(Binary::Add, scaled, Value::i32((i64::from(self.bytes) / i64::from(unit)) as i32))
     }
 }
 
-/// `low <= value <= high`, as signed numbers.
+/// Emits `low <= value <= high`, on signed numbers.
 fn within(b: &mut Builder, value: Value, low: i32, high: i32) -> Value {
-    let [low, high] = [low, high].map(|end| Value::of(b.type_of(value), i64::from(end) as u64));
-    let (above, below) = (b.compare(Compare::SLe, low, value), b.compare(Compare::SLe, value, high));
+    let low = Value::of(b.type_of(value), i64::from(low) as u64);
+    let high = Value::of(b.type_of(value), i64::from(high) as u64);
+    let above = b.compare(Compare::SLe, low, value);
+    let below = b.compare(Compare::SLe, value, high);
     b.and(above, below)
 }

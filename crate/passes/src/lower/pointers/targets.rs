@@ -1,4 +1,4 @@
-//! Finds what each pointer can point to, by going over the function until nothing grows.
+//! Finds what each pointer can point to, by iterating over the function to a fixed point.
 
 use cranelift_entity::SecondaryMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,9 +7,9 @@ use webcl_ir::{Convert, Function, Inst, Module, ObjectId, Op, Reg, Space, Storag
 #[derive(Clone, Default, PartialEq)]
 pub struct Targets {
     pub objects: BTreeSet<ObjectId>,
-    /// It may have no object.
+    /// The pointer may have no object.
     pub nullable: bool,
-    /// Its offset is always a multiple of this; zero if the offset is always zero.
+    /// The offset is always a multiple of this, which is zero if the offset is always zero.
     pub unit: u32,
 }
 
@@ -31,8 +31,8 @@ pub fn gcd(a: u32, b: u32) -> u32 {
 pub struct Analysis {
     pub regs: SecondaryMap<Reg, Targets>,
     pub vars: SecondaryMap<Var, Targets>,
-    /// In each address space, what a pointer made from bits can point to: the objects whose
-    /// pointers become bits.
+    /// A pointer made from an integer can point only to these objects of its address space: those whose own
+    /// pointers become integers.
     pub exposed: BTreeMap<Space, Targets>,
 }
 
@@ -105,7 +105,7 @@ impl Analysis {
     }
 }
 
-/// The objects that pointers in `sources` may point to though this kernel never stored them: those
+/// Returns the objects that pointers in `sources` may point to though this kernel never stored them: those
 /// of a table's initialiser, and any buffer if an earlier launch could have left them.
 fn stored_elsewhere(module: &Module, sources: &BTreeSet<ObjectId>, space: Space) -> BTreeSet<ObjectId> {
     let mut objects = BTreeSet::new();

@@ -1,10 +1,10 @@
-//! Algebraic identities. Each gives the same bits for every operand, so floats have almost none.
+//! Applies algebraic identities. Each gives the same bits for every operand, so floats have almost none.
 
 use cranelift_entity::SecondaryMap;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{Binary, Builder, Compare, Convert, Inst, Op, Reg, Type, Unary, Value};
 
-/// A builder that remembers how each register was computed.
+/// Wraps a builder, and remembers how each register was computed.
 pub struct Simplifier {
     pub b: Builder,
     definitions: SecondaryMap<Reg, Option<(Op, [Value; 3])>>,
@@ -24,7 +24,7 @@ impl Simplifier {
         self.b.push(inst);
     }
 
-    /// The result of a pure operation, by the simplest means.
+    /// Returns the result of a pure operation, computed by the simplest means.
     pub fn make(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
         self.simplify(op, args, ty).unwrap_or_else(|| {
             let reg = self.b.function.reg(ty);
@@ -33,7 +33,7 @@ impl Simplifier {
         })
     }
 
-    /// The result of a pure operation, if there is a simpler way to it.
+    /// Returns the result of a pure operation, if there is a simpler way to compute it.
     pub fn simplify(&mut self, op: Op, args: &[Value], ty: Type) -> Option<Value> {
         evaluate(op, args, ty).or_else(|| match (op, args) {
             (Op::Unary(op), &[a]) => self.unary(op, a),
@@ -98,7 +98,7 @@ impl Simplifier {
             _ => {}
         }
         match (op, self.definition(a)?, self.definition(b)?) {
-            // C's `&` and `|` of two truth values, and those of vector masks.
+            // This covers C's `&` and `|` of two truth values, and those of vector masks.
             (
                 And | Or | Xor,
                 (widen @ Op::Convert(Convert::ZExt | Convert::SExt), [x, ..]),
@@ -113,7 +113,8 @@ impl Simplifier {
 
     fn with_constant(&mut self, op: Binary, a: Value, constant: u64, ty: Type) -> Option<Value> {
         use Binary::*;
-        let (of, width) = (|bits| Value::of(ty, bits), u64::from(ty.bits()));
+        let of = |bits| Value::of(ty, bits);
+        let width = u64::from(ty.bits());
         Some(match (op, constant) {
             (Add | Sub | Or | Xor | Shl | LShr | AShr | UMax | SDiv | UDiv, 0) | (Mul | SDiv | UDiv, 1) => a,
             (Mul | And | UMin | UMulHi | SRem | URem, 0) | (UMulHi | SRem | URem, 1) => of(0),
@@ -214,7 +215,7 @@ impl Simplifier {
     }
 }
 
-/// The inverse of a constant power of two, if both are normal numbers.
+/// Returns the inverse of a constant power of two, if both are normal numbers.
 fn exact_inverse(divisor: Value, ty: Type) -> Option<Value> {
     let power = divisor.as_float().filter(|value| value.to_bits() << 12 == 0)?;
     let inverse = Value::float(ty, 1.0 / power);

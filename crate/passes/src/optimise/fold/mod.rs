@@ -1,9 +1,9 @@
-//! Constant folding, in one forward walk: `identities` simplifies operations, and this file control
-//! flow. It leaves constructs in the form that other passes look for:
+//! Folds constants, in one forward walk. `identities` simplifies operations, and this file simplifies
+//! control flow. The pass leaves constructs in the form that other passes look for:
 //!
-//! - An `If` with one way on is a guard clause: its first block leaves, its second is empty, and the
-//!   code that goes on follows it.
-//! - A construct with only one way through is gone, and a tiny `If` is a `Select`.
+//! - An `If` of which only one block reaches the end is a guard clause: its first block jumps away, its second is
+//!   empty, and the rest of the code follows it.
+//! - A construct with only one path through it is gone, and a tiny `If` is a `Select`.
 
 mod identities;
 
@@ -22,7 +22,7 @@ use webcl_ir::{
 const SELECT_OPERATIONS: usize = 4;
 const SELECT_RESULTS: usize = 4;
 
-/// Whether anything changed.
+/// Returns whether anything changed.
 pub fn run(module: &Module, function: &mut Function) -> bool {
     let mut continues: FxHashMap<Label, Vec<Values>> = FxHashMap::default();
     function.body.walk(&mut |inst| {
@@ -33,7 +33,7 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
     let (builder, insts) = reopen(function);
     let mut folder = Folder {
         module,
-        s: Simplifier::new(builder),
+        simplifier: Simplifier::new(builder),
         replacements: Replacements::default(),
         continues,
         breaks: FxHashMap::default(),
@@ -42,19 +42,19 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
         changed: false,
     };
     folder.insts(insts);
-    *function = folder.s.b.finish();
+    *function = folder.simplifier.b.finish();
     folder.changed
 }
 
 struct Folder<'a> {
     module: &'a Module,
-    s: Simplifier,
+    simplifier: Simplifier,
     replacements: Replacements,
-    /// The operands of each loop's `Continue`s, as they were before this walk.
+    /// This holds the operands of each loop's `Continue`s, as they were before this walk.
     continues: FxHashMap<Label, Vec<Values>>,
-    /// The operands of the `Break`s that were kept so far.
+    /// This holds the operands of the `Break`s that were kept so far.
     breaks: FxHashMap<Label, Vec<Values>>,
-    /// How many constructs had been entered when each register was defined, plus one.
+    /// Each register has one more than the number of constructs that had been entered when it was defined.
     defined_in: SecondaryMap<Reg, u32>,
     constructs: u32,
     changed: bool,
@@ -63,12 +63,12 @@ struct Folder<'a> {
 impl Folder<'_> {
     fn insts(&mut self, insts: Vec<Inst>) {
         for mut inst in insts {
-            if self.s.b.has_jumped() {
+            if self.simplifier.b.has_jumped() {
                 self.changed |= inst.op != Op::Unreachable;
                 return;
             }
             self.replacements.apply(&mut inst.args);
-            self.s.b.span = inst.span;
+            self.simplifier.b.span = inst.span;
             match inst.op.label() {
                 Some(label) => self.construct(label, inst),
                 None => self.simple(inst),
@@ -77,22 +77,23 @@ impl Folder<'_> {
     }
 
     fn replace(&mut self, regs: &[Reg], values: &[Value]) {
-        self.replacements.set_all(&mut self.s.b.function, regs, values);
+        self.replacements.set_all(&mut self.simplifier.b.function, regs, values);
         self.changed = true;
     }
 
     fn keep(&mut self, inst: Inst) {
         inst.results.iter().for_each(|&reg| self.defined_in[reg] = self.constructs + 1);
-        self.s.keep(inst);
+        self.simplifier.keep(inst);
     }
 
     fn simple(&mut self, inst: Inst) {
-        let types =
-            |inst: &Inst| inst.results.iter().map(|&reg| self.s.b.function.regs[reg].ty).collect::<Vec<_>>();
+        let types = |inst: &Inst| {
+            inst.results.iter().map(|&reg| self.simplifier.b.function.regs[reg].ty).collect::<Vec<_>>()
+        };
         let folded = match inst.op {
             op if op.is_pure() => {
-                let ty = self.s.b.function.regs[inst.results[0]].ty;
-                self.s.simplify(op, &inst.args, ty).map(|value| [value][..].into())
+                let ty = self.simplifier.b.function.regs[inst.results[0]].ty;
+                self.simplifier.simplify(op, &inst.args, ty).map(|value| [value][..].into())
             }
             op if op.access().is_some() && inst.args[1] == Value::FALSE => {
                 Some(types(&inst).into_iter().map(Value::zero).collect())
@@ -122,10 +123,11 @@ impl Folder<'_> {
         };
         let object = &self.module.objects[id];
         let Storage::Table { bytes, relocations } = &object.storage else { return None };
-        let (ty, lanes) = self.s.b.function.components(inst);
-        let start = first_byte(object, access, offset, ty, lanes)?;
-        let lane = |lane: u32| {
-            let (from, to) = (start + lane * ty.bytes(), start + (lane + 1) * ty.bytes());
+        let (ty, components) = self.simplifier.b.function.components(inst);
+        let start = first_byte(object, access, offset, ty, components)?;
+        let component = |component: u32| {
+            let from = start + component * ty.bytes();
+            let to = start + (component + 1) * ty.bytes();
             let bits = bytes
                 .get(from as usize..to as usize)?
                 .iter()
@@ -138,7 +140,7 @@ impl Folder<'_> {
                 _ => None,
             }
         };
-        (0..lanes).map(lane).collect()
+        (0..components).map(component).collect()
     }
 
     fn construct(&mut self, label: Label, mut inst: Inst) {
@@ -147,11 +149,11 @@ impl Folder<'_> {
         let entered = self.constructs;
         for block in &mut inst.blocks {
             block.params.iter().for_each(|&reg| self.defined_in[reg] = entered + 1);
-            self.s.b.open();
+            self.simplifier.b.open();
             self.insts(std::mem::take(&mut block.insts));
-            block.insts = self.s.b.close().insts;
+            block.insts = self.simplifier.b.close().insts;
         }
-        self.s.b.span = inst.span;
+        self.simplifier.b.span = inst.span;
         let breaks = self.breaks.remove(&label).unwrap_or_default();
         let ends_in_break = |block: &Block| block.jump().op == Op::Break(label);
         let tails = inst.blocks.iter().filter(|block| ends_in_break(block)).count();
@@ -178,13 +180,14 @@ impl Folder<'_> {
         }
         self.keep(inst);
         if breaks.is_empty() {
-            self.s.b.jump(Op::Unreachable, &[]);
+            self.simplifier.b.jump(Op::Unreachable, &[]);
         }
     }
 
-    /// Registers that this walk made are not on record, and count as inside.
+    /// Returns whether a register was defined before the construct `entered`. One that this walk made
+    /// counts as inside.
     fn is_from_before(&self, reg: Reg, entered: u32) -> bool {
-        (1..=entered).contains(&self.defined_in[reg]) || self.s.b.function.body.params.contains(&reg)
+        (1..=entered).contains(&self.defined_in[reg]) || self.simplifier.b.function.body.params.contains(&reg)
     }
 
     /// Turns a construct whose path is known into a `Scope`, and finds a loop's unchanging parameters.
@@ -196,10 +199,11 @@ impl Folder<'_> {
                 matching.unwrap_or(inst.blocks.len() - 1)
             }
             (Op::Switch(_), None) if inst.blocks.len() == 1 => 0,
-            // SwiftShader takes exponential time over a row of small switches.
+            // A switch with one case is an `If`, which every later pass and compiler handles better.
             (Op::Switch(_), None) if inst.blocks.len() == 2 && inst.blocks[0].cases.len() == 1 => {
                 let case = Value::u32(inst.blocks[0].cases.remove(0));
-                inst.args[0] = self.s.make(Op::Compare(Compare::Eq), &[inst.args[0], case], Type::Bool);
+                inst.args[0] =
+                    self.simplifier.make(Op::Compare(Compare::Eq), &[inst.args[0], case], Type::Bool);
                 inst.op = Op::If(label);
                 self.changed = true;
                 return self.choose_block(label, inst);
@@ -227,20 +231,20 @@ impl Folder<'_> {
         self.changed = true;
     }
 
-    /// Goes on with the contents of `block`, where only the last instruction may leave `label`.
+    /// Appends the contents of `block`, in which only the last instruction may leave `label`.
     fn splice(&mut self, label: Label, block: Block, results: &[Reg]) {
         for inst in block.insts {
             if inst.op == Op::Break(label) {
-                self.replacements.set_all(&mut self.s.b.function, results, &inst.args);
+                self.replacements.set_all(&mut self.simplifier.b.function, results, &inst.args);
             } else {
-                self.s.b.push(inst);
+                self.simplifier.b.push(inst);
             }
         }
         self.changed = true;
     }
 
     fn swap_blocks(&mut self, inst: &mut Inst) {
-        inst.args[0] = self.s.make(Op::Unary(Unary::Not), &[inst.args[0]], Type::Bool);
+        inst.args[0] = self.simplifier.make(Op::Unary(Unary::Not), &[inst.args[0]], Type::Bool);
         inst.blocks.swap(0, 1);
         self.changed = true;
     }
@@ -258,8 +262,8 @@ impl Folder<'_> {
             return self.keep(inst);
         }
         let empty = Block { insts: vec![Inst::new(Op::Break(label), &[], inst.span)], ..Block::default() };
-        let (rest, results) =
-            (std::mem::replace(&mut inst.blocks[1], empty), std::mem::take(&mut inst.results));
+        let rest = std::mem::replace(&mut inst.blocks[1], empty);
+        let results = std::mem::take(&mut inst.results);
         self.keep(inst);
         self.splice(label, rest, &results);
     }
@@ -268,9 +272,13 @@ impl Folder<'_> {
         let mut given = Vec::new();
         for mut block in inst.blocks {
             given.extend(block.insts.pop().map(|jump| jump.args));
-            block.insts.into_iter().for_each(|inner| self.s.b.push(inner));
+            for inner in block.insts {
+                self.simplifier.b.push(inner);
+            }
         }
-        let choose = |(&yes, &no)| self.s.make(Op::Select, &[inst.args[0], yes, no], self.s.b.type_of(yes));
+        let choose = |(&yes, &no)| {
+            self.simplifier.make(Op::Select, &[inst.args[0], yes, no], self.simplifier.b.type_of(yes))
+        };
         let values: Values = given[0].iter().zip(&given[1]).map(choose).collect();
         self.replace(&inst.results, &values);
     }
