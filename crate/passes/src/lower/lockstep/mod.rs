@@ -105,11 +105,19 @@ impl Accesses {
     }
 
     fn unite(&mut self, other: &Accesses) {
-        self.append(other);
-        for list in [&mut self.loads, &mut self.writes] {
-            sort_by_number(list, |&index| index as u128);
-            list.dedup();
-        }
+        unite(&mut self.loads, &other.loads);
+        unite(&mut self.writes, &other.writes);
+    }
+}
+
+fn unite(list: &mut Vec<usize>, other: &[usize]) {
+    // In a row of exits, each has the accesses of the one before and some more.
+    if let Some(more) = other.strip_prefix(&list[..]) {
+        list.extend_from_slice(more);
+    } else {
+        list.extend_from_slice(other);
+        sort_by_number(list, |&index| index as u128);
+        list.dedup();
     }
 }
 
