@@ -20,6 +20,21 @@ arg_out: 0 buffer int[1] 1586
 arg_in: 1 int 32
 
 [test]
+name: reductions of a run-time width
+kernel_name: segments
+global_size: 64 0 0
+local_size: 64 0 0
+arg_out: 0 buffer int[4] 703 883 760 839
+arg_in: 1 int 16
+
+[test]
+name: a maximum, with a test that short-circuits
+kernel_name: greatest
+global_size: 64 0 0
+local_size: 64 0 0
+arg_out: 0 buffer int[1] 100
+
+[test]
 name: a scan in the last warp
 kernel_name: last_warp
 global_size: 256 0 0
@@ -68,6 +83,27 @@ kernel void looped(global int *out, int n) {
     if (t == 0) *out = s[0];
 }
 
+kernel void segments(global int *out, int width) {
+    local int s[64];
+    int t = get_local_id(0);
+    int lane = t & (width - 1);
+    s[t] = value(t);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int distance = width / 2; distance > 0; distance /= 2)
+        if (lane < distance) s[t] += s[t + distance];
+    if (lane == 0) out[t / width] = s[t];
+}
+
+kernel void greatest(global int *out) {
+    local int s[64];
+    int t = get_local_id(0);
+    s[t] = value(t);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int distance = 32; distance > 0; distance /= 2)
+        if (t < distance && s[t + distance] > s[t]) s[t] = s[t + distance];
+    if (t == 0) *out = s[0];
+}
+
 kernel void last_warp(global int *out) {
     local int s[32];
     int lane = get_local_id(0) - 224;
@@ -97,8 +133,8 @@ kernel void fenced(global int *out, int width) {
     int t = get_local_id(0);
     s[t] = value(t);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int distance = width / 2; distance > 0; distance /= 2) {
-        if (t % width < distance) s[t] += s[t + distance];
+    for (int place = width - 2; place >= 0; place--) {
+        if (t % width == place) s[t] += s[t + 1];
         mem_fence(CLK_LOCAL_MEM_FENCE);
     }
     if (t % width == 0) out[t / width] = s[t];

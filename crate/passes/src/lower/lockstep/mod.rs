@@ -16,6 +16,7 @@ mod spins;
 mod values;
 
 use crate::Variant;
+use crate::analysis::loops::short_circuit;
 use crate::analysis::usage;
 use footprint::{Comparer, Footprint, Kind, is_local_access};
 use spins::Spins;
@@ -86,7 +87,7 @@ fn is_relevant(module: &Module, inst: &Inst) -> bool {
     let matters = &mut |inner: &Inst| {
         is_local_access(module, inner) || matches!(inner.op, Op::Barrier { .. } | Op::Fence)
     };
-    inst.any(matters) || usage::escapes(inst)
+    inst.any(matters) || usage::escapes(inst) || short_circuit(inst).is_some()
 }
 
 /// Holds a set of accesses, as indices into [`Placer::footprints`].

@@ -8,6 +8,7 @@ use super::values::{Evaluator, Known, constant};
 use super::{WAVEFRONT_SIZE, is_relevant};
 use crate::Variant;
 use crate::analysis::loops::Loop;
+use crate::analysis::uniformity::is_barrier;
 use webcl_ir::{Binary, Block, Function, Inst, Module, Op};
 
 /// A loop inside this many others is run only once, which keeps the search from taking exponential time.
@@ -110,8 +111,10 @@ impl Search<'_> {
     fn iterations(&mut self, inst: &Inst) -> bool {
         let body = &inst.blocks[0];
         let mut first: Vec<Known> = inst.args.iter().map(|&arg| self.values.get(arg)).collect();
+        let mut is_tree = false;
         for counter in Loop::of(inst).map(|found| found.counters()).unwrap_or_default() {
             let is_halved = matches!(counter.op, Binary::LShr | Binary::AShr | Binary::UDiv | Binary::SDiv);
+            is_tree |= is_halved || matches!(counter.op, Binary::Shl | Binary::Mul);
             let value = &mut first[counter.index];
             if is_halved && value.is_uniform() && !value.is_exact() {
                 *value = constant(HALVED_COUNTER);
@@ -119,6 +122,9 @@ impl Search<'_> {
         }
         let continues = inst.op.label().map(Op::Continue) == Some(body.jump().op);
         let repeats = continues && self.loops < MAX_REPEATED_LOOPS;
+        // The levels of a reduction or scan race without a barrier, whichever work-items each of them picks.
+        let trusted_before = self.values.trusts_limits;
+        self.values.trusts_limits = is_tree && !inst.any(&mut is_barrier);
         self.loops += 1;
         let mut races = self.iteration(body, first);
         if repeats && !races {
@@ -126,6 +132,7 @@ impl Search<'_> {
             races = self.iteration(body, second);
         }
         self.loops -= 1;
+        self.values.trusts_limits = trusted_before;
         races
     }
 

@@ -2,7 +2,7 @@
 //! the local id, and tracks which of those work-items reach each instruction.
 
 use crate::Variant;
-use crate::analysis::loops::Loop;
+use crate::analysis::loops::{Loop, short_circuit};
 use crate::analysis::usage;
 use crate::lower::pointers::gcd;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -116,6 +116,8 @@ pub struct Evaluator<'a> {
     reach_of_ends: FxHashMap<Label, Rc<[Reach]>>,
     regs: SecondaryMap<Reg, Known>,
     from_atomics: EntitySet<Reg>,
+    /// While this is set, any work-item is expected to pass a test such as `unknown < 4`.
+    pub trusts_limits: bool,
     /// The next symbol gets this id.
     pub symbols: u32,
     numbers_left: usize,
@@ -132,6 +134,7 @@ impl<'a> Evaluator<'a> {
             reach_of_ends: FxHashMap::default(),
             regs: SecondaryMap::new(),
             from_atomics: usage::derived(function, |inst| matches!(inst.op, Op::Atomic(..))),
+            trusts_limits: false,
             symbols: 0,
             numbers_left: MAX_NUMBERS,
         }
@@ -203,6 +206,31 @@ impl<'a> Evaluator<'a> {
         let at_end = inst.op.label().and_then(|label| self.reach_of_ends.remove(&label));
         let can_lose_items = !matches!(inst.op, Op::Loop(..)) && usage::escapes(inst);
         self.reach = at_end.filter(|_| can_lose_items).unwrap_or(outer);
+        if short_circuit(inst).is_some() {
+            self.regs[inst.results[0]] = self.chosen_condition(inst).unwrap_or_default();
+        }
+    }
+
+    /// Evaluates the result of an `If` that stands for `&&` or `||`.
+    fn chosen_condition(&mut self, inst: &Inst) -> Option<Known> {
+        let leave = Op::Break(inst.op.label()?);
+        let mut given = Vec::new();
+        for block in &inst.blocks {
+            let (last, rest) = block.insts.split_last()?;
+            if last.op != leave || rest.iter().any(|inner| inner.any(&mut |jump| jump.op == leave)) {
+                return None;
+            }
+            given.push(self.get(last.args[0]));
+        }
+        let first = self.get(inst.args[0]);
+        let branches = |position| {
+            let [skips, takes] = first.branches(position);
+            let if_taken = given[0].branches(position);
+            let if_skipped = given[1].branches(position);
+            [0, 1].map(|outcome| takes.min(if_taken[outcome]).max(skips.min(if_skipped[outcome])))
+        };
+        let each = (0..self.items.len()).map(branches).collect();
+        self.reserve().then_some(Known::Condition(each))
     }
 
     /// Gives the parameters of the loop `inst` values that stand for any one iteration.
@@ -342,7 +370,8 @@ impl<'a> Evaluator<'a> {
             // An equality may pick one work-item, and so may an unknown id that is held below a number.
             let is_equality = matches!(test, Compare::Eq | Compare::Ne | Compare::FEq | Compare::FNe);
             let limits_unknown = |value: &Known, limit: &Known| value.affine().is_none() && limit.is_exact();
-            let may_single_out = is_equality || limits_unknown(a, b) || limits_unknown(b, a);
+            let is_limit = limits_unknown(a, b) || limits_unknown(b, a);
+            let may_single_out = is_equality || (is_limit && !self.trusts_limits);
             return (!may_single_out).then(|| Known::Condition([[Reach::Expected; 2]].into()));
         }
         let each = (0..self.items.len()).map(branches).collect::<Option<_>>()?;
