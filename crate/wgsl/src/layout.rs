@@ -1,23 +1,23 @@
-//! How to bind and launch a shader. `docs/layout.md` describes the JSON form.
+//! A layout tells a host how to bind and launch a shader. `docs/layout.md` describes the JSON form.
 
 use serde::Serialize;
 use webcl_ir::{ImageField, Meter};
 
 pub const LAYOUT_VERSION: u32 = 1;
 
-/// Dispatch one work-group for each of OpenCL's. All bindings are in group 0.
+/// The host dispatches one workgroup for each of OpenCL's work-groups. All bindings are in group 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Layout {
     pub version: u32,
     pub entry_point: String,
-    /// The OpenCL local size that the shader was made for.
+    /// The shader was made for this OpenCL local size.
     pub local_size: [u32; 3],
-    /// The size that each `__local` argument was given.
+    /// The `__local` arguments were given these sizes.
     pub local_args: Vec<LocalArg>,
-    /// Workgroup memory in use, the compiler's own included.
+    /// The shader uses this much workgroup memory, the compiler's own included.
     pub local_bytes: u32,
-    /// Buffers that the kernel never touches have none.
+    /// A buffer that the kernel never accesses has no binding.
     pub bindings: Vec<Binding>,
 }
 
@@ -36,7 +36,7 @@ pub struct Binding {
     pub content: Content,
 }
 
-/// WebGPU's `GPUBufferBindingType`.
+/// This is WebGPU's `GPUBufferBindingType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BindingType {
@@ -49,44 +49,44 @@ pub enum BindingType {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "content", rename_all = "camelCase")]
 pub enum Content {
-    /// `size` bytes, zero but for the fields.
+    /// The binding holds `size` bytes, which are zero but for the fields.
     Inputs { size: u32, fields: Vec<Field> },
-    /// The memory of these buffer or image arguments, of which the kernel may change those `written`.
+    /// The binding is the memory of these buffers or images. The kernel may change those in `written`.
     Buffer { args: Vec<u32>, written: Vec<u32> },
-    /// The program's larger `__constant` tables.
+    /// The binding holds the program's larger `__constant` tables.
     Tables { words: Vec<u32> },
-    /// Zeroed before the launch. Word 0 then counts the words that were asked for, which may exceed the
+    /// The host zeroes it. Word 0 then counts the words that were asked for, which may exceed the
     /// room. Records follow: one more than the format's index, then a word for each operand (two, low
     /// first, for 64 bits). A record that does not fit is left out, so a zero ends them.
     Printf,
-    /// `size` bytes, zeroed before the launch. Word 0 is afterwards not zero if the watchdog stopped it.
+    /// The host zeroes `size` bytes. Word 0 is afterwards not zero if the watchdog stopped the launch.
     Watchdog { size: u32 },
-    /// `size` bytes, zeroed before the launch, for the sanitizer.
+    /// The host zeroes `size` bytes, and the sanitizer writes its findings there.
     Findings { size: u32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Field {
-    /// In bytes.
+    /// The offset is in bytes.
     pub offset: u32,
     #[serde(flatten)]
     pub source: Source,
 }
 
-/// What a field holds: a `u32`, but for `Value`.
+/// A source says what a field holds. All but `Value` are a `u32`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Source {
-    /// The `size` bytes of an argument passed by value, laid out as in OpenCL.
+    /// The field holds the `size` bytes of an argument passed by value, laid out as in OpenCL.
     Value {
         arg: u32,
         size: u32,
     },
-    /// The true size in bytes of a buffer or image, which the guards check against.
+    /// The field holds the true size in bytes of a buffer or image, which the guards check against.
     Size {
         arg: u32,
     },
-    /// Where the argument's bytes start in its binding.
+    /// The field says where the argument's bytes start in its binding.
     Offset {
         arg: u32,
     },
@@ -94,11 +94,11 @@ pub enum Source {
         arg: u32,
         field: ImageField,
     },
-    /// The id of this dispatch's first work-group.
+    /// The field holds the id of this dispatch's first work-group.
     FirstGroup {
         dimension: u8,
     },
-    /// The number of groups in the whole launch.
+    /// The field holds the number of groups in the whole launch.
     GroupCount {
         dimension: u8,
     },
@@ -106,9 +106,9 @@ pub enum Source {
         dimension: u8,
     },
     WorkDim,
-    /// The size in bytes of the `printf` binding.
+    /// The field holds the size in bytes of the `printf` binding.
     PrintfSize,
-    /// Only in the runtime's own shaders.
+    /// Only the runtime's shaders have these watchdog settings, and `translate`'s do not.
     Meter {
         meter: Meter,
     },

@@ -1,4 +1,4 @@
-//! WGSL back end of webcl-wgpu.
+//! The WGSL back end. `legalise` removes from the IR what WGSL lacks, and `print` then transcribes it.
 
 mod layout;
 mod legalise;
@@ -12,34 +12,34 @@ use webcl_passes::{
     Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug,
 };
 
-/// Workgroup memory that the compiler may need for itself. Leave it out of what a device reports.
+/// The compiler may need this much workgroup memory for itself, so a device does not report it.
 pub const LOCAL_SCRATCH_BYTES: u32 = 64;
-/// The largest work-group. One that exceeds the target's limits runs on fewer invocations.
+/// No work-group has more work-items. A group that exceeds the target's limits runs on fewer invocations.
 pub const MAX_LOCAL_ITEMS: u32 = 1024;
 /// Tint allows 127 levels of statements. A construct takes up to three, and legalising adds a few.
 const MAX_NESTING: usize = 30;
 
-/// What the device that will run a shader can do.
+/// A target describes what the device that will run a shader can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Target {
     pub max_invocations: u32,
     pub max_workgroup_size: [u32; 3],
     pub max_workgroup_bytes: u32,
-    /// wgpu's `u64`, which is not standard WGSL.
+    /// The device has wgpu's `u64`, which is not standard WGSL.
     pub native_int64: bool,
     /// The driver may split `fma` into a product and a sum, and optimise those before it fuses them again.
     pub splits_fma: bool,
-    /// How `fma` rounds, WGSL's optional `f16`, and wgpu's `f64`, which needs `native_int64`.
+    /// Halves are WGSL's optional `f16`. Doubles are wgpu's `f64`, and need `native_int64`.
     pub floats: Floats,
-    /// wgpu's `atomic<u64>`, which does too.
+    /// The device has wgpu's `atomic<u64>`, which needs `native_int64`.
     pub int64_atomics: bool,
     /// The host adds bounds checks of its own, as browsers do.
     pub clamps_indices: bool,
 }
 
 impl Target {
-    /// Standard WGSL within WebGPU's default limits, but for the 32 kB of workgroup memory that OpenCL
-    /// promises and adapters grant on request.
+    /// This target is standard WGSL within WebGPU's default limits, but for the 32 kB of workgroup memory
+    /// that OpenCL promises and adapters grant on request.
     pub const WEBGPU: Target = Target {
         max_invocations: 256,
         max_workgroup_size: [256, 256, 64],
@@ -71,7 +71,7 @@ impl Target {
 pub struct Shader {
     pub wgsl: String,
     pub layout: Layout,
-    /// Lines of `wgsl`, counted from 0, with the source that each came from.
+    /// Each entry is a line of `wgsl`, counted from 0, and the source that it came from.
     pub lines: Vec<(u32, Span)>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -93,7 +93,7 @@ pub fn generate(
     Ok(shader)
 }
 
-/// `module` is what `prepared` was finished as.
+/// Legalises and prints `module`, which must be the result of `prepared.finish`.
 pub fn emit(prepared: &Prepared, module: Module, target: &Target) -> Result<Shader, Diagnostic> {
     let Prepared { variant, safety, .. } = prepared;
     let group = legalise::Group::new(&module.kernels[0], variant.local_size, target)?;
@@ -104,9 +104,10 @@ pub fn emit(prepared: &Prepared, module: Module, target: &Target) -> Result<Shad
     )
 }
 
-/// The most storage bindings that a shader made of `prepared` has.
+/// Returns the most storage bindings that a shader made of `prepared` has.
 pub fn storage_bindings(prepared: &Prepared) -> u32 {
-    let (module, entry) = (&prepared.module, prepared.entry());
+    let module = &prepared.module;
+    let entry = prepared.entry();
     let objects = module.functions.values().flat_map(usage::objects);
     let bound = objects.filter_map(|id| match module.objects[id].storage {
         Storage::Variable | Storage::Argument { .. } => None,

@@ -67,7 +67,7 @@ impl Comparison {
         Ok(())
     }
 
-    /// The shaders that the last program became, each with the name of its setting.
+    /// Returns the shaders that the last program became, each with the name of its setting.
     pub fn shaders(&self) -> impl Iterator<Item = (&str, String)> {
         self.devices
             .iter()
@@ -99,8 +99,10 @@ impl Comparison {
                 };
                 match error {
                     Some(error) => {
-                        (found.source, found.message) = (job.source.clone(), format!("{error:#}"));
-                        (pruned, program) = (more, smaller);
+                        found.source = job.source.clone();
+                        found.message = format!("{error:#}");
+                        pruned = more;
+                        program = smaller;
                     }
                     None => start += length,
                 }

@@ -58,7 +58,8 @@ fn run(cli: &Cli) -> Result<bool> {
     };
     let mut comparison = Comparison::open(cli.cache.clone(), settings)?;
     comparison.dawn = cli.dawn.then(|| Node::new("gpu"));
-    let (mut agree, mut disagree) = (0, 0);
+    let mut agree = 0;
+    let mut disagree = 0;
     comparison.run(seeds, |seed, found| {
         if let Some(folder) = &cli.emit {
             for (setting, wgsl) in comparison.shaders() {

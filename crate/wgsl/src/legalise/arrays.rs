@@ -1,11 +1,11 @@
 //! Decides which WGSL array holds each object, and gives each array the widest element that all its
 //! accesses allow:
 //!
-//! - Atomic words, if any access is atomic, or stores part of a word that neighbours may store to.
+//! - It has atomic words if any access is atomic, or stores part of a word that neighbours may store to.
 //!   They have 64 bits if any atomic does.
-//! - Vectors, if each access is at a known lane and each store covers whole elements. On Metal and
-//!   Direct3D a store to one lane may rewrite the others.
-//! - Floats only if nothing but floats is accessed, so that other data keeps its bits.
+//! - It has vectors if each access is at a known component and each store covers whole elements. On Metal and
+//!   Direct3D a store to one component may rewrite the others.
+//! - It has floats only if nothing but floats is accessed, so that other data keeps its bits.
 
 use std::collections::BTreeMap;
 use webcl_ir::order::gather;
@@ -19,28 +19,28 @@ use webcl_passes::usage::Memory;
 pub const INLINE_TABLE_BYTES: u32 = 64;
 /// Tint refuses a larger private array.
 const MAX_PRIVATE_BYTES: u32 = 65_532;
-/// What a uniform buffer is sure to hold, less room for the other inputs.
+/// A uniform buffer is sure to hold this much beside the other inputs.
 const MAX_ARGUMENT_BYTES: u32 = 16_384;
 
 #[derive(Clone, Debug)]
 pub struct Array {
-    /// Of each lane: `F32`, `I32` or, for 64-bit atomics, `I64`.
+    /// Each component has this type: `F32`, `I32` or, for 64-bit atomics, `I64`.
     pub ty: Type,
     pub signed: bool,
-    pub lanes: u32,
+    pub components: u32,
     pub atomic: bool,
-    /// The objects that are in it, each with whether it is written.
+    /// The array holds these objects. Each has a flag that says whether it is written.
     pub objects: BTreeMap<ObjectId, bool>,
-    /// It holds several tables and is bound as a buffer.
+    /// The array holds several tables and is bound as a buffer.
     pub is_bound_table: bool,
 }
 
 impl Array {
     pub fn element_bytes(&self) -> u32 {
-        self.ty.bytes() * self.lanes
+        self.ty.bytes() * self.components
     }
 
-    /// The number of elements, if the array holds an object of fixed size.
+    /// Returns the number of elements, if the array holds an object of fixed size.
     pub fn length(&self, object: &Object) -> u32 {
         object.size.div_ceil(self.element_bytes()).max(1)
     }
@@ -48,10 +48,10 @@ impl Array {
 
 #[derive(Default)]
 pub struct Arrays {
-    /// By the object that stands for the array in accesses.
+    /// The key is the object that stands for the array in accesses.
     pub all: BTreeMap<ObjectId, Array>,
-    /// Each object's array, and its fixed position there in bytes.
-    pub homes: BTreeMap<ObjectId, (ObjectId, u32)>,
+    /// Each object has the key of its array, and its fixed offset there in bytes.
+    pub locations: BTreeMap<ObjectId, (ObjectId, u32)>,
 }
 
 struct Use {
@@ -81,7 +81,7 @@ impl Arrays {
             let array = choose(module, &objects, &uses, fenced);
             let id = match memory {
                 Some(_) => {
-                    arrays.homes.extend(objects.iter().map(|&id| (id, (objects[0], 0))));
+                    arrays.locations.extend(objects.iter().map(|&id| (id, (objects[0], 0))));
                     objects[0]
                 }
                 None => arrays.join_tables(module, &objects),
@@ -92,9 +92,10 @@ impl Arrays {
     }
 
     fn join_tables(&mut self, module: &mut Module, tables: &[ObjectId]) -> ObjectId {
-        let (joined, mut all) = (module.objects.next_key(), Vec::new());
+        let joined = module.objects.next_key();
+        let mut all = Vec::new();
         for &id in tables {
-            self.homes.insert(id, (joined, all.len() as u32));
+            self.locations.insert(id, (joined, all.len() as u32));
             if let Storage::Table { bytes, .. } = &module.objects[id].storage {
                 all.extend_from_slice(bytes);
             }
@@ -102,13 +103,13 @@ impl Arrays {
         }
         let first = module.objects[tables[0]].clone();
         let name = if tables.len() > 1 { "tables".into() } else { first.name.clone() };
-        let (size, storage) =
-            (all.len() as u32, Storage::Table { bytes: all.into(), relocations: Vec::new() });
+        let size = all.len() as u32;
+        let storage = Storage::Table { bytes: all.into(), relocations: Vec::new() };
         module.objects.push(Object { name, size, storage, ..first })
     }
 }
 
-/// Each object's accesses, and whether the kernel has a fence.
+/// Returns each object's accesses, and whether the kernel has a fence.
 fn find_uses(
     module: &Module,
     int64_atomics: bool,
@@ -120,12 +121,12 @@ fn find_uses(
             if let Some((access, object)) =
                 inst.op.access().and_then(|access| Some((access, access.object()?)))
             {
-                let (ty, lanes) = function.components(inst);
+                let (ty, components) = function.components(inst);
                 uses.entry(object).or_default().push(Use {
                     op: inst.op,
                     access,
                     ty,
-                    bytes: lanes * ty.bytes(),
+                    bytes: components * ty.bytes(),
                 });
                 let message = match inst.op {
                     Op::Atomic(..) if ty == Type::I64 && !int64_atomics => {
@@ -164,6 +165,7 @@ fn check_size(object: &Object) -> Result<(), Diagnostic> {
     Err(Diagnostic::error("private-memory-limit", object.span, message))
 }
 
+/// Chooses the element type of the array that holds `objects`.
 fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<Use>>, fenced: bool) -> Array {
     let first = &module.objects[objects[0]];
     let all = || objects.iter().flat_map(|id| &uses[id]);
@@ -174,17 +176,20 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     let shared = first.space != Space::Private;
     let needs_atomic =
         |access: &Use| matches!(access.op, Op::Atomic(..)) || (is_write(access) && !covers(access, 4));
-    let is_watched = fenced || all().any(|access| access.access.volatile);
-    let atomic = shared && (all().any(needs_atomic) || (is_watched && all().any(is_write)));
+    let must_be_coherent = fenced || all().any(|access| access.access.volatile);
+    let atomic = shared && (all().any(needs_atomic) || (must_be_coherent && all().any(is_write)));
     let suits = |element: u32| {
-        let at_known_lane = |access: &Use| matches!(access.access.addressing, Addressing::Element { stride, .. } if stride % element == 0);
+        let at_known_component = |access: &Use| match access.access.addressing {
+            Addressing::Element { stride, .. } => stride.is_multiple_of(element),
+            Addressing::Pointer => false,
+        };
         all().any(|access| access.bytes > element / 2)
             && all().all(|access| {
-                at_known_lane(access) && (!is_write(access) || !shared || covers(access, element))
+                at_known_component(access) && (!is_write(access) || !shared || covers(access, element))
             })
     };
     let is_words = atomic || matches!(first.storage, Storage::Argument { .. });
-    let lanes = [4, 2].into_iter().find(|lanes| !is_words && suits(4 * lanes)).unwrap_or(1);
+    let components = [4, 2].into_iter().find(|components| !is_words && suits(4 * components)).unwrap_or(1);
     let floats =
         !is_words && all().all(|access| access.ty == Type::F32 && covers(access, 4)) && is_printable(first);
     let has = |wanted: [Atomic; 2]| {
@@ -198,16 +203,11 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
         (_, unsigned) => !unsigned,
     };
     let objects = gather(objects.iter().map(|&id| (id, uses[&id].iter().any(is_write))));
+    let integer = if is_wide { Type::I64 } else { Type::I32 };
     Array {
-        ty: if floats {
-            Type::F32
-        } else if is_wide {
-            Type::I64
-        } else {
-            Type::I32
-        },
+        ty: if floats { Type::F32 } else { integer },
         signed,
-        lanes,
+        components,
         atomic,
         objects,
         is_bound_table: false,
@@ -218,7 +218,7 @@ fn holds_signed_words<'a>(shape: &Shape, mut uses: impl Iterator<Item = &'a Use>
     shape.part(0).1 && uses.all(|access| access.ty == Type::I32)
 }
 
-/// Whether every word of a table, read as a float, can be written as a literal.
+/// Returns whether every word of a table, read as a float, can be written as a literal.
 fn is_printable(object: &Object) -> bool {
     let Storage::Table { bytes, .. } = &object.storage else { return true };
     object.size > INLINE_TABLE_BYTES || words(bytes).all(|word| word == 0 || f32::from_bits(word).is_normal())

@@ -9,27 +9,28 @@ use super::residues::Residues;
 use rustc_hash::FxHashMap;
 use webcl_ir::{Binary, Block, Function, Inst, Module, ObjectId, Op, Reg, Space, Type, Value};
 
-/// Fewer accesses gain too little.
+/// Sharing a clamp between fewer accesses than this gains too little.
 const LEAST_ACCESSES: usize = 4;
 
-struct Sharer<'a> {
+struct Clamper<'a> {
     module: &'a Module,
     arrays: &'a Arrays,
     function: &'a mut Function,
     residues: Residues,
-    /// The registers that are another plus a small constant.
+    /// Each of these registers is the sum of a base and a small constant.
     sums: FxHashMap<Reg, (Value, u32)>,
 }
 
 pub fn run(module: &Module, function: &mut Function, arrays: &Arrays) {
-    let (residues, mut body) = (Residues::of(function), std::mem::take(&mut function.body));
-    Sharer { module, arrays, function, residues, sums: FxHashMap::default() }.block(&mut body);
+    let residues = Residues::of(function);
+    let mut body = std::mem::take(&mut function.body);
+    Clamper { module, arrays, function, residues, sums: FxHashMap::default() }.block(&mut body);
     function.body = body;
 }
 
-impl Sharer<'_> {
+impl Clamper<'_> {
     fn block(&mut self, block: &mut Block) {
-        let mut stretch = Vec::new();
+        let mut basic_block = Vec::new();
         for mut inst in std::mem::take(&mut block.insts) {
             if let (Op::Binary(Binary::Add), [base, step]) = (inst.op, &inst.args[..])
                 && let Some(step) = step.bits().filter(|&step| step < 1 << 16)
@@ -38,15 +39,15 @@ impl Sharer<'_> {
             }
             inst.blocks.iter_mut().for_each(|inner| self.block(inner));
             let may_leave = !inst.blocks.is_empty() || inst.op.is_jump();
-            stretch.push(inst);
+            basic_block.push(inst);
             if may_leave {
-                self.share(std::mem::take(&mut stretch), &mut block.insts);
+                self.share(std::mem::take(&mut basic_block), &mut block.insts);
             }
         }
-        self.share(stretch, &mut block.insts);
+        self.share(basic_block, &mut block.insts);
     }
 
-    /// The array and base of an access that is sure to be in range, and how far past the base it is.
+    /// Returns the array and base of an access that is sure to be in range, and how far past the base it is.
     fn split(&self, inst: &Inst) -> Option<((ObjectId, Value), u32)> {
         let access = inst.op.access().filter(|access| access.guarded && inst.args[1] == Value::TRUE)?;
         let object = access.object().filter(|&id| self.module.objects[id].space == Space::Local)?;
@@ -54,10 +55,11 @@ impl Sharer<'_> {
         Some(((object, base), step))
     }
 
-    /// All of `stretch` runs if any does. So a base that is itself an index is in range with each of its steps.
-    fn share(&mut self, stretch: Vec<Inst>, into: &mut Vec<Inst>) {
+    /// Clamps the bases of one basic block. All of it runs if any of it does, so a base that is itself an
+    /// index is in range with each of its steps.
+    fn share(&mut self, basic_block: Vec<Inst>, into: &mut Vec<Inst>) {
         let mut steps: FxHashMap<_, Vec<u32>> = FxHashMap::default();
-        stretch
+        basic_block
             .iter()
             .filter_map(|inst| self.split(inst))
             .for_each(|(key, step)| steps.entry(key).or_default().push(step));
@@ -65,7 +67,7 @@ impl Sharer<'_> {
             steps.len() >= LEAST_ACCESSES && steps.contains(&0) && steps.iter().any(|&step| step > 0)
         });
         let mut clamped = FxHashMap::default();
-        for mut inst in stretch {
+        for mut inst in basic_block {
             if let Some((key @ (object, base), step)) =
                 self.split(&inst).filter(|(key, _)| steps.contains_key(key))
             {
@@ -78,8 +80,8 @@ impl Sharer<'_> {
                 let length = self.arrays.all[&object].length(&self.module.objects[object]);
                 let last =
                     length.saturating_sub(steps[&key].iter().fold(0, |most, &step| step.max(most)) + 1);
-                let lanes = 16 / self.arrays.all[&object].element_bytes();
-                let zeros = self.residues.get(base).trailing_zeros().min(lanes.ilog2());
+                let components = 16 / self.arrays.all[&object].element_bytes();
+                let zeros = self.residues.get(base).trailing_zeros().min(components.ilog2());
                 let base = *clamped.entry(key).or_insert_with(|| {
                     if zeros == 0 {
                         return emit(Binary::UMin, base, last);

@@ -1,4 +1,4 @@
-//! Finds the loops that can be printed as `for`, with a step of one. Tint adds a 64-bit counter of its own to any
+//! Finds the loops that can be printed as `for`, with a step of one. Tint adds a 64-bit counter of its current to any
 //! other loop, and knows the range of no other counter.
 //!
 //! Such a loop loses its first test, and gets a counter as its block's parameter, signed if the test is. Its operands
@@ -8,7 +8,8 @@ use cranelift_entity::SecondaryMap;
 use webcl_ir::{Binary, Block, Compare, Function, Inst, Op, Reg, Type, Value, ValueInfo, Var};
 
 pub fn run(function: &mut Function) {
-    let (mut uses, mut mentions) = (SecondaryMap::new(), SecondaryMap::new());
+    let mut uses = SecondaryMap::new();
+    let mut mentions = SecondaryMap::new();
     function.body.walk(&mut |inst| {
         inst.args.iter().filter_map(|arg| arg.reg()).for_each(|reg| uses[reg] += 1);
         if let Op::Get(var) | Op::Set(var) = inst.op {
@@ -26,15 +27,15 @@ struct Finder<'a> {
     mentions: SecondaryMap<Var, u32>,
 }
 
-/// A variable that only its loop knows, and which ends the loop before anything else happens.
+/// A counter is a variable that only its loop uses, and that the loop tests before anything else happens.
 struct Counter {
     var: Var,
-    /// What each turn reads from it, and what it writes.
-    own: Reg,
+    /// Each iteration reads `current` from the variable, and writes `next` to it.
+    current: Reg,
     next: Reg,
     step: i64,
     bound: Value,
-    /// Holds when the loop is to end.
+    /// The loop ends when this test holds.
     test: Compare,
     condition: Reg,
 }
@@ -44,7 +45,7 @@ impl Finder<'_> {
         for mut inst in std::mem::take(&mut block.insts) {
             if let Some(counter) = self.counter(&inst)
                 && let Some(start) = block.insts.iter().rposition(|set| set.op == Op::Set(counter.var))
-                && self.count(&mut inst, &counter, block.insts[start].args[0]).is_some()
+                && self.convert(&mut inst, &counter, block.insts[start].args[0]).is_some()
             {
                 block.insts.remove(start);
             }
@@ -59,7 +60,7 @@ impl Finder<'_> {
         let definition =
             |value: Value| body.iter().find(|inner| inner.results.iter().any(|&reg| value == reg.into()));
         let exit = body.iter().find(|inner| !inner.op.is_pure() && !matches!(inner.op, Op::Get(_)))?;
-        let (Op::If(own), [leaves, stays]) = (exit.op, &exit.blocks[..]) else { return None };
+        let (Op::If(test_label), [leaves, stays]) = (exit.op, &exit.blocks[..]) else { return None };
         let comparison = definition(exit.args[0]).filter(|found| self.uses[found.results[0]] == 1)?;
         let (Op::Compare(test), &[left, right]) = (comparison.op, &comparison.args[..]) else { return None };
         let rises = definition(left).is_none();
@@ -68,7 +69,7 @@ impl Finder<'_> {
         let sum = definition(body.iter().find(|set| set.op == Op::Set(var))?.args[0])?;
         let step = sum.args.get(1)?.signed()?;
         let continues = &mut |inner: &Inst| inner.op == Op::Continue(label);
-        let fits = [leaves.insts[0].op, stays.insts[0].op] == [Op::Break(label), Op::Break(own)]
+        let fits = [leaves.insts[0].op, stays.insts[0].op] == [Op::Break(label), Op::Break(test_label)]
             && (sum.op, sum.args[0]) == (Op::Binary(Binary::Add), get.results[0].into())
             && step.signum() == if rises { 1 } else { -1 }
             && self.function.vars[var].ty == Type::I32
@@ -76,37 +77,41 @@ impl Finder<'_> {
             && definition(bound).is_none()
             && continues(last)
             && !body.iter().any(|inner| inner.any(continues));
-        let (own, next, condition) = (get.results[0], sum.results[0], comparison.results[0]);
-        fits.then_some(Counter { var, own, next, step, bound, test, condition })
+        let current = get.results[0];
+        let next = sum.results[0];
+        let condition = comparison.results[0];
+        fits.then_some(Counter { var, current, next, step, bound, test, condition })
     }
 
-    /// `None` if the loop stays as it is.
-    fn count(&mut self, inst: &mut Inst, counter: &Counter, first: Value) -> Option<()> {
-        let &Counter { var, own, next, step, bound, test, condition } = counter;
+    /// Returns a loop the form of a `for`, or returns `None` and leaves it as it is.
+    fn convert(&mut self, inst: &mut Inst, counter: &Counter, first: Value) -> Option<()> {
+        let &Counter { var, current, next, step, bound, test, condition } = counter;
         let signed = matches!(test, Compare::SLt | Compare::SLe);
         let number = |value: Value| if signed { value.signed() } else { Some(value.bits()? as i64) };
         let constant = |number: i64| {
             let fits = if signed { i32::try_from(number).is_ok() } else { u32::try_from(number).is_ok() };
             fits.then_some(Value::u32(number as u32))
         };
-        // The nearest value that ends the loop.
+        // This is the nearest value that ends the loop.
         let end = match test {
             Compare::SLe | Compare::ULe => bound,
             Compare::SLt | Compare::ULt => constant(number(bound)? + step.signum())?,
             _ => return None,
         };
-        let (span, mut head) = (inst.span, Vec::new());
+        let span = inst.span;
+        let mut head = Vec::new();
         let param = if step.abs() == 1 {
             inst.args = [first, end, Value::i32(step as i32)][..].into();
-            self.function.regs[own].signed = signed;
-            own
+            self.function.regs[current].signed = signed;
+            current
         } else {
-            let turns = ((number(end)? - number(first)? + step - step.signum()) / step).max(0);
+            let trips = ((number(end)? - number(first)? + step - step.signum()) / step).max(0);
             // A counter that wraps round would go on.
-            constant(number(first)? + turns * step)?;
-            inst.args = [0, turns as u32, 1].map(Value::u32)[..].into();
-            let [turn, moved] = [ValueInfo::named(Type::I32, "turn"), ValueInfo::unnamed(Type::I32)]
-                .map(|slot| self.function.regs.push(slot));
+            constant(number(first)? + trips * step)?;
+            inst.args = [0, trips as u32, 1].map(Value::u32)[..].into();
+            let [iteration, moved] =
+                [ValueInfo::named(Type::I32, "iteration"), ValueInfo::unnamed(Type::I32)]
+                    .map(|slot| self.function.regs.push(slot));
             let mut emit = |result: Reg, op, x: Reg, y| {
                 head.push(Inst {
                     results: [result][..].into(),
@@ -114,11 +119,16 @@ impl Finder<'_> {
                 });
             };
             let starts_at_zero = first == Value::u32(0);
-            emit(if starts_at_zero { own } else { moved }, Binary::Mul, turn, Value::i32(step as i32));
+            emit(
+                if starts_at_zero { current } else { moved },
+                Binary::Mul,
+                iteration,
+                Value::i32(step as i32),
+            );
             if !starts_at_zero {
-                emit(own, Binary::Add, moved, first);
+                emit(current, Binary::Add, moved, first);
             }
-            turn
+            iteration
         };
         let body = &mut inst.blocks[0];
         body.insts.retain(|inner| match (inner.op, &inner.results[..]) {

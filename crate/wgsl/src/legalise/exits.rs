@@ -1,5 +1,5 @@
-//! WGSL can leave only the innermost loop or switch, and an `if` only at its end. Other jumps go in
-//! three ways, each tried before the next:
+//! WGSL can leave only the innermost loop or switch, and an `if` only at its end. Other jumps are
+//! removed in three ways, each tried before the next:
 //!
 //! 1. A jump to the end of a scope that is followed by another jump becomes that jump.
 //! 2. A scope that is left only by guard clauses becomes a chain of `else`s.
@@ -14,8 +14,8 @@ use webcl_ir::{Block, Function, Inst, Label, Op, Span, Type, Value, ValueInfo, V
 pub fn run(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);
     scope_early_breaks(function, &mut body);
-    thread(&mut body, &mut FxHashMap::default(), &mut FxHashSet::default());
-    dissolve_scopes(&mut body, 0);
+    thread_jumps(&mut body, &mut FxHashMap::default(), &mut FxHashSet::default());
+    remove_scopes(&mut body, 0);
     Flags { function, flags: FxHashMap::default(), breakable: Vec::new() }.block(&mut body);
     function.body = body;
 }
@@ -39,7 +39,8 @@ fn scope_early_breaks(function: &mut Function, block: &mut Block) {
         let Op::If(label) = inst.op else { continue };
         let mut nested = inst.blocks.iter().flat_map(|arm| &arm.insts).filter(|inner| !inner.op.is_jump());
         if nested.any(|inner| has(inner, Op::Break(label))) {
-            let (inner, span) = (function.label(), inst.span);
+            let inner = function.label();
+            let span = inst.span;
             inst.op = Op::If(inner);
             inst.blocks.iter_mut().for_each(|arm| retarget(arm, label, inner));
             let scoped = std::mem::replace(inst, jump(Op::Scope(label), span));
@@ -55,8 +56,9 @@ fn retarget(block: &mut Block, from: Label, to: Label) {
     }
 }
 
-/// `then` holds the jump that follows each enclosing construct at once; `ifs` the labels of `If`s.
-fn thread(block: &mut Block, then: &mut FxHashMap<Label, Op>, ifs: &mut FxHashSet<Label>) {
+/// Threads jumps. `then` holds the jump that directly follows each enclosing construct, and `ifs` holds the
+/// labels of `If`s.
+fn thread_jumps(block: &mut Block, then: &mut FxHashMap<Label, Op>, ifs: &mut FxHashSet<Label>) {
     let last = block.insts.len() - 1;
     let mut onward =
         Some(block.insts[last].op).filter(|&op| block.insts[last].args.is_empty() && op != Op::Unreachable);
@@ -74,17 +76,17 @@ fn thread(block: &mut Block, then: &mut FxHashMap<Label, Op>, ifs: &mut FxHashSe
         if let (Op::If(label) | Op::Scope(label), Some(onward), true) = (inst.op, onward, at + 1 == last) {
             then.insert(label, onward);
         }
-        inst.blocks.iter_mut().for_each(|inner| thread(inner, then, ifs));
+        inst.blocks.iter_mut().for_each(|inner| thread_jumps(inner, then, ifs));
     }
 }
 
-fn dissolve_scopes(block: &mut Block, depth: usize) {
+fn remove_scopes(block: &mut Block, depth: usize) {
     for mut inst in std::mem::take(&mut block.insts) {
-        inst.blocks.iter_mut().for_each(|inner| dissolve_scopes(inner, depth + 1));
+        inst.blocks.iter_mut().for_each(|inner| remove_scopes(inner, depth + 1));
         match inst.op {
-            Op::Scope(label) if dissolves(&inst.blocks[0], label, label, depth) => {
+            Op::Scope(label) if is_removable(&inst.blocks[0], label, label, depth) => {
                 let mut body = inst.blocks.remove(0);
-                dissolve(&mut body, label, label);
+                nest_in_else(&mut body, label, label);
                 body.insts.pop_if(|last| last.op == Op::Break(label));
                 block.insts.extend(body.insts);
             }
@@ -96,13 +98,14 @@ fn dissolve_scopes(block: &mut Block, depth: usize) {
     }
 }
 
-/// Whether this `If` only ever goes on through its empty `else`.
+/// Returns whether this `If` only ever goes on through its empty `else`.
 fn is_guard_clause(inst: &Inst, label: Label) -> bool {
     inst.blocks[0].jump().op != Op::Break(label) && inst.blocks[1].insts[0].op == Op::Break(label)
 }
 
-/// Whether each way of leaving `scope` can be made to end a block, given that leaving `own` does so.
-fn dissolves(block: &Block, scope: Label, own: Label, mut depth: usize) -> bool {
+/// Returns whether each way of leaving `scope` can be made to end a block, given that leaving `enclosing`
+/// does so.
+fn is_removable(block: &Block, scope: Label, enclosing: Label, mut depth: usize) -> bool {
     let (last, rest) = block.insts.split_last().expect("a block ends in a jump");
     let mut nested = false;
     rest.iter().enumerate().all(|(at, inst)| {
@@ -111,32 +114,34 @@ fn dissolves(block: &Block, scope: Label, own: Label, mut depth: usize) -> bool 
             return !nested || fits(depth);
         }
         let Op::If(label) = inst.op else { return false };
-        let is_last = at + 1 == rest.len() && [Op::Break(scope), Op::Break(own)].contains(&last.op);
-        (depth, nested) = (depth + 1, true);
+        let is_last = at + 1 == rest.len() && [Op::Break(scope), Op::Break(enclosing)].contains(&last.op);
+        depth += 1;
+        nested = true;
         (is_last || is_guard_clause(inst, label))
             && fits(depth)
-            && inst.blocks.iter().all(|arm| dissolves(arm, scope, label, depth))
+            && inst.blocks.iter().all(|arm| is_removable(arm, scope, label, depth))
     })
 }
 
-fn dissolve(block: &mut Block, scope: Label, own: Label) {
-    retarget(block, scope, own);
+/// Replaces the jumps that leave `scope` with `else` branches. `is_removable` must have allowed it.
+fn nest_in_else(block: &mut Block, scope: Label, enclosing: Label) {
+    retarget(block, scope, enclosing);
     let is_leaving_if = |inst: &Inst| !inst.op.is_jump() && has(inst, Op::Break(scope));
     let Some(at) = block.insts.iter().position(is_leaving_if) else { return };
     let (Op::If(label), span) = (block.insts[at].op, block.insts[at].span) else { return };
-    if block.insts[at + 1].op != Op::Break(own) {
+    if block.insts[at + 1].op != Op::Break(enclosing) {
         let mut rest = block_of(block.insts.split_off(at + 1));
-        retarget(&mut rest, own, label);
+        retarget(&mut rest, enclosing, label);
         block.insts[at].blocks[1] = rest;
-        block.insts.push(jump(Op::Break(own), span));
+        block.insts.push(jump(Op::Break(enclosing), span));
     }
-    block.insts[at].blocks.iter_mut().for_each(|arm| dissolve(arm, scope, label));
+    block.insts[at].blocks.iter_mut().for_each(|arm| nest_in_else(arm, scope, label));
 }
 
 struct Flags<'a> {
     function: &'a mut Function,
     flags: FxHashMap<Op, Var>,
-    /// The enclosing constructs that `break` can leave, each with the jumps that pass out through it.
+    /// These are the enclosing constructs that `break` can leave, each with the jumps that cross it.
     breakable: Vec<(Op, Vec<Op>)>,
 }
 
@@ -144,7 +149,7 @@ impl Flags<'_> {
     fn block(&mut self, block: &mut Block) {
         for mut inst in std::mem::take(&mut block.insts) {
             let span = inst.span;
-            if let Some(first_step) = self.detour(inst.op) {
+            if let Some(first_step) = self.first_step(inst.op) {
                 block.insts.push(Inst::new(Op::Set(self.flag(inst.op)), &[Value::TRUE], span));
                 inst.op = first_step;
             }
@@ -154,11 +159,13 @@ impl Flags<'_> {
             let passing = if is_breakable { self.breakable.pop().map(|left| left.1) } else { None };
             let mut repeats = Vec::new();
             for op in passing.unwrap_or_default() {
-                let (flag, step) = (self.flag(op), self.detour(op));
+                let flag = self.flag(op);
+                let step = self.first_step(op);
                 if step.is_none() {
                     block.insts.push(Inst::new(Op::Set(flag), &[Value::FALSE], span));
                 }
-                let (is_set, label) = (self.function.reg(Type::Bool), self.function.label());
+                let is_set = self.function.reg(Type::Bool);
+                let label = self.function.label();
                 let blocks =
                     [step.unwrap_or(op), Op::Break(label)].map(|op| block_of(vec![jump(op, span)])).into();
                 repeats.push(Inst { results: [is_set][..].into(), ..jump(Op::Get(flag), span) });
@@ -174,8 +181,8 @@ impl Flags<'_> {
         *self.flags.entry(jump).or_insert_with(|| self.function.vars.push(ValueInfo::named(Type::Bool, name)))
     }
 
-    /// If a jump cannot be made directly, notes it and gives the `Break` that starts it on its way.
-    fn detour(&mut self, jump: Op) -> Option<Op> {
+    /// If WGSL cannot make a jump directly, notes it and returns the `Break` that is its first step.
+    fn first_step(&mut self, jump: Op) -> Option<Op> {
         let at = self.breakable.iter().rposition(|outer| outer.0.label() == jump.target())?;
         let crossed = &mut self.breakable[at + 1..];
         if matches!(jump, Op::Continue(_)) && !crossed.iter().any(|inner| matches!(inner.0, Op::Loop(..))) {

@@ -23,7 +23,7 @@ use webcl_ir::{
 use webcl_passes::rewrite::{name, one, reopen, resume};
 use webcl_passes::usage::{self, Memory};
 
-/// The opaque constants that have names in the shader.
+/// These opaque constants have names in the shader.
 const NAMED: [(&str, f64); 4] = [("one", 1.0), ("minus_one", -1.0), ("zero", 0.0), ("minus_zero", -0.0)];
 
 pub fn run(module: &Module, function: &mut Function, splits_fma: bool) {
@@ -84,11 +84,11 @@ struct Pass<'a> {
     splits_fma: bool,
     written: FxHashSet<Memory>,
     read: FxHashSet<Memory>,
-    /// The operand of each negation.
+    /// Each negation maps to its operand.
     negations: SecondaryMap<Reg, Option<Value>>,
-    /// The floats behind which a driver can see no arithmetic.
+    /// A driver can see no arithmetic behind these floats.
     leaves: EntitySet<Reg>,
-    /// The results of loads and of arithmetic, as against values that are merely selected or passed along.
+    /// These come from loads or arithmetic, whereas other values are merely selected or passed along.
     computed: EntitySet<Reg>,
 }
 

@@ -1,5 +1,5 @@
-//! Fits a work-group to the device. One whose shape is too tall is laid out along x. One with too many
-//! work-items is folded: each invocation plays several, one after another between barriers.
+//! Fits a work-group to the device. A group that exceeds the limit of one dimension is laid out along x.
+//! A group with too many work-items is coarsened: each invocation runs several, in turn between barriers.
 
 use crate::{MAX_LOCAL_ITEMS, Target};
 use webcl_ir::{
@@ -13,12 +13,11 @@ use webcl_passes::usage;
 
 #[derive(Clone, Copy)]
 pub struct Group {
-    /// OpenCL's.
+    /// The kernel sees this local size.
     pub local_size: [u32; 3],
-    /// WGSL's.
+    /// The shader has this `@workgroup_size`.
     pub size: [u32; 3],
-    /// How many work-items each invocation plays.
-    pub copies: u32,
+    pub items_per_invocation: u32,
 }
 
 impl Group {
@@ -33,39 +32,41 @@ impl Group {
         if items <= target.max_invocations
             && local_size.iter().zip(target.max_workgroup_size).all(|(&size, max)| size <= max)
         {
-            return Ok(Group { local_size, size: local_size, copies: 1 });
+            return Ok(Group { local_size, size: local_size, items_per_invocation: 1 });
         }
-        let copies = items.div_ceil(target.max_invocations.min(target.max_workgroup_size[0]).max(1));
-        Ok(Group { local_size, size: [items.div_ceil(copies), 1, 1], copies })
+        let items_per_invocation =
+            items.div_ceil(target.max_invocations.min(target.max_workgroup_size[0]).max(1));
+        Ok(Group { local_size, size: [items.div_ceil(items_per_invocation), 1, 1], items_per_invocation })
     }
 
     pub fn invocations(self) -> u32 {
         self.size.iter().product()
     }
 
-    /// Derives all ids from the local index, and sends home the places that no work-item fills.
+    /// Derives all ids from the local index, and returns at once where that index exceeds the group's size.
     pub fn flatten(self, entry: &mut Function) {
         if self.size == self.local_size {
             return;
         }
         let index = |b: &mut Builder| b.value(Op::Query(Query::LocalIndex), &[], Type::I32);
         let local_id = |b: &mut Builder, dimension: u8| {
-            let (index, before) = (index(b), &self.local_size[..usize::from(dimension)]);
+            let index = index(b);
+            let before = &self.local_size[..usize::from(dimension)];
             let row = b.binary_with(Binary::UDiv, index, before.iter().product::<u32>());
             b.binary_with(Binary::URem, row, self.local_size[before.len()])
         };
         rewrite(entry, |b, inst, _| match inst.op {
             Op::Query(Query::LocalId(dimension)) => one(local_id(b, dimension)),
             Op::Query(Query::GlobalId(dimension)) => {
-                let (group, local) =
-                    (b.value(Op::Query(Query::GroupId(dimension)), &[], Type::I32), local_id(b, dimension));
+                let group = b.value(Op::Query(Query::GroupId(dimension)), &[], Type::I32);
+                let local = local_id(b, dimension);
                 let start = b.binary_with(Binary::Mul, group, self.local_size[usize::from(dimension)]);
                 one(b.binary(Binary::Add, start, local))
             }
             _ => None,
         });
         let items: u32 = self.local_size.iter().product();
-        if self.copies * self.invocations() > items {
+        if self.items_per_invocation * self.invocations() > items {
             let (mut b, insts) = reopen(entry);
             let index = index(&mut b);
             let is_spare = b.compare(Compare::ULe, Value::u32(items), index);
@@ -75,12 +76,13 @@ impl Group {
         }
     }
 
-    /// Barriers must be in uniform control flow by now, and the only `Return` at the end.
-    pub fn fold(self, module: &mut Module, entry: &mut Function) {
-        if self.copies == 1 {
+    /// Makes each invocation run several work-items. Barriers must be in uniform control flow by now, and the
+    /// only `Return` must be at the end.
+    pub fn coarsen(self, module: &mut Module, entry: &mut Function) {
+        if self.items_per_invocation == 1 {
             return;
         }
-        let mut cloners: Vec<Cloner> = (0..self.copies).map(|_| Cloner::default()).collect();
+        let mut cloners: Vec<Cloner> = (0..self.items_per_invocation).map(|_| Cloner::default()).collect();
         for id in usage::objects(entry) {
             let object = module.objects[id].clone();
             if object.space == Space::Private && object.storage == Storage::Variable {
@@ -91,27 +93,27 @@ impl Group {
         }
         let (mut b, insts) = reopen(entry);
         let invocation = b.value(Op::Query(Query::LocalIndex), &[], Type::I32);
-        let mut folder = Folder { b, cloners, invocation, invocations: self.invocations() };
-        folder.insts(&insts);
-        *entry = folder.b.finish();
+        let mut coarsener = Coarsener { b, cloners, invocation, invocations: self.invocations() };
+        coarsener.insts(&insts);
+        *entry = coarsener.b.finish();
     }
 }
 
-/// Keeps one copy of the barriers and of the control flow that leads to them, which is the same for
-/// all work-items, and repeats each stretch of code in between.
-struct Folder<'a> {
+/// The coarsener keeps one copy of the barriers and of the control flow that leads to them, which is the same
+/// for all work-items. It repeats each region of code in between.
+struct Coarsener<'a> {
     b: Builder,
-    /// One for each work-item that an invocation plays.
+    /// There is one cloner for each work-item that an invocation runs.
     cloners: Vec<Cloner<'a>>,
     invocation: Value,
     invocations: u32,
 }
 
-impl Folder<'_> {
+impl Coarsener<'_> {
     fn insts(&mut self, insts: &[Inst]) {
         let is_shared = |inst: &Inst| inst.op.is_jump() || inst.any(&mut is_barrier) || usage::escapes(inst);
-        for stretch in insts.split_inclusive(is_shared) {
-            let Some((shared, own)) = stretch.split_last() else { continue };
+        for region in insts.split_inclusive(is_shared) {
+            let Some((shared, own)) = region.split_last() else { continue };
             for (cloner, copy) in self.cloners.iter_mut().zip(0..) {
                 let insts = own.iter().map(|inst| cloner.inst(&mut self.b.function, inst)).collect();
                 let mut block = Block { insts, ..Block::default() };

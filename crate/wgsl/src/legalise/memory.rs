@@ -1,9 +1,9 @@
 //! Turns accesses to bytes into accesses to the elements that `arrays` chose.
 //!
-//! Each lane of an access is cut into pieces that lie within one word. A load fetches those words and
+//! Each component of an access is cut into pieces that lie within one word. A load fetches those words and
 //! shifts its pieces out of them. A store gathers its pieces by word, and writes whole elements where
 //! it can, whole words where it cannot, and otherwise changes only its own bits.
-//! A word is one lane of the array, so it has eight bytes in an array of 64-bit atomics.
+//! A word is one component of the array, so it has eight bytes in an array of 64-bit atomics.
 
 use super::arrays::{Array, Arrays};
 use std::collections::BTreeMap;
@@ -28,8 +28,8 @@ pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &
         }
         let access = inst.op.access()?;
         let Addressing::Element { object, stride, offset } = access.addressing else { return None };
-        let (home, start) = arrays.homes[&object];
-        let array = &arrays.all[&home];
+        let (array_id, start) = arrays.locations[&object];
+        let array = &arrays.all[&array_id];
         let start = match module.objects[object].storage {
             Storage::Buffer { arg, .. } if has_offset(variant.args[arg as usize]) => {
                 b.value(Op::Input(Input::Offset { arg }), &[], Type::I32)
@@ -38,11 +38,20 @@ pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &
         };
         let first = b.binary_with(Binary::UDiv, start, array.element_bytes());
         let elects_one = access.volatile && module.objects[object].space == Space::Local;
-        let site =
-            Site { array, home, access, first, index: args[0], stride, offset, guard: args[1], elects_one };
-        let (ty, lanes) = b.function.components(inst);
+        let site = Site {
+            array,
+            array_id,
+            access,
+            first,
+            index: args[0],
+            stride,
+            offset,
+            guard: args[1],
+            elects_one,
+        };
+        let (ty, components) = b.function.components(inst);
         match inst.op {
-            Op::Load(_) => Some(site.load(b, ty, lanes)),
+            Op::Load(_) => Some(site.load(b, ty, components)),
             Op::Atomic(op, _) => one(site.atomic(b, op, &args[2..])),
             _ => {
                 site.store(b, ty, &args[2..]);
@@ -59,7 +68,7 @@ fn has_offset(passed: Passed) -> bool {
     )
 }
 
-/// The invocations of a group share out the elements of a local array.
+/// Clears a local array, whose elements are shared out among the group's invocations.
 fn clear(b: &mut Builder, object: ObjectId, array: &Array, length: u32, invocations: u32) {
     let access = Access {
         addressing: Addressing::Element { object, stride: array.element_bytes(), offset: 0 },
@@ -70,7 +79,7 @@ fn clear(b: &mut Builder, object: ObjectId, array: &Array, length: u32, invocati
         let done = b.binary_with(Binary::Mul, round, invocations);
         let index = b.binary(Binary::Add, invocation, done);
         let mut args = vec![index, b.compare(Compare::ULt, index, Value::u32(length))];
-        args.extend((0..array.lanes).map(|_| Value::zero(array.ty)));
+        args.extend((0..array.components).map(|_| Value::zero(array.ty)));
         b.effect(Op::Store(access), &args);
     };
     match length.div_ceil(invocations) {
@@ -79,12 +88,12 @@ fn clear(b: &mut Builder, object: ObjectId, array: &Array, length: u32, invocati
     }
 }
 
-/// One access, and the array that it goes to.
+/// A site is one access, together with the array that it goes to.
 struct Site<'a> {
     array: &'a Array,
-    home: ObjectId,
+    array_id: ObjectId,
     access: Access,
-    /// The element at which the object starts.
+    /// The object starts at this element of the array.
     first: Value,
     index: Value,
     stride: u32,
@@ -94,26 +103,34 @@ struct Site<'a> {
     elects_one: bool,
 }
 
-/// An element's index and one of its lanes.
+/// A word is named by its element's index and its component in that element.
 type Word = (Value, u32);
 
-/// `bytes` bytes of a lane, from its byte `from`, which lie `shift` bits into a word.
+/// A piece is `bytes` bytes of a component, from its byte `from`. They lie `shift` bits into `word`.
 struct Piece {
-    lane: usize,
+    component: usize,
     from: u32,
     bytes: u32,
     word: Word,
     shift: Value,
 }
 
+/// A store writes `bits` to those bits of a word that are set in `covered`.
+struct WordStore {
+    word: Word,
+    bits: Value,
+    covered: Value,
+}
+
 impl Site<'_> {
-    /// The integer type of a word.
+    /// Returns the integer type of a word.
     fn word(&self) -> Type {
         Type::int_of_bytes(self.array.ty.bytes())
     }
 
-    fn pieces(&self, b: &mut Builder, ty: Type, lanes: u32) -> Vec<Piece> {
-        let (element, size) = (self.array.element_bytes(), self.word().bytes());
+    fn pieces(&self, b: &mut Builder, ty: Type, components: u32) -> Vec<Piece> {
+        let element = self.array.element_bytes();
+        let size = self.word().bytes();
         let is_fixed = self.stride.is_multiple_of(element);
         let scaled = b.binary_with(
             Binary::Mul,
@@ -121,9 +138,11 @@ impl Site<'_> {
             if is_fixed { self.stride / element } else { self.stride },
         );
         let mut elements = BTreeMap::new();
-        let (mut pieces, mut done) = (Vec::new(), 0);
-        while done < lanes * ty.bytes() {
-            let (byte, from) = (self.offset + done, done % ty.bytes());
+        let mut pieces = Vec::new();
+        let mut done = 0;
+        while done < components * ty.bytes() {
+            let byte = self.offset + done;
+            let from = done % ty.bytes();
             let (room, word, shift) = if is_fixed {
                 let index = *elements.entry(byte / element).or_insert_with(|| {
                     let start = b.binary(Binary::Add, scaled, self.first);
@@ -133,86 +152,91 @@ impl Site<'_> {
             } else {
                 // The element is a word, and only its address's low bits tell where in it the piece is.
                 let address = b.binary_with(Binary::Add, scaled, byte);
-                let (word, within) = (
-                    b.binary_with(Binary::LShr, address, size.ilog2()),
-                    b.binary_with(Binary::And, address, size - 1),
-                );
+                let word = b.binary_with(Binary::LShr, address, size.ilog2());
+                let within = b.binary_with(Binary::And, address, size - 1);
                 let index = b.binary(Binary::Add, word, self.first);
-                (
-                    1 << (self.stride | byte).trailing_zeros(),
-                    (index, 0),
-                    b.binary_with(Binary::Mul, within, 8u32),
-                )
+                let alignment = 1 << (self.stride | byte).trailing_zeros();
+                (alignment, (index, 0), b.binary_with(Binary::Mul, within, 8u32))
             };
-            let (bytes, shift) = (room.min(ty.bytes() - from), b.resize(shift, self.word(), false));
-            pieces.push(Piece { lane: (done / ty.bytes()) as usize, from, bytes, word, shift });
+            let bytes = room.min(ty.bytes() - from);
+            let shift = b.resize(shift, self.word(), false);
+            pieces.push(Piece { component: (done / ty.bytes()) as usize, from, bytes, word, shift });
             done += bytes;
         }
         pieces
     }
 
-    fn at(&self, lane: u32) -> Access {
-        let addressing =
-            Addressing::Element { object: self.home, stride: self.array.element_bytes(), offset: 4 * lane };
+    fn at(&self, component: u32) -> Access {
+        let addressing = Addressing::Element {
+            object: self.array_id,
+            stride: self.array.element_bytes(),
+            offset: 4 * component,
+        };
         Access { addressing, packed: false, ..self.access }
     }
 
     fn load_element(&self, b: &mut Builder, index: Value) -> Values {
-        b.emit(Op::Load(self.at(0)), &[index, self.guard], &vec![self.array.ty; self.array.lanes as usize])
+        b.emit(
+            Op::Load(self.at(0)),
+            &[index, self.guard],
+            &vec![self.array.ty; self.array.components as usize],
+        )
     }
 
-    fn store_lanes(&self, b: &mut Builder, (index, lane): Word, values: &[Value]) {
-        b.effect(Op::Store(self.at(lane)), &[&[index, self.guard], values].concat());
+    fn store_components(&self, b: &mut Builder, (index, component): Word, values: &[Value]) {
+        b.effect(Op::Store(self.at(component)), &[&[index, self.guard], values].concat());
     }
 
-    fn load(&self, b: &mut Builder, ty: Type, lanes: u32) -> Values {
+    fn load(&self, b: &mut Builder, ty: Type, components: u32) -> Values {
         let int = Type::int_of_bytes(ty.bytes());
         let mut elements: BTreeMap<Value, Values> = BTreeMap::new();
-        let mut values = Values::from_elem(Value::zero(int), lanes as usize);
-        for Piece { lane, from, bytes, word: (index, word_lane), shift } in self.pieces(b, ty, lanes) {
+        let mut values = Values::from_elem(Value::zero(int), components as usize);
+        for Piece { component, from, bytes, word: (index, word_component), shift } in
+            self.pieces(b, ty, components)
+        {
             let word =
-                elements.entry(index).or_insert_with(|| self.load_element(b, index))[word_lane as usize];
+                elements.entry(index).or_insert_with(|| self.load_element(b, index))[word_component as usize];
             let bits = b.bitcast(word, self.word());
             let shifted = b.binary(Binary::LShr, bits, shift);
             let own = b.binary_with(Binary::And, shifted, mask(bytes));
             let sized = b.resize(own, int, false);
             let placed = b.binary_with(Binary::Shl, sized, from * 8);
-            values[lane] = b.binary(Binary::Or, values[lane], placed);
+            values[component] = b.binary(Binary::Or, values[component], placed);
         }
         values.iter().map(|&bits| b.bitcast(bits, ty)).collect()
     }
 
     fn store(&self, b: &mut Builder, ty: Type, values: &[Value]) {
-        // For each word, in order: the bits to write, and which bits those are.
-        let mut words: Vec<(Word, Value, Value)> = Vec::new();
-        for Piece { lane, from, bytes, word, shift } in self.pieces(b, ty, values.len() as u32) {
-            let bits = b.bitcast(values[lane], Type::int_of_bytes(ty.bytes()));
+        let mut words: Vec<WordStore> = Vec::new();
+        for Piece { component, from, bytes, word, shift } in self.pieces(b, ty, values.len() as u32) {
+            let bits = b.bitcast(values[component], Type::int_of_bytes(ty.bytes()));
             let shifted = b.binary_with(Binary::LShr, bits, from * 8);
             let sized = b.resize(shifted, self.word(), false);
             let own = b.binary_with(Binary::And, sized, mask(bytes));
-            let (placed, covered) = (
-                b.binary(Binary::Shl, own, shift),
-                b.binary(Binary::Shl, Value::of(self.word(), mask(bytes)), shift),
-            );
+            let placed = b.binary(Binary::Shl, own, shift);
+            let covered = b.binary(Binary::Shl, Value::of(self.word(), mask(bytes)), shift);
             match words.last_mut() {
-                Some((last, all, all_covered)) if *last == word => {
-                    (*all, *all_covered) =
-                        (b.binary(Binary::Or, *all, placed), b.binary(Binary::Or, *all_covered, covered));
+                Some(last) if last.word == word => {
+                    last.bits = b.binary(Binary::Or, last.bits, placed);
+                    last.covered = b.binary(Binary::Or, last.covered, covered);
                 }
-                _ => words.push((word, placed, covered)),
+                _ => words.push(WordStore { word, bits: placed, covered }),
             }
         }
         let whole = Value::of(self.word(), u64::MAX);
-        for element in words.chunk_by(|x, y| x.0.0 == y.0.0) {
-            if element.len() == self.array.lanes as usize && element.iter().all(|word| word.2 == whole) {
-                let lanes: Values = element.iter().map(|word| b.bitcast(word.1, self.array.ty)).collect();
-                self.store_lanes(b, element[0].0, &lanes);
+        for element in words.chunk_by(|x, y| x.word.0 == y.word.0) {
+            if element.len() == self.array.components as usize
+                && element.iter().all(|store| store.covered == whole)
+            {
+                let components: Values =
+                    element.iter().map(|store| b.bitcast(store.bits, self.array.ty)).collect();
+                self.store_components(b, element[0].word, &components);
                 continue;
             }
-            for &(word, bits, covered) in element {
+            for &WordStore { word, bits, covered } in element {
                 if covered == whole {
                     let value = b.bitcast(bits, self.array.ty);
-                    self.store_lanes(b, word, &[value]);
+                    self.store_components(b, word, &[value]);
                 } else {
                     self.store_bits(b, word, bits, covered);
                 }
@@ -237,7 +261,7 @@ impl Site<'_> {
             let old = self.load_element(b, word.0)[word.1 as usize];
             let kept = b.binary(Binary::And, old, others);
             let new = b.binary(Binary::Or, kept, bits);
-            self.store_lanes(b, word, &[new]);
+            self.store_components(b, word, &[new]);
         }
     }
 
@@ -246,7 +270,8 @@ impl Site<'_> {
     }
 
     fn atomic(&self, b: &mut Builder, op: Atomic, operands: &[Value]) -> Value {
-        let (ty, word) = (b.type_of(operands[0]), self.word());
+        let ty = b.type_of(operands[0]);
+        let word = self.word();
         let Piece { word: (index, _), shift, .. } = self.pieces(b, ty, 1)[0];
         let has_other_sign = matches!(op, Atomic::SMin | Atomic::SMax) && !self.array.signed;
         if ty == word && !has_other_sign {
@@ -292,7 +317,7 @@ impl Site<'_> {
     }
 }
 
-/// What an atomic leaves where it found `old`.
+/// Returns what an atomic leaves where it found `old`.
 fn outcome(b: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
     let op = match op {
         Atomic::Add => Binary::Add,

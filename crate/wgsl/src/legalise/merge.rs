@@ -2,7 +2,7 @@
 //!
 //! `arrays` can then give vectors to a buffer that is reached by `vload4`, and plain words to one whose bytes are
 //! stored four at a time. Each memory is cut into *windows* of the widest element that this achieves for it.
-//! Accesses merge within a window, in straight code, and only under the same guard.
+//! Accesses merge within a window, in one basic block, and only under the same guard.
 
 use super::residues::Residues;
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use webcl_passes::rewrite::rewrite;
 use webcl_passes::usage::Memory;
 
 const WORD: u32 = 4;
-/// The most groups that wait for further members.
+/// At most this many clusters wait for further members.
 const MAX_OPEN: usize = 32;
 
 pub fn run(module: &Module, function: &mut Function) {
@@ -32,7 +32,8 @@ pub fn run(module: &Module, function: &mut Function) {
     for run in planner.runs.iter().filter(|run| run.is_gain()) {
         let (anchor, merged) = run.merged();
         run.members.iter().for_each(|member| edits[member.position - 1] = Edit::Drop);
-        edits[anchor.position - 1] = Edit::Place(Box::new(merged), run.window.width, run.members[0].start);
+        edits[anchor.position - 1] =
+            Edit::Replace { merged: Box::new(merged), width: run.window.width, start: run.members[0].start };
     }
     let mut edits = edits.into_iter();
     rewrite(function, |b, inst, _| {
@@ -40,7 +41,7 @@ pub fn run(module: &Module, function: &mut Function) {
         let (mut merged, width, start) = match edits.next()? {
             Edit::Keep => return None,
             Edit::Drop => return results(),
-            Edit::Place(merged, width, start) => (*merged, width, start),
+            Edit::Replace { merged, width, start } => (*merged, width, start),
         };
         let access = merged.op.access_mut()?;
         let Addressing::Element { object, stride, offset } = access.addressing else { return None };
@@ -66,48 +67,52 @@ pub fn run(module: &Module, function: &mut Function) {
 enum Edit {
     Keep,
     Drop,
-    /// A merged access, its window's width, and where in that it starts.
-    Place(Box<Inst>, u32, u32),
+    /// The instruction becomes a merged access, which starts `start` bytes into a window of `width` bytes.
+    Replace {
+        merged: Box<Inst>,
+        width: u32,
+        start: u32,
+    },
 }
 
 /// Windows that differ only in `number` have no byte in common.
 #[derive(Clone, Copy, PartialEq)]
 struct Window {
     object: ObjectId,
-    core: u32,
+    base: u32,
     stride: u32,
     width: u32,
     number: u32,
 }
 
-/// An access whose place in its window is known.
+/// A member is an access whose byte range in its window is known.
 #[derive(Clone, Copy)]
 struct Member<'a> {
     inst: &'a Inst,
-    /// Counts the function's instructions from 1.
+    /// The function's instructions are counted from 1.
     position: usize,
     start: u32,
     end: u32,
 }
 
 impl Member<'_> {
-    /// A bit for each of its bytes.
+    /// Returns a mask with a bit for each of the member's bytes.
     fn mask(&self) -> u32 {
         (1 << self.end) - (1 << self.start)
     }
 }
 
-/// Accesses of one kind, type and guard, that can all be moved to the first load or the last store.
-struct Group<'a> {
+/// A cluster holds accesses of one kind, type and guard. All can move to the first load or the last store.
+struct Cluster<'a> {
     window: Window,
     ty: Type,
-    /// From the lowest address up.
+    /// The members are ordered by address.
     members: Vec<Member<'a>>,
-    /// The bytes that they cover and, for loads, whose stores may come after the first.
+    /// This mask has the bytes that the members cover and, for loads, those stored since the first.
     taken: u32,
 }
 
-impl Group<'_> {
+impl Cluster<'_> {
     fn stores(&self) -> bool {
         matches!(self.members[0].inst.op, Op::Store(_))
     }
@@ -121,10 +126,11 @@ impl Group<'_> {
         self.members.len() > 1 || !stride.is_multiple_of(width)
     }
 
-    /// The member that stands for all, and its instruction with all their lanes. They are in a row by now.
+    /// Returns the member that stands for all, and one instruction with all their components. The members must be
+    /// contiguous.
     fn merged(&self) -> (Member<'_>, Inst) {
         let order = |member: &&Member| if self.stores() { !member.position } else { member.position };
-        let anchor = *self.members.iter().min_by_key(order).expect("a group has members");
+        let anchor = *self.members.iter().min_by_key(order).expect("a cluster has members");
         let each = || self.members.iter().map(|member| member.inst);
         let mut args = Values::from(&anchor.inst.args[..2]);
         args.extend(each().flat_map(|inst| inst.args[2..].iter().copied()));
@@ -133,35 +139,46 @@ impl Group<'_> {
     }
 }
 
+/// A candidate is the window width that is being tried for one memory.
+struct Candidate {
+    width: u32,
+    /// Some access does not suit this width.
+    refuted: bool,
+    /// Some run of accesses would not fit in half of this width.
+    needed: bool,
+}
+
 struct Planner<'a> {
     module: &'a Module,
     function: &'a Function,
     residues: Residues,
-    /// Each memory's width, whether any access has refuted it, and whether any needs it.
-    widths: FxHashMap<Memory, (u32, bool, bool)>,
-    open: Vec<Group<'a>>,
-    /// Groups whose members lie in a row.
-    runs: Vec<Group<'a>>,
+    widths: FxHashMap<Memory, Candidate>,
+    open: Vec<Cluster<'a>>,
+    /// A run is a finished cluster whose members are contiguous.
+    runs: Vec<Cluster<'a>>,
     position: usize,
 }
 
 impl<'a> Planner<'a> {
     /// Finds the runs anew, and tells whether any width had to be halved.
     fn narrow_unsuitable(&mut self) -> bool {
-        (self.runs, self.position) = (Vec::new(), 0);
+        self.runs.clear();
+        self.position = 0;
         self.block(&self.function.body);
         for run in &self.runs {
-            let (width, refuted, needed) =
+            let Candidate { width, refuted, needed } =
                 self.widths.get_mut(&Memory::of(self.module, run.window.object)).expect("it was seen");
             *refuted |= run.stores() && !(run.members[0].start | run.bytes()).is_multiple_of(*width);
             *needed |= run.bytes() > *width / 2;
         }
         let mut has_narrowed = false;
-        for (width, refuted, needed) in self.widths.values_mut() {
+        for Candidate { width, refuted, needed } in self.widths.values_mut() {
             if *width > WORD && (*refuted || !*needed) {
-                (*width, has_narrowed) = (*width / 2, true);
+                *width /= 2;
+                has_narrowed = true;
             }
-            (*refuted, *needed) = (false, false);
+            *refuted = false;
+            *needed = false;
         }
         has_narrowed
     }
@@ -180,56 +197,63 @@ impl<'a> Planner<'a> {
 
     fn access(&mut self, inst: &'a Inst, access: Access) {
         let Addressing::Element { object, stride, offset } = access.addressing else { return };
-        let (module, memory) = (self.module, Memory::of(self.module, object));
+        let module = self.module;
+        let memory = Memory::of(self.module, object);
         let widest = if module.objects[object].space == Space::Private { WORD } else { 4 * WORD };
-        let (width, refuted, _) = self.widths.entry(memory).or_insert((widest, false, false));
-        let (index, width) = (self.residues.get(inst.args[0]), *width);
+        let first_try = Candidate { width: widest, refuted: false, needed: false };
+        let Candidate { width, refuted, .. } = self.widths.entry(memory).or_insert(first_try);
+        let index = self.residues.get(inst.args[0]);
+        let width = *width;
         if access.volatile || matches!(inst.op, Op::Atomic(..)) {
             *refuted = true;
             return self.close(|_| true);
         }
-        let (stores, (ty, lanes)) = (matches!(inst.op, Op::Store(_)), self.function.components(inst));
+        let stores = matches!(inst.op, Op::Store(_));
+        let (ty, components) = self.function.components(inst);
         let byte = index.constant.wrapping_mul(stride).wrapping_add(offset);
-        let window = Window { object, core: index.core, stride, width, number: byte / width };
+        let window = Window { object, base: index.base, stride, width, number: byte / width };
         let start = byte % width;
-        let member = Member { inst, position: self.position, start, end: start + lanes * ty.bytes() };
-        let conflicts =
-            |group: &Group| (stores || group.stores()) && Memory::of(module, group.window.object) == memory;
-        let is_placed = index.zeros + stride.trailing_zeros() >= width.trailing_zeros();
-        *refuted |= !is_placed;
-        if !is_placed || member.end > width {
-            self.runs.extend(is_placed.then(|| Group { window, ty, members: vec![member], taken: 0 }));
+        let member = Member { inst, position: self.position, start, end: start + components * ty.bytes() };
+        let conflicts = |cluster: &Cluster| {
+            (stores || cluster.stores()) && Memory::of(module, cluster.window.object) == memory
+        };
+        let is_aligned = index.zeros + stride.trailing_zeros() >= width.trailing_zeros();
+        *refuted |= !is_aligned;
+        if !is_aligned || member.end > width {
+            self.runs.extend(is_aligned.then(|| Cluster { window, ty, members: vec![member], taken: 0 }));
             return self.close(conflicts);
         }
 
         let mask = member.mask();
-        self.close(|group| match group.window {
-            same if same == window => group.taken & mask != 0 && group.stores(),
-            other => conflicts(group) && Window { number: window.number, ..other } != window,
+        self.close(|cluster| match cluster.window {
+            same if same == window => cluster.taken & mask != 0 && cluster.stores(),
+            other => conflicts(cluster) && Window { number: window.number, ..other } != window,
         });
-        let (mut member, mut taken) = (Some(member), mask);
-        for group in self.open.iter_mut().filter(|group| group.window == window) {
-            let is_alike =
-                (group.stores(), group.ty, group.members[0].inst.args[1]) == (stores, ty, inst.args[1]);
-            let joins = is_alike && group.taken & mask == 0 && member.is_some();
-            if joins || (stores && !group.stores()) {
-                group.taken |= mask;
+        let mut member = Some(member);
+        let mut taken = mask;
+        for cluster in self.open.iter_mut().filter(|cluster| cluster.window == window) {
+            let is_alike = cluster.stores() == stores
+                && cluster.ty == ty
+                && cluster.members[0].inst.args[1] == inst.args[1];
+            let joins = is_alike && cluster.taken & mask == 0 && member.is_some();
+            if joins || (stores && !cluster.stores()) {
+                cluster.taken |= mask;
             }
-            taken |= if group.stores() && !stores { group.taken } else { 0 };
+            taken |= if cluster.stores() && !stores { cluster.taken } else { 0 };
             if let Some(member) = member.take_if(|_| joins) {
-                group.members.insert(group.members.partition_point(|other| other.start < start), member);
+                cluster.members.insert(cluster.members.partition_point(|other| other.start < start), member);
             }
         }
         if self.open.len() >= MAX_OPEN {
             self.close(|_| true);
         }
-        self.open.extend(member.map(|member| Group { window, ty, members: vec![member], taken }));
+        self.open.extend(member.map(|member| Cluster { window, ty, members: vec![member], taken }));
     }
 
-    fn close(&mut self, mut must: impl FnMut(&Group) -> bool) {
-        for group in self.open.extract_if(.., |group| must(group)) {
-            let rows = group.members.chunk_by(|left, right| left.end == right.start);
-            self.runs.extend(rows.map(|row| Group { members: row.to_vec(), ..group }));
+    fn close(&mut self, mut must: impl FnMut(&Cluster) -> bool) {
+        for cluster in self.open.extract_if(.., |cluster| must(cluster)) {
+            let rows = cluster.members.chunk_by(|left, right| left.end == right.start);
+            self.runs.extend(rows.map(|row| Cluster { members: row.to_vec(), ..cluster }));
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Removes from the IR all that WGSL lacks, so that printing is a plain transcription. What remains:
+//! Removes from the IR all that WGSL lacks, so that printing is a plain transcription. Afterwards:
 //!
 //! - Values are `Bool`, `I32`, `F32` and, where the target has them, `I64`, `F64` and `F16`.
-//! - Each access is one element of an array, or one lane of it.
+//! - Each access is one element of an array, or one component of it.
 //! - Barriers stand in control flow that WGSL's analysis finds uniform.
 //! - Jumps carry no values, and leave only the innermost loop, switch or scope.
 //! - A loop with operands is a `for`.
@@ -53,11 +53,11 @@ pub fn run(
     on_entry(&mut module, "merge", &|module, f| merge::run(module, f));
     on_entry(&mut module, "flatten-group", &|_, f| group.flatten(f));
     on_entry(&mut module, "predicate", &|module, f| {
-        predicate::run(module, f, &capabilities, group.copies > 1)
+        predicate::run(module, f, &capabilities, group.items_per_invocation > 1)
     });
-    on_entry(&mut module, "fold-group", &|module, f| group.fold(module, f));
+    on_entry(&mut module, "coarsen", &|module, f| group.coarsen(module, f));
 
-    // These change the types in signatures, so functions agree again only when all have been through.
+    // These passes change the types in signatures, so calls match their callees only once all have run.
     each_function(&mut module, |module, f| {
         predicate::flatten_deep(module, f, &capabilities);
         floats::as_bits(f, target.floats);

@@ -1,4 +1,4 @@
-//! 8- and 16-bit integers ride in 32 bits, with the upper bits clear. A signed operation extends its
+//! 8- and 16-bit integers are promoted to 32 bits, with the upper bits clear. A signed operation extends its
 //! operands first, and any operation that can set upper bits clears them after. Shift counts of all
 //! types are masked here too, since naga leaves that to the driver.
 
@@ -12,7 +12,7 @@ fn is_narrow(ty: Type) -> bool {
 }
 
 pub fn run(function: &mut Function) {
-    // The types that each operation had: of its first operand, and of its result.
+    // Each operation's original types are kept: that of its first operand, and that of its result.
     let mut types: SecondaryMap<Reg, Option<(Type, Type)>> = SecondaryMap::new();
     function.body.walk(&mut |inst| {
         if let (true, Some(&first)) = (inst.op.is_pure(), inst.args.first()) {

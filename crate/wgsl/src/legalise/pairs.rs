@@ -21,7 +21,7 @@ pub fn run(function: &mut Function) {
     let mut splitter = Splitter::default();
     for param in std::mem::take(&mut function.body.params) {
         let regs = match function.regs[param].ty {
-            Type::I64 => half_slots(&function.regs[param]).map(|slot| function.regs.push(slot)).to_vec(),
+            Type::I64 => half_infos(&function.regs[param]).map(|info| function.regs.push(info)).to_vec(),
             _ => vec![param],
         };
         splitter.pairs[param] = regs.get(1).map(|&high| [regs[0].into(), high.into()]);
@@ -39,7 +39,7 @@ fn split_types(types: &[Type]) -> Vec<Type> {
     types.iter().flat_map(|&ty| if ty == Type::I64 { vec![Type::I32; 2] } else { vec![ty] }).collect()
 }
 
-fn half_slots(whole: &ValueInfo) -> [ValueInfo; 2] {
+fn half_infos(whole: &ValueInfo) -> [ValueInfo; 2] {
     ["_low", "_high"].map(|suffix| ValueInfo {
         name: whole.name.as_ref().map(|name| format!("{name}{suffix}").into()),
         ..ValueInfo::unnamed(Type::I32)
@@ -61,15 +61,15 @@ impl Splitter {
     }
 
     fn define(&mut self, b: &mut Builder, reg: Reg, pair: Pair) {
-        for (half, slot) in pair.into_iter().zip(half_slots(&b.function.regs[reg])) {
-            slot.name.into_iter().for_each(|text| _ = name(&mut b.function, half, &text));
+        for (half, info) in pair.into_iter().zip(half_infos(&b.function.regs[reg])) {
+            info.name.into_iter().for_each(|text| _ = name(&mut b.function, half, &text));
         }
         self.pairs[reg] = Some(pair);
     }
 
     fn halves(&mut self, b: &mut Builder, var: Var) -> [Var; 2] {
         *self.vars[var]
-            .get_or_insert_with(|| half_slots(&b.function.vars[var]).map(|slot| b.function.vars.push(slot)))
+            .get_or_insert_with(|| half_infos(&b.function.vars[var]).map(|info| b.function.vars.push(info)))
     }
 
     fn inst(&mut self, b: &mut Builder, inst: &Inst, args: &[Value]) -> Option<Values> {
@@ -87,10 +87,9 @@ impl Splitter {
             (Op::Convert(Convert::Narrow), Some([low, _]), ..) => return one(low),
             (Op::Convert(op), ..) if gives_pair => {
                 let low = b.resize(args[0], Type::I32, op == Convert::SExt);
-                [
-                    low,
-                    if op == Convert::SExt { b.binary_with(Binary::AShr, low, 31u32) } else { Value::u32(0) },
-                ]
+                let high =
+                    if op == Convert::SExt { b.binary_with(Binary::AShr, low, 31u32) } else { Value::u32(0) };
+                [low, high]
             }
             (Op::Unary(op), Some(x), ..) => x.map(|half| b.unary(op, half)),
             (Op::Binary(op), Some(x), Some(y), _) => binary(b, op, x, y),
@@ -131,10 +130,9 @@ fn binary(b: &mut Builder, op: Binary, x: Pair, y: Pair) -> Pair {
         Binary::Mul => {
             let crossed = [b.binary(op, x[0], y[1]), b.binary(op, x[1], y[0])];
             let carried = b.binary(Binary::UMulHi, x[0], y[0]);
-            [
-                b.binary(op, x[0], y[0]),
-                crossed.into_iter().fold(carried, |sum, term| b.binary(Binary::Add, sum, term)),
-            ]
+            let low = b.binary(op, x[0], y[0]);
+            let high = crossed.into_iter().fold(carried, |sum, term| b.binary(Binary::Add, sum, term));
+            [low, high]
         }
         Binary::Shl | Binary::LShr | Binary::AShr => shift(b, op, x, y[0]),
         _ => [0, 1].map(|half| b.binary(op, x[half], y[half])),
@@ -142,19 +140,23 @@ fn binary(b: &mut Builder, op: Binary, x: Pair, y: Pair) -> Pair {
 }
 
 fn shift(b: &mut Builder, op: Binary, [low, high]: Pair, count: Value) -> Pair {
-    let (within, far) = (b.binary_with(Binary::And, count, 31u32), b.binary_with(Binary::And, count, 32u32));
+    let within = b.binary_with(Binary::And, count, 31u32);
+    let far = b.binary_with(Binary::And, count, 32u32);
     let is_near = b.compare(Compare::Eq, far, Value::u32(0));
     // Bits leave `source` for `sink`. They cross in two steps, so that neither shifts by 32.
     let (source, sink, onward, back) = match op {
         Binary::Shl => (low, high, Binary::Shl, Binary::LShr),
         _ => (high, low, Binary::LShr, Binary::Shl),
     };
-    let (first_step, remainder) =
-        (b.binary_with(back, source, 1u32), b.binary_with(Binary::Xor, within, 31u32));
-    let (crossing, staying) = (b.binary(back, first_step, remainder), b.binary(onward, sink, within));
-    let (merged, moved) = (b.binary(Binary::Or, staying, crossing), b.binary(op, source, within));
+    let first_step = b.binary_with(back, source, 1u32);
+    let remainder = b.binary_with(Binary::Xor, within, 31u32);
+    let crossing = b.binary(back, first_step, remainder);
+    let staying = b.binary(onward, sink, within);
+    let merged = b.binary(Binary::Or, staying, crossing);
+    let moved = b.binary(op, source, within);
     let fill = if op == Binary::AShr { b.binary_with(op, high, 31u32) } else { Value::u32(0) };
-    let (new_source, new_sink) = (b.select(is_near, moved, fill), b.select(is_near, merged, moved));
+    let new_source = b.select(is_near, moved, fill);
+    let new_sink = b.select(is_near, merged, moved);
     if op == Binary::Shl { [new_source, new_sink] } else { [new_sink, new_source] }
 }
 
@@ -164,7 +166,8 @@ fn compare(b: &mut Builder, test: Compare, x: Pair, y: Pair) -> Value {
         Compare::SLe => Compare::ULe,
         other => other,
     };
-    let (by_low, by_high) = (b.compare(of_lows, x[0], y[0]), b.compare(test, x[1], y[1]));
+    let by_low = b.compare(of_lows, x[0], y[0]);
+    let by_high = b.compare(test, x[1], y[1]);
     match test {
         Compare::Eq => b.binary(Binary::And, by_low, by_high),
         Compare::Ne => b.binary(Binary::Or, by_low, by_high),

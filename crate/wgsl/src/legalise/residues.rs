@@ -1,6 +1,6 @@
-//! Splits each `I32` into a constant and a *core* that is known to be a multiple of a power of two.
+//! Splits each `I32` into a constant and a symbolic *base* that is known to be a multiple of a power of two.
 //!
-//! Values with the same core differ by their constants, however the source grouped its sums. All of it holds
+//! Values with the same base differ by their constants, however the source grouped its sums. All of it holds
 //! modulo 2^32.
 
 use cranelift_entity::SecondaryMap;
@@ -10,15 +10,15 @@ use webcl_passes::loops::Loop;
 
 #[derive(Clone, Copy)]
 pub struct Residue {
-    /// A number that stands for the core. Zero stands for zero.
-    pub core: u32,
-    /// How many of the core's low bits are zero.
+    /// Equal bases have the same number here, and the number zero stands for the value zero.
+    pub base: u32,
+    /// At least this many of the base's low bits are zero.
     pub zeros: u32,
     pub constant: u32,
 }
 
 impl Residue {
-    /// How many of the whole value's low bits are zero.
+    /// Returns how many of the whole value's low bits are zero.
     pub fn trailing_zeros(self) -> u32 {
         self.zeros.min(self.constant.trailing_zeros())
     }
@@ -26,9 +26,9 @@ impl Residue {
 
 pub struct Residues {
     all: SecondaryMap<Reg, Option<Residue>>,
-    /// The cores that are the sum of two others, or the product of one and a constant.
+    /// Each of these bases is the sum of two others, or the product of one and a constant.
     made: FxHashMap<(Binary, u32, u32), u32>,
-    /// A register is its own core, numbered from one. Those that are made come after.
+    /// A register is its own base, numbered from one. Those that are made come after.
     regs: u32,
 }
 
@@ -52,7 +52,7 @@ impl Residues {
     pub fn get(&self, value: Value) -> Residue {
         match value.reg() {
             Some(reg) => self.all[reg].unwrap_or(own(reg, 0)),
-            None => Residue { core: 0, zeros: 32, constant: value.bits().unwrap_or(0) as u32 },
+            None => Residue { base: 0, zeros: 32, constant: value.bits().unwrap_or(0) as u32 },
         }
     }
 
@@ -65,13 +65,16 @@ impl Residues {
     }
 
     fn binary(&mut self, op: Binary, x: Value, y: Value, reg: Reg) -> Residue {
-        let (a, b) = (self.get(x), self.get(y));
-        let (of_a, of_b) = (a.trailing_zeros(), b.trailing_zeros());
-        match (op, b.core) {
+        let a = self.get(x);
+        let b = self.get(y);
+        let of_a = a.trailing_zeros();
+        let of_b = b.trailing_zeros();
+        match (op, b.base) {
             (Binary::Add, _) => {
-                let (low, high) = (a.core.min(b.core), a.core.max(b.core));
-                let core = if low == 0 { high } else { self.make(op, low, high) };
-                Residue { core, zeros: a.zeros.min(b.zeros), constant: a.constant.wrapping_add(b.constant) }
+                let low = a.base.min(b.base);
+                let high = a.base.max(b.base);
+                let base = if low == 0 { high } else { self.make(op, low, high) };
+                Residue { base, zeros: a.zeros.min(b.zeros), constant: a.constant.wrapping_add(b.constant) }
             }
             (Binary::Or, 0) if b.constant.checked_shr(of_a).unwrap_or(0) == 0 => {
                 Residue { constant: a.constant | b.constant, ..a }
@@ -90,7 +93,7 @@ impl Residues {
 
     fn scaled(&mut self, value: Residue, factor: u32) -> Residue {
         Residue {
-            core: self.make(Binary::Mul, value.core, factor),
+            base: self.make(Binary::Mul, value.base, factor),
             zeros: (value.zeros + factor.trailing_zeros()).min(32),
             constant: value.constant.wrapping_mul(factor),
         }
@@ -103,5 +106,5 @@ impl Residues {
 }
 
 fn own(reg: Reg, zeros: u32) -> Residue {
-    Residue { core: reg.as_u32() + 1, zeros: zeros.min(32), constant: 0 }
+    Residue { base: reg.as_u32() + 1, zeros: zeros.min(32), constant: 0 }
 }

@@ -7,7 +7,7 @@ use webcl_ir::{
 };
 use webcl_passes::rewrite::{each_function, name, one, rewrite};
 
-/// Outweighs the errors that WGSL allows an estimate: two conversions, a division and a product, together
+/// This factor outweighs the errors that WGSL allows an estimate: two conversions, a division and a product, together
 /// under 2^-19.
 const UNDERESTIMATE: f64 = 1.0 - 1.0 / (1 << 19) as f64;
 
@@ -15,7 +15,8 @@ pub fn run(module: &mut Module, native: bool) {
     let mut divide: Option<FuncId> = None;
     each_function(module, |module, function| {
         rewrite(function, |b, inst, args| {
-            let (from, to) = (b.type_of(*args.first()?), b.function.regs[*inst.results.first()?].ty);
+            let from = b.type_of(*args.first()?);
+            let to = b.function.regs[*inst.results.first()?].ty;
             one(match (inst.op, from, to) {
                 (Op::Binary(Binary::UMulHi), ..) if native => {
                     let [x, y] = [args[0], args[1]].map(|value| b.resize(value, Type::I64, false));
@@ -36,8 +37,8 @@ pub fn run(module: &mut Module, native: bool) {
                 }
                 (Op::Convert(Convert::FToU), Type::F32, Type::I64) => from_float(b, args[0]),
                 (Op::Convert(Convert::FToS), Type::F32, Type::I64) => {
-                    let (negative, size) =
-                        (b.compare(Compare::FLt, args[0], Value::zero(from)), b.unary(Unary::FAbs, args[0]));
+                    let negative = b.compare(Compare::FLt, args[0], Value::zero(from));
+                    let size = b.unary(Unary::FAbs, args[0]);
                     let magnitude = from_float(b, size);
                     negate_if(b, negative, magnitude)
                 }
@@ -57,10 +58,8 @@ pub fn run(module: &mut Module, native: bool) {
                 ) => {
                     let test =
                         if matches!(op, Binary::SMin | Binary::SMax) { Compare::SLt } else { Compare::ULt };
-                    let (less, chosen) = (
-                        b.compare(test, args[0], args[1]),
-                        usize::from(matches!(op, Binary::SMax | Binary::UMax)),
-                    );
+                    let less = b.compare(test, args[0], args[1]);
+                    let chosen = usize::from(matches!(op, Binary::SMax | Binary::UMax));
                     b.select(less, args[chosen], args[1 - chosen])
                 }
                 _ => return None,
@@ -69,7 +68,7 @@ pub fn run(module: &mut Module, native: bool) {
     });
 }
 
-/// Low, then high.
+/// Returns the low word and then the high one.
 fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
     [value, b.binary_with(Binary::LShr, value, 32u32)].map(|half| b.resize(half, Type::I32, false))
 }
@@ -80,10 +79,11 @@ fn join(b: &mut Builder, low: Value, high: Value) -> Value {
     b.binary(Binary::Or, low, raised)
 }
 
-/// As an `I32`.
+/// Returns the leading zeros or the set bits of a 64-bit value, as an `I32`.
 fn count_bits(b: &mut Builder, op: Unary, value: Value) -> Value {
     let [low, high] = halves(b, value);
-    let (of_low, of_high) = (b.unary(op, low), b.unary(op, high));
+    let of_low = b.unary(op, low);
+    let of_high = b.unary(op, high);
     let both = b.binary(Binary::Add, of_low, of_high);
     let high_is_zero = b.compare(Compare::Eq, high, Value::u32(0));
     if op == Unary::Clz { b.select(high_is_zero, both, of_high) } else { both }
@@ -110,11 +110,13 @@ fn to_float(b: &mut Builder, value: Value) -> Value {
     let significand = b.binary(Binary::Or, top, sticky);
     let exponent = b.binary(Binary::Sub, Value::u32(127 + 32), zeros);
     let scale = b.binary_with(Binary::Shl, exponent, 23u32);
-    let (rounded, scale) = (b.convert(Convert::UToF, significand, Type::F32), b.bitcast(scale, Type::F32));
+    let rounded = b.convert(Convert::UToF, significand, Type::F32);
+    let scale = b.bitcast(scale, Type::F32);
     b.binary(Binary::FMul, rounded, scale)
 }
 
-/// Each step is exact: the parts of a float above and below 2^32 are floats too.
+/// Truncates a float that is not negative. Each step is exact, since the parts above and below 2^32 are
+/// floats too.
 fn from_float(b: &mut Builder, value: Value) -> Value {
     let word = 2f64.powi(32);
     let scaled = b.binary(Binary::FMul, value, Value::float(Type::F32, 1.0 / word));
@@ -137,8 +139,8 @@ fn division(b: &mut Builder, op: Binary, x: Value, y: Value, divide: FuncId) -> 
     negate_if(b, signs_differ, both[0])
 }
 
-/// The unsigned quotient and remainder. Each turn takes off an estimate of the quotient that is never too large,
-/// and leaves at most 2^-18 of it, so there are at most five.
+/// Builds the function that gives the unsigned quotient and remainder. Each iteration subtracts an estimate
+/// of the quotient that is never too large, and leaves at most 2^-18 of it, so there are at most five.
 fn long_division() -> Function {
     let mut b = Builder::new(Function::new("divide_long", Span::default()));
     b.function.returns = vec![Type::I64; 2];
@@ -146,8 +148,10 @@ fn long_division() -> Function {
         let param = b.parameter(Type::I64);
         name(&mut b.function, param, text)
     });
-    let ([x_low, x_high], [y_low, y_high]) = (halves(&mut b, x), halves(&mut b, y));
-    let (zero, highs) = (Value::zero(Type::I64), b.binary(Binary::Or, x_high, y_high));
+    let [x_low, x_high] = halves(&mut b, x);
+    let [y_low, y_high] = halves(&mut b, y);
+    let zero = Value::zero(Type::I64);
+    let highs = b.binary(Binary::Or, x_high, y_high);
     let [by_zero, short] =
         [(y, zero), (highs, Value::u32(0))].map(|(value, zero)| b.compare(Compare::Eq, value, zero));
     b.when(by_zero, |b| b.jump(Op::Return, &[x, zero]));
@@ -179,7 +183,7 @@ fn long_division() -> Function {
     b.finish()
 }
 
-/// Within three roundings.
+/// Converts an unsigned value to a float, to within three roundings.
 fn roughly(b: &mut Builder, value: Value) -> Value {
     let [low, high] = halves(b, value).map(|half| b.convert(Convert::UToF, half, Type::F32));
     let raised = b.binary(Binary::FMul, high, Value::float(Type::F32, 2f64.powi(32)));

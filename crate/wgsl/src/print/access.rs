@@ -4,14 +4,15 @@
 use super::expr::Expr;
 use super::function::Printer;
 use super::globals;
-use super::inputs::LANES;
+use super::inputs::COMPONENTS;
 use super::statement::Statement;
 use webcl_ir::{Addressing, Atomic, Inst, ObjectId, Op, Reg, Storage, Value};
 
 impl Printer<'_> {
-    /// The element that an access names, without any lane.
+    /// Returns the element that an access names, without any component.
     fn element(&mut self, id: ObjectId, index: Value) -> (String, Expr) {
-        let (object, array) = (&self.globals.legal.module.objects[id], &self.globals.legal.arrays.all[&id]);
+        let object = &self.globals.legal.module.objects[id];
+        let array = &self.globals.legal.arrays.all[&id];
         let mut index = self.values.take(index);
         if let Some(bits) = index.literal {
             // An access that is never reached may have any index, but WGSL checks those it can.
@@ -20,7 +21,7 @@ impl Printer<'_> {
         }
         let text = match (&object.storage, index.literal) {
             (&Storage::Argument { arg }, Some(word)) => {
-                format!("{}[{}].{}", self.globals.inputs.record(arg), word / 4, LANES[word as usize % 4])
+                format!("{}[{}].{}", self.globals.inputs.record(arg), word / 4, COMPONENTS[word as usize % 4])
             }
             (&Storage::Argument { arg }, None) => {
                 let word = self.values.name("word", &index.clone().signed(false).text);
@@ -38,7 +39,8 @@ impl Printer<'_> {
             unreachable!("pointers are resolved");
         };
         let array = &self.globals.legal.arrays.all[&object];
-        let (scalar, (element, index)) = (globals::scalar(array), self.element(object, inst.args[0]));
+        let scalar = globals::scalar(array);
+        let (element, index) = self.element(object, inst.args[0]);
         let guard = (inst.args[1] != Value::TRUE).then(|| self.values.take(inst.args[1]));
         let operands: Vec<Expr> = inst.args[2..].iter().map(|&arg| self.take_as(arg, scalar)).collect();
         let call = |function: &str, first: Expr| {
@@ -53,12 +55,14 @@ impl Printer<'_> {
             (_, []) if array.atomic => atomic("atomicLoad"),
             (_, []) => element,
             _ if array.atomic => atomic("atomicStore"),
-            (_, [only]) if array.lanes == 1 => format!("{element} = {only}"),
-            (_, [only]) => format!("{element}.{} = {only}", LANES[offset as usize / 4]),
-            (_, lanes) => format!("{element} = {}", Expr::call(&scalar.times(array.lanes), lanes, scalar)),
+            (_, [only]) if array.components == 1 => format!("{element} = {only}"),
+            (_, [only]) => format!("{element}.{} = {only}", COMPONENTS[offset as usize / 4]),
+            (_, components) => {
+                format!("{element} = {}", Expr::call(&scalar.times(array.components), components, scalar))
+            }
         };
         if !matches!(inst.op, Op::Load(_)) {
-            self.values.release(|held| held.reads.memory);
+            self.values.materialise(|deferred| deferred.reads.memory);
         }
         match (&inst.results[..], guard) {
             ([], guard) => self.guarded(guard, text),
@@ -67,19 +71,20 @@ impl Printer<'_> {
             (&[reg], None) => {
                 self.values.define(reg, Expr::atom(text, scalar), true, self.survey.is_assigned[reg])
             }
-            (lanes, guard) => {
-                let wish = self.name_for(object, lanes);
+            (components, guard) => {
+                let hint = self.name_for(object, components);
                 let whole = if guard.is_some() {
-                    let name = self.values.names.claim(&wish);
+                    let name = self.values.names.unique(&hint);
                     // With no initialiser, Tint zeroes a variable in a loop only for the first turn.
-                    self.values.line(format!("var {name} = {}();", scalar.times(array.lanes)));
+                    self.values.line(format!("var {name} = {}();", scalar.times(array.components)));
                     self.guarded(guard, format!("{name} = {text}"));
                     name
                 } else {
-                    self.values.name(&wish, &text)
+                    self.values.name(&hint, &text)
                 };
-                for (&reg, lane) in lanes.iter().zip(LANES) {
-                    let text = if lanes.len() > 1 { format!("{whole}.{lane}") } else { whole.clone() };
+                for (&reg, component) in components.iter().zip(COMPONENTS) {
+                    let text =
+                        if components.len() > 1 { format!("{whole}.{component}") } else { whole.clone() };
                     self.values.fixed(reg, Expr::atom(text, scalar));
                 }
             }
@@ -87,9 +92,9 @@ impl Printer<'_> {
     }
 
     /// A name for what is loaded into these registers.
-    fn name_for(&self, object: ObjectId, lanes: &[Reg]) -> String {
-        let own = self.function.regs[lanes[0]].name.as_deref();
-        let own = if lanes.len() > 1 { own.and_then(|name| name.strip_suffix("_x")) } else { own };
+    fn name_for(&self, object: ObjectId, components: &[Reg]) -> String {
+        let own = self.function.regs[components[0]].name.as_deref();
+        let own = if components.len() > 1 { own.and_then(|name| name.strip_suffix("_x")) } else { own };
         own.map_or_else(|| format!("{}_value", self.globals.legal.module.objects[object].name), str::to_owned)
     }
 

@@ -1,10 +1,10 @@
-//! WGSL expressions. The IR's integers have no sign and WGSL's do: an expression has whichever type
+//! Builds WGSL expressions. The IR's integers have no sign and WGSL's do: an expression has whichever type
 //! comes naturally, and is converted where an operation needs the other.
 
 use std::fmt::{self, Display, Formatter};
 use webcl_ir::{Binary, Compare, Convert, Type, Unary, Value, ValueInfo};
 
-/// A WGSL scalar type.
+/// A WGSL scalar type is one of the IR's types with a signedness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scalar {
     pub ty: Type,
@@ -19,13 +19,13 @@ impl Scalar {
         Scalar { ty, signed: signed && ty.is_int() }
     }
 
-    pub fn of(slot: &ValueInfo) -> Scalar {
-        Scalar::new(slot.ty, slot.signed)
+    pub fn of(info: &ValueInfo) -> Scalar {
+        Scalar::new(info.ty, info.signed)
     }
 
-    /// This type, or a vector of it.
-    pub fn times(self, lanes: u32) -> String {
-        if lanes == 1 { self.to_string() } else { format!("vec{lanes}<{self}>") }
+    /// Returns the name of this type, or of a vector of it.
+    pub fn times(self, components: u32) -> String {
+        if components == 1 { self.to_string() } else { format!("vec{components}<{self}>") }
     }
 }
 
@@ -39,9 +39,9 @@ impl Display for Scalar {
     }
 }
 
-/// How tightly an expression binds. WGSL lets few operators mix without parentheses.
+/// The variants are ordered from the tightest to the loosest. WGSL lets few operators mix without parentheses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Binding {
+enum Precedence {
     Atom,
     Prefix,
     Product,
@@ -54,12 +54,12 @@ enum Binding {
 pub struct Expr {
     pub text: String,
     pub scalar: Scalar,
-    binding: Binding,
-    /// The bits of a literal, which can be written in either signedness.
+    precedence: Precedence,
+    /// A literal keeps its bits, so that it can be written in either signedness.
     pub literal: Option<u64>,
 }
 
-/// The helper functions that expressions may call.
+// Expressions may call the helper functions with these names.
 pub const FROM_BITS: &str = "float_from_bits";
 pub const DOUBLE_FROM_BITS: &str = "double_from_bits";
 pub const HALF_FROM_BITS: &str = "half_from_bits";
@@ -74,7 +74,7 @@ impl Display for Expr {
 
 impl Expr {
     pub fn atom(text: impl Into<String>, scalar: Scalar) -> Expr {
-        Expr { text: text.into(), scalar, binding: Binding::Atom, literal: None }
+        Expr { text: text.into(), scalar, precedence: Precedence::Atom, literal: None }
     }
 
     pub fn literal(bits: u64, scalar: Scalar) -> Expr {
@@ -96,8 +96,8 @@ impl Expr {
                 if is_pattern { format!("{bits:#x}{suffix}") } else { format!("{bits}{suffix}") }
             }
         };
-        let binding = if text.starts_with('-') { Binding::Prefix } else { Binding::Atom };
-        Expr { text, scalar, binding, literal: Some(bits) }
+        let precedence = if text.starts_with('-') { Precedence::Prefix } else { Precedence::Atom };
+        Expr { text, scalar, precedence, literal: Some(bits) }
     }
 
     pub fn constant(value: Value) -> Option<Expr> {
@@ -107,14 +107,14 @@ impl Expr {
 
     pub fn call(function: &str, args: &[Expr], scalar: Scalar) -> Expr {
         // `a < b, c > d` would be read as a template list.
-        let each = args.iter().enumerate().map(|(at, arg)| match arg.binding {
-            Binding::Comparison if at + 1 < args.len() => format!("({arg})"),
+        let each = args.iter().enumerate().map(|(at, arg)| match arg.precedence {
+            Precedence::Comparison if at + 1 < args.len() => format!("({arg})"),
             _ => arg.text.clone(),
         });
         Expr::atom(format!("{function}({})", each.collect::<Vec<_>>().join(", ")), scalar)
     }
 
-    /// The same bits as an integer of the given signedness. Other types are as they were.
+    /// Returns the same bits as an integer of the given signedness. Other types are as they were.
     pub fn signed(self, signed: bool) -> Expr {
         let scalar = Scalar::new(self.scalar.ty, signed);
         match self.literal {
@@ -128,46 +128,48 @@ impl Expr {
         Expr::call(&scalar.to_string(), &[self], scalar)
     }
 
-    fn within(&self, loosest: Binding) -> String {
-        if self.binding <= loosest { self.text.clone() } else { format!("({self})") }
+    fn within(&self, loosest: Precedence) -> String {
+        if self.precedence <= loosest { self.text.clone() } else { format!("({self})") }
     }
 
     fn prefix(operator: &str, a: &Expr) -> Expr {
         Expr {
-            binding: Binding::Prefix,
-            ..Expr::atom(format!("{operator}{}", a.within(Binding::Atom)), a.scalar)
+            precedence: Precedence::Prefix,
+            ..Expr::atom(format!("{operator}{}", a.within(Precedence::Atom)), a.scalar)
         }
     }
 
     fn infix(a: &Expr, operator: &'static str, b: &Expr) -> Expr {
-        let (binding, left, right) = match operator {
-            "*" | "/" | "%" => (Binding::Product, Binding::Product, Binding::Prefix),
-            "+" | "-" => (Binding::Sum, Binding::Sum, Binding::Product),
-            "&" | "|" | "^" | "<<" | ">>" => (Binding::Bits(operator), Binding::Prefix, Binding::Prefix),
-            _ => (Binding::Comparison, Binding::Sum, Binding::Sum),
+        let (precedence, left, right) = match operator {
+            "*" | "/" | "%" => (Precedence::Product, Precedence::Product, Precedence::Prefix),
+            "+" | "-" => (Precedence::Sum, Precedence::Sum, Precedence::Product),
+            "&" | "|" | "^" | "<<" | ">>" => {
+                (Precedence::Bits(operator), Precedence::Prefix, Precedence::Prefix)
+            }
+            _ => (Precedence::Comparison, Precedence::Sum, Precedence::Sum),
         };
-        let chains = a.binding == binding && matches!(operator, "&" | "|" | "^");
+        let chains = a.precedence == precedence && matches!(operator, "&" | "|" | "^");
         let text = format!(
             "{} {operator} {}",
             if chains { a.text.clone() } else { a.within(left) },
             b.within(right)
         );
         Expr {
-            binding,
-            ..Expr::atom(text, if binding == Binding::Comparison { Scalar::BOOL } else { a.scalar })
+            precedence,
+            ..Expr::atom(text, if precedence == Precedence::Comparison { Scalar::BOOL } else { a.scalar })
         }
     }
 
-    /// The opposite of a condition.
+    /// Returns the opposite of a condition.
     pub fn negated(&self) -> Expr {
         match self.text.strip_prefix('!') {
-            Some(inner) if self.binding == Binding::Prefix => Expr::atom(inner, Scalar::BOOL),
+            Some(inner) if self.precedence == Precedence::Prefix => Expr::atom(inner, Scalar::BOOL),
             _ => Expr::prefix("!", self),
         }
     }
 }
 
-/// A literal if every WGSL parser will read it as these bits, and otherwise a call that hides them
+/// Returns a literal if every WGSL parser will read it as these bits, and otherwise a call that hides them
 /// from constant evaluation, where infinity and NaN are errors.
 fn float_literal(bits: u32) -> String {
     let value = f32::from_bits(bits);
@@ -180,7 +182,7 @@ fn float_literal(bits: u32) -> String {
     if survives { shortest + "f" } else { format!("{:?}f", f64::from(value)) }
 }
 
-/// Likewise for a double or a half, whose exact digits always survive.
+/// Does the same as `float_literal` for a double or a half, whose exact digits always survive.
 fn other_float_literal(ty: Type, bits: u64, suffix: &str, hidden: &str) -> String {
     let least = if ty == Type::F16 { 1.0 / 16384.0 } else { f64::MIN_POSITIVE };
     match Value::Const(ty, bits).as_float() {
@@ -265,7 +267,7 @@ pub fn binary(op: Binary, a: Expr, b: Expr) -> Expr {
     Expr::infix(&a, operator, &b)
 }
 
-/// With `mirrored`, the operands are written in the other order.
+/// Builds a comparison. With `mirrored`, the operands are written in the other order.
 pub fn compare(test: Compare, a: Expr, b: Expr, mirrored: bool) -> Expr {
     use Compare::*;
     let needed = matches!(test, SLt | SLe | ULt | ULe).then_some(matches!(test, SLt | SLe));
@@ -288,7 +290,8 @@ pub fn select(condition: Expr, yes: Expr, no: Expr) -> Expr {
 }
 
 pub fn convert(op: Convert, a: Expr, to: Scalar) -> Expr {
-    let (signed, unsigned) = (Scalar::new(to.ty, true), Scalar::new(to.ty, false));
+    let signed = Scalar::new(to.ty, true);
+    let unsigned = Scalar::new(to.ty, false);
     match op {
         Convert::SExt if a.scalar == Scalar::BOOL => Expr::prefix("-", &a.cast(signed)),
         Convert::ZExt if a.scalar == Scalar::BOOL => a.cast(to),

@@ -1,8 +1,8 @@
 //! Prints one function.
 
 use super::expr::{self, Expr, Scalar};
-use super::globals::{GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LOCAL_ID, LOCAL_INDEX, VOTE};
-use super::inputs::LANES;
+use super::globals::{GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LOCAL_ID, LOCAL_INDEX, NamedFunction, VOTE};
+use super::inputs::COMPONENTS;
 use super::statement::Statement;
 use super::survey::Survey;
 use super::values::Values;
@@ -12,9 +12,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use webcl_ir::{Block, FuncId, Function, Inst, ObjectId, Op, Query, Reg, Space, Storage, Type, Value, Var};
 use webcl_passes::usage;
 
-/// The declaration of a function, after that of its result type if it needs one.
+/// Returns the declaration of a function, after that of its result type if it needs one.
 pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
-    let (module, (_, name, result_type)) = (&globals.legal.module, globals.function(id));
+    let module = &globals.legal.module;
+    let NamedFunction { name, result_type, .. } = globals.function(id);
     let function = &module.functions[id];
     let survey = Survey::of(function);
     let mut printer = Printer {
@@ -39,8 +40,8 @@ pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
                     if name == LOCAL_INDEX.1 { "u32" } else { "vec3u" }
                 )
             };
-            let ([x, y, z], params) =
-                (globals.legal.group.size, printer.builtins.iter().map(builtin).collect::<String>());
+            let [x, y, z] = globals.legal.group.size;
+            let params = printer.builtins.iter().map(builtin).collect::<String>();
             let end = if params.is_empty() { "" } else { "\n" };
             format!("@compute @workgroup_size({x}, {y}, {z})\nfn {name}({params}{end})")
         }
@@ -67,19 +68,19 @@ pub struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    /// Gives the parameter list.
+    /// Returns the parameter list.
     fn declare_parameters_and_arrays(&mut self) -> String {
         let mut params = Vec::new();
         for &reg in &self.function.body.params {
-            let slot = &self.function.regs[reg];
-            let name = self.values.names.claim(slot.name.as_deref().unwrap_or("p"));
-            params.push(format!("{name}: {}", Scalar::of(slot)));
-            self.values.fixed(reg, Expr::atom(name, Scalar::of(slot)));
+            let info = &self.function.regs[reg];
+            let name = self.values.names.unique(info.name.as_deref().unwrap_or("p"));
+            params.push(format!("{name}: {}", Scalar::of(info)));
+            self.values.fixed(reg, Expr::atom(name, Scalar::of(info)));
         }
         for id in usage::objects(self.function) {
             let object = &self.globals.legal.module.objects[id];
             if object.space == Space::Private && object.storage == Storage::Variable {
-                let name = self.values.names.claim(&object.name);
+                let name = self.values.names.unique(&object.name);
                 self.values.line(format!("var {name}: {};", self.globals.array_type(id)));
                 self.privates.insert(id, name);
             }
@@ -87,7 +88,7 @@ impl Printer<'_> {
         params.join(", ")
     }
 
-    /// The statements of a block, at whose end the jump `implied` needs no writing.
+    /// Returns the statements of a block, at whose end the jump `implied` needs no writing.
     fn statements(&mut self, block: &Block, implied: Op) -> Vec<Statement> {
         for inst in &block.insts {
             self.position += 1;
@@ -115,9 +116,9 @@ impl Printer<'_> {
     }
 
     fn declare(&mut self, var: Var) -> Expr {
-        let slot = &self.function.vars[var];
+        let info = &self.function.vars[var];
         let declared =
-            Expr::atom(self.values.names.claim(slot.name.as_deref().unwrap_or("v")), Scalar::of(slot));
+            Expr::atom(self.values.names.unique(info.name.as_deref().unwrap_or("v")), Scalar::of(info));
         self.vars[var].insert(declared).clone()
     }
 
@@ -142,7 +143,7 @@ impl Printer<'_> {
 
     fn operation(&mut self, inst: &Inst) {
         let reg = inst.results[0];
-        let slot = &self.function.regs[reg];
+        let info = &self.function.regs[reg];
         // The operand that varies reads best on the left.
         let rank = |value: Value| u8::from(value.reg().is_some()) + u8::from(self.values.is_alias(value));
         let mirrored = matches!(inst.args[..], [a, b] if rank(a) < rank(b));
@@ -152,11 +153,11 @@ impl Printer<'_> {
             Op::Unary(op) => expr::unary(op, next()),
             Op::Binary(op) => expr::binary(op, next(), next()),
             Op::Compare(test) => expr::compare(test, next(), next(), mirrored),
-            Op::Convert(op) => expr::convert(op, next(), Scalar::of(slot)),
+            Op::Convert(op) => expr::convert(op, next(), Scalar::of(info)),
             Op::Select => expr::select(next(), next(), next()),
-            Op::Mad | Op::Fma => Expr::call("fma", &[next(), next(), next()], Scalar::of(slot)),
+            Op::Mad | Op::Fma => Expr::call("fma", &[next(), next(), next()], Scalar::of(info)),
             Op::Input(input) => return self.values.fixed(reg, self.globals.inputs.read(input)),
-            Op::Query(query) if slot.name.is_some() => self.query(query),
+            Op::Query(query) if info.name.is_some() => self.query(query),
             Op::Query(query) => {
                 let builtin = self.query(query);
                 return self.values.fixed(reg, builtin);
@@ -175,17 +176,17 @@ impl Printer<'_> {
             _ => (LOCAL_INDEX, None),
         };
         self.builtins.insert(builtin);
-        let lane = dimension.map(|dimension| format!(".{}", LANES[usize::from(dimension)]));
-        Expr::atom(builtin.1.to_owned() + &lane.unwrap_or_default(), Scalar::U32)
+        let component = dimension.map(|dimension| format!(".{}", COMPONENTS[usize::from(dimension)]));
+        Expr::atom(builtin.1.to_owned() + &component.unwrap_or_default(), Scalar::U32)
     }
 
     fn for_heading(&mut self, counter: Reg, args: &[Value]) -> String {
-        let slot = &self.function.regs[counter];
-        let scalar = Scalar::of(slot);
+        let info = &self.function.regs[counter];
+        let scalar = Scalar::of(info);
         let [first, bound] = [args[0], args[1]].map(|arg| self.take_as(arg, scalar));
         // Tint trusts no bound but a constant or a `let`.
         let bound = if bound.literal.is_some() { bound.text } else { self.values.name("end", &bound.text) };
-        let name = self.values.names.claim(slot.name.as_deref().unwrap_or("i"));
+        let name = self.values.names.unique(info.name.as_deref().unwrap_or("i"));
         let (test, step) = if args[2] == Value::u32(1) { ('<', "++") } else { ('>', "--") };
         let heading = format!("for (var {name} = {first}; {name} {test} {bound}; {name}{step})");
         self.values.fixed(counter, Expr::atom(name, scalar));
@@ -201,7 +202,7 @@ impl Printer<'_> {
                 changed.insert(var);
             }
         });
-        self.values.release(|held| !held.is_alias || changed.contains(&held.reads.vars[0]));
+        self.values.materialise(|deferred| !deferred.is_alias || changed.contains(&deferred.reads.vars[0]));
         let before = std::mem::take(&mut self.values.statements);
         let implied = match inst.op {
             Op::Loop(label, _) => Op::Continue(label),
@@ -250,7 +251,7 @@ impl Printer<'_> {
             }
             Op::Set(var) => {
                 let value = self.take_as(inst.args[0], Scalar::of(&self.function.vars[var]));
-                self.values.release(|held| held.reads.vars.contains(&var));
+                self.values.materialise(|deferred| deferred.reads.vars.contains(&var));
                 let line = match self.vars[var].clone() {
                     Some(declared) => format!("{declared} = {value};"),
                     None => format!("var {} = {value};", self.declare(var)),
@@ -264,7 +265,7 @@ impl Printer<'_> {
 
     fn effect(&mut self, inst: &Inst) {
         let operands: Vec<Expr> = inst.args.iter().map(|&arg| self.values.take(arg)).collect();
-        self.values.release(|held| held.reads.memory);
+        self.values.materialise(|deferred| deferred.reads.memory);
         match inst.op {
             Op::Zero(_) if self.survey.needless_clears.contains(&self.position) => {}
             Op::Zero(id) => {
@@ -286,7 +287,7 @@ impl Printer<'_> {
         let args: Vec<Expr> =
             inst.args.iter().zip(params).map(|(&arg, scalar)| self.take_as(arg, scalar)).collect();
         let scalar = |at: usize| Scalar::new(callee.returns.get(at).copied().unwrap_or(Type::Bool), false);
-        let call = Expr::call(&self.globals.function(id).1, &args, scalar(0));
+        let call = Expr::call(&self.globals.function(id).name, &args, scalar(0));
         if let &[reg] = &inst.results[..] {
             return self.values.define(reg, call, false, self.survey.is_assigned[reg]);
         }

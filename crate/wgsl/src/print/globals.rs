@@ -1,4 +1,4 @@
-//! Everything at a shader's top level but its functions: bindings, local memory, tables and helpers.
+//! Prints everything at a shader's top level but its functions: bindings, local memory, tables and helpers.
 
 use super::expr::{DOUBLE_FROM_BITS, Expr, FROM_BITS, HALF_FROM_BITS, MUL_HIGH, OPAQUE, Scalar};
 use super::inputs::{self, Inputs};
@@ -12,22 +12,29 @@ use webcl_passes::usage;
 pub const VOTE: &str = "any_in_group";
 const BALLOT: &str = "ballot";
 
-/// WGSL's name for each built-in value, and ours.
+// Each built-in value has WGSL's name first, and then that of our parameter.
 pub const GLOBAL_ID: (&str, &str) = ("global_invocation_id", "global_id");
 pub const LOCAL_ID: (&str, &str) = ("local_invocation_id", "local_id");
 pub const LOCAL_INDEX: (&str, &str) = ("local_invocation_index", "local_index");
 pub const GROUP_ID: (&str, &str) = ("workgroup_id", "group_id");
 pub const GROUP_COUNT: (&str, &str) = ("num_workgroups", "group_count");
 
+pub struct NamedFunction {
+    pub id: FuncId,
+    pub name: String,
+    /// A function with several results returns a struct of this name.
+    pub result_type: String,
+}
+
 pub struct Globals<'a> {
     pub legal: &'a Legal,
     pub names: Names,
     pub inputs: Inputs,
-    /// The functions to print, callees first, each with its name and the name of its result type.
-    pub functions: Vec<(FuncId, String, String)>,
-    /// The names of all arrays but the private ones.
+    /// Callees come before their callers.
+    pub functions: Vec<NamedFunction>,
+    /// All arrays but the private ones have their names here.
     pub arrays: BTreeMap<ObjectId, String>,
-    /// The name of the compare-and-swap function of each array that needs one.
+    /// Each array that needs a compare-and-swap function has its name here.
     pub exchanges: BTreeMap<ObjectId, String>,
     votes: bool,
 }
@@ -38,10 +45,13 @@ pub fn scalar(array: &Array) -> Scalar {
 
 impl<'a> Globals<'a> {
     pub fn new(legal: &'a Legal) -> Globals<'a> {
-        let (module, mut names) = (&legal.module, Names::default());
+        let module = &legal.module;
+        let mut names = Names::default();
         let order = usage::callees_first(module, module.kernels[0].function);
-        let (mut used, mut objects, mut exchanged, mut votes) =
-            (Vec::new(), BTreeSet::new(), BTreeSet::new(), false);
+        let mut used = Vec::new();
+        let mut objects = BTreeSet::new();
+        let mut exchanged = BTreeSet::new();
+        let mut votes = false;
         for function in order.iter().map(|&id| &module.functions[id]) {
             objects.extend(usage::objects(function));
             function.body.walk(&mut |inst| match inst.op {
@@ -63,12 +73,16 @@ impl<'a> Globals<'a> {
             VOTE,
             BALLOT,
         ];
-        builtins.iter().chain(&own).for_each(|name| _ = names.claim(name));
+        builtins.iter().chain(&own).for_each(|name| _ = names.unique(name));
         // The entry point has first pick of a name.
         let mut functions: Vec<_> = order
             .iter()
             .rev()
-            .map(|&id| (id, names.claim(&module.functions[id].name), String::new()))
+            .map(|&id| NamedFunction {
+                id,
+                name: names.unique(&module.functions[id].name),
+                result_type: String::new(),
+            })
             .collect();
         functions.reverse();
         let mut arrays = BTreeMap::new();
@@ -76,16 +90,16 @@ impl<'a> Globals<'a> {
             match (module.objects[id].space, &module.objects[id].storage) {
                 (_, &Storage::Argument { arg }) => used.push(inputs::whole(arg)),
                 (Space::Private, Storage::Variable) => {}
-                _ => _ = arrays.insert(id, names.claim(&module.objects[id].name)),
+                _ => _ = arrays.insert(id, names.unique(&module.objects[id].name)),
             }
         }
-        for (id, name, result) in &mut functions {
+        for NamedFunction { id, name, result_type } in &mut functions {
             if module.functions[*id].returns.len() > 1 {
-                *result = names.claim(&format!("{name}_result"));
+                *result_type = names.unique(&format!("{name}_result"));
             }
         }
         let exchanges =
-            exchanged.iter().map(|id| (*id, names.claim(&format!("exchange_{}", arrays[id])))).collect();
+            exchanged.iter().map(|id| (*id, names.unique(&format!("exchange_{}", arrays[id])))).collect();
         Globals {
             legal,
             names,
@@ -97,17 +111,18 @@ impl<'a> Globals<'a> {
         }
     }
 
-    pub fn function(&self, id: FuncId) -> &(FuncId, String, String) {
-        self.functions.iter().find(|function| function.0 == id).expect("every callee is listed")
+    pub fn function(&self, id: FuncId) -> &NamedFunction {
+        self.functions.iter().find(|function| function.id == id).expect("every callee is listed")
     }
 
-    /// The type of an array that holds an object of fixed size, or else of one sized at run time.
+    /// Returns the type of an array that holds an object of fixed size, or else of one sized at run time.
     pub fn array_type(&self, id: ObjectId) -> String {
-        let (array, object) = (&self.legal.arrays.all[&id], &self.legal.module.objects[id]);
+        let array = &self.legal.arrays.all[&id];
+        let object = &self.legal.module.objects[id];
         let element = if array.atomic {
             format!("atomic<{}>", scalar(array))
         } else {
-            scalar(array).times(array.lanes)
+            scalar(array).times(array.components)
         };
         if self.is_bound(id) {
             format!("array<{element}>")
@@ -122,7 +137,7 @@ impl<'a> Globals<'a> {
             || self.legal.arrays.all[&id].is_bound_table
     }
 
-    /// Workgroup memory, counted as WebGPU does.
+    /// Returns the size of the workgroup memory, counted as WebGPU does.
     pub fn local_bytes(&self) -> u64 {
         let objects = self.arrays.keys().map(|&id| &self.legal.module.objects[id]);
         let sizes =
@@ -130,9 +145,11 @@ impl<'a> Globals<'a> {
         sizes.chain(self.votes.then_some(4)).map(|size| size.next_multiple_of(16)).sum()
     }
 
-    /// The declarations of all variables, and the bindings among them.
+    /// Returns the declarations of all variables, and the bindings among them.
     pub fn declare(&self) -> (String, Vec<Binding>) {
-        let (mut text, mut others, mut bindings) = (String::new(), String::new(), Vec::new());
+        let mut text = String::new();
+        let mut others = String::new();
+        let mut bindings = Vec::new();
         let mut bind = |text: &mut String, ty, content, declaration: String| {
             let binding = bindings.len() as u32;
             let space = match ty {
@@ -153,7 +170,8 @@ impl<'a> Globals<'a> {
             );
         }
         for (&id, name) in &self.arrays {
-            let (array, ty) = (&self.legal.arrays.all[&id], self.array_type(id));
+            let array = &self.legal.arrays.all[&id];
+            let ty = self.array_type(id);
             let size = self.legal.module.objects[id].size.next_multiple_of(16);
             let content = match &self.legal.module.objects[id].storage {
                 Storage::Buffer { .. } => self.buffer(array),
@@ -191,7 +209,7 @@ impl<'a> Globals<'a> {
         Content::Buffer { args: args(false), written: args(true) }
     }
 
-    /// The helper functions that `code` calls.
+    /// Returns the helper functions that `code` calls.
     pub fn helpers(&self, code: &str) -> String {
         let mut text = String::new();
         for (name, definition) in [
@@ -207,11 +225,12 @@ impl<'a> Globals<'a> {
             }
         }
         for (id, name) in &self.exchanges {
-            let (array, ty) = (&self.arrays[id], scalar(&self.legal.arrays.all[id]));
+            let array = &self.arrays[id];
+            let ty = scalar(&self.legal.arrays.all[id]);
             // The parameters must not hide the array.
             let mut names = self.names.clone();
             let [index, expected, value, outcome] =
-                ["index", "expected", "value", "outcome"].map(|wish| names.claim(wish));
+                ["index", "expected", "value", "outcome"].map(|hint| names.unique(hint));
             text += &format!(
                 "
 // WGSL's compare-and-swap may fail for no reason; OpenCL's may not.
@@ -231,16 +250,17 @@ fn {name}({index}: u32, {expected}: {ty}, {value}: {ty}) -> {ty} {{
 
 fn elements(array: &Array, bytes: &[u8]) -> String {
     let mut all: Vec<u32> = words(bytes).collect();
-    all.resize(all.len().max(1).next_multiple_of(array.lanes as usize), 0);
-    let element = |lanes: &[u32]| {
-        let each: Vec<Expr> = lanes.iter().map(|&word| Expr::literal(word.into(), scalar(array))).collect();
+    all.resize(all.len().max(1).next_multiple_of(array.components as usize), 0);
+    let element = |components: &[u32]| {
+        let each: Vec<Expr> =
+            components.iter().map(|&word| Expr::literal(word.into(), scalar(array))).collect();
         if let [only] = &each[..] {
             only.text.clone()
         } else {
-            Expr::call(&scalar(array).times(array.lanes), &each, scalar(array)).text
+            Expr::call(&scalar(array).times(array.components), &each, scalar(array)).text
         }
     };
-    all.chunks(array.lanes as usize).map(element).collect::<Vec<_>>().join(", ")
+    all.chunks(array.components as usize).map(element).collect::<Vec<_>>().join(", ")
 }
 
 const FROM_BITS_DEFINITION: &str = "

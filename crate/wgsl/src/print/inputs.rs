@@ -1,4 +1,4 @@
-//! The uniform buffer: arguments passed by value, buffer sizes and the rest of what changes from launch
+//! Lays out the uniform buffer: arguments passed by value, buffer sizes and the rest of what changes from launch
 //! to launch. Only what the shader reads is in it.
 
 use super::expr::{Expr, Scalar};
@@ -10,7 +10,7 @@ use webcl_ir::{ArgumentKind, Input, Kernel, Type};
 
 pub const VARIABLE: &str = "args";
 pub const STRUCT: &str = "Args";
-pub const LANES: [&str; 4] = ["x", "y", "z", "w"];
+pub const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 
 struct Member {
     name: String,
@@ -26,7 +26,7 @@ pub struct Inputs {
     size: u32,
 }
 
-/// The input that stands for all of an argument.
+/// Returns the input that stands for all of an argument.
 pub fn whole(arg: u32) -> Input {
     Input::Word { arg, word: 0, ty: Type::I32 }
 }
@@ -37,7 +37,8 @@ fn key(input: Input) -> Input {
 
 impl Inputs {
     pub fn new(kernel: &Kernel, used: impl IntoIterator<Item = Input>) -> Inputs {
-        let (mut inputs, mut names) = (Inputs::default(), Names::default());
+        let mut inputs = Inputs::default();
+        let mut names = Names::default();
         for input in gather::<_, BTreeSet<_>>(used.into_iter().map(key)) {
             let (name, source) = describe(kernel, input);
             let (scalar, words) = match source {
@@ -54,7 +55,7 @@ impl Inputs {
             let offset = inputs.size.next_multiple_of(4 * words.min(4));
             inputs.size = offset + 4 * words;
             inputs.fields.extend(source.map(|source| Field { offset, source }));
-            inputs.members.insert(input, Member { name: names.claim(&name), scalar, words });
+            inputs.members.insert(input, Member { name: names.unique(&name), scalar, words });
         }
         inputs
     }
@@ -64,18 +65,18 @@ impl Inputs {
         let word = if let Input::Word { word, .. } = input { word as usize } else { 0 };
         let part = match words {
             1 => String::new(),
-            ..=4 => format!(".{}", LANES[word]),
-            _ => format!("[{}].{}", word / 4, LANES[word % 4]),
+            ..=4 => format!(".{}", COMPONENTS[word]),
+            _ => format!("[{}].{}", word / 4, COMPONENTS[word % 4]),
         };
         Expr::atom(format!("{VARIABLE}.{name}{part}"), *scalar)
     }
 
-    /// The array that holds a struct argument, four words to an element.
+    /// Returns the array that holds a struct argument, four words to an element.
     pub fn record(&self, arg: u32) -> String {
         format!("{VARIABLE}.{}", self.members[&whole(arg)].name)
     }
 
-    /// The declaration of the struct, and its description; `None` if there are no inputs.
+    /// Returns the declaration of the struct and its description, or `None` if there are no inputs.
     pub fn declare(&self) -> Option<(String, Content)> {
         let member = |Member { name, scalar, words }: &Member| match words {
             ..=4 => format!("    {name}: {},\n", scalar.times(*words)),
@@ -89,10 +90,10 @@ impl Inputs {
     }
 }
 
-/// A member's name, and what the host puts in it.
+/// Returns a member's name, and what the host puts in it.
 fn describe(kernel: &Kernel, input: Input) -> (String, Option<Source>) {
     let of = |arg: u32, suffix: &str| format!("{}{suffix}", kernel.args[arg as usize].name);
-    let along = |what: &str, dimension: u8| format!("{what}_{}", LANES[usize::from(dimension)]);
+    let along = |what: &str, dimension: u8| format!("{what}_{}", COMPONENTS[usize::from(dimension)]);
     let (name, source) = match input {
         Input::Word { arg, .. } => {
             let size = match kernel.args[arg as usize].kind {

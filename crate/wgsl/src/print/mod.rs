@@ -17,11 +17,12 @@ use statement::Text;
 use webcl_ir::{Diagnostic, Function, Type};
 use webcl_passes::{Doubles, Passed, Variant};
 
-/// Tint's limit on nested statements.
+/// Tint refuses statements that nest deeper than this.
 const MAX_STATEMENT_DEPTH: usize = 127;
 
 pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader, Diagnostic> {
-    let (globals, kernel) = (Globals::new(&legal), &legal.module.kernels[0]);
+    let globals = Globals::new(&legal);
+    let kernel = &legal.module.kernels[0];
     let local_bytes = globals.local_bytes();
     if local_bytes > target.max_workgroup_bytes.into() {
         let limit = target.max_workgroup_bytes;
@@ -30,7 +31,7 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
         return Err(Diagnostic::error("local-memory-limit", kernel.span, message));
     }
     let mut code = Text::default();
-    for &(id, ..) in &globals.functions {
+    for id in globals.functions.iter().map(|function| function.id) {
         for declaration in function::print(&globals, id) {
             if declaration.depth() > MAX_STATEMENT_DEPTH {
                 let span = legal.module.functions[id].span;
@@ -51,7 +52,7 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
     });
     let layout = Layout {
         version: LAYOUT_VERSION,
-        entry_point: globals.function(kernel.function).1.clone(),
+        entry_point: globals.function(kernel.function).name.clone(),
         local_size: variant.local_size,
         local_args: local_args.collect(),
         local_bytes: local_bytes as u32,
@@ -63,7 +64,7 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
     ];
     let mut head = String::new();
     for (is_native, ty, extension) in floats {
-        if is_native && legal.module.functions.values().any(|function| names(function, ty)) {
+        if is_native && legal.module.functions.values().any(|function| mentions(function, ty)) {
             head += &format!("enable {extension};\n\n");
         }
     }
@@ -74,7 +75,7 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
     Ok(Shader { wgsl, layout, lines, warnings: legal.warnings })
 }
 
-fn names(function: &Function, ty: Type) -> bool {
-    function.regs.values().any(|slot| slot.ty == ty)
+fn mentions(function: &Function, ty: Type) -> bool {
+    function.regs.values().any(|info| info.ty == ty)
         || function.body.any(&mut |inst| inst.args.iter().any(|&arg| function.type_of(arg) == ty))
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::LazyLock;
 
-/// WGSL's keywords and reserved words, then the predeclared names that the printer uses.
+/// These are WGSL's keywords and reserved words, and then the predeclared names that the printer uses.
 const RESERVED: &str = "alias break case const const_assert continue continuing default diagnostic discard else \
     enable false fn for if let loop override requires return struct switch true var while \
     NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await become binding_array \
@@ -31,14 +31,14 @@ const MAX_LENGTH: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Names {
-    /// Each name in use, with the last number that was tried after it.
+    /// Each name in use maps to the last suffix that was tried after it.
     taken: FxHashMap<String, u32>,
 }
 
 impl Names {
-    /// A new identifier, as like `wish` as can be.
-    pub fn claim(&mut self, wish: &str) -> String {
-        let letters = wish.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' });
+    /// Returns a new identifier that is as like `hint` as it can be.
+    pub fn unique(&mut self, hint: &str) -> String {
+        let letters = hint.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' });
         let mut base: String = letters.skip_while(|&letter| letter == '_').take(MAX_LENGTH).collect();
         if !base.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
             base.insert(0, 't');
@@ -46,7 +46,8 @@ impl Names {
         if RESERVED_SET.contains(base.as_str()) {
             base.push('_');
         }
-        let (mut name, mut number) = (base.clone(), self.taken.get(&base).copied().unwrap_or(0));
+        let mut name = base.clone();
+        let mut number = self.taken.get(&base).copied().unwrap_or(0);
         while self.taken.contains_key(&name) {
             number += 1;
             name = format!("{}_{number}", base.trim_end_matches('_'));

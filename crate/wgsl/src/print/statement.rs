@@ -1,23 +1,23 @@
-//! WGSL statements, and their layout as text.
+//! Lays WGSL statements out as text.
 
 use webcl_ir::Span;
 
 pub struct Statement {
     form: Form,
-    /// The source that it came from.
+    /// The statement came from this source.
     pub span: Option<Span>,
 }
 
 enum Form {
     Line(String),
-    /// Blocks with their headings, each starting on the line where the last one ends.
+    /// Each block has a heading, and starts on the line where the previous one ends.
     Blocks(Vec<(String, Vec<Statement>)>),
 }
 
 #[derive(Default)]
 pub struct Text {
     pub text: String,
-    /// How many have ended.
+    /// This many lines have ended.
     pub lines: u32,
     pub spans: Vec<(u32, Span)>,
 }
@@ -38,7 +38,7 @@ impl Statement {
         Statement { form: Form::Blocks(vec![(heading.into(), body)]), span: None }
     }
 
-    /// An `else` that holds only another `if` is joined with it.
+    /// Builds an `if`. An `else` that holds only another `if` becomes an `else if`.
     pub fn conditional(condition: &str, yes: Vec<Statement>, mut no: Vec<Statement>) -> Statement {
         let mut blocks = vec![(format!("if {condition}"), yes)];
         match &mut no[..] {
@@ -52,7 +52,7 @@ impl Statement {
         Statement { form: Form::Blocks(blocks), span: None }
     }
 
-    /// How deep this nests as Tint counts: a statement and its block are a level each.
+    /// Returns how deep this nests as Tint counts: a statement and its block are a level each.
     pub fn depth(&self) -> usize {
         let Form::Blocks(blocks) = &self.form else { return 1 };
         blocks.iter().flat_map(|block| &block.1).map(Statement::depth).max().unwrap_or(0) + 2

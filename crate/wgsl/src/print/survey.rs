@@ -1,4 +1,4 @@
-//! What the printer needs to know of a function before it starts: how each register is used, and
+//! Finds what the printer needs to know of a function before it starts: how each register is used, and
 //! where each variable is best declared.
 
 use cranelift_entity::SecondaryMap;
@@ -10,21 +10,23 @@ use webcl_passes::usage;
 #[derive(Default)]
 pub struct Survey {
     pub uses: SecondaryMap<Reg, u32>,
-    /// Whether a register's last use assigns it to a variable.
+    /// A register is marked if its last use assigns it to a variable.
     pub is_assigned: SecondaryMap<Reg, bool>,
-    /// The variables to declare before the instruction at each position: in the innermost block that
+    /// These variables are declared before the instruction at each position, in the innermost block that
     /// holds all their uses. None of them carries a value round a loop outside that block.
     pub declarations: FxHashMap<usize, Vec<Var>>,
-    /// The `Zero`s of arrays that are still as WGSL declared them, which is zero.
+    /// At these positions, a `Zero` clears an array that has not changed since WGSL zeroed it.
     pub needless_clears: FxHashSet<usize>,
-    /// The first and last position of each variable.
-    spans: SecondaryMap<Var, (usize, usize)>,
+    /// Each variable has the positions of its first and last use.
+    live_ranges: SecondaryMap<Var, (usize, usize)>,
 }
 
 impl Survey {
     pub fn of(function: &Function) -> Survey {
-        let (mut survey, mut position) = (Survey::default(), 0);
-        let (mut changed, mut loop_end) = (FxHashSet::default(), 0);
+        let mut survey = Survey::default();
+        let mut position = 0;
+        let mut changed = FxHashSet::default();
+        let mut loop_end = 0;
         function.body.walk(&mut |inst| {
             position += 1;
             let is_first_change = usage::changed_object(inst).is_some_and(|object| changed.insert(object));
@@ -40,30 +42,30 @@ impl Survey {
                 survey.is_assigned[reg] = matches!(inst.op, Op::Set(_));
             }
             if let Op::Get(var) | Op::Set(var) = inst.op {
-                let first = survey.spans[var].0;
-                survey.spans[var] = (if first == 0 { position } else { first }, position);
+                let first = survey.live_ranges[var].0;
+                survey.live_ranges[var] = (if first == 0 { position } else { first }, position);
             }
         });
-        survey.place(&function.body, &mut 0);
+        survey.declare_variables(&function.body, &mut 0);
         survey
     }
 
-    /// Gives the variables that are first used in the block and outlive it.
-    fn place(&mut self, block: &Block, position: &mut usize) -> Vec<Var> {
-        let mut born = Vec::new();
+    /// Declares the block's variables, and returns those that are first used in it but outlive it.
+    fn declare_variables(&mut self, block: &Block, position: &mut usize) -> Vec<Var> {
+        let mut first_used = Vec::new();
         for inst in &block.insts {
             *position += 1;
             let here = *position;
             if let Op::Get(var) | Op::Set(var) = inst.op {
-                born.extend((self.spans[var].0 == here).then_some((here, var)));
+                first_used.extend((self.live_ranges[var].0 == here).then_some((here, var)));
             }
             for inner in &inst.blocks {
-                born.extend(self.place(inner, position).into_iter().map(|var| (here, var)));
+                first_used.extend(self.declare_variables(inner, position).into_iter().map(|var| (here, var)));
             }
         }
-        for (here, var) in born.extract_if(.., |&mut (_, var)| self.spans[var].1 <= *position) {
+        for (here, var) in first_used.extract_if(.., |&mut (_, var)| self.live_ranges[var].1 <= *position) {
             self.declarations.entry(here).or_default().push(var);
         }
-        born.into_iter().map(|(_, var)| var).collect()
+        first_used.into_iter().map(|(_, var)| var).collect()
     }
 }

@@ -30,7 +30,7 @@ impl Context {
         Context { together, in_kernel: true, may_return: true, ..Context::default() }
     }
 
-    /// The context inside a construct that work-items may go through differently.
+    /// Returns the context inside a construct that work-items may go through differently.
     fn apart(&self) -> Context {
         if self.together { Context { in_kernel: self.in_kernel, ..Context::default() } } else { self.clone() }
     }
@@ -49,7 +49,8 @@ impl Generator<'_> {
     /// Runs `make` one level deeper, and forgets the variables that it declared.
     pub fn within(&mut self, context: Context, make: impl FnOnce(&mut Self) -> String) -> String {
         let inner = Context { depth: self.context.depth + 1, ..context };
-        let (outer, variables) = (std::mem::replace(&mut self.context, inner), self.scope.len());
+        let outer = std::mem::replace(&mut self.context, inner);
+        let variables = self.scope.len();
         let text = make(self);
         self.scope.truncate(variables);
         self.context = outer;
@@ -65,7 +66,8 @@ impl Generator<'_> {
         let first = self.scope.len();
         let mut text = make(self);
         for index in first..self.scope.len() {
-            let (name, ty) = (self.scope[index].name.clone(), self.scope[index].site.ty.clone());
+            let name = self.scope[index].name.clone();
+            let ty = self.scope[index].site.ty.clone();
             text += &self.optional(|this| this.observe(&name, &ty));
         }
         text
@@ -90,7 +92,8 @@ impl Generator<'_> {
     }
 
     fn statement(&mut self) -> String {
-        let (together, depth) = (self.context.together, self.context.depth);
+        let together = self.context.together;
+        let depth = self.context.depth;
         let nests = depth < 2 + self.scale && self.below(depth + 2) < 2;
         let special = match self.below(12) {
             0..=3 if nests && together => Some(self.uniform_construct()),
@@ -132,7 +135,7 @@ impl Generator<'_> {
         Some(format!("if ({condition}) {{\n{jump}}}\n"))
     }
 
-    /// A value below `limit` that is the same for the whole group, though known only at run time.
+    /// Returns a value below `limit` that is the same for the whole group, though known only at run time.
     fn uniform_value(&mut self, limit: u32) -> String {
         let counters = self.scope.iter().map(|variable| &variable.name).filter(|name| name.starts_with('w'));
         let counters: String = counters.map(|name| format!(" + {name}")).collect();
@@ -146,7 +149,8 @@ impl Generator<'_> {
                 if self.one_in(2) { format!("else {}", self.body(context.clone())) } else { String::new() };
             return format!("if ({}) {}{otherwise}", self.uniform_value(3), self.body(context));
         }
-        let (counter, limit) = (self.name("w"), self.uniform_value(4));
+        let counter = self.name("w");
+        let limit = self.uniform_value(4);
         self.add_counter(&counter, Int::UINT);
         let text = format!(
             "for (uint {counter} = 0; {counter} < {limit}; {counter}++) {}",
@@ -169,10 +173,12 @@ impl Generator<'_> {
     }
 
     fn counted_loop(&mut self) -> String {
-        let (i, int) = (self.name("i"), self.scalar_type());
+        let i = self.name("i");
+        let int = self.scalar_type();
         // The limit is read anew on each pass, and the body may change it.
         let most = self.pick(&[3, 4, 5, 5, if self.context.depth == 1 { 40 } else { 6 }]);
-        let (limit, start) = (self.index(most, 1), self.below(3));
+        let limit = self.index(most, 1);
+        let start = self.below(3);
         self.add_counter(&i, int);
         let body = self.body(self.context.apart().in_loop());
         let text = match self.below(7) {
@@ -204,9 +210,11 @@ impl Generator<'_> {
         text + "}\n"
     }
 
-    /// A label and jumps to it. None of them passes a declaration that is in scope where it lands.
+    /// Returns a label and jumps to it. None of them passes a declaration that is in scope where it lands.
     fn labelled(&mut self) -> String {
-        let (label, count, context) = (self.name("label"), self.name("n"), self.context.apart());
+        let label = self.name("label");
+        let count = self.name("n");
+        let context = self.context.apart();
         let goto = format!("goto {label};\n");
         let maybe = format!("if ({}) {goto}", self.condition(1));
         let again = format!("if ({count}++ < 2) {goto}");
@@ -222,7 +230,8 @@ impl Generator<'_> {
                 )
             }
             2 => {
-                let (first, second) = (self.body(context.clone().with_goto(goto)), self.body(context));
+                let first = self.body(context.clone().with_goto(goto));
+                let second = self.body(context);
                 format!("{maybe}if ({}) {first}else {{\n{label}:\n{second}}}\n", self.condition(1))
             }
             _ => format!("{maybe}{}{label}:;\n", self.body(context.with_goto(goto))),
@@ -231,16 +240,21 @@ impl Generator<'_> {
 
     /// Walks a pointer along an array, or tests one that may be null.
     fn pointer_construct(&mut self) -> String {
-        let (pointer, life) = (self.available_pointer(), self.context.depth);
-        let (name, start) = (self.name("q"), self.pointer(&pointer, life, 1));
+        let pointer = self.available_pointer();
+        let life = self.context.depth;
+        let name = self.name("q");
+        let start = self.pointer(&pointer, life, 1);
         let ty = Type::Pointer(Pointer { reach: 1, ..pointer.clone() });
-        let (declared, condition, context) = (ty.declare(&name), self.condition(1), self.context.apart());
+        let declared = ty.declare(&name);
+        let condition = self.condition(1);
+        let context = self.context.apart();
         let end = ty.declare(&format!("{name}_end"));
         self.scope.push(Variable { name: name.clone(), site: Site::value(ty, life) });
         let text = if self.one_in(2) {
             format!("{{\n{declared} = {condition} ? {start} : 0;\nif ({name}) {}}}\n", self.body(context))
         } else {
-            let (test, length) = (self.pick(&["<", "!="]), pointer.reach.min(5));
+            let test = self.pick(&["<", "!="]);
+            let length = pointer.reach.min(5);
             let body = self.body(context.in_loop());
             format!(
                 "{{\n{declared} = {start};\nfor ({end} = {name} + {length}; {name} {test} {name}_end; {name}++) {body}}}\n"

@@ -19,9 +19,10 @@ impl Generator<'_> {
         self.scalar_type().with_lanes(lanes)
     }
 
-    /// A pointer to some part of the shared type, of which every function can make one.
+    /// Returns a pointer to some part of the shared type, of which every function can make one.
     fn common_pointer(&mut self) -> Pointer {
-        let (mut target, mut length) = (self.shared.clone(), SLICE);
+        let mut target = self.shared.clone();
+        let mut length = SLICE;
         while self.one_in(2) {
             (target, length) = match &target {
                 Type::Array(element, length) => ((**element).clone(), *length),
@@ -61,7 +62,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The caller declares what a private pointer needs to point to.
+    /// Returns the caller declares what a private pointer needs to point to.
     pub fn parameter_type(&mut self) -> Type {
         if self.one_in(3) {
             Type::Pointer(Pointer {

@@ -28,7 +28,7 @@ fn number(int: Int, value: u64) -> String {
 }
 
 impl Generator<'_> {
-    /// A value near zero, near a power of two or near the end of a range.
+    /// Returns a value near zero, near a power of two or near the end of a range.
     pub fn edge_value(&mut self, bits: u32) -> u64 {
         let power = self.below(bits);
         let centre = self.pick(&[0, 0, 1 << (bits - 1), 1 << (bits / 2), 1 << (bits / 2 - 1), 1u64 << power]);
@@ -73,13 +73,13 @@ impl Generator<'_> {
         [(); N].map(|()| self.expression(int, depth))
     }
 
-    /// An expression that converts to `int` by assignment.
+    /// Returns an expression that converts to `int` by assignment.
     pub fn convertible(&mut self, int: Int, depth: u32) -> String {
         let from = if !int.is_vector() && self.one_in(3) { self.scalar_type() } else { int };
         self.expression(from, depth)
     }
 
-    /// The right operand of an operator, which for a vector may be a scalar.
+    /// Returns the right operand of an operator, which for a vector may be a scalar.
     pub fn right_operand(&mut self, int: Int, depth: u32) -> String {
         let int = if self.one_in(4) { int.scalar() } else { int };
         if self.one_in(4) { self.literal(int) } else { self.expression(int, depth) }
@@ -215,7 +215,7 @@ impl Generator<'_> {
         if self.one_in(2) { format!("convert_{int}_sat({value})") } else { cast(int, &value) }
     }
 
-    /// The same bits as another type, lanes of a vector, or a vector put together.
+    /// Returns the same bits as another type, lanes of a vector, or a vector put together.
     fn rearrangement(&mut self, int: Int, depth: u32) -> String {
         let other = self.scalar_type();
         let lanes = int.bits * int.lanes / other.bits;
@@ -226,7 +226,8 @@ impl Generator<'_> {
             let lanes = self.vector_lanes();
             return self.expression(int.with_lanes(lanes), depth) + &self.swizzle(lanes, int.lanes, false);
         }
-        let (mut parts, mut left) = (Vec::new(), int.lanes);
+        let mut parts = Vec::new();
+        let mut left = int.lanes;
         while left > 0 {
             let lanes = self.vector_lanes();
             let lanes = if lanes < int.lanes && lanes <= left { lanes } else { 1 };
@@ -275,7 +276,8 @@ impl Generator<'_> {
 
     /// Mixes types, so that the usual arithmetic conversions decide the result.
     fn scalar_only(&mut self, int: Int, depth: u32) -> String {
-        let (left, right) = (self.scalar_type(), self.scalar_type());
+        let left = self.scalar_type();
+        let right = self.scalar_type();
         let text = match self.below(8) {
             0 | 1 => self.condition(depth),
             2 => format!("(bool){}", self.expression(left, depth)),
@@ -305,9 +307,10 @@ impl Generator<'_> {
         cast(int, &text)
     }
 
-    /// A scalar that is about as often zero as not.
+    /// Returns a scalar that is about as often zero as not.
     pub fn condition(&mut self, depth: u32) -> String {
-        let (left, right) = (self.scalar_type(), self.scalar_type());
+        let left = self.scalar_type();
+        let right = self.scalar_type();
         match self.below(10) {
             0 | 1 if depth > 0 => {
                 format!(

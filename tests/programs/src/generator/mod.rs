@@ -52,7 +52,7 @@ pub struct Program {
     pub nodes: Vec<Node>,
 }
 
-/// The program for a seed, without the `pruned` nodes.
+/// Returns the program for a seed, without the `pruned` nodes.
 pub fn generate(seed: u64, pruned: &HashSet<Node>) -> Program {
     let mut generator = Generator {
         random: Rng::with_seed(seed),
@@ -144,7 +144,7 @@ impl Generator<'_> {
         Some(text)
     }
 
-    /// A statement that declares nothing for those after it.
+    /// Returns a statement that declares nothing for those after it.
     fn optional(&mut self, make: impl FnOnce(&mut Self) -> String) -> String {
         self.node(|this| &mut this.statements, make).unwrap_or_default()
     }
@@ -314,7 +314,7 @@ impl Generator<'_> {
     }
 }
 
-/// How often `name` occurs as a whole word.
+/// Returns how often `name` occurs as a whole word.
 fn uses(text: &str, name: &str) -> usize {
     let in_word =
         |at: usize| text.as_bytes().get(at).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');

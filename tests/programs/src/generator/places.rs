@@ -48,7 +48,7 @@ impl Site {
         self.writable && !(self.indirect && self.ty.has_pointer(&[Space::Private]))
     }
 
-    /// The pointer that this is or decays to, and how long its target lives.
+    /// Returns the pointer that this is or decays to, and how long its target lives.
     fn as_pointer(&self) -> Option<(Pointer, u32)> {
         match &self.ty {
             Type::Pointer(pointer) => {
@@ -113,7 +113,7 @@ enum Step {
 
 type Wanted<'a> = &'a dyn Fn(&Site) -> bool;
 
-/// The outcome of a search for an integer. It cannot fail, since the shared type is made of them.
+/// Returns the outcome of a search for an integer. It cannot fail, since the shared type is made of them.
 pub fn integer(found: Option<(String, Site)>) -> (String, Int) {
     match found {
         Some((text, Site { ty: Type::Int(int), .. })) => (text, int),
@@ -127,13 +127,15 @@ impl Generator<'_> {
         self.scope.push(Variable { name: name.to_owned(), site: Site::value(Type::Int(int), 0) });
     }
 
-    /// An expression for a random site that is `wanted`, if there is any. Recent variables are favoured.
+    /// Returns an expression for a random site that is `wanted`, if there is any. Recent variables are
+    /// favoured.
     pub fn find(&mut self, depth: u32, wanted: Wanted) -> Option<(String, Site)> {
         let count = self.scope.len();
         let start = self.below(count as u32).max(self.below(count as u32)) as usize;
         (0..count).find_map(|turn| {
             let variable = &self.scope[(start + count - turn) % count];
-            let (name, site) = (variable.name.clone(), variable.site.clone());
+            let name = variable.name.clone();
+            let site = variable.site.clone();
             self.find_in(name, &site, depth, wanted)
         })
     }
@@ -149,7 +151,7 @@ impl Generator<'_> {
         Some((steps.into_iter().rfold(name, |text, step| self.spell(&text, step, depth)), found))
     }
 
-    /// A depth-first search in random order. The steps come last first.
+    /// Returns a depth-first search in random order. The steps come last first.
     fn search(&mut self, site: &Site, wanted: Wanted) -> Option<(Vec<Step>, Site)> {
         let mut choices: Vec<_> = site.steps().into_iter().map(Some).collect();
         choices.extend(wanted(site).then_some(None));
@@ -177,7 +179,7 @@ impl Generator<'_> {
         }
     }
 
-    /// A value from 0 to `length - 1`.
+    /// Returns a value from 0 to `length - 1`.
     pub fn index(&mut self, length: u32, depth: u32) -> String {
         if length == 1 || self.one_in(3) {
             return self.below(length).to_string();
@@ -191,7 +193,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The name of some integer scalar in scope.
+    /// Returns the name of some integer scalar in scope.
     pub fn counter(&mut self) -> String {
         let is_scalar = |variable: &&Variable| matches!(variable.site.ty, Type::Int(int) if !int.is_vector());
         let names: Vec<_> =
@@ -199,7 +201,7 @@ impl Generator<'_> {
         self.pick(&names)
     }
 
-    /// A type of pointer that can be made here.
+    /// Returns a type of pointer that can be made here.
     pub fn available_pointer(&mut self) -> Pointer {
         let (_, site) = self.find(0, &|site| site.addressable).expect("the roots have addressable elements");
         let decayed = site.as_pointer().map(|(pointer, _)| pointer).filter(|_| !self.one_in(4));
@@ -207,7 +209,7 @@ impl Generator<'_> {
         Pointer { reach: 1 + self.below(pointer.reach), ..pointer }
     }
 
-    /// A pointer of this type to something that lasts for `life`, if there is any such thing.
+    /// Returns a pointer of this type to something that lasts for `life`, if there is any such thing.
     pub fn try_pointer(&mut self, want: &Pointer, life: u32, depth: u32) -> Option<String> {
         let fits = |pointer: &Pointer, lasts: u32| {
             pointer.space == want.space

@@ -39,7 +39,7 @@ impl Generator<'_> {
         format!("{{\n{int} {name} = {value};\n{}}}\n", self.observe(&name, &Type::Int(int)))
     }
 
-    /// A statement with no other inside it.
+    /// Returns a statement with no other inside it.
     pub fn simple_statement(&mut self) -> String {
         match self.below(16) {
             0..=3 => {
@@ -65,7 +65,7 @@ impl Generator<'_> {
         }
     }
 
-    /// An integer object, or some lanes of one.
+    /// Returns an integer object, or some lanes of one.
     fn target(&mut self) -> (String, Int) {
         let (text, int) = integer(self.find(1, &|site| site.writable && matches!(site.ty, Type::Int(_))));
         if int.is_vector() && self.one_in(2) {
@@ -116,7 +116,7 @@ impl Generator<'_> {
         }
     }
 
-    /// A value of any type but an array, whose pointers last for `life`.
+    /// Returns a value of any type but an array, whose pointers last for `life`.
     pub fn value(&mut self, ty: &Type, life: u32) -> String {
         match ty {
             Type::Int(int) => self.convertible(*int, 2),
@@ -154,7 +154,8 @@ impl Generator<'_> {
         let callable: Vec<_> = callable.cloned().collect();
         let function = (!callable.is_empty()).then(|| self.pick(&callable))?;
         Some(self.block(self.context.clone(), |this| {
-            let (mut text, life) = (String::new(), this.context.depth);
+            let mut text = String::new();
+            let life = this.context.depth;
             let mut args = vec![format!("sum, {}, u", this.expression(Int::UINT, 1))];
             args.extend(this.spaces.clone().into_iter().map(|space| match function.collective {
                 true => space.root().to_owned(),

@@ -31,7 +31,7 @@ impl Int {
         self.lanes > 1
     }
 
-    /// Whether `+`, `-` and `*` are defined for any two values of this type.
+    /// Returns whether `+`, `-` and `*` are defined for any two values of this type.
     pub fn never_overflows(self) -> bool {
         match (self.is_vector(), self.bits) {
             (false, 8) => true,
@@ -61,7 +61,7 @@ pub enum Space {
 impl Space {
     pub const ALL: [Space; 4] = [Space::Private, Space::Global, Space::Local, Space::Constant];
 
-    /// The variable through which a function reaches the work-item's slice of this space.
+    /// Returns the variable through which a function reaches the work-item's slice of this space.
     pub fn root(self) -> &'static str {
         ["p", "g", "l", "k"][self as usize]
     }
@@ -130,7 +130,8 @@ impl Type {
             Type::Pointer(_) => (8, 8),
             Type::Array(element, length) => (element.size() * length, element.layout().1),
             Type::Record(record) => {
-                let (mut size, mut align) = (0u32, 1);
+                let mut size = 0u32;
+                let mut align = 1;
                 for (member_size, member_align) in record.members.iter().map(Type::layout) {
                     match record.kind {
                         RecordKind::Struct => size = size.next_multiple_of(member_align) + member_size,
@@ -150,7 +151,7 @@ impl Type {
         self.layout().0
     }
 
-    /// Whether every byte is part of an integer, so that all of them have defined values.
+    /// Returns whether every byte is part of an integer, so that all of them have defined values.
     pub fn is_dense(&self) -> bool {
         match self {
             Type::Int(int) => int.lanes != 3,
@@ -163,7 +164,7 @@ impl Type {
         }
     }
 
-    /// Whether this is, or has inside it, a pointer to one of `spaces`.
+    /// Returns whether this is, or has inside it, a pointer to one of `spaces`.
     pub fn has_pointer(&self, spaces: &[Space]) -> bool {
         match self {
             Type::Int(_) => false,
