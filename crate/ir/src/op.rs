@@ -136,10 +136,7 @@ impl Op {
     /// so that it gives the same result whether or not its operands are known.
     pub fn is_approximate(self) -> bool {
         use Unary::*;
-        matches!(
-            self,
-            Op::Binary(Binary::NativeDiv) | Op::Unary(NativeSqrt | Rsqrt | Sin | Cos | Tan | Exp2 | Log2)
-        )
+        matches!(self, Op::Unary(NativeSqrt | Recip | Rsqrt | Sin | Cos | Tan | Exp2 | Log2))
     }
 
     /// Returns whether the result depends on the operands alone, and nothing else happens.
@@ -181,6 +178,7 @@ pub enum Unary {
     Sqrt,
     /// This and the following functions are only as accurate as the device's own.
     NativeSqrt,
+    Recip,
     Rsqrt,
     Sin,
     Cos,
@@ -219,8 +217,6 @@ pub enum Binary {
     FMul,
     /// This is correctly rounded, like the three before it.
     FDiv,
-    /// This float division is only as accurate as the device's own.
-    NativeDiv,
     /// With a NaN operand, this and `FMax` give either operand.
     FMin,
     FMax,
@@ -229,7 +225,7 @@ pub enum Binary {
 impl Binary {
     pub fn is_float(self) -> bool {
         use Binary::*;
-        matches!(self, FAdd | FSub | FMul | FDiv | NativeDiv | FMin | FMax)
+        matches!(self, FAdd | FSub | FMul | FDiv | FMin | FMax)
     }
 
     pub fn commutes(self) -> bool {

@@ -150,7 +150,7 @@ impl Prepared {
                 run.pass("proofs", f, |_, f| tuning.proved.apply(f));
                 run.tidy(f);
             }
-            if run.pass("unroll-partly", f, |_, f| unroll::partly(f)) {
+            if run.pass("unroll-partly", f, |module, f| unroll::partly(module, f)) {
                 run.tidy(f);
             }
             if !is_entry {

@@ -11,14 +11,14 @@ const UNARY: &[Unary] = {
     use Unary::*;
     &[
         Not, Neg, Clz, Popcount, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Sqrt, Rsqrt, Sin, Cos, Tan, Exp2,
-        Log2, NativeSqrt, Opaque,
+        Log2, NativeSqrt, Recip, Opaque,
     ]
 };
 const BINARY: &[Binary] = {
     use Binary::*;
     &[
         Add, Sub, Mul, UMulHi, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, SMin, SMax, UMin, UMax,
-        FAdd, FSub, FMul, FDiv, NativeDiv, FMin, FMax,
+        FAdd, FSub, FMul, FDiv, FMin, FMax,
     ]
 };
 const COMPARE: &[Compare] = {

@@ -126,8 +126,8 @@ impl CostModel {
             (Op::Binary(SDiv | UDiv | SRem | URem), _) if inst.args[1].reg().is_some() => {
                 32.0 * width * width
             }
-            (Op::Binary(SDiv | UDiv | SRem | URem | FDiv | NativeDiv), _) => 8.0 * width,
-            (Op::Unary(Sqrt | NativeSqrt | Rsqrt | Sin | Cos | Tan | Exp2 | Log2), _) => 12.0,
+            (Op::Binary(SDiv | UDiv | SRem | URem | FDiv), _) => 8.0 * width,
+            (Op::Unary(Sqrt | NativeSqrt | Recip | Rsqrt | Sin | Cos | Tan | Exp2 | Log2), _) => 12.0,
             (Op::Loop(..), _) => 6.0,
             (Op::Input(_) | Op::Query(_), _) => 0.0,
             (op, _) if op.is_jump() => 0.0,

@@ -1,4 +1,4 @@
-//! Chooses the device's own approximate division and square root where correct rounding is not owed: for
+//! Chooses the device's own approximate reciprocal and square root where correct rounding is not owed: for
 //! divisions in the library, whose error bounds allow for them, and for all under relaxed maths.
 
 use crate::rewrite::{one, rewrite};
@@ -10,16 +10,20 @@ pub fn approximate(function: &mut Function, relaxed: bool) {
     }
     rewrite(function, |b, inst, args| match inst.op {
         op if !op.is_division_or_root() || b.type_of(args[0]) != Type::F32 => None,
-        Op::Binary(_) => one(match inverse(args[1]) {
-            Some(inverse) => b.binary(Binary::FMul, args[0], inverse),
-            None => b.binary(Binary::NativeDiv, args[0], args[1]),
-        }),
+        Op::Binary(_) => {
+            let inverse = constant_inverse(args[1]).unwrap_or_else(|| b.unary(Unary::Recip, args[1]));
+            one(if args[0].as_float() == Some(1.0) {
+                inverse
+            } else {
+                b.binary(Binary::FMul, args[0], inverse)
+            })
+        }
         _ if relaxed => one(b.unary(Unary::NativeSqrt, args[0])),
         _ => None,
     });
 }
 
 /// Returns the rounded inverse of a constant, if it is a normal number.
-fn inverse(divisor: Value) -> Option<Value> {
+fn constant_inverse(divisor: Value) -> Option<Value> {
     Some(Value::float(Type::F32, 1.0 / divisor.as_float()?)).filter(|inverse| inverse.is_normal_float())
 }

@@ -11,8 +11,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Function, Inst, Label, ObjectId, Op, Reg, Space, Type, Unary, Unroll,
-    Value, Values,
+    Binary, Block, Builder, Compare, Function, Inst, Label, Module, ObjectId, Op, Reg, Space, Type, Unary,
+    Unroll, Value, Values,
 };
 
 /// A loop is fully unrolled to at most so many iterations and so many instructions. The limits are higher
@@ -26,6 +26,9 @@ const MAX_FUNCTION: usize = 30_000;
 /// Partial unrolling repeats a body up to this often, to about this many instructions.
 const MAX_FACTOR: usize = 8;
 const PARTIAL_SIZE: usize = 320;
+const CALL_WEIGHT: usize = 60;
+/// A call of a library routine this short, such as a division, does not stop partial unrolling.
+const SHORT_ROUTINE: usize = 32;
 
 /// Unrolls the innermost loops that it can, and returns whether there were any. The loops around them are
 /// best judged after folding.
@@ -132,7 +135,7 @@ fn weight(block: &Block) -> usize {
     block.walk(&mut |inst| {
         weight += match inst.op {
             Op::Loop(..) => 150,
-            Op::Call(_) => 60,
+            Op::Call(_) => CALL_WEIGHT,
             Op::Barrier { .. } | Op::Atomic(..) | Op::Print(_) => 20,
             _ => 1,
         }
@@ -186,15 +189,22 @@ fn iterate(b: &mut Builder, body: &Block, params: &[Value], known: Option<(Reg, 
 }
 
 /// Returns whether any loop was unrolled.
-pub fn partly(function: &mut Function) -> bool {
+pub fn partly(module: &Module, function: &mut Function) -> bool {
     let mut room = MAX_FUNCTION.saturating_sub(function.body.size());
     let mut changed = false;
     rewrite(function, |b, inst, _| {
         let Op::Loop(_, hint) = inst.op else { return None };
         let found = Loop::of(inst)?;
-        let size = weight(found.body);
-        let is_heavy =
-            found.body.any(&mut |inner| matches!(inner.op, Op::Loop(..) | Op::Barrier { .. } | Op::Call(_)));
+        let mut size = weight(found.body);
+        let is_heavy = found.body.any(&mut |inner| match inner.op {
+            Op::Call(callee) => {
+                let callee = &module.functions[callee];
+                let length = callee.body.size();
+                size -= CALL_WEIGHT.saturating_sub(length);
+                !callee.builtin || length > SHORT_ROUTINE
+            }
+            op => matches!(op, Op::Loop(..) | Op::Barrier { .. }),
+        });
         let factor = match hint {
             Unroll::By(factor) => (factor as usize).min(REQUESTED.1 / size).min(AUTOMATIC.0),
             Unroll::Never => 1,

@@ -7,7 +7,8 @@
 //! - A sum becomes `fma(a, one, b)` and a product `fma(a, b, minus_zero)`, with opaque constants. Both are
 //!   exact whether or not the device fuses, and a GPU runs them as fast as the plain operation.
 //! - Constants that have identities, such as zero, one and infinity, are opaque. So are the values that
-//!   a driver could find to be such constants: conversions, and loads from private memory and tables.
+//!   a driver could find to be such constants, such as a converted truth value or a load from a table.
+//! - Conversions cannot cancel each other, and a test of a float's bits cannot become a float comparison.
 //! - A comparison's result is opaque, so that it is neither inverted nor turned into `min` or `max`.
 //! - A negation flips the sign bit, unless it is an operand of `fma`.
 //!
@@ -38,7 +39,7 @@ pub fn run(module: &Module, function: &mut Function, splits_fma: bool) {
         read: FxHashSet::default(),
         negations: SecondaryMap::new(),
         leaves: EntitySet::new(),
-        computed: EntitySet::new(),
+        unknown: EntitySet::new(),
     };
     function.body.walk(&mut |inst| {
         if let Op::Load(access) | Op::Atomic(_, access) = inst.op {
@@ -88,15 +89,20 @@ struct Pass<'a> {
     negations: SecondaryMap<Reg, Option<Value>>,
     /// A driver can see no arithmetic behind these floats.
     leaves: EntitySet<Reg>,
-    /// These come from loads or arithmetic, whereas other values are merely selected or passed along.
-    computed: EntitySet<Reg>,
+    /// These depend on memory or on the launch, so a driver cannot find them to be constant on any path.
+    unknown: EntitySet<Reg>,
 }
 
 impl Pass<'_> {
     fn replace(&mut self, b: &mut Builder, inst: &Inst, args: &[Value]) -> Option<Values> {
-        if matches!(inst.op, Op::Unary(_) | Op::Binary(_) | Op::Convert(_) | Op::Load(_) | Op::Input(_)) {
-            inst.results.iter().for_each(|&reg| _ = self.computed.insert(reg));
-        }
+        let is_unknown = match inst.op {
+            Op::Load(access) => !self.has_visible_contents(access),
+            Op::Input(_) | Op::Query(_) => true,
+            Op::Convert(Convert::FToS | Convert::FToU) => false,
+            Op::Unary(_) | Op::Binary(_) | Op::Convert(_) => args.iter().any(|&arg| self.is_unknown(arg)),
+            _ => false,
+        };
+        inst.results.iter().filter(|_| is_unknown).for_each(|&reg| _ = self.unknown.insert(reg));
         let to = inst.results.first().map(|&reg| b.function.regs[reg].ty);
         match inst.op {
             Op::Binary(op @ (Binary::FAdd | Binary::FSub)) => one(self.sum(b, op, args[0], args[1])),
@@ -177,17 +183,19 @@ impl Pass<'_> {
     }
 
     fn convert(&mut self, b: &mut Builder, op: Convert, value: Value, to: Type) -> Option<Values> {
-        let hides = match op {
-            Convert::SToF | Convert::UToF | Convert::FToS | Convert::FToU => true,
-            Convert::FResize => to.bits() < b.type_of(value).bits(),
-            Convert::Bitcast => to.is_float() && value.reg().is_some_and(|reg| !self.computed.contains(reg)),
-            _ => false,
+        let operand = match op {
+            Convert::FResize if to.bits() > b.type_of(value).bits() => return None,
+            Convert::FResize | Convert::Bitcast if b.type_of(value).is_float() => {
+                let converted = b.convert(op, value, to);
+                return one(self.opaque(b, converted));
+            }
+            Convert::SToF | Convert::UToF | Convert::Bitcast if !self.is_unknown(value) => {
+                self.opaque(b, value)
+            }
+            Convert::FToS | Convert::FToU if !self.is_leaf(value) => self.opaque(b, value),
+            _ => return None,
         };
-        if !hides {
-            return None;
-        }
-        let converted = b.convert(op, value, to);
-        one(self.opaque(b, converted))
+        one(b.convert(op, operand, to))
     }
 
     fn load(&mut self, b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Option<Values> {
@@ -226,10 +234,6 @@ impl Pass<'_> {
         let operands = match inst.op {
             // Either operand is a right answer for a NaN, and either zero for two zeros.
             Op::Binary(Binary::FMin | Binary::FMax) => self.operands(b, args, is_extreme),
-            // A reciprocal stays one instruction.
-            Op::Binary(Binary::NativeDiv) if args[0].as_float() == Some(1.0) && args[1].reg().is_some() => {
-                return None;
-            }
             // A driver would compute with a constant more accurately than the device does.
             op if op.is_approximate() => self.operands(b, args, |_| true),
             Op::Call(_) => self.operands(b, args, |_| true),
@@ -243,13 +247,20 @@ impl Pass<'_> {
         args.iter().map(|&arg| if is_special(arg) { self.opaque(b, arg) } else { arg }).collect()
     }
 
-    /// Makes opaque the float constants that `hides` picks, and any float that is an earlier operand too.
+    /// Makes opaque the float constants that `hides` picks. A float that is an earlier operand too gets other
+    /// bits in the driver's eyes, even if it is opaque already.
     fn operands(&mut self, b: &mut Builder, args: &[Value], hides: fn(Value) -> bool) -> Values {
-        let each = args.iter().enumerate().map(|(at, &arg)| {
-            let is_visible = if arg.reg().is_some() { args[..at].contains(&arg) } else { hides(arg) };
-            if is_visible && b.type_of(arg).is_float() { self.opaque(b, arg) } else { arg }
+        let each = args.iter().enumerate().map(|(at, &arg)| match arg {
+            _ if !b.type_of(arg).is_float() => arg,
+            Value::Reg(_) if args[..at].contains(&arg) => with_zero(b, Binary::Xor, arg),
+            Value::Const(..) if hides(arg) => self.opaque(b, arg),
+            _ => arg,
         });
         each.collect()
+    }
+
+    fn is_unknown(&self, value: Value) -> bool {
+        value.reg().is_some_and(|reg| self.unknown.contains(reg))
     }
 
     fn is_leaf(&self, value: Value) -> bool {
@@ -259,10 +270,10 @@ impl Pass<'_> {
     fn opaque(&mut self, b: &mut Builder, value: Value) -> Value {
         // The shader's `opaque` function takes a float, and constants that are not normal are written as bits.
         let has_helper = b.type_of(value) == Type::F32 && (value.reg().is_some() || value.is_normal_float());
-        let result = if has_helper { b.unary(Unary::Opaque, value) } else { or_zero(b, value) };
+        let result = if has_helper { b.unary(Unary::Opaque, value) } else { with_zero(b, Binary::Or, value) };
         let reg = result.reg().expect("the zero is opaque");
         self.leaves.insert(reg);
-        self.computed.insert(reg);
+        self.unknown.insert(reg);
         result
     }
 }
@@ -279,12 +290,13 @@ fn is_extreme(value: Value) -> bool {
     !number.is_finite() || Value::of(ty, bits.wrapping_add(1)).as_float().is_some_and(f64::is_infinite)
 }
 
-/// An `or` hides a value however often it is applied, whereas two exclusive ors would cancel.
-fn or_zero(b: &mut Builder, value: Value) -> Value {
+/// Combines a value's bits with the run-time zero. An `or` hides the value however often it is applied,
+/// whereas two exclusive ors cancel.
+fn with_zero(b: &mut Builder, op: Binary, value: Value) -> Value {
     let bits = bits_of(b, value);
     let zero = b.value(Op::Input(Input::Zero), &[], Type::I32);
     let zero = b.resize(zero, b.type_of(bits), false);
-    let hidden = b.binary(Binary::Or, bits, zero);
+    let hidden = b.binary(op, bits, zero);
     b.bitcast(hidden, b.type_of(value))
 }
 

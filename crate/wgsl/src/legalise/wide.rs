@@ -163,7 +163,7 @@ fn long_division() -> Function {
         b.jump(Op::Return, &both);
     });
     let divisor = roughly(&mut b, y);
-    let reciprocal = b.binary(Binary::NativeDiv, Value::float(Type::F32, UNDERESTIMATE), divisor);
+    let reciprocal = b.binary(Binary::FDiv, Value::float(Type::F32, UNDERESTIMATE), divisor);
     let label = b.function.label();
     let params = ["quotient", "rest"].map(|text| b.function.regs.push(ValueInfo::named(Type::I64, text)));
     let [quotient, rest] = params.map(Value::from);

@@ -96,7 +96,8 @@ impl Generator<'_> {
         match self.rng.u32(..32) {
             0..3 if self.approximates => Expression::Unary(self.pick(&APPROXIMATE), self.child(depth)),
             3..8 => {
-                let functions = ["fabs", "sqrt", "floor", "ceil", "trunc", "rint", "reload"];
+                let functions =
+                    ["fabs", "sqrt", "floor", "ceil", "trunc", "rint", "reload", "isnan", "isinf", "sign"];
                 let others = ["-", "-", "-", "(int)", "(float)"];
                 let name = if self.rng.bool() { self.pick(&functions) } else { self.pick(&others) };
                 Expression::Unary(name, self.child(depth))
@@ -173,6 +174,16 @@ fn apply(name: &str, x: f64) -> Option<f64> {
         "trunc" => x.trunc(),
         "rint" => x.round_ties_even(),
         "reload" => x,
+        "isnan" => x.is_nan().into(),
+        "isinf" => x.is_infinite().into(),
+        "sign" if x.is_nan() => 0.0,
+        "sign" => {
+            if x == 0.0 {
+                x
+            } else {
+                x.signum()
+            }
+        }
         "(int)" if x.abs() < f64::from(i32::MAX) => (x as i32).into(),
         "(float)" => Precision::Float.round(x)?,
         _ => return None,

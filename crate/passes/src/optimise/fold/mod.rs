@@ -285,11 +285,9 @@ impl Folder<'_> {
 }
 
 fn is_tiny(inst: &Inst) -> bool {
-    use Binary::{NativeDiv, SDiv, SRem, UDiv, URem};
+    use Binary::{SDiv, SRem, UDiv, URem};
     let is_cheap = |op: Op| {
-        op.is_pure()
-            && !matches!(op, Op::Binary(SDiv | UDiv | SRem | URem | NativeDiv))
-            && !op.is_division_or_root()
+        op.is_pure() && !matches!(op, Op::Binary(SDiv | UDiv | SRem | URem)) && !op.is_division_or_root()
     };
     let operations = || inst.blocks.iter().flat_map(|block| &block.insts).filter(|inner| !inner.op.is_jump());
     inst.results.len() <= SELECT_RESULTS
