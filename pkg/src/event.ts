@@ -3,12 +3,12 @@ import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { isCallback } from "./convert.js";
 import { callSafely, fail } from "./exception.js";
-import type { Finding } from "./finding.js";
 import { nextTask } from "./loop.js";
 import type { WebCLPlatform } from "./platform.js";
 import { type Answer, answer, NO_OTHERS } from "./query.js";
 import type { WebCLCommandQueue } from "./queue.js";
 import { Resource } from "./resource.js";
+import type { Finding } from "./types.js";
 
 /** After so many polls of one status in one task, a poll blocks. If it cannot, it throws in the end. */
 const POLLS_TO_BLOCK = 100;

@@ -1,15 +1,14 @@
 export * from "./classes.js";
 export type { Constants } from "./constants.js";
 export type { ErrorName } from "./exception.js";
-export type { Finding } from "./finding.js";
 export type { Gpu } from "./host.js";
 export { init } from "./init.js";
-export type * from "./layout.js";
 export type { ImageDescriptor, ImageInfo, ImageType } from "./memory.js";
 export type { WasmSource } from "./module.js";
 export type { Picture } from "./pictures.js";
 export type { ProgramOptions } from "./program.js";
-export type { ArgInfo, ScalarName, Value } from "./signature.js";
+export type { Value } from "./signature.js";
 export type { Includes, Source } from "./source.js";
 export type { InitOptions } from "./start.js";
 export * from "./translate.js";
+export type * from "./types.js";

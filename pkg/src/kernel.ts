@@ -8,7 +8,8 @@ import type { WebCLProgram } from "./program.js";
 import { type Answer, answer } from "./query.js";
 import { Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
-import { type ArgInfo, encodeValue, encodeWord, localBytes, type Value } from "./signature.js";
+import { encodeValue, encodeWord, localBytes, type Value } from "./signature.js";
+import type { ArgInfo } from "./types.js";
 
 interface KernelObjects {
   [CL.KERNEL_CONTEXT]: WebCLContext;

@@ -4,9 +4,9 @@ import * as wasm from "../wasm/webcl.js";
 import { CL } from "./constants.js";
 import { PROFILE, VERSION, WebCLDevice } from "./device.js";
 import { callSafely, fail, WebCLException } from "./exception.js";
-import type { Finding } from "./finding.js";
 import { nextTask, PollLoop } from "./loop.js";
 import { type Answer, answer } from "./query.js";
+import type { Finding } from "./types.js";
 
 /** @internal */
 export interface PlatformOptions {

@@ -9,7 +9,7 @@ import { nextTask } from "./loop.js";
 import { type Answer, answer } from "./query.js";
 import { Resource } from "./resource.js";
 import { DEFAULT_FILE_NAME, encodeIncludes, encodeSource, type Includes, type Source } from "./source.js";
-import type { Diagnostic } from "./translate.js";
+import type { Diagnostic } from "./types.js";
 
 export interface ProgramOptions {
   includes?: Includes;

@@ -3,25 +3,7 @@
 import { halfBits } from "../wasm/webcl.js";
 import { classOf, toBytes, toSize } from "./convert.js";
 import { fail } from "./exception.js";
-
-export type ScalarName =
-  "char" | "uchar" | "short" | "ushort" | "int" | "uint" | "long" | "ulong" | "half" | "float" | "double";
-
-export interface ArgInfo {
-  name: string;
-  /** As written, without `*`. */
-  typeName: string;
-  addressQualifier: "global" | "constant" | "local" | "private";
-  accessQualifier: "read_only" | "write_only" | "none";
-  /** `buffer` is a global or constant pointer, and `local` a local one. */
-  kind: "value" | "struct" | "buffer" | "local" | "image" | "sampler";
-  /** The lane type of a value or of what a pointer points to, if that is a scalar or vector. */
-  scalar?: ScalarName;
-  /** Present with `scalar`. */
-  lanes?: number;
-  /** The bytes of a value or struct, or of one element that a pointer points to. */
-  size?: number;
-}
+import type { ArgInfo, ScalarName } from "./types.js";
 
 /** A scalar, vector or struct. A `DataView` or `ArrayBuffer` gives its bytes as they are. */
 export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (number | bigint)[];

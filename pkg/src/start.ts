@@ -2,10 +2,10 @@
 
 import { findReader } from "./blocking.js";
 import { checkOptions, isCallback } from "./convert.js";
-import type { Finding } from "./finding.js";
 import { asWorker, type Gpu } from "./host.js";
 import type { WasmSource } from "./module.js";
 import { WebCLPlatform } from "./platform.js";
+import type { Finding } from "./types.js";
 import { WebCL } from "./webcl.js";
 
 export interface InitOptions {

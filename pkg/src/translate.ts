@@ -1,8 +1,6 @@
 import * as wasm from "../wasm/webcl.js";
 import { checkOptions, toList, toSize } from "./convert.js";
-import type { Layout } from "./layout.js";
 import { loadModule, type WasmSource } from "./module.js";
-import type { ArgInfo } from "./signature.js";
 import {
   DEFAULT_FILE_NAME,
   encodeIncludes,
@@ -11,6 +9,7 @@ import {
   type Settings,
   type Source,
 } from "./source.js";
+import type { Translation } from "./types.js";
 
 export interface TranslateOptions {
   /** Macros, as `-D` would give them. */
@@ -33,52 +32,6 @@ export interface TranslateOptions {
   /** Adds `accesses` and `lines` to each kernel. */
   report?: boolean;
   wasm?: WasmSource;
-}
-
-export interface Translation {
-  /** Empty if the program is invalid. Leaves out a kernel that WGSL cannot express. */
-  kernels: TranslatedKernel[];
-  diagnostics: Diagnostic[];
-}
-
-export interface TranslatedKernel {
-  name: string;
-  args: ArgInfo[];
-  wgsl: string;
-  layout: Layout;
-  accesses?: Access[];
-  /** The source of each line of `wgsl` that has one. */
-  lines?: (Location & { wgslLine: number })[];
-}
-
-/** Lines and columns count from 1, and the end is just past the last character. */
-export interface Location {
-  file: string;
-  line: number;
-  column: number;
-  endLine: number;
-  endColumn: number;
-}
-
-/** One access to memory in the source, and what becomes of its guard. */
-export interface Access extends Location {
-  access: "read" | "write";
-  /** The names of what it may reach. */
-  objects: string[];
-  /** Proved needless, dropped at each launch whose sizes allow, or kept. */
-  guard: "proved" | "launch" | "remains";
-  reason: string;
-}
-
-export interface Diagnostic extends Location {
-  severity: "error" | "warning" | "note";
-  /** A stable name, such as `undeclared-name`. */
-  code: string;
-  message: string;
-  /** The rule of the specification that was broken. */
-  section: string | null;
-  /** All of this with an excerpt of the source, as plain text. */
-  rendered: string;
 }
 
 /** Compiles OpenCL C to WGSL, with no GPU. Faults in the source are diagnostics; wrong options reject. */

@@ -5,6 +5,7 @@ use webcl_ir::{Argument, ArgumentKind, ImageAccess, Number, Space, Type};
 
 /// WebCL's `getArgInfo`, and what a host needs to encode a value.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ArgInfo {
     pub name: String,
@@ -12,20 +13,25 @@ pub struct ArgInfo {
     pub type_name: String,
     pub address_qualifier: Space,
     /// Only an image has an access qualifier other than `none`.
+    #[cfg_attr(feature = "typescript", ts(type = r#""read_only" | "write_only" | "none""#))]
     pub access_qualifier: &'static str,
     pub kind: ArgKind,
     /// This is the component type of a value or of what a pointer points to, if that is a scalar or vector.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional, type = "ScalarName"))]
     pub scalar: Option<&'static str>,
     /// The number of components is present with `scalar`.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub lanes: Option<u32>,
     /// This counts the bytes of a value or struct, or of one element that a pointer points to.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub size: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub enum ArgKind {
     Value,

@@ -11,6 +11,7 @@ use webcl_passes::{Safety, Variant};
 use webcl_wgsl::{Layout, Target};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Translation {
     /// The list leaves out any kernel for which `diagnostics` has an error.
     pub kernels: Vec<TranslatedKernel>,
@@ -18,6 +19,7 @@ pub struct Translation {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct TranslatedKernel {
     pub name: String,
     pub args: Vec<ArgInfo>,
@@ -25,27 +27,33 @@ pub struct TranslatedKernel {
     pub layout: Layout,
     /// These and `lines` are present if a report was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub accesses: Option<Vec<Access>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
     pub lines: Option<Vec<Line>>,
 }
 
 /// One access to memory in the source, and what becomes of its guard.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Access {
     #[serde(flatten)]
     pub location: Location,
     /// An atomic counts as a write.
+    #[cfg_attr(feature = "typescript", ts(type = r#""read" | "write""#))]
     pub access: &'static str,
     /// These are the names of what it may reach.
     pub objects: Vec<String>,
     /// The guard is proved needless, dropped at each launch whose sizes allow, or kept.
+    #[cfg_attr(feature = "typescript", ts(type = r#""proved" | "launch" | "remains""#))]
     pub guard: &'static str,
     pub reason: &'static str,
 }
 
 /// The source of one line of WGSL.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Line {
     /// Lines count from 1.

@@ -31,6 +31,7 @@ struct Numbering {
 
 /// A report is a diagnostic with its location looked up. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Diagnostic"))]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub severity: Severity,
@@ -48,6 +49,7 @@ pub struct Report {
 
 /// A location is a range of source text. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Location {
     pub file: String,

@@ -7,8 +7,10 @@ pub const LAYOUT_VERSION: u32 = 1;
 
 /// The host dispatches one workgroup for each of OpenCL's work-groups. All bindings are in group 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Layout {
+    #[cfg_attr(feature = "typescript", ts(type = "1"))]
     pub version: u32,
     pub entry_point: String,
     /// The shader was made for this OpenCL local size.
@@ -22,12 +24,14 @@ pub struct Layout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LocalArg {
     pub arg: u32,
     pub bytes: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Binding {
     pub binding: u32,
     #[serde(rename = "type")]
@@ -38,6 +42,7 @@ pub struct Binding {
 
 /// This is WebGPU's `GPUBufferBindingType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum BindingType {
     Uniform,
@@ -47,6 +52,7 @@ pub enum BindingType {
 
 /// Every bound range must be padded to a multiple of 16 bytes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "content", rename_all = "camelCase")]
 pub enum Content {
     /// The binding holds `size` bytes, which are zero but for the fields.
@@ -66,6 +72,7 @@ pub enum Content {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Field {
     /// The offset is in bytes.
     pub offset: u32,
@@ -75,6 +82,7 @@ pub struct Field {
 
 /// A source says what a field holds. All but `Value` are a `u32`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Source {
     /// The field holds the `size` bytes of an argument passed by value, laid out as in OpenCL.
@@ -109,6 +117,7 @@ pub enum Source {
     /// The field holds the size in bytes of the `printf` binding.
     PrintfSize,
     /// Only the runtime's shaders have these watchdog settings, and `translate`'s do not.
+    #[cfg_attr(feature = "typescript", ts(skip))]
     Meter {
         meter: Meter,
     },

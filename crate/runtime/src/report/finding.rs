@@ -13,11 +13,13 @@ const MAX_FINDINGS: usize = 64;
 /// The report's code is `out-of-range`, `misaligned`, `data-race`, `divergent-barrier` or
 /// `race-check-incomplete`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Finding {
     #[serde(flatten)]
     pub report: Report,
-    /// This is `read`, `write` or `barrier`. An atomic counts as a write.
+    /// An atomic counts as a write.
+    #[cfg_attr(feature = "typescript", ts(type = r#""read" | "write" | "barrier""#))]
     pub access: &'static str,
     /// The declared type has so many bytes.
     pub size: u32,
@@ -37,10 +39,12 @@ pub struct Finding {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Rival {
     /// A work-item that came to no other barrier has no location.
     pub location: Option<Location>,
+    #[cfg_attr(feature = "typescript", ts(type = r#""read" | "write" | "barrier""#))]
     pub access: &'static str,
     pub work_item: [u32; 3],
 }

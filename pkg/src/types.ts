@@ -1,0 +1,172 @@
+// `cargo test -p webcl-types` writes this file from the Rust types. Do not edit it.
+
+export type Translation = {
+/**
+ * The list leaves out any kernel for which `diagnostics` has an error.
+ */
+kernels: Array<TranslatedKernel>, diagnostics: Array<Diagnostic>, };
+
+export type TranslatedKernel = { name: string, args: Array<ArgInfo>, wgsl: string, layout: Layout,
+/**
+ * These and `lines` are present if a report was asked for.
+ */
+accesses?: Array<Access>, lines?: Array<Line>, };
+
+/**
+ * One access to memory in the source, and what becomes of its guard.
+ */
+export type Access = {
+/**
+ * An atomic counts as a write.
+ */
+access: "read" | "write",
+/**
+ * These are the names of what it may reach.
+ */
+objects: Array<string>,
+/**
+ * The guard is proved needless, dropped at each launch whose sizes allow, or kept.
+ */
+guard: "proved" | "launch" | "remains", reason: string, file: string, line: number, column: number, endLine: number, endColumn: number, };
+
+/**
+ * The source of one line of WGSL.
+ */
+export type Line = {
+/**
+ * Lines count from 1.
+ */
+wgslLine: number, file: string, line: number, column: number, endLine: number, endColumn: number, };
+
+/**
+ * A location is a range of source text. Lines and columns count from 1.
+ */
+export type Location = { file: string, line: number, column: number, endLine: number, endColumn: number, };
+
+/**
+ * A report is a diagnostic with its location looked up. Lines and columns count from 1.
+ */
+export type Diagnostic = { severity: Severity, code: string, message: string, section: string | null, file: string, line: number, column: number, endLine: number, endColumn: number,
+/**
+ * This text has all of the above with a source excerpt, for a terminal or a build log.
+ */
+rendered: string, };
+
+export type Severity = "error" | "warning" | "note";
+
+/**
+ * WebCL's `getArgInfo`, and what a host needs to encode a value.
+ */
+export type ArgInfo = { name: string,
+/**
+ * This is the type as it was written, without `*`.
+ */
+typeName: string, addressQualifier: Space,
+/**
+ * Only an image has an access qualifier other than `none`.
+ */
+accessQualifier: "read_only" | "write_only" | "none", kind: ArgKind,
+/**
+ * This is the component type of a value or of what a pointer points to, if that is a scalar or vector.
+ */
+scalar?: ScalarName,
+/**
+ * The number of components is present with `scalar`.
+ */
+lanes?: number,
+/**
+ * This counts the bytes of a value or struct, or of one element that a pointer points to.
+ */
+size?: number, };
+
+export type ArgKind = "value" | "struct" | "buffer" | "local" | "image" | "sampler";
+
+export type ScalarName = "char" | "uchar" | "short" | "ushort" | "int" | "uint" | "long" | "ulong" | "half" | "float" | "double";
+
+export type Space = "private" | "local" | "global" | "constant";
+
+/**
+ * Dispatch one work-group for each of OpenCL's. All bindings are in group 0.
+ */
+export type Layout = { version: 1, entryPoint: string,
+/**
+ * The OpenCL local size that the shader was made for.
+ */
+localSize: [number, number, number],
+/**
+ * The size that each `__local` argument was given.
+ */
+localArgs: Array<LocalArg>,
+/**
+ * Workgroup memory in use, the compiler's own included.
+ */
+localBytes: number,
+/**
+ * Buffers that the kernel never touches have none.
+ */
+bindings: Array<Binding>, };
+
+export type LocalArg = { arg: number, bytes: number, };
+
+export type Binding = { binding: number, type: BindingType, } & ({ "content": "inputs", size: number, fields: Array<Field>, } | { "content": "buffer", args: Array<number>, written: Array<number>, } | { "content": "tables", words: Array<number>, } | { "content": "printf" } | { "content": "watchdog", size: number, } | { "content": "findings", size: number, });
+
+/**
+ * WebGPU's `GPUBufferBindingType`.
+ */
+export type BindingType = "uniform" | "storage" | "read-only-storage";
+
+export type Field = {
+/**
+ * In bytes.
+ */
+offset: number, } & ({ "kind": "value", arg: number, size: number, } | { "kind": "size", arg: number, } | { "kind": "offset", arg: number, } | { "kind": "image", arg: number, field: ImageField, } | { "kind": "firstGroup", dimension: number, } | { "kind": "groupCount", dimension: number, } | { "kind": "globalOffset", dimension: number, } | { "kind": "workDim" } | { "kind": "printfSize" });
+
+export type ImageField = "width" | "height" | "depth" | "channelOrder" | "channelType";
+
+/**
+ * The report's code is `out-of-range`, `misaligned`, `data-race`, `divergent-barrier` or
+ * `race-check-incomplete`.
+ */
+export type Finding = {
+/**
+ * An atomic counts as a write.
+ */
+access: "read" | "write" | "barrier",
+/**
+ * The declared type has so many bytes.
+ */
+size: number,
+/**
+ * This is the global id.
+ */
+workItem: [number, number, number],
+/**
+ * A pointer to nothing has no object.
+ */
+object: string | null, objectSize: number,
+/**
+ * The first byte is so far from the object's start, unless the offset overflowed.
+ */
+offset: number | null,
+/**
+ * The access reaches so many bytes past the end or, if negative, before the start.
+ */
+distance: number | null,
+/**
+ * This place in the source did so this often in the launch.
+ */
+count: number,
+/**
+ * The rival is the other party to a race or a divergence.
+ */
+rival: Rival | null, severity: Severity, code: string, message: string, section: string | null, file: string, line: number, column: number, endLine: number, endColumn: number,
+/**
+ * This text has all of the above with a source excerpt, for a terminal or a build log.
+ */
+rendered: string, };
+
+export type Rival = {
+/**
+ * A work-item that came to no other barrier has no location.
+ */
+location: Location | null, access: "read" | "write" | "barrier", workItem: [number, number, number], };
