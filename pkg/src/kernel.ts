@@ -6,7 +6,7 @@ import { fail } from "./exception.js";
 import { WebCLMemoryObject } from "./memory.js";
 import type { WebCLProgram } from "./program.js";
 import { type Answer, answer } from "./query.js";
-import { Resource } from "./resource.js";
+import { expect, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
 import { encodeValue, encodeWord, localBytes, type Value } from "./signature.js";
 import type { ArgInfo } from "./types.js";
@@ -69,10 +69,9 @@ export class WebCLKernel extends Resource {
     const word = arg.kind === "value" ? encodeWord(arg, value, strict) : undefined;
     if (word !== undefined) handle.setWord(index, word);
     else if (value instanceof WebCLMemoryObject) handle.setMemory(index, value.live().handle);
-    else if (value instanceof WebCLSampler) {
-      if (value.context !== context) fail("INVALID_CONTEXT", "the sampler belongs to another context");
-      handle.setSampler(index, value.handle);
-    } else if (arg.kind === "value" || arg.kind === "struct")
+    else if (value instanceof WebCLSampler)
+      handle.setSampler(index, expect(value, WebCLSampler, context).handle);
+    else if (arg.kind === "value" || arg.kind === "struct")
       handle.setValue(index, encodeValue(arg, value, strict));
     else if (arg.kind === "local") handle.setLocal(index, localBytes(arg, value, strict));
     else if (arg.kind === "buffer" && value === null && !strict) handle.setNull(index);

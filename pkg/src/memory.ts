@@ -193,7 +193,6 @@ export function createImage(
   if (type !== "1d-buffer")
     fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "only a 1d-buffer image can be made over a buffer");
   if (data != null) fail("INVALID_HOST_PTR", "an image over a buffer takes no data");
-  if (expect(buffer, WebCLBuffer).context !== context)
-    fail("INVALID_CONTEXT", "the buffer belongs to another context");
+  expect(buffer, WebCLBuffer, context);
   return new WebCLImage(context, buffer.handle.imageOver(flags, type, numbers), format, buffer);
 }

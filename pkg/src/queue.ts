@@ -285,7 +285,10 @@ export class WebCLCommandQueue extends Resource {
     return waitFor(platform, "finish", [marker], unlessReleased, () => this.#own.reportFailures());
   }
 
-  #expect<T extends Resource>(value: unknown, type: Parameters<typeof expect<T>>[1]): T {
+  #expect<T extends Resource & { context: WebCLContext }>(
+    value: unknown,
+    type: Parameters<typeof expect<T>>[1],
+  ): T {
     this.live();
     return expect(value, type);
   }

@@ -1,5 +1,6 @@
 // The lifetimes of WebCL's objects.
 
+import type { WebCLContext } from "./context.js";
 import { classOf } from "./convert.js";
 import { type ErrorName, fail } from "./exception.js";
 
@@ -48,13 +49,19 @@ export abstract class Resource {
   }
 }
 
-/** @internal Checks that `value` is a live object of this class. */
-export function expect<T extends Resource>(
+/**
+ * @internal Checks that `value` is a live object of this class, and of `context` if that is given. The runtime checks
+ * the contexts of a command's objects too, but WebCL has some of those errors come before the ones about events.
+ */
+export function expect<T extends Resource & { context?: WebCLContext }>(
   value: unknown,
   type: (abstract new (...args: never[]) => T) & Pick<typeof Resource, "kind">,
+  context?: WebCLContext,
 ): T {
   const { error, noun } = type.kind;
   if (!(value instanceof type))
     fail(error, `expected ${/^[aeiou]/.test(noun) ? "an" : "a"} ${noun}, but got ${classOf(value)}`);
-  return value.live();
+  if (value.live().context !== context && context)
+    fail("INVALID_CONTEXT", `the ${noun} belongs to another context`);
+  return value;
 }

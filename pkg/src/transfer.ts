@@ -155,7 +155,7 @@ export function bufferTransfer(
   args: BufferRead | BufferWrite,
 ): Transfer {
   const [buffer, blocking, offset, ...rest] = args;
-  expect(buffer, WebCLBuffer);
+  expect(buffer, WebCLBuffer, context);
   const whole = reads ? undefined : picture(context, rest[0], false);
   const size = whole?.bytes.length ?? toSize(rest[0], "the size");
   const host =
@@ -170,7 +170,7 @@ export function bufferTransfer(
 /** @internal */
 export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRead | RectWrite): Transfer {
   const [buffer, blocking, origin, hostOrigin, region, rowPitch, slicePitch, ...rest] = args;
-  expect(buffer, WebCLBuffer);
+  expect(buffer, WebCLBuffer, context);
   const [hostRowPitch, hostSlicePitch, data] = rest as Pitched;
   const host = picture(context, rest[0], reads) ?? array(context, data, hostRowPitch, hostSlicePitch);
   // WebCL 1.0 takes a picture as plain bytes here, with no rows of its own.
@@ -185,7 +185,7 @@ export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRe
 /** @internal */
 export function imageTransfer(context: WebCLContext, reads: boolean, args: ImageRead | ImageWrite): Transfer {
   const [image, blocking, third, ...afterThird] = args;
-  const { width, height, channelOrder } = expect(image, WebCLImage).format;
+  const { width, height, channelOrder } = expect(image, WebCLImage, context).format;
   const between = (host: Host, origin: Sizes, region: Sizes, rowPitch: number, events: unknown[]) =>
     transfer(
       [image, blocking],

@@ -41,9 +41,7 @@ export function sharedObjects(
   return toList(memories, "the memory objects").map((memory) => {
     if (memory instanceof WebCLMemoryObject && !memory.live().shared)
       fail("INVALID_GL_OBJECT", "the memory was not made from a WebGL object");
-    if (expect(memory, WebCLMemoryObject).context !== context)
-      fail("INVALID_CONTEXT", "the memory object belongs to another context");
-    return [memory, memory.shared as SharedObject];
+    return [memory, expect(memory, WebCLMemoryObject, context).shared as SharedObject];
   });
 }
 
