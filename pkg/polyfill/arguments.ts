@@ -1,6 +1,6 @@
 // Kernel arguments in the old dialects: a plain value, and a constant for its type.
 
-import { WebCLKernel } from "../src/classes.js";
+import { WebCLKernel } from "../src/webcl/classes.js";
 import { adapt, add, type Loose } from "./patch.js";
 
 const SCALARS = [

@@ -13,10 +13,10 @@ import {
   WebCLProgram,
   WebCLSampler,
   WebCLUserEvent,
-} from "../src/classes.js";
-import { CL } from "../src/constants.js";
-import { classOf } from "../src/convert.js";
-import { VERSION } from "../src/device.js";
+} from "../src/webcl/classes.js";
+import { CL } from "../src/webcl/constants.js";
+import { classOf } from "../src/webcl/convert.js";
+import { VERSION } from "../src/webcl/device.js";
 import { addOldArguments, TYPES } from "./arguments.js";
 import { addOldImages, WebCLImageDescriptor } from "./images.js";
 import { reportOldLimits } from "./limits.js";

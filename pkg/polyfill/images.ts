@@ -1,9 +1,9 @@
 // Images in the old dialects: sizes as arguments, and a slice pitch after each row pitch.
 
-import { WebCLCommandQueue, WebCLContext, WebCLImage } from "../src/classes.js";
-import { CL } from "../src/constants.js";
-import { classOf } from "../src/convert.js";
-import { DESCRIPTOR_KEYS } from "../src/memory.js";
+import { WebCLCommandQueue, WebCLContext, WebCLImage } from "../src/webcl/classes.js";
+import { CL } from "../src/webcl/constants.js";
+import { classOf } from "../src/webcl/convert.js";
+import { DESCRIPTOR_KEYS } from "../src/webcl/memory.js";
 import { adapt, add, alias, type Loose, wrap } from "./patch.js";
 
 export class WebCLImageDescriptor {

@@ -1,7 +1,7 @@
 // Old pages derive their launches from the reported limits, by rules that hold only for the GPUs of their day.
 
-import { WebCLDevice, WebCLKernel } from "../src/classes.js";
-import { CL } from "../src/constants.js";
+import { WebCLDevice, WebCLKernel } from "../src/webcl/classes.js";
+import { CL } from "../src/webcl/constants.js";
 import { wrap } from "./patch.js";
 
 /** This is only what is reported. A launch with a larger group still runs. */

@@ -1,9 +1,9 @@
 // The polyfill defines `webcl` and WebCL's classes at once, and holds the page until the GPU has answered.
 
 import moduleText from "webcl-wgpu:module";
-import * as api from "../src/classes.js";
 import { loadModuleNow } from "../src/module.js";
 import { addGpu, checkInitOptions, createWebCL, type InitOptions } from "../src/start.js";
+import * as api from "../src/webcl/classes.js";
 import { addDialects } from "./dialects.js";
 import { holdPage } from "./hold.js";
 

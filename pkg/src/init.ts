@@ -1,6 +1,6 @@
 import { loadModule } from "./module.js";
 import { addGpu, checkInitOptions, createWebCL, type InitOptions } from "./start.js";
-import type { WebCL } from "./webcl.js";
+import type { WebCL } from "./webcl/webcl.js";
 
 /** Gives the `webcl` object. Its default device is the WebGPU adapter, or without one the CPU. */
 export async function init(options: InitOptions = {}): Promise<WebCL> {

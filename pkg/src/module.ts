@@ -1,9 +1,9 @@
 // Loads the wasm module, once for the whole page, worker or process.
 
 import instantiate, { initSync, setUp } from "../wasm/webcl.js";
-import type { Ambient } from "./ambient.js";
-import { type ErrorName, WebCLException } from "./exception.js";
-import { wakeAll } from "./loop.js";
+import type { Ambient } from "./browser/ambient.js";
+import { wakeAll } from "./browser/loop.js";
+import { type ErrorName, WebCLException } from "./webcl/exception.js";
 
 /** The module's URL, its bytes, a response that holds them, or the module compiled. */
 export type WasmSource =

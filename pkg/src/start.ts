@@ -1,12 +1,12 @@
 // What `init` and the polyfill share: the options, and opening the devices.
 
-import { findReader } from "./blocking.js";
-import { checkOptions, isCallback } from "./convert.js";
-import { asWorker, type Gpu } from "./host.js";
+import { findReader } from "./browser/blocking.js";
+import { asWorker, type Gpu } from "./browser/host.js";
 import type { WasmSource } from "./module.js";
-import { WebCLPlatform } from "./platform.js";
 import type { Finding } from "./types.js";
-import { WebCL } from "./webcl.js";
+import { checkOptions, isCallback } from "./webcl/convert.js";
+import { WebCLPlatform } from "./webcl/platform.js";
+import { WebCL } from "./webcl/webcl.js";
 
 export interface InitOptions {
   /** WebCL 1.0 to the letter, in the language and in the API. */

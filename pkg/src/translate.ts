@@ -1,6 +1,7 @@
 import * as wasm from "../wasm/webcl.js";
-import { checkOptions, toList, toSize } from "./convert.js";
 import { loadModule, type WasmSource } from "./module.js";
+import type { Translation } from "./types.js";
+import { checkOptions, toList, toSize } from "./webcl/convert.js";
 import {
   DEFAULT_FILE_NAME,
   encodeIncludes,
@@ -8,8 +9,7 @@ import {
   type Includes,
   type Settings,
   type Source,
-} from "./source.js";
-import type { Translation } from "./types.js";
+} from "./webcl/source.js";
 
 export interface TranslateOptions {
   /** Macros, as `-D` would give them. */

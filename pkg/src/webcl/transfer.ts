@@ -1,5 +1,16 @@
 // The arguments of reads and writes, in all their forms.
 
+import {
+  type Canvas,
+  canvasTarget,
+  isCanvas,
+  isPicture,
+  isVideo,
+  type Picture,
+  pixelsOf,
+  swapRedAndBlue,
+  type Video,
+} from "../browser/pictures.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { toBytes, toSize } from "./convert.js";
@@ -17,17 +28,6 @@ import {
 import type { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
 import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
-import {
-  type Canvas,
-  canvasTarget,
-  isCanvas,
-  isPicture,
-  isVideo,
-  type Picture,
-  pixelsOf,
-  swapRedAndBlue,
-  type Video,
-} from "./pictures.js";
 import { expect } from "./resource.js";
 
 /** How every command's arguments end: events to wait for, and a blank event for the command to take. */

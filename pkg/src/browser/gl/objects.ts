@@ -1,18 +1,18 @@
 // KHR_gl_sharing, by copying: memory that is made from one of WebGL's objects, and the way to that object's bytes.
 
-import { checkFlags } from "../../wasm/webcl.js";
-import { CL } from "../constants.js";
-import type { WebCLContext } from "../context.js";
-import { classOf, toBytes, toList } from "../convert.js";
-import { fail } from "../exception.js";
+import { checkFlags } from "../../../wasm/webcl.js";
+import { CL } from "../../webcl/constants.js";
+import type { WebCLContext } from "../../webcl/context.js";
+import { classOf, toBytes, toList } from "../../webcl/convert.js";
+import { fail } from "../../webcl/exception.js";
 import {
   createBuffer,
   createImage,
   type WebCLBuffer,
   type WebCLImage,
   WebCLMemoryObject,
-} from "../memory.js";
-import { expect } from "../resource.js";
+} from "../../webcl/memory.js";
+import { expect } from "../../webcl/resource.js";
 import type { SharedObject, WebCLGLObjectInfo } from "./info.js";
 import { paint, upload } from "./paint.js";
 import { type GL, Loan } from "./state.js";

@@ -1,12 +1,12 @@
 // Buffers, sub-buffers and images.
 
-import * as wasm from "../wasm/webcl.js";
-import type { WebGPU } from "./ambient.js";
+import * as wasm from "../../wasm/webcl.js";
+import type { WebGPU } from "../browser/ambient.js";
+import { type SharedObject, WebCLGLObjectInfo } from "../browser/gl/info.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { checkOptions, toBytes, toSize } from "./convert.js";
 import { fail } from "./exception.js";
-import { type SharedObject, WebCLGLObjectInfo } from "./gl/info.js";
 import { type Answer, answer } from "./query.js";
 import { expect, Resource } from "./resource.js";
 

@@ -1,15 +1,15 @@
-import * as wasm from "../wasm/webcl.js";
+import * as wasm from "../../wasm/webcl.js";
+import { nextTask } from "../browser/loop.js";
+import type { Diagnostic } from "../types.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { checkOptions, isCallback } from "./convert.js";
 import type { WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import { WebCLKernel } from "./kernel.js";
-import { nextTask } from "./loop.js";
 import { type Answer, answer } from "./query.js";
 import { Resource } from "./resource.js";
 import { DEFAULT_FILE_NAME, encodeIncludes, encodeSource, type Includes, type Source } from "./source.js";
-import type { Diagnostic } from "./types.js";
 
 export interface ProgramOptions {
   includes?: Includes;

@@ -1,6 +1,6 @@
 // The two ends of a transfer, in the one form that the wasm module takes for buffers, rectangles and images.
 
-import { EndpointKind } from "../wasm/webcl.js";
+import { EndpointKind } from "../../wasm/webcl.js";
 import { toList, toSize, toSizes } from "./convert.js";
 
 export type Sizes = ArrayLike<number>;

@@ -1,4 +1,5 @@
-import * as wasm from "../wasm/webcl.js";
+import * as wasm from "../../wasm/webcl.js";
+import { sharedObjects } from "../browser/gl/objects.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { isCallback, toBytes, toList, toSize } from "./convert.js";
@@ -15,7 +16,6 @@ import {
 } from "./endpoint.js";
 import { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
-import { sharedObjects } from "./gl/objects.js";
 import { WebCLKernel } from "./kernel.js";
 import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
 import { type Answer, answer } from "./query.js";

@@ -1,4 +1,4 @@
-import type { WebGPU } from "./ambient.js";
+import type { WebGPU } from "../browser/ambient.js";
 import { CL } from "./constants.js";
 import type { WebCLPlatform } from "./platform.js";
 import { type Answer, answer } from "./query.js";

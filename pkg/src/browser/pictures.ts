@@ -1,10 +1,10 @@
 // WEBCL_html_image and WEBCL_html_video: pixels of the page's pictures, as straight-alpha RGBA8.
 
+import { CL } from "../webcl/constants.js";
+import type { WebCLContext } from "../webcl/context.js";
+import { classOf } from "../webcl/convert.js";
+import { fail } from "../webcl/exception.js";
 import type { Ambient } from "./ambient.js";
-import { CL } from "./constants.js";
-import type { WebCLContext } from "./context.js";
-import { classOf } from "./convert.js";
-import { fail } from "./exception.js";
 import { readStraight } from "./gl/straight.js";
 
 export type Canvas = Ambient<"HTMLCanvasElement" | "OffscreenCanvas">;

@@ -1,4 +1,5 @@
-import type * as wasm from "../wasm/webcl.js";
+import type * as wasm from "../../wasm/webcl.js";
+import type { ArgInfo } from "../types.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import type { WebCLDevice } from "./device.js";
@@ -9,7 +10,6 @@ import { type Answer, answer } from "./query.js";
 import { expect, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
 import { encodeValue, encodeWord, localBytes, type Value } from "./signature.js";
-import type { ArgInfo } from "./types.js";
 
 interface KernelObjects {
   [CL.KERNEL_CONTEXT]: WebCLContext;

@@ -1,4 +1,4 @@
-import * as wasm from "../wasm/webcl.js";
+import * as wasm from "../../wasm/webcl.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { fail } from "./exception.js";

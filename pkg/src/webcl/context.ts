@@ -1,11 +1,12 @@
-import * as wasm from "../wasm/webcl.js";
-import type { Ambient } from "./ambient.js";
+import * as wasm from "../../wasm/webcl.js";
+import type { Ambient } from "../browser/ambient.js";
+import { type GL, shareBuffer, shareRenderbuffer, shareTexture } from "../browser/gl/objects.js";
+import { isPicture, isVideo, type Picture, pixelsOf, type Video } from "../browser/pictures.js";
 import { CL } from "./constants.js";
 import { toList } from "./convert.js";
 import { WebCLDevice } from "./device.js";
 import { WebCLUserEvent } from "./event.js";
 import { fail } from "./exception.js";
-import { type GL, shareBuffer, shareRenderbuffer, shareTexture } from "./gl/objects.js";
 import {
   createBuffer,
   createImage,
@@ -14,7 +15,6 @@ import {
   type WebCLBuffer,
   type WebCLImage,
 } from "./memory.js";
-import { isPicture, isVideo, type Picture, pixelsOf, type Video } from "./pictures.js";
 import type { WebCLPlatform } from "./platform.js";
 import { type ProgramOptions, WebCLProgram } from "./program.js";
 import { type Answer, answer, NO_OTHERS } from "./query.js";

@@ -1,6 +1,6 @@
 // Wait lists, and the calls that block unless they are given a callback.
 
-import { Obstacle } from "../wasm/webcl.js";
+import { Obstacle } from "../../wasm/webcl.js";
 import type { WebCLContext } from "./context.js";
 import { toList } from "./convert.js";
 import { WebCLEvent, WebCLUserEvent } from "./event.js";

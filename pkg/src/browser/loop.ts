@@ -1,7 +1,7 @@
 // Polls the runtime from the host's event loop, and passes on what it has to tell.
 
-import * as wasm from "../wasm/webcl.js";
-import { callSafely } from "./exception.js";
+import * as wasm from "../../wasm/webcl.js";
+import { callSafely } from "../webcl/exception.js";
 
 /** After so many milliseconds, polls that follow one another let the host's own tasks run. */
 const STREAK_MS = 16;

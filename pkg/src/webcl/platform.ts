@@ -1,12 +1,12 @@
 // The one platform. Its devices are the CPU and, if there is one, the WebGPU adapter.
 
-import * as wasm from "../wasm/webcl.js";
+import * as wasm from "../../wasm/webcl.js";
+import { nextTask, PollLoop } from "../browser/loop.js";
+import type { Finding } from "../types.js";
 import { CL } from "./constants.js";
 import { PROFILE, VERSION, WebCLDevice } from "./device.js";
 import { callSafely, fail, WebCLException } from "./exception.js";
-import { nextTask, PollLoop } from "./loop.js";
 import { type Answer, answer } from "./query.js";
-import type { Finding } from "./types.js";
 
 /** @internal */
 export interface PlatformOptions {

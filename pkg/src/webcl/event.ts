@@ -1,14 +1,14 @@
-import type * as wasm from "../wasm/webcl.js";
+import type * as wasm from "../../wasm/webcl.js";
+import { nextTask } from "../browser/loop.js";
+import type { Finding } from "../types.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { isCallback } from "./convert.js";
 import { callSafely, fail } from "./exception.js";
-import { nextTask } from "./loop.js";
 import type { WebCLPlatform } from "./platform.js";
 import { type Answer, answer, NO_OTHERS } from "./query.js";
 import type { WebCLCommandQueue } from "./queue.js";
 import { Resource } from "./resource.js";
-import type { Finding } from "./types.js";
 
 /** After so many polls of one status in one task, a poll blocks. If it cannot, it throws in the end. */
 const POLLS_TO_BLOCK = 100;

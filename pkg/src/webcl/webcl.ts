@@ -1,10 +1,10 @@
+import type { GL } from "../browser/gl/objects.js";
 import { allConstants, CL, type Constants } from "./constants.js";
 import { WebCLContext } from "./context.js";
 import { classOf, isCallback, toList } from "./convert.js";
 import { WebCLDevice } from "./device.js";
 import type { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
-import type { GL } from "./gl/objects.js";
 import { WebCLPlatform } from "./platform.js";
 import { Family } from "./resource.js";
 import { checkEvents, waitFor } from "./wait.js";

@@ -1,9 +1,9 @@
 // A kernel's parameters, and JavaScript values as the bytes that they take.
 
-import { halfBits } from "../wasm/webcl.js";
+import { halfBits } from "../../wasm/webcl.js";
+import type { ArgInfo, ScalarName } from "../types.js";
 import { classOf, toBytes, toSize } from "./convert.js";
 import { fail } from "./exception.js";
-import type { ArgInfo, ScalarName } from "./types.js";
 
 /** A scalar, vector or struct. A `DataView` or `ArrayBuffer` gives its bytes as they are. */
 export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (number | bigint)[];
