@@ -86,23 +86,23 @@ export type ScalarName = "char" | "uchar" | "short" | "ushort" | "int" | "uint" 
 export type Space = "private" | "local" | "global" | "constant";
 
 /**
- * Dispatch one work-group for each of OpenCL's. All bindings are in group 0.
+ * The host dispatches one workgroup for each of OpenCL's work-groups. All bindings are in group 0.
  */
 export type Layout = { version: 1, entryPoint: string,
 /**
- * The OpenCL local size that the shader was made for.
+ * The shader was made for this OpenCL local size.
  */
 localSize: [number, number, number],
 /**
- * The size that each `__local` argument was given.
+ * The `__local` arguments were given these sizes.
  */
 localArgs: Array<LocalArg>,
 /**
- * Workgroup memory in use, the compiler's own included.
+ * The shader uses this much workgroup memory, the compiler's own included.
  */
 localBytes: number,
 /**
- * Buffers that the kernel never touches have none.
+ * A buffer that the kernel never accesses has no binding.
  */
 bindings: Array<Binding>, };
 
@@ -111,13 +111,13 @@ export type LocalArg = { arg: number, bytes: number, };
 export type Binding = { binding: number, type: BindingType, } & ({ "content": "inputs", size: number, fields: Array<Field>, } | { "content": "buffer", args: Array<number>, written: Array<number>, } | { "content": "tables", words: Array<number>, } | { "content": "printf" } | { "content": "watchdog", size: number, } | { "content": "findings", size: number, });
 
 /**
- * WebGPU's `GPUBufferBindingType`.
+ * This is WebGPU's `GPUBufferBindingType`.
  */
 export type BindingType = "uniform" | "storage" | "read-only-storage";
 
 export type Field = {
 /**
- * In bytes.
+ * The offset is in bytes.
  */
 offset: number, } & ({ "kind": "value", arg: number, size: number, } | { "kind": "size", arg: number, } | { "kind": "offset", arg: number, } | { "kind": "image", arg: number, field: ImageField, } | { "kind": "firstGroup", dimension: number, } | { "kind": "groupCount", dimension: number, } | { "kind": "globalOffset", dimension: number, } | { "kind": "workDim" } | { "kind": "printfSize" });
 
