@@ -175,7 +175,10 @@ fn counted_loops_take_the_form_that_tint_knows_to_end() {
     };
     assert_eq!(heading("int i = 0; i < (n & 15); i++"), "for (var i = 0; i < end; i++)");
     assert_eq!(heading("int i = 9; i >= 0; i--"), "for (var i = 9; i > -1; i--)");
-    assert_eq!(heading("uint i = 3; i <= 40; i += 8"), "for (var turn = 0u; turn < 5u; turn++)");
+    assert_eq!(
+        heading("uint i = 3; i <= 40; i += 8"),
+        "for (var iteration = 0u; iteration < 5u; iteration++)"
+    );
     assert_eq!(heading("uint i = 3; i < 0xfffffffe; i += 0x40000000"), "loop");
 }
 
