@@ -15,7 +15,7 @@ use webcl_passes::rewrite::{one, rewrite};
 use webcl_passes::{Passed, Variant, View};
 
 /// Local memory is cleared without a loop if that takes no more stores than this.
-const UNROLLED_CLEARS: u32 = 8;
+const UNROLLED_CLEARS: u32 = 32;
 
 pub fn run(module: &Module, function: &mut Function, arrays: &Arrays, variant: &Variant, invocations: u32) {
     rewrite(function, |b, inst, args| {
