@@ -48,6 +48,14 @@ impl Cell {
     }
 }
 
+/// Holds the variables that stand for a cell while a loop runs.
+struct Held {
+    components: Vec<Var>,
+    stored: Var,
+    /// A load gives zero unless this holds.
+    load_guard: Value,
+}
+
 /// Says how a loop uses one memory.
 #[derive(Default)]
 struct Uses {
@@ -63,17 +71,18 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
     }
     rewrite(function, |b, inst, _| {
         let cells = cells(module, &b.function, inst);
-        let held: FxHashMap<Cell, _> = cells.iter().map(|&cell| (cell, load(module, b, cell))).collect();
+        let held: FxHashMap<Cell, Held> =
+            cells.iter().map(|&cell| (cell, load(module, b, cell, inst))).collect();
         let mut inst = (!cells.is_empty()).then(|| inst.clone())?;
         b.open();
         rewrite_into(b, std::mem::take(&mut inst.blocks[0].insts), |b, inner, args| {
             let cell = Cell::of(&b.function, inner)?;
-            held.get(&cell).map(|(components, stored)| access(b, cell, components, *stored, &args[2..]))
+            held.get(&cell).map(|held| access(b, cell, held, &args[2..]))
         });
         inst.blocks[0].insts = b.close().insts;
         let results = inst.results.iter().map(|&reg| reg.into()).collect();
         b.push(inst);
-        cells.iter().for_each(|cell| store(b, *cell, &held[cell].0, held[cell].1));
+        cells.iter().for_each(|cell| store(b, *cell, &held[cell]));
         Some(results)
     });
     ssa::run(function);
@@ -117,7 +126,23 @@ fn cells(module: &Module, function: &Function, inst: &Inst) -> Vec<Cell> {
     kept.flat_map(|uses| uses.cells).collect()
 }
 
-fn load(module: &Module, b: &mut Builder, cell: Cell) -> (Vec<Var>, Var) {
+/// Returns whether all that a loop computes from a cell goes back into that cell and nowhere else.
+fn feeds_only_itself(function: &Function, cell: Cell, of_loop: &Inst) -> bool {
+    let mut derived: FxHashSet<Value> = FxHashSet::default();
+    let mut escapes = false;
+    of_loop.walk(&mut |inst| {
+        let is_own = Cell::of(function, inst) == Some(cell);
+        if is_own || inst.args.iter().any(|arg| derived.contains(arg)) {
+            escapes |= !is_own && !inst.op.is_pure() && !matches!(inst.op, Op::Call(_));
+            derived.extend(inst.results.iter().map(|&reg| Value::from(reg)));
+        }
+    });
+    !escapes
+}
+
+fn load(module: &Module, b: &mut Builder, cell: Cell, of_loop: &Inst) -> Held {
+    // A cell that is out of range is never stored, so what it alone is given does not matter then.
+    let load_guard = if feeds_only_itself(&b.function, cell, of_loop) { Value::TRUE } else { cell.guard };
     let name = cell.access.object().map_or("", |object| &module.objects[object].name);
     let first =
         b.emit(Op::Load(cell.access), &[cell.index, cell.guard], &vec![cell.ty; cell.components as usize]);
@@ -126,26 +151,27 @@ fn load(module: &Module, b: &mut Builder, cell: Cell) -> (Vec<Var>, Var) {
         b.set(var, value);
         var
     };
-    (first.iter().map(|&value| var("held", value)).collect(), var("changed", Value::FALSE))
+    let components = first.iter().map(|&value| var("held", value)).collect();
+    Held { components, stored: var("changed", Value::FALSE), load_guard }
 }
 
 /// Replaces a load or, if there are `values`, a store. Out of range, a load gives zero whatever was stored.
-fn access(b: &mut Builder, cell: Cell, components: &[Var], stored: Var, values: &[Value]) -> Values {
+fn access(b: &mut Builder, cell: Cell, held: &Held, values: &[Value]) -> Values {
     if values.is_empty() {
-        let each = components.iter().map(|&component| {
+        let each = held.components.iter().map(|&component| {
             let value = b.get(component);
-            b.select(cell.guard, value, Value::zero(cell.ty))
+            b.select(held.load_guard, value, Value::zero(cell.ty))
         });
         return each.collect();
     }
-    components.iter().zip(values).for_each(|(&component, &value)| b.set(component, value));
-    b.set(stored, Value::TRUE);
+    held.components.iter().zip(values).for_each(|(&component, &value)| b.set(component, value));
+    b.set(held.stored, Value::TRUE);
     Values::new()
 }
 
-fn store(b: &mut Builder, cell: Cell, components: &[Var], stored: Var) {
-    let is_stored = b.get(stored);
+fn store(b: &mut Builder, cell: Cell, held: &Held) {
+    let is_stored = b.get(held.stored);
     let mut args = vec![cell.index, b.and(is_stored, cell.guard)];
-    args.extend(components.iter().map(|&component| b.get(component)));
+    args.extend(held.components.iter().map(|&component| b.get(component)));
     b.effect(Op::Store(cell.access), &args);
 }

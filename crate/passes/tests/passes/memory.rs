@@ -108,6 +108,23 @@ fn accumulate_moves_an_update_in_place_out_of_its_loop() {
 }
 
 #[test]
+fn accumulate_tests_a_guard_in_the_loop_only_if_the_value_is_seen_elsewhere() {
+    for (body, is_tested) in [
+        ("c[i] += a[k];", false),
+        ("c[i] = c[i] * c[i] + a[k];", false),
+        ("a[k] = c[i] += 3;", true),
+        ("c[i] += 3; if (c[i] > 7) break;", true),
+        ("n -= c[i]++;", true),
+    ] {
+        let run = run(&format!(
+            "kernel void test(global int *c, global int *a, int i, int n) {{ for (int k = 0; k < n; k++) {{ {body} }} }}"
+        ));
+        assert!(run.first("accumulate").is_some(), "{body}");
+        assert_eq!(run.result().contains("select"), is_tested, "{body}");
+    }
+}
+
+#[test]
 fn accumulate_leaves_memory_that_is_reached_another_way() {
     for body in [
         "c[i] += c[k];",
