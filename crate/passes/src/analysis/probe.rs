@@ -10,9 +10,10 @@ use crate::analysis::loops::{Loop, is_exit};
 use crate::analysis::ranges::{self, Facts};
 use crate::optimise::dce;
 use crate::rewrite::rewrite;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
-use webcl_ir::{Builder, Function, Input, Inst, Op, Type, Value, ValueInfo, Values};
+use webcl_ir::{Block, Builder, Function, Input, Inst, Op, Type, Value, ValueInfo, Values};
 
 /// A loop with no bound is taken to run this many iterations, where a guess will do.
 const GUESSED_TRIPS: f64 = 8.0;
@@ -44,15 +45,26 @@ impl Proved {
 
     /// Removes these guards.
     pub(crate) fn apply(&self, entry: &mut Function) {
-        let mut guard = 0;
-        entry.body.walk_mut(&mut |inst| {
+        self.apply_in(&mut entry.body, &mut 0, &mut FxHashSet::default());
+    }
+
+    /// A condition that is proved at an access also `holds` for the rest of the access's block. `guard` is the
+    /// number of the next guard.
+    fn apply_in(&self, block: &mut Block, guard: &mut usize, holds: &mut FxHashSet<Value>) {
+        let mut proved_here = Vec::new();
+        for inst in &mut block.insts {
             if has_guard(inst) {
-                if self.contains(guard) {
-                    inst.args[1] = Value::TRUE;
+                if self.contains(*guard) && holds.insert(inst.args[1]) {
+                    proved_here.push(inst.args[1]);
                 }
-                guard += 1;
+                *guard += 1;
             }
-        });
+            inst.args.iter_mut().filter(|arg| holds.contains(arg)).for_each(|arg| *arg = Value::TRUE);
+            inst.blocks.iter_mut().for_each(|inner| self.apply_in(inner, guard, holds));
+        }
+        for condition in proved_here {
+            holds.remove(&condition);
+        }
     }
 }
 

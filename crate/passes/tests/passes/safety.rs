@@ -1,5 +1,6 @@
 use crate::{count, run, run_watched};
 use webcl_ir::Input;
+use webcl_passes::Tuning;
 use webcl_passes::probe::Probe;
 use webcl_passes::watchdog::Watch;
 
@@ -29,7 +30,21 @@ fn zero_init_skips_only_local_memory_that_is_filled_before_a_barrier() {
     let read = "out[i] += tile[out[i]];";
     assert!(!clears(&format!("{fill} SYNC; {read}")));
     assert!(!clears(&format!("for (int j = 0; j < (n & 63); j++) {{ {fill} SYNC; {read} SYNC; }}")));
+    let strided = |head: &str, before: &str| format!("for ({head}) {{ {before} tile[j] = n; }} SYNC; {read}");
+    assert!(!clears(&strided("int j = i; j < 128; j += 64", "")));
+    assert!(!clears(&strided("int j = i; j < 128; j += 64", "if (n) out[j] = 0;")));
+    assert!(!clears(&format!(
+        "if (i < 4) {{ {} }} SYNC; {read}",
+        "for (int j = i; j < 128; j += 4) tile[j] = n;"
+    )));
     for body in [
+        strided("int j = i; j < 127; j += 64", ""),
+        strided("int j = i; j < 128; j += 65", ""),
+        strided("int j = i; j < n; j += 64", ""),
+        strided("int j = i; j < 128; j += 64", "if (out[j]) continue;"),
+        strided("int j = i; j < 128; j += 64", "if (j == n) break;"),
+        strided("int j = i; j < 128; j += 64", "j += out[j];"),
+        format!("if (i != 9) {{ {fill} }} SYNC; {read}"),
         format!("{fill} {read} SYNC; {read}"),
         format!("tile[i] = tile[126 - i] = n; SYNC; {read}"),
         format!("tile[i] = tile[n - i] = n; SYNC; {read}"),
@@ -86,6 +101,34 @@ fn ranges_prove_what_is_inside_and_nothing_past_it() {
         ("for (int k = id; k >= 0; k--) a[k] = 1;", "for (int k = id; k >= -1; k--) a[k] = 1;"),
         ("for (int k = id; k < 100; k += c) a[k] = 1;", "for (int k = id; k < 100; k += i) a[k] = 1;"),
         ("(a + id)[c & 31] = 1;", "(a + id)[c & 63] = 1;"),
+        ("if (u + 1 < 101 && u < 999) a[u] = 1;", "if (u + 1 < 101) a[u] = 1;"),
+        ("if ((id + 1) % 8 == 0) a[id - 7] = 1;", "if ((id + 1) % 8 == 0) a[id - 8] = 1;"),
+        ("if (id % 10 == 0) a[id + 39] = 1;", "if (id % 10 == 1) a[id + 39] = 1;"),
+        ("int k = c % 101; a[k == 0 ? 99 : k - 1] = 1;", "int k = c % 101; a[k == 1 ? 99 : k - 1] = 1;"),
+        (
+            "int k = u; if (k < i && i < k + 100) a[i - k] = 1;",
+            "int k = u; if (k < i && i <= k + 100) a[i - k] = 1;",
+        ),
+        (
+            "int k = u; if (k <= i && i < k + 100) a[i - k] = 1;",
+            "int k = u; if (k <= i && i - 100 < k) a[i - k - 1] = 1;",
+        ),
+        (
+            "uint k = i; if (k < u && u < k + 100) a[u - k] = 1;",
+            "uint k = i; if (k < u && i + 100 > (int)u) a[u - k] = 1;",
+        ),
+        (
+            "for (int k = 0, at = 0; k < i; k++, at = (at + u) % 100) a[at] = 1;",
+            "for (int k = 0, at = 100; k < i; k++, at = (at + u) % 100) a[at] = 1;",
+        ),
+        (
+            "for (int k = 0, m = 99; k < i; k += m) { if (k + 100 > i) m = i - k; a[m] = 1; }",
+            "for (int k = 0, m = 99; k < i; k += m) { if (k + 101 > i) m = i - k; a[m] = 1; }",
+        ),
+        (
+            "for (int k = id; k < min((int)u++, 100); k++) a[k] = 1;",
+            "for (int k = id; k < min((int)u++, 101); k++) a[k] = 1;",
+        ),
     ] {
         assert!(is_proved(inside), "{inside}");
         assert!(!is_proved(one_past), "{one_past}");
@@ -108,6 +151,8 @@ fn ranges_prove_that_a_loop_ends_only_if_its_counter_cannot_wrap() {
         ("int i = 1; i < (n & 0xffff); i *= 2", true),
         ("int i = n & 1; i < 1000; i *= 2", false),
         ("int i = 0; out[i]; i++", false),
+        ("int i = 0; i <= min(out[0], 50); i += 2", true),
+        ("int i = 0; i <= max(out[0], 50); i += 2", false),
     ] {
         let run = run(&format!("kernel void test(global int *out, int n) {{ for ({header}) out[i] = 1; }}"));
         assert_eq!(
@@ -116,6 +161,60 @@ fn ranges_prove_that_a_loop_ends_only_if_its_counter_cannot_wrap() {
             "{header}"
         );
     }
+}
+
+/// Returns the most iterations of the loop `head`, in a launch of 60,000 groups whose `int` arguments
+/// are 100. The answer is right to a factor of two.
+fn trips_at_launch(head: &str) -> f64 {
+    let units = |head: &str| {
+        let run = run(&format!(
+            "kernel void test(global int *p, int n, long wide) {{ int id = get_global_id(0), x = *p; {head} atomic_inc(p + id); }}"
+        ));
+        let input = |input| match input {
+            Input::GroupCount(_) => Some(60_000),
+            Input::Word { word: 0, .. } => Some(100),
+            _ => Some(0),
+        };
+        Probe::of(&run.prepared).run(&run.prepared, &input).most.units
+    };
+    1e4 * units(head) / units("for (int i = 0; i < n * n; i++)")
+}
+
+#[test]
+fn a_launch_counts_iterations_by_the_distance_between_a_loops_ends() {
+    for (head, trips) in [
+        ("for (int i = id * 256 + 56; i < id * 256 + n; i++)", 44.0),
+        ("for (int i = id * n; i < (id + 1) * n; i++)", 100.0),
+        ("for (int i = id + n; i >= id - n; i -= 2)", 101.0),
+        ("for (int i = max(id - n, 0); i <= min(id + n, 1 << 21); i++)", 201.0),
+        ("for (int i = x; i < x + n; i++)", 100.0),
+        ("for (int i = 0; i < (int)(wide - 90) * n; i++)", 1000.0),
+        // These ends can wrap round, and are then far apart.
+        ("for (int i = x + n; i < x; i++)", 4e9),
+        ("for (uint i = id; i < id - n; i++)", 4e9),
+    ] {
+        let found = trips_at_launch(head);
+        assert!(trips / 2.0 < found && found < trips * 2.0, "{head}: {found}");
+    }
+}
+
+#[test]
+fn a_launch_does_not_count_a_loop_that_it_cannot_reach() {
+    assert!(trips_at_launch("if (n != 100) for (int i = 0; p[i]; i++)") < 10.0);
+    assert!(trips_at_launch("if (wide == 100) return; for (int i = 0; p[i]; i++)") < 10.0);
+    assert!(trips_at_launch("if (n == 100) for (int i = 0; p[i]; i++)").is_infinite());
+    assert!(trips_at_launch("if (n != 100) p[1] = 0; for (int i = 0; p[i]; i++)").is_infinite());
+}
+
+#[test]
+fn a_guard_that_a_launch_proves_is_not_tested_again() {
+    let run = run(
+        "kernel void test(global int *p, global int *q, uchar i, int n) { while (n-- > 0) *q = ++p[i]; }",
+    );
+    let proved = Probe::of(&run.prepared).run(&run.prepared, &|_| Some(1024)).proved;
+    let tuning = Tuning { proved, watch: Watch::Off, ..Tuning::default() };
+    let specialised = run.prepared.finish(&tuning, &mut |_, _, _| {}).module.to_string();
+    assert!(run.result().contains("select") && !specialised.contains("select"), "{specialised}");
 }
 
 #[test]

@@ -74,6 +74,17 @@ impl Interval {
     pub fn minus(self, other: Interval) -> Interval {
         self.corners(other, |a, b| a - b)
     }
+
+    pub fn times(self, factor: i128) -> Interval {
+        self.corners(Interval::new(factor, factor), |a, b| a * b)
+    }
+
+    /// Moves both ends inwards, to the nearest values that differ from `first` by a multiple of `step`.
+    pub fn on_stride(self, first: i128, step: i128) -> Interval {
+        let low = self.low + (first - self.low).rem_euclid(step);
+        let high = self.high - (self.high - first).rem_euclid(step);
+        if low <= high { Interval::new(low, high) } else { self }
+    }
 }
 
 pub fn unary(op: Unary, a: Interval, ty: Type) -> Interval {

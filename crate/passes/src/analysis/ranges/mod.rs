@@ -1,19 +1,24 @@
 //! Finds an interval for each integer, and removes the tests that the intervals decide, bounds guards above
 //! all.
 //!
-//! The pass makes one forward walk. A branch narrows the intervals of its condition's operands for as long
+//! The pass makes a forward walk. A branch narrows the intervals of its condition's operands for as long
 //! as the condition is known: in its blocks, and after a guard clause. A loop's parameters can be anything,
-//! unless they are counters. All arithmetic wraps, as it does at run time.
+//! unless they are counters, or an earlier walk has bounded them. All arithmetic wraps, as it does at run time.
 
+mod carried;
 mod counters;
+mod differences;
 mod interval;
 
 use crate::MAX_GROUPS;
 use crate::analysis::loops::{Loop, MAX_CONDITIONS, is_exit, short_circuit};
 use crate::rewrite::Replacements;
+use carried::Carried;
 use cranelift_entity::{EntitySet, SecondaryMap};
+use differences::Order;
 use interval::Interval;
 use rustc_hash::FxHashMap;
+use webcl_ir::eval::evaluate;
 use webcl_ir::{
     Binary, Block, Compare, Convert, Function, Input, Inst, Label, Op, Query, Reg, Type, Unary, Value,
 };
@@ -49,32 +54,48 @@ pub fn trips(all: &Trips, of_loop: &Inst) -> f64 {
 /// Replaces the operands that have only one possible value with constants, and leaves it to `fold` to use
 /// them.
 pub fn run(function: &mut Function, facts: &Facts) -> Trips {
+    let first = walk(function, facts, Intervals::new());
+    match first.hindsight() {
+        Some(known) => walk(function, facts, known).trips,
+        None => first.trips,
+    }
+}
+
+/// `known` holds intervals that are true wherever their registers are defined.
+fn walk<'a>(function: &'a mut Function, facts: &'a Facts<'a>, known: Intervals) -> Ranges<'a> {
     let mut body = std::mem::take(&mut function.body);
     let mut pass = Ranges {
         function,
         facts,
-        intervals: SecondaryMap::new(),
+        intervals: known,
         narrowed: Vec::new(),
+        orders: Vec::new(),
         touched: EntitySet::new(),
         definitions: SecondaryMap::new(),
         short_circuits: FxHashMap::default(),
         strides: FxHashMap::default(),
-        results: FxHashMap::default(),
+        results: Results::default(),
+        live_results: None,
+        carried: Carried::default(),
         replacements: Replacements::default(),
         trips: Trips::default(),
     };
     pass.block(&mut body, None);
-    let trips = pass.trips;
-    function.body = body;
-    trips
+    pass.function.body = body;
+    pass
 }
+
+type Intervals = SecondaryMap<Reg, Option<Interval>>;
+type Results = FxHashMap<Label, Vec<Interval>>;
 
 struct Ranges<'a> {
     function: &'a mut Function,
     facts: &'a Facts<'a>,
-    intervals: SecondaryMap<Reg, Option<Interval>>,
+    intervals: Intervals,
     /// Conditions have replaced these intervals, which are restored at the end of the condition's block.
     narrowed: Vec<(Reg, Option<Interval>)>,
+    /// The conditions that are known here give these orders.
+    orders: Vec<Order>,
     /// These registers have been in `narrowed` at some time.
     touched: EntitySet<Reg>,
     definitions: SecondaryMap<Reg, Option<(Op, Value, Value)>>,
@@ -82,7 +103,10 @@ struct Ranges<'a> {
     /// This holds the first value and the step of each counter for which both are known.
     strides: FxHashMap<Reg, (i128, i128)>,
     /// This holds the union of the values that each construct's `Break`s have passed so far.
-    results: FxHashMap<Label, Vec<Interval>>,
+    results: Results,
+    /// While the walk is in code that cannot run, this keeps `results` from the `Break`s there.
+    live_results: Option<Results>,
+    carried: Carried,
     replacements: Replacements,
     trips: Trips,
 }
@@ -103,15 +127,41 @@ impl Ranges<'_> {
         }
     }
 
-    fn block(&mut self, block: &mut Block, condition: Option<(Value, bool)>) {
-        let mark = self.narrowed.len();
-        if let Some((condition, holds)) = condition {
-            self.assume(condition, holds);
-        }
-        block.insts.retain_mut(|inst| self.inst(inst));
-        for (reg, before) in self.narrowed.drain(mark..).rev() {
+    fn definition(&self, value: Value) -> Option<(Op, Value, Value)> {
+        self.definitions[value.reg()?]
+    }
+
+    /// Calls `work`, and then forgets the conditions that it assumed.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let narrowed = self.narrowed.len();
+        let orders = self.orders.len();
+        let outcome = work(self);
+        for (reg, before) in self.narrowed.drain(narrowed..).rev() {
             self.intervals[reg] = before;
         }
+        self.orders.truncate(orders);
+        outcome
+    }
+
+    fn block(&mut self, block: &mut Block, condition: Option<(Value, bool)>) {
+        let was_live = self.live_results.is_none();
+        self.scoped(|pass| {
+            if let Some((condition, holds)) = condition {
+                pass.follow_branch(condition, holds);
+            }
+            block.insts.retain_mut(|inst| pass.inst(inst));
+        });
+        if let Some(results) = self.live_results.take_if(|_| was_live) {
+            self.results = results;
+        }
+    }
+
+    /// Takes note that the rest of the block runs only if the condition has the value `holds`.
+    fn follow_branch(&mut self, condition: Value, holds: bool) {
+        if condition == Value::bool(!holds) && self.live_results.is_none() {
+            self.live_results = Some(std::mem::take(&mut self.results));
+        }
+        self.assume(condition, holds);
     }
 
     /// Returns whether the instruction stays.
@@ -135,18 +185,23 @@ impl Ranges<'_> {
                 self.block(&mut inst.blocks[0], Some((condition, true)));
                 self.block(&mut inst.blocks[1], Some((condition, false)));
                 self.short_circuits.extend(short_circuit(inst).map(|first| (inst.results[0], first)));
-                if is_exit(inst) {
-                    self.assume(condition, false);
-                }
             }
-            Op::Loop(..) => {
+            Op::Continue(label) => self.carry(label, inst),
+            Op::Loop(label, _) => {
+                self.carry(label, inst);
                 self.enter_loop(inst);
+                if self.live_results.is_some() {
+                    self.trips.insert(label, 0.0);
+                }
                 self.block(&mut inst.blocks[0], None);
             }
             _ => inst.blocks.iter_mut().for_each(|block| self.block(block, None)),
         }
         let given = inst.op.label().and_then(|label| self.results.remove(&label)).unwrap_or_default();
         inst.results.iter().zip(given).for_each(|(&reg, interval)| self.intervals[reg] = Some(interval));
+        if is_exit(inst) {
+            self.follow_branch(inst.args[0], false);
+        }
         true
     }
 
@@ -160,8 +215,9 @@ impl Ranges<'_> {
             let fixed = found.is_invariant(counter.bound);
             let values = [inst.args[counter.index], counter.step, counter.bound]
                 .map(|value| self.replacements.get(value));
-            let [first, step, bound] = values.map(|value| self.refined(value));
-            let intervals = [first, step, if fixed { bound } else { Interval::all(ty) }];
+            // A bound that the body computes has an interval only if an earlier walk found one.
+            let intervals @ [first, step, _] = values.map(|value| self.refined(value));
+            self.carried.bounds.extend(counter.bound.reg().filter(|_| !fixed));
             let Some(counter_range) =
                 counters::counter_range(&counter, intervals, fixed, ty).filter(|_| ty.is_int())
             else {
@@ -174,15 +230,16 @@ impl Ranges<'_> {
             {
                 self.strides.insert(param, (first, step));
             }
-            let rises = fixed && counter.below && counter.op == Binary::Add && counter.test != Compare::Ne;
-            let distance = counter_range
-                .trips
-                .filter(|_| rises && first.low >= 0)
-                .and_then(|_| self.distance(values[0], values[2], 2));
-            trips = [trips, counter_range.trips, distance.map(|distance| distance / step.low + 1)]
-                .into_iter()
-                .flatten()
-                .min();
+            let is_steady =
+                fixed && matches!(counter.op, Binary::Add | Binary::Sub) && counter.test != Compare::Ne;
+            let by_distance = counter_range.trips.filter(|_| is_steady).map(|_| {
+                let [start, _, end] = values;
+                let (low, high) = if counter.below { (start, end) } else { (end, start) };
+                self.distance(low, high, interval::is_signed(counter.test))
+                    / step.low.abs().min(step.high.abs())
+                    + 1
+            });
+            trips = [trips, counter_range.trips, by_distance].into_iter().flatten().min();
         }
         let Some(trips) = trips else { return };
         self.trips.insert(label, trips as f64);
@@ -202,22 +259,30 @@ impl Ranges<'_> {
         }
     }
 
-    /// If `end` is a sum with `start`, returns the most by which it can exceed `start`, whether signed or
-    /// unsigned.
-    fn distance(&self, start: Value, end: Value, depth: u32) -> Option<i128> {
-        let (Op::Binary(op), x, y) = self.definitions[end.reg()?]? else { return None };
-        let sum = self.of(x).plus(self.of(y));
-        match op {
-            Binary::Add if sum.low >= 0 && sum.is_within(Interval::all(self.function.type_of(x))) => {
-                [(x, y), (y, x)]
-                    .into_iter()
-                    .find(|pair| pair.0 == start)
-                    .map(|pair| self.of(pair.1).high.max(0))
+    /// Returns the interval of `x op y`, given the operands' intervals `a` and `b`.
+    fn binary(&self, op: Binary, [x, y]: [Value; 2], a: Interval, b: Interval) -> Interval {
+        let plain = interval::binary(op, a, b, self.function.type_of(x));
+        let ordered = if op == Binary::Sub { self.ordered_difference(x, y) } else { None };
+        ordered.and_then(|ordered| ordered.intersection(plain)).unwrap_or(plain)
+    }
+
+    /// Returns the interval of a select. Each operand counts with the values that it has when it is chosen.
+    fn select(&mut self, inst: &Inst) -> Interval {
+        let condition = inst.args[0];
+        let choices @ [(_, yes), (_, no)] =
+            [(inst.args[1], true), (inst.args[2], false)].map(|(choice, holds)| {
+                self.scoped(|pass| {
+                    pass.assume(condition, holds);
+                    (choice, pass.refined(choice))
+                })
+            });
+        match condition {
+            Value::TRUE => yes,
+            Value::FALSE => no,
+            _ => {
+                self.carried.choices.insert(inst.results[0], choices);
+                yes.union(no)
             }
-            Binary::SMin | Binary::UMin if depth > 0 && self.of(x).low >= 0 && self.of(y).low >= 0 => {
-                [x, y].into_iter().filter_map(|part| self.distance(start, part, depth - 1)).min()
-            }
-            _ => None,
         }
     }
 
@@ -236,7 +301,7 @@ impl Ranges<'_> {
             if a.is_some() || b.is_some() {
                 let a = a.unwrap_or_else(|| self.of(x));
                 let b = b.unwrap_or_else(|| self.of(y));
-                return interval::binary(op, a, b, self.function.type_of(x)).intersection(self.of(value));
+                return self.binary(op, [x, y], a, b).intersection(self.of(value));
             }
         }
         self.touched.contains(reg).then(|| self.of(value))
@@ -255,8 +320,9 @@ impl Ranges<'_> {
         let a = self.of(x);
         let b = self.of(y);
         let interval = match inst.op {
+            _ if let Some(result @ Value::Const(..)) = evaluate(inst.op, &inst.args, ty) => self.of(result),
             Op::Unary(op) => interval::unary(op, a, ty),
-            Op::Binary(op) => interval::binary(op, a, b, ty),
+            Op::Binary(op) => self.binary(op, [x, y], a, b),
             Op::Convert(op) => interval::convert(op, a, from, ty),
             Op::Compare(test) => {
                 let a = self.refined(x);
@@ -268,11 +334,7 @@ impl Ranges<'_> {
                 });
                 Interval::new(can_hold && !can_fail, can_hold)
             }
-            Op::Select => match a.single() {
-                Some(0) => self.of(operand(2)),
-                Some(_) => b,
-                None => b.union(self.of(operand(2))),
-            },
+            Op::Select => self.select(inst),
             Op::Query(query) => self.query(query),
             Op::Input(input) => self.input(input).read_as(ty, true),
             _ => Interval::all(ty),
@@ -346,7 +408,7 @@ impl Ranges<'_> {
             }
             // `x + y < x` is `y < 0` unless the sum overflows, which is how pointers test for that.
             Op::Compare(Compare::SLt) => {
-                let sum = inst.args[0].reg().and_then(|reg| self.definitions[reg]);
+                let sum = self.definition(inst.args[0]);
                 let Some((Op::Binary(Binary::Add), x, y)) = sum else { return };
                 let ty = self.function.type_of(x);
                 if x == inst.args[1] && self.of(x).plus(self.of(y)).is_within(Interval::all(ty)) {
@@ -357,20 +419,44 @@ impl Ranges<'_> {
         }
     }
 
-    /// Returns the intervals of `x` and `y`, given that their comparison has the result `holds`.
-    fn satisfy(&self, test: Compare, holds: bool, x: Value, y: Value) -> Option<[(Value, Interval); 2]> {
+    /// Narrows `x` and `y`, given that their comparison has the result `holds`.
+    fn satisfy(&mut self, test: Compare, holds: bool, x: Value, y: Value) -> Option<()> {
         let (test, swapped) = if holds { (test, false) } else { test.negated()? };
         let (x, y) = if swapped { (y, x) } else { (x, y) };
         let (a, b) = interval::satisfy(test, self.of(x), self.of(y), self.function.type_of(x))?;
-        Some([(x, a), (y, b)])
+        for (value, interval) in [(x, a), (y, b)] {
+            self.narrow_sum(value, interval);
+            self.narrow_dividend(value);
+        }
+        self.order(test, x, y);
+        Some(())
+    }
+
+    /// Narrows a value and, if it is a constant away from another, that one too.
+    fn narrow_sum(&mut self, value: Value, interval: Interval) {
+        self.narrow(value, interval);
+        if let Some((Op::Binary(Binary::Add), x, step @ Value::Const(ty, _))) = self.definition(value) {
+            self.narrow(x, self.of(value).minus(self.of(step)).read_as(ty, true));
+        }
+    }
+
+    /// If `value` is a remainder that is now known, narrows the number that was divided.
+    fn narrow_dividend(&mut self, value: Value) -> Option<()> {
+        let remainder = self.of(value).single()?;
+        let (Op::Binary(op), x, y) = self.definition(value)? else { return None };
+        let divisor = match (op, self.of(y).single()?) {
+            (Binary::And, mask @ 1..) if mask & (mask + 1) == 0 => mask + 1,
+            (Binary::URem | Binary::SRem, divisor @ 1..) if self.of(x).low >= 0 => divisor,
+            _ => return None,
+        };
+        self.narrow_sum(x, self.of(x).on_stride(remainder, divisor));
+        Some(())
     }
 
     fn narrow(&mut self, value: Value, interval: Interval) {
         if let (Some(reg), Some(mut both)) = (value.reg(), self.of(value).intersection(interval)) {
             if let Some(&(first, step)) = self.strides.get(&reg) {
-                let low = both.low + (first - both.low).rem_euclid(step);
-                let high = both.high - (both.high - first).rem_euclid(step);
-                both = if low <= high { Interval::new(low, high) } else { both };
+                both = both.on_stride(first, step);
             }
             self.touched.insert(reg);
             self.narrowed.push((reg, self.intervals[reg].replace(both)));
@@ -384,16 +470,14 @@ impl Ranges<'_> {
             self.narrow(condition, Interval::new(holds, holds));
             let first = condition.reg().and_then(|reg| self.short_circuits.get(&reg));
             work.extend(first.filter(|first| first.0 == holds).map(|first| first.1));
-            match (condition.reg().and_then(|reg| self.definitions[reg]), holds) {
+            match (self.definition(condition), holds) {
                 (Some((Op::Unary(Unary::Not), inner, _)), _) => work.push((inner, !holds)),
                 (Some((Op::Binary(Binary::And), a, b)), true)
                 | (Some((Op::Binary(Binary::Or), a, b)), false) => {
                     work.extend([(a, holds), (b, holds)]);
                 }
                 (Some((Op::Compare(test), x, y)), _) => {
-                    for (value, interval) in self.satisfy(test, holds, x, y).into_iter().flatten() {
-                        self.narrow(value, interval);
-                    }
+                    self.satisfy(test, holds, x, y);
                 }
                 _ => {}
             }
