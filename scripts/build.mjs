@@ -21,7 +21,14 @@ run("cargo", ["run", "--package=webcl-bindgen", "--", module, "pkg/wasm"]);
 if (!quick) {
   // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.
   const bound = "pkg/wasm/webcl_bg.wasm";
-  npm("exec", "--", "wasm-opt", bound, "-O1", "--reorder-functions-by-name", "--output", bound);
+  // Inlining would undo that.
+  const passes = [
+    "-O2",
+    "--shrink-level=2",
+    "--skip-pass=inlining-optimizing",
+    "--reorder-functions-by-name",
+  ];
+  npm("exec", "--", "wasm-opt", bound, ...passes, "--output", bound);
 }
 rmSync(join(root, "pkg/dist"), { recursive: true, force: true });
 npm("exec", "--", "tsc", "--project", "pkg");

@@ -9,17 +9,17 @@ import { WebCLPlatform } from "./webcl/platform.js";
 import { WebCL } from "./webcl/webcl.js";
 
 export interface InitOptions {
-  /** WebCL 1.0 to the letter, in the language and in the API. */
+  /** This keeps to WebCL 1.0 to the letter, in the language and in the API. */
   strict?: boolean;
-  /** In place of `navigator.gpu`. In Node, what `create([])` of npm's `webgpu` gives. Null for no GPU device. */
+  /** This stands in for `navigator.gpu`, as `create([])` of npm's `webgpu` does in Node. Null means no GPU device. */
   gpu?: Gpu | null;
-  /** The seconds that one work-group may take before its launch is stopped. By default 1. */
+  /** One work-group may take so many seconds before its launch is stopped. The default is 1. */
   budget?: number;
-  /** False if no call needs to block on the GPU, which makes the start quicker. */
+  /** Pass false if no call needs to block on the GPU, which makes the start quicker. */
   blocking?: boolean;
-  /** Takes what kernels print. By default it goes to `console.log`. */
+  /** This takes what kernels print. By default it goes to `console.log`. */
   onPrintf?: (text: string) => void;
-  /** Takes what the sanitizer finds. By default it goes to `console.warn`. */
+  /** This takes what the sanitizer finds. By default it goes to `console.warn`. */
   onFinding?: (finding: Finding) => void;
   wasm?: WasmSource;
 }

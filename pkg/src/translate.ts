@@ -12,24 +12,24 @@ import {
 } from "./webcl/source.js";
 
 export interface TranslateOptions {
-  /** Macros, as `-D` would give them. */
+  /** These macros are defined as `-D` would define them. */
   defines?: Record<string, string | number>;
-  /** As `clBuildProgram` takes them, such as `-I lib -cl-fast-relaxed-math`. */
+  /** These are written as `clBuildProgram` takes them, such as `-I lib -cl-fast-relaxed-math`. */
   buildOptions?: string;
   includes?: Includes;
-  /** What diagnostics call the source. */
+  /** Diagnostics call the source by this name. */
   fileName?: string;
-  /** Accept only WebCL 1.0's language. */
+  /** This accepts only WebCL 1.0's language. */
   strict?: boolean;
-  /** The one kernel to translate. By default, all. */
+  /** Only this kernel is translated. By default, all are. */
   kernel?: string;
-  /** One to three numbers. By default the kernel's `reqd_work_group_size`, or else 64. */
+  /** This has one to three numbers. The default is the kernel's `reqd_work_group_size`, or else 64. */
   localSize?: ArrayLike<number>;
-  /** The bytes of `__local` arguments, by name. By default, one element for each work-item. */
+  /** This has the bytes of `__local` arguments, by name. The default is one element for each work-item. */
   localArgs?: Record<string, number>;
-  /** Those that a host would have enabled, such as `cl_khr_fp64`. */
+  /** These are the extensions that a host would have enabled, such as `cl_khr_fp64`. */
   extensions?: readonly string[];
-  /** Adds `accesses` and `lines` to each kernel. */
+  /** This adds `accesses` and `lines` to each kernel. */
   report?: boolean;
   wasm?: WasmSource;
 }

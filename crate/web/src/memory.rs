@@ -77,8 +77,22 @@ impl Memory {
     }
 
     #[wasm_bindgen(js_name = imageOver)]
-    pub fn image_over(&self, flags: f64, kind: &str, numbers: &[f64]) -> Result<Memory> {
-        Ok(Image::over(&self.buffer.with_access(access(flags)?)?, describe_image(kind, numbers)?)?.into())
+    pub fn image_over(
+        &self,
+        context: &Context,
+        flags: f64,
+        kind: &str,
+        numbers: &[f64],
+        has_data: bool,
+    ) -> Result<Memory> {
+        Ok(Image::from_buffer(
+            &context.own,
+            access(flags)?,
+            describe_image(kind, numbers)?,
+            &self.buffer,
+            has_data,
+        )?
+        .into())
     }
 
     pub fn query(&self, name: f64) -> Result<JsValue> {

@@ -190,9 +190,12 @@ export function createImage(
     const pixels = data == null ? undefined : toBytes(data);
     return new WebCLImage(context, wasm.Memory.image(context.own, flags, type, numbers, pixels), format);
   }
-  if (type !== "1d-buffer")
-    fail("INVALID_IMAGE_FORMAT_DESCRIPTOR", "only a 1d-buffer image can be made over a buffer");
-  if (data != null) fail("INVALID_HOST_PTR", "an image over a buffer takes no data");
-  expect(buffer, WebCLBuffer, context);
-  return new WebCLImage(context, buffer.handle.imageOver(flags, type, numbers), format, buffer);
+  const handle = expect(buffer, WebCLBuffer).handle.imageOver(
+    context.own,
+    flags,
+    type,
+    numbers,
+    data != null,
+  );
+  return new WebCLImage(context, handle, format, buffer);
 }

@@ -7,6 +7,7 @@ use crate::memory::format::ImageDescriptor;
 use crate::memory::layout::RectLayout;
 use crate::memory::storage::Region;
 use crate::report::error::{Result, fail};
+use webcl_ir::ImageKind;
 
 /// Clones are handles to the same pixels.
 #[derive(Clone, Debug)]
@@ -38,7 +39,25 @@ impl Image {
         Ok(Image { descriptor, pixels: Buffer::allocate(context, access, from, data)? })
     }
 
-    /// Gives an image whose pixels are the first bytes of `buffer`.
+    /// Makes OpenCL's 1D image over a buffer. It takes no data of its own.
+    pub fn from_buffer(
+        context: &Context,
+        access: MemoryAccess,
+        descriptor: ImageDescriptor,
+        buffer: &Buffer,
+        has_data: bool,
+    ) -> Result<Image> {
+        context.check_owns(buffer.range.storage.context, "buffer")?;
+        if descriptor.kind != ImageKind::D1Buffer {
+            fail!(InvalidImageFormatDescriptor, "only an image1d_buffer_t can be made over a buffer");
+        }
+        if has_data {
+            fail!(InvalidHostPtr, "an image over a buffer takes no data");
+        }
+        Image::over(&buffer.with_access(access)?, descriptor)
+    }
+
+    /// Gives an image of any kind whose pixels are the first bytes of `buffer`.
     pub fn over(buffer: &Buffer, descriptor: ImageDescriptor) -> Result<Image> {
         let bytes = descriptor.bytes()?;
         if bytes > buffer.size() {

@@ -173,6 +173,7 @@ impl Queue {
                 if source.descriptor().format != target.descriptor().format {
                     fail!(ImageFormatMismatch, "a copy needs two images of the same format");
                 }
+                // WebCL's suite expects this error even where the region is also out of bounds.
                 if std::ptr::eq(source, target)
                     && (0..3).all(|axis| from[axis].abs_diff(to[axis]) < size[axis])
                 {

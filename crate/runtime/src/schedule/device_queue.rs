@@ -204,27 +204,23 @@ impl DeviceQueue {
         self.submissions.push_back(Submission { commands: std::mem::take(&mut self.open), outcomes });
     }
 
-    /// Closes the open submission, and ends the commands whose outcomes have come. Tells whether there were any.
-    pub fn end_submissions(&mut self, context: &mut Context, on_end: OnEnd) -> bool {
-        let mut has_ended_any = false;
-        loop {
-            if !self.open.is_empty() && self.submissions.len() < GATHER_AT {
-                self.close(None);
-            }
-            let oldest = self.submissions.front_mut().map(|oldest| oldest.outcomes.as_mut().poll(context));
-            let Some(Poll::Ready(outcomes)) = oldest else { return has_ended_any };
-            let [shared, of_read] =
-                outcomes.map(|outcome| outcome.err().map(|error| Failure::new(error, false)));
-            for command in &self.submissions.pop_front().expect("it was just polled").commands {
-                let stop = command.event.launch.get().and_then(|launch| launch.error.get());
-                let failure = match &command.action {
-                    Action::None => stop.map(|error| Failure::new(error.clone(), false)).or(shared.clone()),
-                    _ => of_read.clone(),
-                };
-                on_end(command, failure);
-            }
-            has_ended_any = true;
+    /// Closes the open submission, and ends the oldest one if its outcomes have come. Tells whether they had.
+    pub fn end_oldest(&mut self, context: &mut Context, on_end: OnEnd) -> bool {
+        if !self.open.is_empty() && self.submissions.len() < GATHER_AT {
+            self.close(None);
         }
+        let oldest = self.submissions.front_mut().map(|oldest| oldest.outcomes.as_mut().poll(context));
+        let Some(Poll::Ready(outcomes)) = oldest else { return false };
+        let [shared, of_read] = outcomes.map(|outcome| outcome.err().map(|error| Failure::new(error, false)));
+        for command in &self.submissions.pop_front().expect("it was just polled").commands {
+            let stop = command.event.launch.get().and_then(|launch| launch.error.get());
+            let failure = match &command.action {
+                Action::None => stop.map(|error| Failure::new(error.clone(), false)).or(shared.clone()),
+                _ => of_read.clone(),
+            };
+            on_end(command, failure);
+        }
+        true
     }
 
     /// Takes the task one step further, if it may run and its device has answered. Tells whether it did.

@@ -151,10 +151,7 @@ impl Scheduler {
         let started = self.start(&mut command)?;
         self.submit(command, started);
         if self.backend(device).is_synchronous() {
-            let changes = &mut self.changes;
-            let context = &mut Context::from_waker(Waker::noop());
-            self.devices[device]
-                .end_submissions(context, &mut |command, failure| changes.end(command, failure));
+            while self.end_oldest(device, &mut Context::from_waker(Waker::noop())) {}
             self.submit_woken();
         }
         Ok(())
@@ -254,40 +251,32 @@ impl Scheduler {
         self.changes.woken.pop_front().or_else(|| free.find_map(|device| device.blocked.pop_front()))
     }
 
-    /// Does all that needs no waiting and no step of a task. Tells whether that was anything.
+    fn end_oldest(&mut self, device: usize, context: &mut Context) -> bool {
+        self.devices[device].end_oldest(context, &mut |command, failure| self.changes.end(command, failure))
+    }
+
+    /// Submits what is ready, and ends at most one submission of each device, so that a caller which blocks does so
+    /// no longer than it needs. Tells whether anything happened.
     fn advance(&mut self, context: &mut Context) -> bool {
-        let mut has_advanced = false;
-        loop {
-            let mut has_changed = self.submit_woken();
-            for device in &mut self.devices {
-                has_changed |= device
-                    .end_submissions(context, &mut |command, failure| self.changes.end(command, failure));
-            }
-            if !has_changed {
-                return has_advanced;
-            }
-            has_advanced = true;
-        }
+        let has_submitted = self.submit_woken();
+        (0..self.devices.len()).fold(has_submitted, |any, device| self.end_oldest(device, context) | any)
     }
 
     /// Takes each task one step further, and tells whether any went.
     fn step_tasks(&mut self, context: &mut Context) -> bool {
         let mut has_stepped = false;
-        for index in 0..self.devices.len() {
-            let changes = &mut self.changes;
+        for device in &mut self.devices {
             has_stepped |=
-                self.devices[index].step_task(context, &mut |command, failure| changes.end(command, failure));
+                device.step_task(context, &mut |command, failure| self.changes.end(command, failure));
         }
         has_stepped
     }
 
     pub fn poll(&mut self, waker: &Waker) -> NextPoll {
         let context = &mut Context::from_waker(waker);
-        self.advance(context);
+        while self.advance(context) {}
         let has_stepped = self.step_tasks(context);
-        if has_stepped {
-            self.advance(context);
-        }
+        while has_stepped && self.advance(context) {}
         if self.devices.iter().all(DeviceQueue::is_idle) {
             NextPoll::Idle
         } else if has_stepped && self.devices.iter().any(DeviceQueue::has_task) {

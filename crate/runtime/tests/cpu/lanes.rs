@@ -53,8 +53,8 @@ fn division_never_traps() {
 
 #[test]
 fn atomics_from_all_threads_count() {
-    let (host, source) =
-        (Host::new(), "kernel void k(global uint *p) { atomic_inc(p); atomic_sub(p + 1, 2); }");
+    let host = Host::new();
+    let source = "kernel void k(global uint *p) { atomic_inc(p); atomic_sub(p + 1, 2); }";
     let out = host.zeros(2);
     host.launch(&kernel(source), &[Arg::Buffer(&out)], Range::new(&[1 << 20]));
     assert_eq!(host.words(&out), [1 << 20, (2u32 << 20).wrapping_neg()]);

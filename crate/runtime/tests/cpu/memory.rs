@@ -22,8 +22,8 @@ fn released_memory_is_used_again_and_starts_as_zero() {
 #[test]
 fn a_buffer_that_does_not_fit_leaves_the_others_intact() {
     let host = Host::new();
-    let (small, large) =
-        (host.buffer([1, 2, 3]), [0, 1].map(|_| host.queue.context().create_buffer(1900 << 20).unwrap()));
+    let small = host.buffer([1, 2, 3]);
+    let large = [0, 1].map(|_| host.queue.context().create_buffer(1900 << 20).unwrap());
     assert_eq!(code(host.queue.context().create_buffer(1 << 30)), Some(Code::MemObjectAllocationFailure));
     assert_eq!(code(host.queue.context().create_buffer(1 << 31)), Some(Code::InvalidBufferSize));
 

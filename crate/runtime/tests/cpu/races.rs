@@ -5,8 +5,8 @@ use webcl_runtime::{Arg, Finding, Options, Range};
 
 fn findings(source: &str, repaired: bool) -> Vec<Finding> {
     let defines = vec![("REPAIRED".into(), u8::from(repaired).to_string())];
-    let (host, k) =
-        (Host::new(), kernel_with(source, &Options { sanitize: true, defines, ..Options::default() }));
+    let host = Host::new();
+    let k = kernel_with(source, &Options { sanitize: true, defines, ..Options::default() });
     let launch = host.launch(&k, &[Arg::Buffer(&host.buffer(0..128))], Range::new(&[64]).local(&[16]));
     host.queue.finish().unwrap();
     launch.findings()

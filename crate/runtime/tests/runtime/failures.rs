@@ -59,7 +59,8 @@ fn ranges_are_checked() {
 
 #[test]
 fn a_buffer_works_only_in_its_own_context() {
-    let (host, other) = (Host::new(), Host::new());
+    let host = Host::new();
+    let other = Host::new();
     let buffer = other.zeros(1);
     assert_eq!(code(host.try_bytes(&buffer)), Some(Code::InvalidContext));
     let k = kernel("kernel void k(global int *p) {}");

@@ -9,7 +9,8 @@ fn one_buffer_in_two_arguments_is_one_memory() {
             uint before = b[0]; a[0] = 7; a[1] = before + b[0]; a[2] = a == b;
         }",
     );
-    let (one, other) = (host.buffer([1, 0, 0]), host.buffer([3, 0, 0]));
+    let one = host.buffer([1, 0, 0]);
+    let other = host.buffer([3, 0, 0]);
     host.launch(&k, &[Arg::Buffer(&one), Arg::Buffer(&one)], Range::new(&[1]));
     assert_eq!(host.words(&one), [7, 8, 1]);
     host.launch(&k, &[Arg::Buffer(&one), Arg::Buffer(&other)], Range::new(&[1]));
@@ -27,7 +28,8 @@ fn a_kernel_cannot_leave_a_sub_buffer() {
         }",
     );
     for origin in [0, 128, 256, 384] {
-        let (parent, seen) = (host.buffer([1; 256]), host.zeros(1));
+        let parent = host.buffer([1; 256]);
+        let seen = host.zeros(1);
         let window = parent.sub_buffer(origin, 20).unwrap();
         host.launch(&k, &[Arg::Buffer(&window), Arg::Buffer(&seen)], Range::new(&[512]));
         let mut expected = [1; 256];
@@ -115,7 +117,8 @@ fn offsets_move_global_ids_but_not_group_ids() {
                 (uint4)(get_global_id(0), get_global_id(1), get_global_offset(1), get_work_dim());
         }",
     );
-    let (out, far) = (host.zeros(16), u32::MAX - 2);
+    let out = host.zeros(16);
+    let far = u32::MAX - 2;
     host.launch(&k, &[Arg::Buffer(&out)], Range::new(&[2, 2]).local(&[1, 1]).offset(&[far.into(), 5]));
     assert_eq!(host.words(&out), [far, 5, 5, 2, far + 1, 5, 5, 2, far, 6, 5, 2, far + 1, 6, 5, 2]);
 }
@@ -207,7 +210,8 @@ fn commands_stay_in_order_and_a_changing_scalar_never_recompiles() {
         "kernel void k(global uint *to, global uint *from, uint n) { to[0] = from[0] * 3 + from[1] + n; }",
     );
     let mut buffers = [host.zeros(2), host.zeros(3)];
-    let (mut expected, mut written) = (0u32, [0, 0]);
+    let mut expected = 0u32;
+    let mut written = [0, 0];
     for n in 0..2000u32 {
         if n % 700 < 3 {
             written[1] = n;
@@ -228,10 +232,13 @@ fn a_launch_like_the_last_sees_whatever_came_between() {
     let mut k = kernel(
         "kernel void k(global uint *p, uint by) { p[get_global_id(0)] = 3 * p[get_global_id(0)] + by; }",
     );
-    let (buffer, mut model, mut by) = (host.zeros(4), [0u32; 4], 1u32);
+    let buffer = host.zeros(4);
+    let mut model = [0u32; 4];
+    let mut by = 1u32;
     k.set_arg(0, Arg::Buffer(&buffer)).unwrap();
     k.set_arg(1, Arg::Value(&by.to_le_bytes())).unwrap();
-    let (mut random, mut items) = (fastrand::Rng::with_seed(1), 4);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut items = 4;
     for _ in 0..5000 {
         match random.u8(..60) {
             0 => {

@@ -11,7 +11,8 @@ const ROOM: usize = 48;
 
 fn shader_of(source: &str) -> String {
     let (host, shaders) = watching(true);
-    let (from, to) = (host.zeros(1024), host.zeros(1024));
+    let from = host.zeros(1024);
+    let to = host.zeros(1024);
     host.launch(&kernel(source), &[Arg::Buffer(&from), Arg::Buffer(&to)], Range::new(&[64]));
     shaders.take().pop().unwrap()
 }
@@ -50,15 +51,18 @@ struct Step {
 
 /// Mostly rows of neighbours, shuffled together.
 fn steps(rng: &mut Rng) -> Vec<Step> {
-    let (mut steps, usual) = (Vec::new(), 1 << rng.usize(..3));
+    let mut steps = Vec::new();
+    let usual = 1 << rng.usize(..3);
     for _ in 0..rng.usize(2..6) {
-        let (stores, size) = (rng.bool(), if rng.u8(..6) == 0 { 1 << rng.usize(..4) } else { usual });
+        let stores = rng.bool();
+        let size = if rng.u8(..6) == 0 { 1 << rng.usize(..4) } else { usual };
         let first = if rng.u8(..4) == 0 { size * rng.usize(..2) } else { 16 * rng.usize(..2) };
         let row = (0..[2, 3, 4, 4, 4][rng.usize(..5)]).map(|lane| first + lane * size);
         steps.extend(row.filter(|byte| byte + size <= ROOM).map(|byte| Step { stores, size, byte }));
     }
     for _ in 0..rng.usize(..12) {
-        let (a, b) = (rng.usize(..steps.len()), rng.usize(..steps.len()));
+        let a = rng.usize(..steps.len());
+        let b = rng.usize(..steps.len());
         steps.swap(a, b);
     }
     steps
@@ -67,8 +71,9 @@ fn steps(rng: &mut Rng) -> Vec<Step> {
 fn source(rng: &mut Rng, steps: &[Step]) -> String {
     let is_varied = rng.u8(..3) == 0;
     let lines = steps.iter().map(|&Step { stores, size, byte }| {
-        let (ty, room, at) =
-            (["uchar", "ushort", "uint", "ulong"][size.ilog2() as usize], ROOM / size, byte / size);
+        let ty = ["uchar", "ushort", "uint", "ulong"][size.ilog2() as usize];
+        let room = ROOM / size;
+        let at = byte / size;
         let place = match if is_varied { rng.u8(..5) } else { 0 } {
             0 => format!("((global {ty} *)p)[i * {room} + {at}]"),
             1 => format!("((global {ty} *)p)[(i + 1) * {room} - {}]", room - at),
@@ -115,8 +120,8 @@ fn accesses_in_any_order_do_what_they_would_one_by_one() {
         let source = source(rng, &steps);
         let missing = if rng.u8(..4) == 0 { rng.usize(..ROOM) } else { 0 };
         let mut bytes: Vec<u8> = (missing..ITEMS * ROOM).map(|_| rng.u8(..)).collect();
-        let (buffer, sums) =
-            (host.queue.context().create_buffer_from(&bytes).unwrap(), host.zeros(ITEMS as u64));
+        let buffer = host.queue.context().create_buffer_from(&bytes).unwrap();
+        let sums = host.zeros(ITEMS as u64);
         let args = [Arg::Buffer(&buffer), Arg::Buffer(&buffer), Arg::Buffer(&sums)];
         host.launch(&kernel(&source), &args, Range::new(&[ITEMS as u64]));
         let expected: Vec<u32> = (0..ITEMS).map(|item| play(&steps, item, &mut bytes)).collect();

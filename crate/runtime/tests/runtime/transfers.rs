@@ -58,7 +58,8 @@ fn transfers_at_any_byte_match_a_model() {
 fn an_unaligned_copy_may_exceed_one_row_of_groups() {
     let host = Host::new();
     let data: Vec<u8> = (0..17u32 << 20).map(|index| (index % 251) as u8).collect();
-    let (from, size) = (host.queue.context().create_buffer_from(&data).unwrap(), data.len() as u64);
+    let from = host.queue.context().create_buffer_from(&data).unwrap();
+    let size = data.len() as u64;
     let to = host.queue.context().create_buffer(size + 1).unwrap();
     host.copy(&from, 1, &to, 2, size - 1).unwrap();
     assert!(host.try_bytes(&to).unwrap() == [&[0, 0], &data[1..]].concat());

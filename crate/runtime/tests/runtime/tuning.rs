@@ -108,7 +108,8 @@ fn tiny_launches_in_a_row_each_get_their_own_values_guards_and_buffers() {
         let parts = [128, 256].map(|origin| whole.sub_buffer(origin, 32).unwrap());
         let mut expected = [0; 128];
         for turn in 0..600u32 {
-            let (part, at) = (turn as usize / 100 % 2, (turn as i32 / 2 + 2) % 12 - 2);
+            let part = turn as usize / 100 % 2;
+            let at = (turn as i32 / 2 + 2) % 12 - 2;
             if turn % 100 == 0 {
                 k.set_arg(0, Arg::Buffer(&parts[part])).unwrap();
             }

@@ -105,7 +105,8 @@ fn a_launch_far_longer_than_the_budget_completes_in_slices() {
         (0..N).fold((1u32, 0u32), |(a, b), _| (a.wrapping_mul(5), b.wrapping_mul(5).wrapping_add(1)));
     let host = impatient();
     for (count, offset) in [("n", 0), ("*limit", 0), ("*limit", 7)] {
-        let (k, out) = (kernel(&STEPS.replace("COUNT", count)), host.zeros(1 << 18));
+        let k = kernel(&STEPS.replace("COUNT", count));
+        let out = host.zeros(1 << 18);
         let args = [Arg::Buffer(&out), Arg::Buffer(&host.buffer([N])), Arg::Value(&N.to_le_bytes())];
         host.launch(&k, &args, Range::new(&[1024, 256]).local(&[32, 2]).offset(&[0, offset]));
         host.queue.write(&out, 0, &[9, 0, 0, 0]).unwrap();
@@ -120,7 +121,8 @@ fn a_launch_far_longer_than_the_budget_completes_in_slices() {
 #[test]
 fn a_long_launch_can_be_cancelled() {
     let host = Host::new();
-    let (k, out) = (kernel(&STEPS.replace("COUNT", "n")), host.zeros(1));
+    let k = kernel(&STEPS.replace("COUNT", "n"));
+    let out = host.zeros(1);
     let args = [Arg::Buffer(&out), Arg::Null, Arg::Value(&20_000u32.to_le_bytes())];
     let [first, second] = [0, 1].map(|_| host.launch(&k, &args, Range::new(&[1 << 30, 1 << 10])));
     let platform = host.device.platform();
@@ -137,7 +139,8 @@ fn a_long_launch_can_be_cancelled() {
 #[test]
 fn a_larger_budget_lets_one_long_work_item_finish() {
     let host = Host::new();
-    let (k, out) = (kernel(&STEPS.replace("COUNT", "n")), host.zeros(1));
+    let k = kernel(&STEPS.replace("COUNT", "n"));
+    let out = host.zeros(1);
     let args = [Arg::Buffer(&out), Arg::Null, Arg::Value(&(1u32 << 22).to_le_bytes())];
     for (budget, outcome) in [(1e-4, Some(Code::BudgetExceeded)), (100.0, None)] {
         host.device.set_budget(budget).unwrap();

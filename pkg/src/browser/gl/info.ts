@@ -1,9 +1,9 @@
 import type { Ambient } from "../ambient.js";
 
-/** All absent for memory that was not made from a WebGL object. */
+/** Every field is absent for memory that was not made from a WebGL object. */
 export class WebCLGLObjectInfo {
   glObject?: Ambient<"WebGLBuffer" | "WebGLRenderbuffer" | "WebGLTexture">;
-  /** One of the `GL_OBJECT_` constants. */
+  /** The type is one of the `GL_OBJECT_` constants. */
   type?: number;
   textureTarget?: number;
   mipmapLevel?: number;

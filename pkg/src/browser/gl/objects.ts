@@ -196,12 +196,12 @@ export function shareTexture(
     // An upload must have the texture's own format, which WebGL does not tell.
     if (type !== gl.FLOAT && bits.some((count) => count !== 8))
       return paint(loan, upload(loan, bytes), bytes.length, sides);
-    const lanes = bits.filter(Boolean).length;
-    const format = [loan.gl2?.RED, loan.gl2?.RG, gl.RGB][lanes - 1] ?? gl.RGBA;
+    const channels = bits.filter(Boolean).length;
+    const format = [loan.gl2?.RED, loan.gl2?.RG, gl.RGB][channels - 1] ?? gl.RGBA;
     const all = type === gl.FLOAT ? new Float32Array(bytes.buffer) : bytes;
     loan.plainPixels();
     loan.bindTexture(target, texture);
-    const kept = lanes === 4 ? all : all.filter((_, at) => at % 4 < lanes);
+    const kept = channels === 4 ? all : all.filter((_, at) => at % 4 < channels);
     gl.texSubImage2D(target, level, 0, 0, ...sides, format, type, kept);
   });
 }

@@ -80,12 +80,12 @@ export function paint(
   gl.enableVertexAttribArray(1);
   gl.enableVertexAttribArray(0);
   loan.bindBuffer(buffer);
-  for (const [first, count, lanes] of [
+  for (const [first, count, components] of [
     [0, whole, 4],
     [whole, 1, bytes & 3],
   ] as const) {
-    if (count === 0 || lanes === 0) continue;
-    gl.vertexAttribPointer(0, lanes, gl.UNSIGNED_BYTE, true, 4, 0);
+    if (count === 0 || components === 0) continue;
+    gl.vertexAttribPointer(0, components, gl.UNSIGNED_BYTE, true, 4, 0);
     gl.drawArrays(gl.POINTS, first, count);
   }
 }

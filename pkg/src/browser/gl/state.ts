@@ -7,7 +7,7 @@ export type GL = Ambient<"WebGLRenderingContext" | "WebGL2RenderingContext">;
 /** @internal */
 export class Loan {
   readonly gl: GL;
-  /** Absent for WebGL 1. */
+  /** This is absent for WebGL 1. */
   readonly gl2?: WebGL2RenderingContext;
   readonly #undo: (() => void)[] = [];
 

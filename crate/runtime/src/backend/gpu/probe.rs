@@ -10,7 +10,7 @@ use crate::report::error::Result;
 use std::rc::Rc;
 use webcl_wgsl::BindingType;
 
-/// Whether the driver can see that the addend in `fma(a, b, -(a * b))` is the same product. If it can, and
+/// This says whether the driver can see that the addend in `fma(a, b, -(a * b))` is the same product. If it can, and
 /// it splits `fma` into a product and a sum, the two products cancel.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Product {
