@@ -211,6 +211,22 @@ describe("memory", () => {
   });
 });
 
+it("a column of a large matrix needs only its own bytes on the way to and from the host", async (t) => {
+  const { webcl, context, queue, gpuDevice } = await open();
+  t.after(() => gpuDevice.destroy());
+  const rows = 1024;
+  const pitch = 16_384;
+  const matrix = context.createBuffer(webcl.MEM_READ_WRITE, rows * pitch);
+  const allocations = t.mock.method(gpuDevice, "createBuffer");
+  const column = [matrix, false, [6, 0, 0], [0, 0, 0], [4, rows, 1], pitch, 0, 0, 0];
+  const back = new Uint32Array(rows);
+  queue.enqueueWriteBufferRect(...column, Uint32Array.from(range(rows)));
+  await queue.enqueueReadBufferRect(...column, back);
+  assert.deepEqual([...back], range(rows));
+  const sizes = allocations.mock.calls.map((call) => call.arguments[0].size);
+  assert.ok(sizes.length > 0 && Math.max(...sizes) <= 2 * back.byteLength, `${sizes}`);
+});
+
 it("large transfers, which go in pieces, keep their places among other commands", async (t) => {
   const { webcl, context, queue, kernel, gpuDevice } = await open();
   t.after(() => gpuDevice.destroy());
