@@ -76,7 +76,7 @@ pub fn check_local_size(kernel: &Kernel, given: &[u64]) -> Result<[u32; 3], Sele
 impl Selection {
     /// Gives the variant to translate for each of these kernels.
     pub(crate) fn variants(&self, kernels: &[Kernel]) -> Result<Vec<Variant>, SelectionError> {
-        let mut unused = self.local_args.clone();
+        let mut used = Vec::new();
         let mut variants = Vec::new();
         for kernel in kernels {
             let local_size = match (&self.local_size, kernel.required_local_size) {
@@ -93,12 +93,12 @@ impl Selection {
                         return Err(SelectionError::ArgSize(message));
                     }
                     *bytes = given;
-                    unused.remove(&arg.name);
+                    used.push(&arg.name);
                 }
             }
             variants.push(variant);
         }
-        match unused.keys().next() {
+        match self.local_args.keys().find(|name| !used.contains(name)) {
             Some(name) => {
                 Err(SelectionError::ArgName(format!("there is no __local argument called `{name}`")))
             }

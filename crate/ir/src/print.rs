@@ -47,7 +47,7 @@ impl Module {
 
 /// Spells an enum as the text form does, which is as Rust does but in lower case.
 pub(crate) fn spelling(value: &impl fmt::Debug) -> String {
-    format!("{value:?}").to_lowercase()
+    format!("{value:?}").to_ascii_lowercase()
 }
 
 struct Printer<'a> {

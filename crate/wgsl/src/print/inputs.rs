@@ -106,7 +106,7 @@ fn describe(kernel: &Kernel, input: Input) -> (String, Option<Source>) {
         Input::Size { arg } => (of(arg, "_bytes"), Source::Size { arg }),
         Input::Offset { arg } => (of(arg, "_offset"), Source::Offset { arg }),
         Input::Image { arg, field } => {
-            (of(arg, &format!("_{field:?}").to_lowercase()), Source::Image { arg, field })
+            (of(arg, &format!("_{field:?}").to_ascii_lowercase()), Source::Image { arg, field })
         }
         Input::FirstGroup(dimension) => (along("first_group", dimension), Source::FirstGroup { dimension }),
         Input::GroupCount(dimension) => (along("group_count", dimension), Source::GroupCount { dimension }),
@@ -115,7 +115,7 @@ fn describe(kernel: &Kernel, input: Input) -> (String, Option<Source>) {
         }
         Input::WorkDim => ("work_dim".into(), Source::WorkDim),
         Input::PrintSize => ("printf_bytes".into(), Source::PrintfSize),
-        Input::Meter(meter) => (format!("{meter:?}").to_lowercase(), Source::Meter { meter }),
+        Input::Meter(meter) => (format!("{meter:?}").to_ascii_lowercase(), Source::Meter { meter }),
         Input::Zero => return ("zero".into(), None),
     };
     (name, Some(source))

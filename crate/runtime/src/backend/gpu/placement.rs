@@ -10,11 +10,10 @@ use crate::backend::dispatch::{Argument, DeviceRange, KernelCall};
 use crate::backend::interface::Prepare;
 use crate::report::error::{Result, fail};
 use smallvec::SmallVec;
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 use webcl_ir::Storage;
-use webcl_ir::order::{gather, sort_by_number};
+use webcl_ir::order::sort_by_number;
 use webcl_passes::{Passed, View, usage};
 
 pub struct Region {
@@ -82,7 +81,9 @@ impl Placement {
 
     /// Gives the regions of these arguments, each once.
     pub fn regions_of(&self, args: impl Iterator<Item = u32>) -> Vec<usize> {
-        gather::<_, BTreeSet<_>>(args.filter_map(|arg| self.region_of(arg))).into_iter().collect()
+        let mut is_used = vec![false; self.regions.len()];
+        args.filter_map(|arg| self.region_of(arg)).for_each(|region| is_used[region] = true);
+        (0..is_used.len()).filter(|&region| is_used[region]).collect()
     }
 
     /// A binding must start at a multiple of `alignment`.
