@@ -134,7 +134,9 @@ test("wrong options reject", async () => {
     name: "INVALID_KERNEL_NAME",
     message: /first, second/,
   });
-  await assert.rejects(translate(TWO, { buildOptions: "-no-such-option" }), { name: "INVALID_BUILD_OPTIONS" });
+  await assert.rejects(translate(TWO, { buildOptions: "-no-such-option" }), {
+    name: "INVALID_BUILD_OPTIONS",
+  });
   await assert.rejects(translate(TWO, { localSize: [0] }), { name: "INVALID_WORK_GROUP_SIZE" });
   await assert.rejects(translate(TWO, { localArgs: { in: 4 } }), WebCLException);
 });
