@@ -13,7 +13,7 @@ export interface InitOptions {
   strict?: boolean;
   /** This stands in for `navigator.gpu`, as `create([])` of npm's `webgpu` does in Node. Null means no GPU device. */
   gpu?: Gpu | null;
-  /** One work-group may take so many seconds before its launch is stopped. The default is 1. */
+  /** One work-group may take so many seconds before its launch is stopped. The default is 60, and `Infinity` is allowed. */
   budget?: number;
   /** Pass false if no call needs to block on the GPU, which makes the start quicker. */
   blocking?: boolean;

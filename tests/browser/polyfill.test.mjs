@@ -171,7 +171,7 @@ describe("the polyfill", () => {
         -1,
       );
 
-      check("stops an endless kernel with the default budget, and then runs a good one", async () => {
+      check("stops an endless kernel with the page's budget, and then runs a good one", async () => {
         const { context, queue, kernel } = open(
           "kernel void k(global int *p, int stop) { while (p[0] != stop) p[1]++; p[2] = 7; }",
         );
@@ -189,7 +189,7 @@ describe("the polyfill", () => {
         run(0);
         queue.enqueueReadBuffer(buffer, true, 0, 12, data);
         return [stopped, blocked, data[2]];
-      }, ["WEBCL_BUDGET_EXCEEDED", "WEBCL_BUDGET_EXCEEDED", 7]);
+      }, ["WEBCL_BUDGET_EXCEEDED", "WEBCL_BUDGET_EXCEEDED", 7], { before: "<script>WEBCL_OPTIONS = { budget: 0.5 }</script>" });
 
       check(
         "matches a model of memory under random calls",

@@ -3,7 +3,7 @@
 use crate::console::{self, Outcome};
 use pollster::block_on;
 use serde_json::json;
-use webcl_runtime::{CpuOptions, DEFAULT_BUDGET, Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
+use webcl_runtime::{CpuOptions, Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
 
 #[derive(clap::Args)]
 pub struct Devices {
@@ -63,9 +63,9 @@ pub struct DeviceArgs {
     /// Keep to what every browser offers: standard WGSL and WebGPU's default limits
     #[arg(long)]
     portable: bool,
-    /// How long one work-group may take before the launch is stopped
-    #[arg(long, value_name = "SECONDS", default_value_t = DEFAULT_BUDGET)]
-    budget: f64,
+    /// How long one work-group may take before the launch is stopped [default: no limit for `run`, 10 for `test`]
+    #[arg(long, value_name = "SECONDS")]
+    budget: Option<f64>,
 }
 
 impl DeviceArgs {
@@ -80,8 +80,8 @@ impl DeviceArgs {
         }
     }
 
-    /// `options` has what the command line does not set.
-    pub fn open(&self, options: GpuOptions) -> Outcome<Device> {
+    /// `options` and `default_budget` have what the command line does not set.
+    pub fn open(&self, options: GpuOptions, default_budget: f64) -> Outcome<Device> {
         let cpu = CpuOptions { safety: options.safety, eager: options.eager, ..CpuOptions::default() };
         let gpu = GpuOptions { adapter: self.adapter, portable: self.portable, ..options };
         let device = match self.kind() {
@@ -92,7 +92,7 @@ impl DeviceArgs {
                 _ => Device::cpu(cpu)?,
             },
         };
-        device.set_budget(self.budget)?;
+        device.set_budget(self.budget.unwrap_or(default_budget))?;
         Ok(device)
     }
 }

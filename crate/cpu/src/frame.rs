@@ -20,6 +20,7 @@ pub enum Slot {
     Tables,
     Print,
     Status,
+    Suspended,
     Findings,
 }
 
@@ -78,6 +79,7 @@ impl Frame {
             &Storage::Buffer { arg, .. } => Base::Slot(Slot::Buffer { arg }, 0),
             Storage::Print => Base::Slot(Slot::Print, 0),
             Storage::Status => Base::Slot(Slot::Status, 0),
+            Storage::Suspended => Base::Slot(Slot::Suspended, 0),
             Storage::Findings => Base::Slot(Slot::Findings, 0),
             Storage::Table { bytes, .. } => {
                 let offset = self.tables.len().next_multiple_of(16);

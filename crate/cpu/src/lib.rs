@@ -12,11 +12,13 @@ mod shapes;
 
 use emit::{Unit, Width};
 pub use frame::Slot;
+use std::sync::Arc;
 use wasm_encoder::{
     CodeSection, EntityType, ExportKind, ExportSection, FunctionSection, ImportSection, MemoryType,
     TypeSection, ValType,
 };
 use webcl_ir::{Diagnostic, Module, Op};
+use webcl_passes::watchdog::{self, Watch, Watched};
 use webcl_passes::{
     Capabilities, Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, predicate, rewrite,
 };
@@ -41,7 +43,8 @@ pub struct Code {
     /// One work-item runs at most this many instructions. It is `None` if the kernel has loops.
     pub work: Option<u32>,
     /// The first argument of `host.note` is an index into this list.
-    pub events: Vec<races::Event>,
+    pub events: Arc<[races::Event]>,
+    pub watched: Watched,
 }
 
 /// WebAssembly has no limit on nesting. Its JavaScript interface allows 1,000 parameters, of which a
@@ -56,11 +59,22 @@ pub fn settings(variant: &Variant, safety: Safety) -> Settings<'_> {
 }
 
 /// `module` must come from `prepared.finish`. With `threads`, the memory is shared.
-pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Code, Diagnostic> {
+pub fn emit(
+    prepared: &Prepared,
+    mut module: Module,
+    watch: Watch,
+    threads: bool,
+) -> Result<Code, Diagnostic> {
     let local_size = prepared.variant.local_size;
     let arrivals = (!prepared.sites.is_empty()).then(|| races::mark_arrivals(&mut module));
     rewrite::each_function(&mut module, |module, function| {
-        predicate::run(module, function, &CAPABILITIES, true);
+        predicate::run(module, function, &CAPABILITIES, true)
+    });
+    let id = module.kernels[0].function;
+    let mut entry = std::mem::take(&mut module.functions[id]);
+    let watched = watchdog::run(&mut module, &mut entry, &CAPABILITIES, local_size, watch);
+    module.functions[id] = entry;
+    rewrite::each_function(&mut module, |module, function| {
         legalise::run(function);
         webcl_passes::verify_in_debug("legalise", module, function);
     });
@@ -99,6 +113,7 @@ pub fn emit(prepared: &Prepared, mut module: Module, threads: bool) -> Result<Co
         slots: unit.frame.slots,
         tables: unit.frame.tables,
         work: (!has_loops).then(|| all().map(|body| body.size() as u32).sum()),
-        events: unit.events,
+        events: unit.events.into(),
+        watched,
     })
 }

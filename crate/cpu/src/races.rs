@@ -8,12 +8,13 @@
 
 use crate::shapes::is_private;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{
     Access, Addressing, Function, Inst, Module, Object, ObjectId, Op, Shape, Space, Span, Storage, Value,
 };
-use webcl_passes::lockstep;
 use webcl_passes::rewrite::rewrite;
+use webcl_passes::{lockstep, watchdog};
 
 const PAGE_CELLS: u32 = 1024;
 /// This limit keeps the check within about 270 MB.
@@ -59,7 +60,10 @@ impl MemoryAccess {
         };
         let about = &module.objects[object];
         let (ty, components) = function.components(inst);
-        if is_private(about) || !matches!(about.storage, Storage::Buffer { .. } | Storage::Variable) {
+        if watchdog::is_own_access(inst)
+            || is_private(about)
+            || !matches!(about.storage, Storage::Buffer { .. } | Storage::Variable)
+        {
             return None;
         }
         let kind = match inst.op {
@@ -169,13 +173,21 @@ impl Record {
 /// Holds the writes and then the reads that later accesses are checked against.
 type Cell = [Record; 2];
 
+#[derive(Default)]
 pub struct Detector {
+    /// These are the events of all the launch's code, one list after another.
     events: Vec<Event>,
+    /// Each list of events comes with the place where it starts in `events`.
+    lists: Vec<(Arc<[Event]>, u32)>,
+    /// The events of the present dispatch start here.
+    first_event: u32,
+    /// The present dispatch continues the last group.
+    is_resuming: bool,
     /// This holds the bytes in a cell for each event, or zero if nothing writes to the event's memory.
     granularities: Vec<u32>,
     items: u32,
     /// This is the id of the dispatch's first group.
-    pub first_group: [u32; 3],
+    first_group: [u32; 3],
     groups: Vec<[u32; 3]>,
     /// These count the barriers that have fenced global memory and local memory.
     epochs: [u32; 2],
@@ -191,7 +203,21 @@ pub struct Detector {
 
 impl Detector {
     /// Makes a detector for a launch in groups of `items` work-items.
-    pub fn new(module: &Module, events: &[Event], items: u32) -> Detector {
+    pub fn new(items: u32) -> Detector {
+        Detector { items, ..Detector::default() }
+    }
+
+    /// Prepares for a dispatch of the code with these events. It either starts at `first_group`, or with
+    /// `None` resumes the one group of the last dispatch.
+    pub fn begin_dispatch(&mut self, module: &Module, events: &Arc<[Event]>, first_group: Option<[u32; 3]>) {
+        self.is_resuming = first_group.is_none();
+        self.first_group = first_group.unwrap_or_default();
+        let known = self.lists.iter().find(|(list, _)| Arc::ptr_eq(list, events)).map(|&(_, start)| start);
+        self.first_event = known.unwrap_or_else(|| self.add_events(module, events));
+    }
+
+    /// Returns where the events start.
+    fn add_events(&mut self, module: &Module, events: &Arc<[Event]>) -> u32 {
         let memory = |access: &MemoryAccess| webcl_passes::usage::Memory::of(module, access.object);
         let access = |event: &Event| if let Event::Access(access) = event { Some(*access) } else { None };
         let mut memories = FxHashMap::default();
@@ -201,28 +227,18 @@ impl Detector {
             *is_written = *is_written || access.kind != Kind::Read;
         }
         let granularity = |event| access(event).map_or((0, false), |access| memories[&memory(&access)]);
-        Detector {
-            granularities: events
-                .iter()
-                .map(granularity)
-                .map(|(granularity, is_written)| granularity * u32::from(is_written))
-                .collect(),
-            events: events.into(),
-            items,
-            first_group: [0; 3],
-            groups: Vec::new(),
-            epochs: [0; 2],
-            pages: FxHashMap::default(),
-            arrived: Vec::new(),
-            barrier: Span::default(),
-            open: None,
-            faults: Vec::new(),
-            locations: FxHashMap::default(),
-        }
+        let each = events.iter().map(granularity);
+        self.granularities.extend(each.map(|(granularity, is_written)| granularity * u32::from(is_written)));
+        let start = self.events.len() as u32;
+        self.events.extend(events.iter());
+        self.lists.push((events.clone(), start));
+        start
     }
 
     pub fn note(&mut self, event: u32, [a, b, c]: [u32; 3]) {
+        let event = self.first_event + event;
         match self.events[event as usize] {
+            Event::Group if self.is_resuming => {}
             Event::Group => {
                 self.close(None);
                 let [x, y, z] = self.first_group;

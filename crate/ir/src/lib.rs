@@ -16,6 +16,7 @@ mod op;
 pub mod order;
 mod parse;
 mod print;
+pub mod text_tests;
 mod value;
 mod verify;
 

@@ -62,6 +62,8 @@ pub enum Storage {
     Print,
     /// The watchdog counts in this object.
     Status,
+    /// The watchdog saves suspended work-groups in this object, which is sized at launch.
+    Suspended,
     /// The sanitizer writes to this object.
     Findings,
 }

@@ -427,13 +427,13 @@ pub enum Meter {
     /// One work-item may draw this many chunks.
     ItemChunks,
     /// The whole dispatch may draw this many chunks.
-    PoolChunks,
+    DispatchChunks,
     /// An atomic on an address that all work-items share counts as this much extra work.
-    Crowd,
-    /// This word of the status says why the launch was stopped.
-    StopAt,
-    /// This word of the status counts the chunks of the dispatch.
-    PoolAt,
+    Contention,
+    /// The dispatch's status starts at this word of the status buffer.
+    StatusAt,
+    /// This number is not zero, and no other dispatch in flight has it.
+    Serial,
 }
 
 /// This records what `#pragma unroll` asked of a loop.

@@ -20,6 +20,6 @@ pub use capabilities::Capabilities;
 pub use lower::emulation::{Doubles, Floats, Singles};
 pub use lower::{demote, emulation, lockstep, predicate};
 pub use optimise::{aggregates, cse, dce, fold, ssa};
-pub use pipeline::{Observer, Optimised, Prepared, Settings, Tuning, prepare, tidy, verify_in_debug};
+pub use pipeline::{Observer, Prepared, Settings, Tuning, prepare, tidy, verify_in_debug};
 pub use safety::{sanitize, watchdog};
 pub use variant::{MAX_GROUPS, Passed, Safety, Variant, View};

@@ -9,10 +9,9 @@ use crate::lower::{contraction, division, entry, launch, lockstep, pointers, pri
 use crate::optimise::inline::Summary;
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
 use crate::safety::sanitize::Site;
-use crate::safety::watchdog::{self, Watch};
 use crate::safety::{guards, zero_init};
 use crate::{Capabilities, Safety, Variant};
-use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op, Span};
+use webcl_ir::{Diagnostic, FuncId, Function, Kernel, Module, Op};
 
 /// Each round of simplification can enable another. These limits bound the time spent on the last few
 /// gains.
@@ -58,16 +57,8 @@ pub struct Prepared {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tuning {
     pub proved: Proved,
-    pub watch: Watch,
     /// The launch is split into several dispatches, even if the variant does not call for that.
     pub sliced: bool,
-}
-
-/// Holds a [`Prepared`] kernel that is ready for a back end. Its queries are about one dispatch.
-pub struct Optimised {
-    pub module: Module,
-    /// These loops draw on the watchdog's budget.
-    pub watched: Vec<Span>,
 }
 
 /// Compiles one kernel of `program` for a variant. It fails only if the kernel exceeds a limit, or does not
@@ -142,9 +133,8 @@ impl Prepared {
 
     /// Adds what depends on the launch: its proved guards, the watchdog and slicing. Local memory is zeroed
     /// last, when the control flow that decides whether it must be is final.
-    pub fn finish(&self, tuning: &Tuning, observer: Observer) -> Optimised {
+    pub fn finish(&self, tuning: &Tuning, observer: Observer) -> Module {
         let mut run = Runner { module: self.module.clone(), observer };
-        let mut watched = Vec::new();
         run.each_function(|run, f, is_entry| {
             if is_entry && tuning.proved != Proved::default() {
                 run.pass("proofs", f, |_, f| tuning.proved.apply(f));
@@ -156,10 +146,6 @@ impl Prepared {
             if !is_entry {
                 return;
             }
-            if self.safety.watchdog {
-                watched = run
-                    .pass("watchdog", f, |module, f| watchdog::run(module, f, &self.facts(), tuning.watch));
-            }
             if tuning.sliced || self.variant.sliced {
                 run.pass("slice", f, |_, f| launch::slice(f, &self.variant));
             }
@@ -169,7 +155,7 @@ impl Prepared {
                 });
             }
         });
-        Optimised { module: run.module, watched }
+        run.module
     }
 }
 

@@ -52,7 +52,7 @@ pub use report::error::{Code, Error, Result};
 pub use report::finding::{Finding, Rival};
 pub use schedule::event::{CommandType, Event, Status};
 pub use schedule::scheduler::{NextPoll, Obstacle};
-pub use watchdog::budget::{DEFAULT_BUDGET, MAX_BUDGET};
+pub use watchdog::DEFAULT_BUDGET;
 pub use webcl_compiler::{
     Access, ArgInfo, ArgKind, BuildFailure, DEFAULT_LOCAL_SIZE, Executable, Line, Selection, SelectionError,
     TranslatedKernel, Translation, scalar_name, translate,

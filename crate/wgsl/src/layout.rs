@@ -67,6 +67,8 @@ pub enum Content {
     Printf,
     /// The host zeroes `size` bytes. Word 0 is afterwards not zero if the watchdog stopped the launch.
     Watchdog { size: u32 },
+    /// The binding holds suspended work-groups. Only the runtime's shaders have it.
+    Suspended,
     /// The host zeroes `size` bytes, and the sanitizer writes its findings there.
     Findings { size: u32 },
 }

@@ -8,6 +8,7 @@ pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, L
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
+use webcl_passes::watchdog::{Mode, Watch, Watched};
 use webcl_passes::{
     Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug,
 };
@@ -74,6 +75,7 @@ pub struct Shader {
     /// Each entry is a line of `wgsl`, counted from 0, and the source that it came from.
     pub lines: Vec<(u32, Span)>,
     pub warnings: Vec<Diagnostic>,
+    pub watched: Watched,
 }
 
 /// Compiles one of the module's kernels for any launch of a variant, with a fixed budget.
@@ -87,24 +89,31 @@ pub fn generate(
     legalise::Group::new(kernel, variant.local_size, target)?;
     let prepared =
         webcl_passes::prepare(module, kernel, target.settings(variant, safety), &mut verify_in_debug)?;
-    let optimised = prepared.finish(&Tuning::default(), &mut verify_in_debug);
-    let mut shader = emit(&prepared, optimised.module, target)?;
+    let finished = prepared.finish(&Tuning::default(), &mut verify_in_debug);
+    let mode = if safety.watchdog { Mode::Fixed } else { Mode::Off };
+    let mut shader = emit(&prepared, finished, Watch { mode, every_loop: false }, target)?;
     shader.warnings.splice(0..0, emulation::note(module, target.floats));
     Ok(shader)
 }
 
 /// Legalises and prints `module`, which must be the result of `prepared.finish`.
-pub fn emit(prepared: &Prepared, module: Module, target: &Target) -> Result<Shader, Diagnostic> {
+pub fn emit(
+    prepared: &Prepared,
+    module: Module,
+    watch: Watch,
+    target: &Target,
+) -> Result<Shader, Diagnostic> {
     let Prepared { variant, safety, .. } = prepared;
     let group = legalise::Group::new(&module.kernels[0], variant.local_size, target)?;
     print::shader(
-        legalise::run(module, variant, group, target, *safety, &mut verify_in_debug)?,
+        legalise::run(module, variant, group, target, *safety, watch, &mut verify_in_debug)?,
         variant,
         target,
     )
 }
 
-/// Returns the most storage bindings that a shader made of `prepared` has.
+/// Returns the most storage bindings that a shader made of `prepared` has. Gating a kernel without loops
+/// takes one more.
 pub fn storage_bindings(prepared: &Prepared) -> u32 {
     let module = &prepared.module;
     let entry = prepared.entry();
@@ -114,6 +123,7 @@ pub fn storage_bindings(prepared: &Prepared) -> u32 {
         Storage::Table { .. } => (module.objects[id].size > legalise::INLINE_TABLE_BYTES).then_some(None),
         _ => Some(Some(usage::Memory::of(module, id))),
     });
-    gather::<_, BTreeSet<_>>(bound).len() as u32
-        + u32::from(entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))))
+    // The watchdog binds its status and the state of suspended groups.
+    let has_loops = entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
+    gather::<_, BTreeSet<_>>(bound).len() as u32 + if has_loops { 2 } else { 0 }
 }

@@ -51,7 +51,7 @@ fn a_pure_function_stays_a_function() {
 }
 
 #[test]
-fn a_loop_with_no_bound_draws_on_the_budget() {
+fn a_loop_with_no_bound_counts_its_work() {
     insta::assert_snapshot!(wgsl(
         "kernel void collatz(global uint *out) {
              uint steps = 0;

@@ -81,8 +81,9 @@ mod tests {
     #[test]
     fn errors_count_last_places() {
         assert_eq!(error_of("sqrt", 9.0, 3.0), 0.0);
-        assert_eq!(error_of("sqrt", 9.0, 3f32.next_up().next_up()), 2.0);
-        assert_eq!(error_of("sqrt", 4.0, 2f32.next_down()), 1.0);
+        assert_eq!(error_of("cbrt", 27.0, 3f32.next_up().next_up()), 2.0);
+        assert_eq!(error_of("cbrt", 8.0, 2f32.next_down()), 1.0);
+        assert_eq!(error_of("sqrt", 9.0, 3f32.next_up()), f64::INFINITY);
         assert_eq!(error_of("exp2", 200.0, f32::INFINITY), 0.0);
         assert!(error_of("exp2", 200.0, f32::MAX) > 1e6);
     }

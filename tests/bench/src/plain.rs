@@ -148,7 +148,9 @@ impl<'a> Plain<'a> {
             Content::Tables { words } => {
                 Some(self.upload(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()))
             }
-            Content::Printf | Content::Watchdog { .. } | Content::Findings { .. } => None,
+            Content::Printf | Content::Watchdog { .. } | Content::Suspended | Content::Findings { .. } => {
+                None
+            }
         };
         let bound = layout.bindings.iter().map(|binding| Some((binding.binding, buffer(&binding.content)?)));
         bound

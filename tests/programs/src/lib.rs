@@ -40,6 +40,11 @@ impl Comparison {
         Ok(Comparison { reference: Reference::new(cache), devices, dawn: None })
     }
 
+    /// Makes the native devices suspend each work-group in each iteration of each loop.
+    pub fn suspend_at_every_chance(&self) {
+        self.devices.iter().for_each(|ours| ours.device.suspend_at_every_chance());
+    }
+
     /// Runs each seed's program with each setting, and reports on it.
     pub fn run(
         &self,

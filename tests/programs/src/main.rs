@@ -23,6 +23,9 @@ struct Cli {
     /// Only through the npm package on Dawn, which must be built
     #[arg(long, conflicts_with_all = ["cpu", "shrink", "emit"])]
     dawn: bool,
+    /// Suspend and resume each work-group in each iteration of each loop
+    #[arg(long, conflicts_with_all = ["dawn", "shrink"])]
+    suspend: bool,
     /// Where to save each program on which they disagree
     #[arg(long, value_name = "DIR", default_value = "target/programs")]
     save: PathBuf,
@@ -58,6 +61,9 @@ fn run(cli: &Cli) -> Result<bool> {
     };
     let mut comparison = Comparison::open(cli.cache.clone(), settings)?;
     comparison.dawn = cli.dawn.then(|| Node::new("gpu"));
+    if cli.suspend {
+        comparison.suspend_at_every_chance();
+    }
     let mut agree = 0;
     let mut disagree = 0;
     comparison.run(seeds, |seed, found| {

@@ -4,16 +4,27 @@ use std::collections::HashSet;
 use webcl_bench::Ours;
 use webcl_programs::{Comparison, SETTINGS, floats, generate};
 
-#[test]
-fn the_first_programs_agree_with_the_native_driver() {
+fn assert_agreement(comparison: &Comparison, count: u64) {
     let mut agreeing = 0;
     let report = |_, found| {
         assert!(Option::is_none(&found), "{found:#?}");
         agreeing += 1;
         Ok(())
     };
-    Comparison::open(None, SETTINGS).unwrap().run(0..40, report).unwrap();
-    assert_eq!(agreeing, 40);
+    comparison.run(0..count, report).unwrap();
+    assert_eq!(agreeing, count);
+}
+
+#[test]
+fn the_first_programs_agree_with_the_native_driver() {
+    assert_agreement(&Comparison::open(None, SETTINGS).unwrap(), 40);
+}
+
+#[test]
+fn suspending_at_every_chance_changes_no_result() {
+    let comparison = Comparison::open(None, SETTINGS).unwrap();
+    comparison.suspend_at_every_chance();
+    assert_agreement(&comparison, 10);
 }
 
 #[test]

@@ -98,7 +98,7 @@ struct Output<'a> {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let device = self.device.open(GpuOptions::default())?;
+        let device = self.device.open(GpuOptions::default(), f64::INFINITY)?;
         let options = self.build.options_for(&device)?;
         let program = Source::read(&self.file)?.build(&options).map_err(|failure| {
             console::diagnostics(&failure.reports);

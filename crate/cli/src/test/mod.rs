@@ -29,6 +29,9 @@ use webcl_runtime::{GpuOptions, Queue, Safety};
 /// A worker has as much stack as a main thread, because drivers' shader compilers recurse deeply.
 const WORKER_STACK_BYTES: usize = 8 << 20;
 
+/// One work-group may take so many seconds.
+const DEFAULT_BUDGET: f64 = 10.0;
+
 #[derive(clap::Args)]
 pub struct Test {
     /// Test files, or folders to search for .cl and .program_test files
@@ -58,6 +61,9 @@ pub struct Test {
     /// Prove guards at launch and compile scalars in, however small the launch
     #[arg(long, hide = true)]
     eager: bool,
+    /// Suspend and resume work-groups in each iteration of each loop
+    #[arg(long, hide = true)]
+    suspend: bool,
     /// Leave out the guards, to show that a test depends on them
     #[arg(long, hide = true)]
     no_guards: bool,
@@ -163,7 +169,13 @@ impl Test {
             eager: self.eager,
             ..GpuOptions::default()
         };
-        let open = || self.device.open(options.clone()).map(|device| Queue::on(&device));
+        let open = || {
+            let device = self.device.open(options.clone(), DEFAULT_BUDGET)?;
+            if self.suspend {
+                device.suspend_at_every_chance();
+            }
+            Ok::<_, Failure>(Queue::on(&device))
+        };
         let using = work.in_use.read();
         let mut queue = open()?;
         work.announced.call_once(|| self.device.announce(queue.device()));

@@ -45,6 +45,15 @@ fn cases_pass_within_webgpus_defaults() {
     all_cases_pass("--portable");
 }
 
+/// The long cases are left out, since each of their iterations would take a dispatch.
+#[test]
+fn cases_pass_when_suspended_at_every_chance() {
+    for flags in ["--device cpu", "--device gpu", "--portable"] {
+        let output = run_cases(&format!("test language guards --suspend --budget inf {flags}")).exits(0);
+        assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
+    }
+}
+
 /// Without its pass a case reads or writes wild memory, which on a software driver may end the process.
 #[test]
 fn cases_fail_without_the_pass_that_they_test() {

@@ -39,7 +39,7 @@ const IMAGE_FIELDS: &[ImageField] = {
 };
 const METERS: &[Meter] = {
     use Meter::*;
-    &[Chunk, ItemChunks, PoolChunks, Crowd, StopAt, PoolAt]
+    &[Chunk, ItemChunks, DispatchChunks, Contention, StatusAt, Serial]
 };
 const PLAIN_OPS: &[Op] =
     &[Op::Select, Op::Mad, Op::Fma, Op::PtrDiff, Op::Fence, Op::Vote, Op::Return, Op::Unreachable];

@@ -294,6 +294,7 @@ impl Flattener<'_> {
         self.resume(again);
         self.b.jump(Op::Continue(rounds), &[]);
         let block = self.b.close();
+        self.b.span = inst.span;
         self.b.construct(Op::Loop(rounds, webcl_ir::Unroll::Never), &[], vec![block], &[]);
     }
 }

@@ -7,10 +7,7 @@ mod simplify;
 mod text;
 
 use std::collections::HashMap;
-use webcl_passes::watchdog::Watch;
-use webcl_passes::{
-    Capabilities, Floats, Optimised, Passed, Prepared, Safety, Settings, Tuning, Variant, prepare,
-};
+use webcl_passes::{Capabilities, Floats, Passed, Prepared, Safety, Settings, Tuning, Variant, prepare};
 
 struct Change {
     before: String,
@@ -21,7 +18,7 @@ struct Run {
     /// These are the changes that each pass made to functions called `test`.
     changes: Vec<(&'static str, Change)>,
     prepared: Prepared,
-    optimised: Optimised,
+    optimised: webcl_ir::Module,
 }
 
 /// Optimises the kernel `test` for groups of 64.
@@ -30,10 +27,6 @@ fn run(source: &str) -> Run {
 }
 
 fn run_with(source: &str, pass_argument: impl Fn(&mut Passed)) -> Run {
-    run_watched(source, pass_argument, Watch::Off)
-}
-
-fn run_watched(source: &str, pass_argument: impl Fn(&mut Passed), watch: Watch) -> Run {
     let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
     let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
     let kernel = module.kernels.iter().find(|kernel| kernel.name == "test").unwrap();
@@ -57,7 +50,7 @@ fn run_watched(source: &str, pass_argument: impl Fn(&mut Passed), watch: Watch) 
         }
     };
     let prepared = prepare(&module, kernel, settings, &mut observer).unwrap();
-    let optimised = prepared.finish(&Tuning { watch, ..Tuning::default() }, &mut observer);
+    let optimised = prepared.finish(&Tuning::default(), &mut observer);
     Run { changes, prepared, optimised }
 }
 
@@ -78,7 +71,7 @@ impl Run {
 
     /// Returns the IR after the last pass.
     fn result(&self) -> String {
-        self.optimised.module.to_string()
+        self.optimised.to_string()
     }
 }
 

@@ -1,8 +1,7 @@
-use crate::{count, run, run_watched};
+use crate::{count, run};
 use webcl_ir::Input;
 use webcl_passes::Tuning;
 use webcl_passes::probe::Probe;
-use webcl_passes::watchdog::Watch;
 
 #[test]
 fn zero_init_clears_a_variable_at_each_declaration() {
@@ -212,22 +211,9 @@ fn a_guard_that_a_launch_proves_is_not_tested_again() {
         "kernel void test(global int *p, global int *q, uchar i, int n) { while (n-- > 0) *q = ++p[i]; }",
     );
     let proved = Probe::of(&run.prepared).run(&run.prepared, &|_| Some(1024)).proved;
-    let tuning = Tuning { proved, watch: Watch::Off, ..Tuning::default() };
-    let specialised = run.prepared.finish(&tuning, &mut |_, _, _| {}).module.to_string();
+    let tuning = Tuning { proved, ..Tuning::default() };
+    let specialised = run.prepared.finish(&tuning, &mut |_, _, _| {}).to_string();
     assert!(run.result().contains("select") && !specialised.contains("select"), "{specialised}");
-}
-
-#[test]
-fn the_watchdog_charges_a_loop_with_no_small_bound() {
-    let run =
-        run_watched("kernel void test(global int *p) { while (*p > 1) p[*p] = 0; }", |_| {}, Watch::Metered);
-    assert!(run.show("watchdog").after.contains("atomic.add @watchdog"));
-}
-
-#[test]
-fn the_watchdog_leaves_a_short_loop_alone() {
-    let source = "kernel void test(global int *p, int n) { for (int i = 0; i < (n & 31); i++) p[i] = 0; }";
-    assert!(run_watched(source, |_| {}, Watch::Metered).optimised.watched.is_empty());
 }
 
 /// Returns whether a launch of two groups with `n` = 100 proves the only guard, if `p` has so many

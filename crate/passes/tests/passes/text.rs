@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use webcl_ir::{Module, verify};
-use webcl_passes::watchdog::Watch;
 use webcl_passes::{Capabilities, Floats, Safety, Settings, Tuning, Variant, prepare};
 
 fn assert_round_trip(module: &Module, path: &Path) {
@@ -31,8 +30,8 @@ fn printed_ir_parses_to_the_same_text() {
             capabilities: Capabilities::unlimited(Floats::LEAST),
         };
         let prepared = prepare(&module, kernel, settings, &mut |_, _, _| {}).unwrap();
-        let tuning = Tuning { watch: Watch::Metered, sliced: true, ..Tuning::default() };
-        assert_round_trip(&prepared.finish(&tuning, &mut |_, _, _| {}).module, &path);
+        let tuning = Tuning { sliced: true, ..Tuning::default() };
+        assert_round_trip(&prepared.finish(&tuning, &mut |_, _, _| {}), &path);
         kernels += 1;
     }
     assert!(kernels > 40, "only {kernels} kernels were found");

@@ -8,7 +8,6 @@ use crate::backend::rect::Rect;
 use crate::memory::layout::RectLayout;
 use crate::memory::storage::{MemoryRange, Region, Storage};
 use crate::report::error::{Result, fail};
-use crate::report::sequence::next_sequence;
 use std::fmt;
 
 /// A sub-buffer starts at a multiple of this many bytes, the size of OpenCL's largest type.
@@ -80,7 +79,6 @@ impl Buffer {
         if let Some(data) = data {
             backend.write(data, from, &storage.replica(backend)?, Rect::packed(from.size))?;
             storage.note_write(&**backend);
-            storage.host_write.set(next_sequence());
         }
         Ok(Buffer {
             range: MemoryRange { origin: 0, size: storage.size, storage },

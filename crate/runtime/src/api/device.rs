@@ -6,7 +6,7 @@ use crate::backend::gpu::{self, Gpu, GpuOptions};
 use crate::backend::interface::{Backend, DeviceInfo, DeviceKind};
 use crate::launch::launcher::Launcher;
 use crate::report::error::{Result, fail};
-use crate::watchdog::budget::{DEFAULT_BUDGET, MAX_BUDGET};
+use crate::watchdog::DEFAULT_BUDGET;
 use std::any::Any;
 use std::rc::Rc;
 use webcl_wgsl::Target;
@@ -60,7 +60,7 @@ impl Platform {
     }
 
     fn add(&self, backend: Rc<dyn Backend>, info: DeviceInfo, eager: bool) -> Device {
-        let launcher = Rc::new(Launcher::new(backend, eager));
+        let launcher = Rc::new(Launcher::new(backend, &info, eager));
         let index = self.with_scheduler(|scheduler| scheduler.add_device(launcher.clone()));
         let extensions = supported_extensions(&info).collect::<Vec<_>>().into();
         let state = Rc::new(DeviceState { index, info, launcher, budget: DEFAULT_BUDGET.into(), extensions });
@@ -129,13 +129,18 @@ impl Device {
         states.insert(0, self.state.clone());
     }
 
-    /// Sets how many seconds one work-group of a later launch may take.
+    /// Sets how many seconds one work-group of a later launch may take, which may be infinitely many.
     pub fn set_budget(&self, seconds: f64) -> Result<()> {
-        if !(seconds > 0.0 && seconds <= MAX_BUDGET) {
-            fail!(InvalidValue, "the budget must be above 0 and at most {MAX_BUDGET} seconds, not {seconds}");
+        if seconds.is_nan() || seconds <= 0.0 {
+            fail!(InvalidValue, "the budget must be above 0 seconds, not {seconds}");
         }
         self.state.budget.set(seconds);
         Ok(())
+    }
+
+    /// Makes later launches suspend their work-groups in each iteration of each loop. This is for tests.
+    pub fn suspend_at_every_chance(&self) {
+        self.state.launcher.suspends_always.set(true);
     }
 
     /// Gives the OpenCL extensions that the device lists. At first these are all that it supports.

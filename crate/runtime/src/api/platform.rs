@@ -82,7 +82,7 @@ impl Platform {
         event.check()
     }
 
-    /// Fails a user event or a command that has not started, or a long launch after its present slices. Any other
+    /// Fails a user event or a command that has not started, or a long launch after its present round. Any other
     /// command completes as if this had not been called.
     pub fn cancel(&self, event: &Event) {
         self.with_scheduler(|scheduler| scheduler.cancel(event));

@@ -189,16 +189,19 @@ impl KernelCall<'_> {
 pub struct Meters {
     pub chunk: u32,
     pub item_chunks: u32,
-    pub pool_chunks: u32,
-    pub crowd: u32,
+    pub dispatch_chunks: u32,
+    pub contention: u32,
 }
 
-/// What the watchdog's code in a dispatch is given. The two indices count words of the status buffer.
-pub struct Watched {
+/// The watchdog's code in a dispatch that can be suspended is given this.
+pub struct Metering {
     pub status: DeviceRange,
+    /// This index counts words of the status buffer.
+    pub status_at: u32,
+    pub serial: u32,
     pub meters: Meters,
-    pub stop_at: u32,
-    pub pool_at: u32,
+    /// The dispatch continues the groups that the last one suspended.
+    pub resumes: bool,
 }
 
 /// Each of the runtime's own buffers is present if the code uses it, and is a whole allocation.
@@ -206,7 +209,8 @@ pub struct Dispatch<'a> {
     pub call: KernelCall<'a>,
     pub slice: Slice,
     pub prepared: &'a Prepared,
-    pub watched: Option<&'a Watched>,
+    pub metering: Option<&'a Metering>,
+    pub suspended: Option<&'a DeviceRange>,
     pub findings: Option<&'a DeviceRange>,
     pub printf: Option<&'a DeviceRange>,
 }
@@ -214,16 +218,16 @@ pub struct Dispatch<'a> {
 impl Dispatch<'_> {
     /// Gives zero for the inputs that only the backend knows.
     pub fn input(&self, input: Input) -> u32 {
-        match (input, self.watched) {
+        match (input, self.metering) {
             (Input::FirstGroup(dimension), _) => self.slice.first[usize::from(dimension)],
             (Input::PrintSize, _) => self.printf.map_or(0, |buffer| buffer.size),
-            (Input::Meter(meter), Some(watched)) => match meter {
-                Meter::Chunk => watched.meters.chunk,
-                Meter::ItemChunks => watched.meters.item_chunks,
-                Meter::PoolChunks => watched.meters.pool_chunks,
-                Meter::Crowd => watched.meters.crowd,
-                Meter::StopAt => watched.stop_at,
-                Meter::PoolAt => watched.pool_at,
+            (Input::Meter(meter), Some(Metering { status_at, serial, meters, .. })) => match meter {
+                Meter::Chunk => meters.chunk,
+                Meter::ItemChunks => meters.item_chunks,
+                Meter::DispatchChunks => meters.dispatch_chunks,
+                Meter::Contention => meters.contention,
+                Meter::StatusAt => *status_at,
+                Meter::Serial => *serial,
             },
             _ => self.call.input(input).unwrap_or(0),
         }

@@ -11,6 +11,7 @@ use std::cell::OnceCell;
 use std::pin::Pin;
 use std::rc::Rc;
 use webcl_ir::{Diagnostic, Module};
+use webcl_passes::watchdog::{Watch, Watched};
 use webcl_passes::{Passed, Prepared, Settings, Variant};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,8 +49,12 @@ pub enum DeviceKind {
 /// A result that the device has yet to give. Polling it blocks only under [`Backend::set_blocking`].
 pub type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
-/// A compiled kernel, in a form that only its backend knows, and the warnings from compiling it.
-pub type Compiled = (Box<dyn Any>, Vec<Diagnostic>);
+pub struct Compiled {
+    /// Only its backend knows the form of the code.
+    pub code: Box<dyn Any>,
+    pub watched: Watched,
+    pub warnings: Vec<Diagnostic>,
+}
 
 /// Tells whether the operations between two calls of [`Backend::checkpoint`] succeeded. It may be called once
 /// a read or wait that was started after those operations has arrived.
@@ -85,9 +90,12 @@ pub trait Backend: Any {
     fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a>;
     /// Decides how the arguments reach the kernel. The last way that it gives to `prepare` is its choice.
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()>;
-    /// `module` is what `prepared` was finished as. An internal kernel is one of the runtime's own.
-    fn compile(&self, prepared: &Prepared, module: Module, is_internal: bool)
-    -> Result<Compiled, Diagnostic>;
+    /// `module` is what `prepared` was finished as.
+    fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic>;
+    /// Tells whether a kernel has a binding to spare for the watchdog's gate.
+    fn can_gate(&self, _: &Candidate) -> bool {
+        true
+    }
     /// Does now what the first `run` of this code would have to.
     fn load(&self, code: &dyn Any) -> Result<()>;
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()>;

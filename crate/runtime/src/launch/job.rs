@@ -1,39 +1,50 @@
 //! A launch with its code, and what becomes known about it while it runs.
 
 use super::arguments::{BoundKernel, DeviceArguments};
-use super::profile::{self, KernelProfile};
+use super::profile::KernelProfile;
 use super::variants::{PreparedVariant, Specialisation};
 use crate::backend::dispatch::{Grid, KernelCall, Meters};
-use crate::report::error::{Code, Error, Result};
 use crate::report::finding::Finding;
-use crate::watchdog::budget::DispatchPlan;
-use crate::watchdog::status::{OnOutcome, Outcome};
-use std::cell::{Cell, OnceCell, RefCell};
+use crate::watchdog::plan::{DispatchPlan, Work};
+use crate::watchdog::state;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
+use webcl_passes::watchdog::Status;
 
-/// The host shares this with a launch that is watched, sliced or sanitized. Other launches have nothing to tell.
+/// The host shares this with a launch that may not end in its first dispatch. Others have nothing to tell.
 #[derive(Default)]
 pub struct LaunchState {
-    /// This share of the work-groups has gone to the device.
+    /// This share of the work-groups has gone to the device, and is not known to be suspended.
     pub progress: Cell<f64>,
-    /// The host sets this, and the launch then sends no more slices.
+    /// The host sets this, and the launch then sends no more dispatches.
     pub is_cancelled: Cell<bool>,
-    /// The watchdog's error is here before the launch's command ends.
-    pub error: OnceCell<Error>,
+    /// The last dispatch that ran has left these groups suspended.
+    pub suspension: RefCell<Option<Suspension>>,
     pub findings: RefCell<Vec<Finding>>,
-    /// The slices so far have drawn so many units.
-    drawn: Cell<f64>,
-    /// This is the greatest share of its pool that a slice has used.
-    pub peak_budget_use: Cell<f64>,
+}
+
+pub struct Suspension {
+    /// The slice has these groups, counted along x first.
+    pub groups: Range<u64>,
+    pub status: Status,
+    /// The dispatch had these limits.
+    pub meters: Meters,
+}
+
+impl Suspension {
+    pub fn lowest_group(&self) -> u64 {
+        self.groups.start + u64::from(self.status.suspended.unwrap_or(0))
+    }
 }
 
 pub struct Job {
-    pub sequence: u64,
     pub kernel: BoundKernel,
     pub args: DeviceArguments,
     pub grid: Grid,
     pub variant: Rc<PreparedVariant>,
     pub code: Rc<Specialisation>,
+    pub work: Work,
     pub plan: DispatchPlan,
     pub profile: Rc<RefCell<KernelProfile>>,
     /// Preparing it takes the host longer than running it takes the device.
@@ -45,46 +56,12 @@ impl Job {
         self.kernel.call(&self.args, &self.grid)
     }
 
-    /// Tells how many groups a slice can have without overflowing the `printf` buffer.
-    pub fn most_printing_groups(&self) -> u64 {
-        self.variant.print_bound.map_or(u64::MAX, |bound| bound.most_groups(self.grid.items_per_group()))
+    pub fn can_suspend(&self) -> bool {
+        !self.code.watched.sites.is_empty()
     }
 
-    /// Gives what applies the outcome of a watched slice. It keeps none of the launch's memory alive.
-    pub fn on_outcome(&self, state: &Rc<LaunchState>, meters: Meters, is_last: bool) -> OnOutcome {
-        let Job {
-            sequence, grid, plan: DispatchPlan { budget, .. }, kernel: BoundKernel { index, .. }, ..
-        } = *self;
-        let state = state.clone();
-        let code = self.code.clone();
-        let profile = self.profile.clone();
-        let executable = self.kernel.executable.clone();
-        let magnitudes: Vec<u32> = profile::magnitudes(&self.kernel).collect();
-        Box::new(move |outcome: Result<Outcome>| match outcome {
-            Ok(Outcome::Finished { chunks }) => {
-                let chunks = f64::from(chunks);
-                state.drawn.update(|drawn| drawn + chunks * f64::from(meters.chunk));
-                state.peak_budget_use.update(|peak| peak.max(chunks / f64::from(meters.pool_chunks)));
-                if is_last && state.error.get().is_none() {
-                    profile.borrow_mut().note_draw(
-                        &magnitudes,
-                        sequence,
-                        state.drawn.get() / grid.item_count(),
-                    );
-                }
-            }
-            Ok(Outcome::Stopped(stop)) => {
-                profile.borrow_mut().note_stop();
-                let name = &executable.module().kernels[index].name;
-                let location = executable.sources().locate(code.watched_loops[stop.site]);
-                let who = if stop.alone { "a work-item" } else { "its work-items" };
-                let message = format!(
-                    "`{name}` was stopped in the loop at {location}: {who} used up the budget of {budget} s. \
-                     If the loop does end, raise the `budget` option"
-                );
-                state.error.get_or_init(|| Error::new(Code::BudgetExceeded, message));
-            }
-            Err(error) => _ = state.error.set(error),
-        })
+    /// Gives the size of the state buffer that any of its slices needs.
+    pub fn state_bytes(&self) -> u64 {
+        state::bytes_for(self.code.watched.group_words, self.plan.width.min(self.grid.group_count()))
     }
 }

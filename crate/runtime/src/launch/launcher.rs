@@ -1,28 +1,33 @@
 //! Prepares launches for one device, and hands their slices to its backend.
 
-use super::arguments::{BoundKernel, DeviceArguments};
-use super::job::{Job, LaunchState};
+use super::arguments::BoundKernel;
+use super::job::{Job, LaunchState, Suspension};
 use super::printing::Printing;
 use super::profile::{self, KernelProfile};
 use super::variants::{PreparedVariant, Specialisation, TINY_LAUNCH, VariantCache};
-use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, KernelCall};
-use crate::backend::interface::{Backend, Pending};
+use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, KernelCall, Metering, Meters};
+use crate::backend::interface::{Backend, DeviceInfo, Pending};
 use crate::report::error::{Result, fail};
-use crate::report::sequence::next_sequence;
-use crate::watchdog::budget::{AT_ONCE, DispatchPlan, Speeds};
+use crate::watchdog::pace::{DevicePace, ITEM_START, WorkDone};
+use crate::watchdog::plan::DispatchPlan;
+use crate::watchdog::state::StateBuffer;
 use crate::watchdog::status::StatusBuffers;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
-use webcl_passes::watchdog::Watch;
+use webcl_passes::watchdog::{Mode, Status, Watch};
 use webcl_passes::{MAX_GROUPS, Passed, Prepared, Variant};
 
 /// A launch's buffers may add up to this, if its pointers become integers.
 const MAX_ADDRESSED_BYTES: u64 = 0xe000_0000;
-/// Until the speeds are measured, the device counts as this fast when deciding what is worth compiling.
-const FAST_DEVICE: f64 = 1e13;
 /// Beyond this many kernels, the profiles start afresh.
 const MAX_PROFILES: usize = 4096;
+/// A watched launch of more slices than this goes out in rounds.
+const MAX_DIRECT_SLICES: u64 = 32;
+/// With these limits, a work-item is suspended after each iteration.
+const SUSPENDING_METERS: Meters =
+    Meters { chunk: 1, item_chunks: 0, dispatch_chunks: u32::MAX, contention: 0 };
 
 /// The keys are an executable's id and a kernel's index.
 type Profiles = FxHashMap<(u64, usize), Rc<RefCell<KernelProfile>>>;
@@ -31,19 +36,24 @@ pub struct Launcher {
     pub backend: Rc<dyn Backend>,
     /// An eager device proves guards and compiles in scalars even where that cannot pay.
     eager: bool,
-    /// The first launch that may be long measures these.
-    pub speeds: Cell<Option<Speeds>>,
+    /// A test sets this, so that every loop is watched and suspends at once.
+    pub suspends_always: Cell<bool>,
+    pub pace: Rc<DevicePace>,
+    max_buffer_bytes: u64,
     variants: RefCell<VariantCache>,
     profiles: RefCell<Profiles>,
     status: StatusBuffers,
+    pub state: StateBuffer,
+    /// The last dispatch that could be suspended had this serial number.
+    serial: Cell<u32>,
     pub printing: Rc<Printing>,
     /// The backend may have gathered so many seconds of work without starting it.
     unflushed: Cell<f64>,
     /// This describes the backend's last run, if that was a whole launch, tiny and unwatched.
-    pub last_tiny: RefCell<Option<TinyLaunch>>,
+    last_tiny: RefCell<Option<TinyLaunch>>,
 }
 
-pub struct TinyLaunch {
+struct TinyLaunch {
     argument_version: u64,
     binding_version: u64,
     grid: Grid,
@@ -54,22 +64,27 @@ pub struct TinyLaunch {
 }
 
 impl Launcher {
-    pub fn new(backend: Rc<dyn Backend>, eager: bool) -> Launcher {
+    pub fn new(backend: Rc<dyn Backend>, info: &DeviceInfo, eager: bool) -> Launcher {
         Launcher {
             backend,
             eager,
-            speeds: Cell::default(),
+            suspends_always: Cell::default(),
+            pace: Rc::new(DevicePace::of(info)),
+            max_buffer_bytes: info.max_buffer_bytes,
             variants: RefCell::default(),
             profiles: RefCell::default(),
             status: StatusBuffers::default(),
+            state: StateBuffer::default(),
+            serial: Cell::default(),
             printing: Rc::default(),
             unflushed: Cell::default(),
             last_tiny: RefCell::default(),
         }
     }
 
-    /// Compiles what the launch needs. With `is_new`, it also counts towards the kernel's profile.
-    pub fn prepare(&self, kernel: &BoundKernel, grid: &Grid, budget: f64, is_new: bool) -> Result<Job> {
+    /// Compiles what the launch needs. With `is_new`, it also counts towards the kernel's profile. With
+    /// `is_gated`, an earlier launch may turn out to be suspended.
+    pub fn prepare(&self, kernel: &BoundKernel, grid: &Grid, is_new: bool, is_gated: bool) -> Result<Job> {
         let profile = self.profile(kernel);
         let scalars = profile::scalars(kernel);
         if is_new {
@@ -81,39 +96,44 @@ impl Launcher {
         check_addresses(kernel, variant.prepared())?;
 
         let (work, proved) = variant.analyse(call, self.eager);
-        let speeds = self.speeds.get();
-        let drawn = if work.has_loops { profile.borrow().likely_draw(kernel) } else { None };
-        let mut plan = DispatchPlan::new(speeds.unwrap_or(Speeds::FLOOR), budget, grid, work, drawn);
+        let pace = profile.borrow().pace;
+        let mut plan = DispatchPlan::new(&self.pace, &pace, grid, work);
         if !variant.prepared().safety.watchdog {
-            plan = plan.unlimited();
-        }
-        if let Some(bound) = variant.print_bound {
-            plan.width = plan.width.min(bound.most_groups(grid.items_per_group()));
+            plan = DispatchPlan::UNLIMITED;
         }
         let units = work.likely * grid.item_count();
         if is_new {
-            profile.borrow_mut().note_time(units / speeds.map_or(FAST_DEVICE, |speeds| speeds.device));
+            profile.borrow_mut().note_time(units / pace.likely_speed(&self.pace));
         }
-        let watch = if plan.is_watched { Watch::Metered } else { Watch::Off };
-        let sliced = plan.is_watched || plan.width < grid.group_count();
+
+        let every_loop = self.suspends_always.get() && work.has_loops;
+        let mode = if plan.is_watched || every_loop {
+            Mode::Start
+        } else if is_gated && self.backend.can_gate(&variant.candidate) {
+            Mode::Gated
+        } else {
+            Mode::Off
+        };
+        let most_printing =
+            variant.print_bound.map_or(u64::MAX, |bound| bound.most_groups(grid.items_per_group()));
+        let sliced = mode == Mode::Start || plan.width.min(most_printing) < grid.group_count();
+        let watch = Watch { mode, every_loop };
         let code =
             variant.specialise(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced)?;
+        if mode == Mode::Start {
+            plan.fit(&self.pace, &pace, grid, &code.watched, self.max_buffer_bytes);
+            // The race check follows one group at a time.
+            if self.backend.is_synchronous() && !variant.prepared().sites.is_empty() {
+                plan.width = 1;
+            }
+        }
+        plan.width = plan.width.min(most_printing);
         let is_tiny = units < TINY_LAUNCH
+            && mode == Mode::Off
             && !sliced
             && !variant.prepared().variant.sliced
             && variant.print_bound.is_none();
-        let kernel = kernel.clone();
-        Ok(Job {
-            sequence: next_sequence(),
-            kernel,
-            args,
-            grid: *grid,
-            variant,
-            code,
-            plan,
-            profile,
-            is_tiny,
-        })
+        Ok(Job { kernel: kernel.clone(), args, grid: *grid, variant, code, work, plan, profile, is_tiny })
     }
 
     fn profile(&self, kernel: &BoundKernel) -> Rc<RefCell<KernelProfile>> {
@@ -148,25 +168,32 @@ impl Launcher {
     }
 
     /// Tells whether the job can go out whole now, with other commands behind it.
-    pub fn is_direct(&self, job: &Job) -> bool {
+    pub fn is_direct(&self, job: &Job, is_gated: bool) -> bool {
+        let groups = job.grid.group_count();
         let can_print = job.variant.print_bound.is_none_or(|bound| {
-            job.plan.width >= job.grid.group_count()
-                && job.grid.slice(0, u64::MAX).group_count() == job.grid.group_count()
+            job.plan.width >= groups
+                && job.grid.slice(0, u64::MAX).group_count() == groups
                 && self.printing.has_room(&job.kernel.executable, bound.reservation(job.grid.item_count()))
         });
-        job.plan.is_direct && job.variant.prepared().sites.is_empty() && can_print
+        let most_slices = if self.backend.is_synchronous() { 1 } else { MAX_DIRECT_SLICES };
+        let fits = match job.code.watch.mode {
+            Mode::Start => groups.div_ceil(job.plan.width) <= most_slices,
+            _ => job.plan.is_short,
+        };
+        let has_gate = job.code.watch.mode != Mode::Off && self.state.holds(job.state_bytes());
+        fits && can_print && (has_gate || !is_gated) && job.variant.prepared().sites.is_empty()
     }
 
-    /// Sends all of a direct job. A watched one gets a state, which a later [`Launcher::collect`] fills in.
-    pub fn run_whole(&self, job: &Job) -> Result<Option<Rc<LaunchState>>> {
-        if self.unflushed.get() + job.plan.seconds > AT_ONCE {
+    /// Sends all of a direct job. One that is watched or gated needs a `state`, which a later
+    /// [`Launcher::collect`] fills in.
+    pub fn run_whole(&self, job: &Job, state: Option<&Rc<LaunchState>>) -> Result<()> {
+        if self.unflushed.get() + job.plan.seconds > self.pace.at_once {
             self.flush()?;
         }
         self.unflushed.update(|seconds| seconds + job.plan.seconds);
-        let state = (!job.code.watched_loops.is_empty()).then(Rc::default);
         let mut done = 0;
         while done < job.grid.group_count() {
-            done = self.run_slice(job, state.as_ref(), done, job.plan.width, None)?;
+            done = self.run_slice(job, &job.code, state, done..done.saturating_add(job.plan.width), None)?;
         }
         self.last_tiny.replace(job.is_tiny.then(|| TinyLaunch {
             argument_version: job.kernel.arguments.version,
@@ -176,7 +203,7 @@ impl Launcher {
             variant: job.variant.clone(),
             code: job.variant.is_tiny_for_any_values(&job.grid, self.eager).then(|| job.code.clone()),
         }));
-        Ok(state)
+        Ok(())
     }
 
     /// Runs a tiny launch that is like the last one, but perhaps for its values, without preparing it again.
@@ -186,13 +213,23 @@ impl Launcher {
         let unflushed = self.unflushed.get() + last.seconds;
         if last.binding_version != kernel.arguments.binding_version
             || last.grid != *grid
-            || unflushed > AT_ONCE
+            || unflushed > self.pace.at_once
         {
             return Ok(None);
         }
         if last.argument_version != kernel.arguments.version || !self.backend.repeat() {
             let Some(code) = &last.code else { return Ok(None) };
-            self.run_plain(kernel, &kernel.arguments_on(&self.backend)?, grid, &last.variant, code)?;
+            let args = kernel.arguments_on(&self.backend)?;
+            let dispatch = Dispatch {
+                call: kernel.call(&args, grid),
+                slice: grid.slice(0, u64::MAX),
+                prepared: last.variant.prepared(),
+                metering: None,
+                suspended: None,
+                findings: None,
+                printf: None,
+            };
+            self.backend.run(&*code.code, &dispatch)?;
             last.argument_version = kernel.arguments.version;
         }
         self.unflushed.set(unflushed);
@@ -201,47 +238,27 @@ impl Launcher {
         Ok(Some(variant))
     }
 
-    /// Runs one dispatch of code that needs none of the runtime's own buffers.
-    pub fn run_plain(
-        &self,
-        kernel: &BoundKernel,
-        args: &DeviceArguments,
-        grid: &Grid,
-        variant: &PreparedVariant,
-        code: &Specialisation,
-    ) -> Result<()> {
-        let dispatch = Dispatch {
-            call: kernel.call(args, grid),
-            slice: grid.slice(0, u64::MAX),
-            prepared: variant.prepared(),
-            watched: None,
-            findings: None,
-            printf: None,
-        };
-        self.backend.run(&*code.code, &dispatch)
-    }
-
-    /// Runs up to `width` groups after the first `done`, and tells how many are then done.
+    /// Runs one dispatch of as many of these groups as it can hold, and tells how many are then done. `code`
+    /// is the job's own, or that which resumes it.
     pub fn run_slice(
         &self,
         job: &Job,
+        code: &Specialisation,
         state: Option<&Rc<LaunchState>>,
-        done: u64,
-        width: u64,
+        groups: Range<u64>,
         findings: Option<&DeviceRange>,
     ) -> Result<u64> {
-        let slice = job.grid.slice(done, width);
-        let groups = slice.group_count();
-        let done = done + groups;
+        let slice = job.grid.slice(groups.start, groups.end - groups.start);
+        let done = groups.start + slice.group_count();
         self.last_tiny.take();
-        let watched = state.filter(|_| !job.code.watched_loops.is_empty()).map(|state| {
-            let meters = job.plan.meters(groups);
-            let on_outcome = job.on_outcome(state, meters, done == job.grid.group_count());
-            self.status.reserve(&*self.backend, job.code.id, meters, on_outcome)
-        });
-        let watched = watched.transpose()?;
+        let has_gate = code.watch.mode != Mode::Off;
+        let suspended =
+            has_gate.then(|| self.state.reserve(&*self.backend, job.state_bytes())).transpose()?;
+        let metering =
+            state.filter(|_| job.can_suspend()).map(|state| self.meter(job, code, state, groups.start..done));
+        let metering = metering.transpose()?;
         let printf = job.variant.print_bound.map(|bound| {
-            let bytes = bound.reservation(groups as f64 * f64::from(job.grid.items_per_group()));
+            let bytes = bound.reservation(slice.group_count() as f64 * f64::from(job.grid.items_per_group()));
             self.printing.reserve(&*self.backend, &job.kernel.executable, bytes)
         });
         let printf = printf.transpose()?;
@@ -249,15 +266,60 @@ impl Launcher {
             call: job.call(),
             slice,
             prepared: job.variant.prepared(),
-            watched: watched.as_ref(),
+            metering: metering.as_ref(),
+            suspended: suspended.as_ref(),
             findings,
             printf: printf.as_ref(),
         };
-        self.backend.run(&*job.code.code, &dispatch)?;
+        self.backend.run(&*code.code, &dispatch)?;
         if let Some(state) = state {
             state.progress.set(done as f64 / job.grid.group_count() as f64);
         }
         Ok(done)
+    }
+
+    /// Sets the limits of a dispatch of these groups, and arranges for its status to reach the launch's state
+    /// and the kernel's profile.
+    fn meter(
+        &self,
+        job: &Job,
+        code: &Specialisation,
+        state: &Rc<LaunchState>,
+        groups: Range<u64>,
+    ) -> Result<Metering> {
+        let items = (groups.end - groups.start) as f64 * f64::from(job.grid.items_per_group());
+        let meters = if code.watch.every_loop {
+            SUSPENDING_METERS
+        } else {
+            job.plan.meters(&self.pace, &job.profile.borrow().pace, items)
+        };
+        let device = self.pace.clone();
+        let profile = job.profile.clone();
+        let state = state.clone();
+        // What is charged for waiting on an atomic says nothing of the device's speed.
+        let is_comparable = job.work.most.crowded == 0.0;
+        let on_status = move |status: Status, since| {
+            let drawn = f64::from(status.chunks) * f64::from(meters.chunk);
+            let units = drawn + ITEM_START * items;
+            let work = WorkDone {
+                units,
+                comparable_units: if is_comparable { units } else { 0.0 },
+                item_units: drawn / items,
+            };
+            profile.borrow_mut().pace.note_work(&device, since, work);
+            if status.suspended.is_some() {
+                state.suspension.replace(Some(Suspension { groups, status, meters }));
+            }
+        };
+        let (status, status_at) = self.status.reserve(&*self.backend, Box::new(on_status))?;
+        self.serial.update(|serial| serial.wrapping_add(1).max(1));
+        Ok(Metering {
+            status,
+            status_at,
+            serial: self.serial.get(),
+            meters,
+            resumes: code.watch.mode == Mode::Resume,
+        })
     }
 
     pub fn flush(&self) -> Result<()> {

@@ -1,96 +1,214 @@
-//! A launch that the host must hear from before anything follows it: one that may be long, is sanitized, or
-//! needs the whole `printf` buffer.
+//! A launch that the host must hear from before anything follows it: one that may be long, has been suspended,
+//! is sanitized, or needs the whole `printf` buffer.
 //!
-//! It starts on an idle device and goes out a few slices at a time. The host waits for each such *round*, so the
-//! launch can be cancelled, other users of the GPU get their turn, and a launch that was stopped goes no further.
+//! It starts on an idle device and goes out in *rounds*, for each of which the host waits. A round either sends
+//! a few new slices, or resumes the one that is suspended. So the launch can be cancelled or stopped, and other
+//! users of the device get their turn.
 
-use super::arguments::{Arguments, BoundKernel, DeviceArguments};
-use super::job::{Job, LaunchState};
+use super::job::{Job, LaunchState, Suspension};
 use super::launcher::Launcher;
-use super::variants::PreparedVariant;
-use crate::backend::dispatch::{Argument, DeviceRange, Grid};
-use crate::report::error::{Result, fail};
+use super::profile::Stop;
+use crate::backend::dispatch::DeviceRange;
+use crate::report::error::{Code, Error, Result, fail};
 use crate::report::finding;
-use crate::watchdog::budget::{MEASURED_ITEMS, Speeds};
-use crate::watchdog::calibrate::{self, Trial};
-use smallvec::SmallVec;
+use crate::report::sequence::next_sequence;
+use crate::watchdog::pace::{ITEM_START, WorkDone};
 use std::rc::Rc;
 use web_time::Instant;
-use webcl_compiler::Executable;
-use webcl_front::Options;
-use webcl_passes::watchdog::Watch;
-use webcl_passes::{Tuning, Variant, sanitize};
+use webcl_passes::sanitize;
 
-/// A round should take so many seconds.
-const ROUND: f64 = 0.05;
 const MAX_SLICES: u32 = 64;
-/// Watched slices are this much wider while they use less than this share of their pool.
-const WIDENING: u64 = 4;
-const LIGHT_BUDGET_USE: f64 = 1.0 / 64.0;
+/// A round that seems to take more seconds than this was held up by the host, so no more are charged for it.
+const MAX_CHARGE: f64 = 1.0;
+/// A work-item that is not watched may leave early, so no more units than this count as done.
+const MOST_PRESUMED_WORK: f64 = 128.0;
+
+/// The clock stops a launch by these terms.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// One work-group may take so many seconds.
+    pub seconds: f64,
+    /// The launch's command has this sequence number.
+    pub sequence: u64,
+}
 
 pub struct LongLaunch {
     launcher: Rc<Launcher>,
     job: Job,
-    pub state: Rc<LaunchState>,
+    budget: Budget,
+    state: Rc<LaunchState>,
     findings: Option<DeviceRange>,
+    /// These groups have ended, unless the state has a suspension.
     groups_done: u64,
     next_round_slices: u32,
+    /// This is the lowest group that has not ended, with the seconds that it is known to have run. A device
+    /// starts groups in order, so that one runs for the whole of a round that resumes it.
+    oldest: Option<(u64, f64)>,
 }
 
 impl LongLaunch {
-    pub fn new(launcher: Rc<Launcher>, job: Job) -> Box<LongLaunch> {
-        let state = Rc::default();
-        Box::new(LongLaunch { launcher, job, state, findings: None, groups_done: 0, next_round_slices: 1 })
+    /// The job has either not started, or has the suspension in `state`.
+    pub fn new(launcher: Rc<Launcher>, job: Job, budget: Budget, state: Rc<LaunchState>) -> Box<LongLaunch> {
+        let findings = None;
+        Box::new(LongLaunch {
+            launcher,
+            job,
+            budget,
+            state,
+            findings,
+            groups_done: 0,
+            next_round_slices: 1,
+            oldest: None,
+        })
     }
 
     /// Runs one round, and gives what is left of the launch. The device is idle afterwards.
     pub async fn round(mut self: Box<Self>) -> Result<Option<Box<LongLaunch>>> {
-        let outcome = self.run_slices().await;
-        let outcome = self.state.error.get().cloned().map_or(outcome, Err);
-        if outcome.is_ok() && self.groups_done < self.job.grid.group_count() {
+        let outcome = match self.state.suspension.take() {
+            _ if self.state.is_cancelled.get() => self.cancelled(),
+            Some(suspension) => self.resume(suspension).await,
+            None => self.start_slices().await,
+        };
+        let all = self.job.grid.group_count();
+        let suspended = self.state.suspension.borrow().as_ref().map(Suspension::lowest_group);
+        self.state.progress.set(suspended.unwrap_or(self.groups_done) as f64 / all as f64);
+        if outcome.is_err() {
+            self.launcher.state.discard();
+        } else if suspended.is_some() || self.groups_done < all {
             return Ok(Some(self));
+        } else {
+            self.job.profile.borrow_mut().pace.is_measured |= self.job.can_suspend();
         }
         outcome.and(self.read_findings().await).map(|()| None)
     }
 
-    async fn run_slices(&mut self) -> Result<()> {
-        let launcher = &self.launcher;
-        if launcher.speeds.get().is_none() && !self.job.plan.is_direct {
-            launcher.speeds.set(Some(measure_speeds(launcher).await?));
-            self.job = launcher.prepare(&self.job.kernel, &self.job.grid, self.job.plan.budget, false)?;
-        }
+    fn cancelled(&self) -> Result<()> {
+        fail!(Cancelled, "the launch of `{}` was cancelled", self.job.kernel.signature().name)
+    }
+
+    async fn start_slices(&mut self) -> Result<()> {
+        let launcher = self.launcher.clone();
+        // The last round has told more of the kernel's speed, which may call for other slices or other code.
+        self.job = launcher.prepare(&self.job.kernel, &self.job.grid, false, false)?;
         let job = &self.job;
-        if self.state.is_cancelled.get() {
-            fail!(Cancelled, "the launch of `{}` was cancelled", job.kernel.signature().name);
-        }
         let sites = &job.variant.prepared().sites;
         if self.findings.is_none() && !sites.is_empty() {
             self.findings = Some(launcher.backend.allocate_range(sanitize::bytes(sites))?);
         }
-        let is_light = job.plan.is_watched
-            && self.groups_done > 0
-            && self.state.peak_budget_use.get() < LIGHT_BUDGET_USE;
-        let width = job.plan.width.saturating_mul(if is_light { WIDENING } else { 1 });
-        let width = width.min(job.most_printing_groups());
-        let slices = if job.variant.print_bound.is_some() { 1 } else { self.next_round_slices };
+        launcher.backend.load(&*job.code.code)?;
 
+        let slices = if job.variant.print_bound.is_some() { 1 } else { self.next_round_slices };
+        let target = launcher.pace.round_target();
+        let first = self.groups_done;
         let start = Instant::now();
         let mut sent = Ok(());
         for _ in 0..slices {
-            if sent.is_ok() && self.groups_done < job.grid.group_count() {
-                sent = launcher
-                    .run_slice(job, Some(&self.state), self.groups_done, width, self.findings.as_ref())
-                    .map(|done| self.groups_done = done)
-                    .and_then(|()| launcher.flush());
+            let groups = self.groups_done..self.groups_done.saturating_add(job.plan.width);
+            sent = launcher
+                .run_slice(job, &job.code, Some(&self.state), groups, self.findings.as_ref())
+                .map(|done| self.groups_done = done)
+                .and_then(|()| launcher.flush());
+            if sent.is_err()
+                || self.groups_done == job.grid.group_count()
+                || start.elapsed().as_secs_f64() > target
+            {
+                break;
             }
         }
-        let collecting = launcher.collect();
-        let finishing = launcher.backend.finish();
-        let collected = collecting.await;
-        sent.and(finishing.await).and(collected)?;
-        let fitting = f64::from(slices) * ROUND / start.elapsed().as_secs_f64();
+        let seconds = self.wait(start).await.and_then(|seconds| sent.map(|()| seconds))?;
+
+        let fitting = f64::from(slices) * 2.0 * target / seconds;
         self.next_round_slices = (fitting as u32).clamp(1, MAX_SLICES.min(4 * slices));
+        let pace = &mut job.profile.borrow_mut().pace;
+        if job.can_suspend() {
+            pace.is_measured |= seconds > target / 2.0 && first > 0;
+        } else {
+            let items = (self.groups_done - first) as f64 * f64::from(job.grid.items_per_group());
+            let units = items * job.work.most.units.clamp(ITEM_START, MOST_PRESUMED_WORK);
+            pace.note_work(
+                &launcher.pace,
+                start,
+                WorkDone { units, comparable_units: items * ITEM_START, item_units: 0.0 },
+            );
+        }
         Ok(())
+    }
+
+    async fn resume(&mut self, Suspension { groups, .. }: Suspension) -> Result<()> {
+        self.check_earlier_stop()?;
+        let Job { kernel, variant, code, profile, .. } = &self.job;
+        let launcher = &self.launcher;
+        let code = variant.resumption(&*launcher.backend, &kernel.executable, code)?;
+        launcher.backend.load(&*code.code)?;
+        let start = Instant::now();
+        let sent = launcher.run_slice(&self.job, &code, Some(&self.state), groups, self.findings.as_ref());
+        let seconds = self.wait(start).await?;
+        self.groups_done = sent?;
+
+        let suspension = self.state.suspension.borrow();
+        let Some(suspension) = suspension.as_ref() else {
+            launcher.state.discard();
+            return Ok(());
+        };
+        let Suspension { status, meters, .. } = suspension;
+        let limits = [meters.dispatch_chunks, meters.item_chunks]
+            .map(|chunks| f64::from(chunks) * f64::from(meters.chunk));
+        if !code.watch.every_loop {
+            profile.borrow_mut().pace.note_suspension(
+                &launcher.pace,
+                limits,
+                status.item_limit_reached,
+                seconds,
+            );
+        }
+        // A group's first round here is not charged, since it may have had to wait for others or for the
+        // driver's compiler.
+        let group = suspension.lowest_group();
+        let Some((_, taken)) = self.oldest.as_mut().filter(|(oldest, _)| *oldest == group) else {
+            self.oldest = Some((group, 0.0));
+            return Ok(());
+        };
+        let Some(site) = status.site else { return Ok(()) };
+        *taken += seconds.min(MAX_CHARGE);
+        if *taken > self.budget.seconds { Err(self.stop(site)) } else { Ok(()) }
+    }
+
+    /// Waits for the dispatches so far, and gives the seconds since `start`.
+    async fn wait(&self, start: Instant) -> Result<f64> {
+        let collecting = self.launcher.collect();
+        let finishing = self.launcher.backend.finish();
+        let collected = collecting.await;
+        finishing.await.and(collected)?;
+        let seconds = start.elapsed().as_secs_f64();
+        self.launcher.pace.note_round_trip(seconds);
+        Ok(seconds)
+    }
+
+    /// Gives the error of a launch that has spent its budget in the loop with this index.
+    fn stop(&self, site: usize) -> Error {
+        let Job { kernel, code, profile, .. } = &self.job;
+        let name = &kernel.signature().name;
+        let location = kernel.executable.sources().locate(code.watched.sites[site]);
+        let message = format!(
+            "`{name}` was stopped in the loop at {location}: a work-group has run for more than the budget of {} s. \
+             If the loop does end, raise the `budget` option",
+            self.budget.seconds
+        );
+        let error = Error::new(Code::BudgetExceeded, message);
+        let argument_version = kernel.arguments.version;
+        profile.borrow_mut().last_stop =
+            Some(Stop { argument_version, sequence: next_sequence(), error: error.clone() });
+        error
+    }
+
+    /// A row of identical runaway launches costs the budget only once. Those that were given before the first
+    /// was stopped have its arguments, and so have only its partial results to work on.
+    fn check_earlier_stop(&self) -> Result<()> {
+        let profile = self.job.profile.borrow();
+        let is_same_row = |stop: &&Stop| {
+            stop.argument_version == self.job.kernel.arguments.version && self.budget.sequence < stop.sequence
+        };
+        profile.last_stop.as_ref().filter(is_same_row).map_or(Ok(()), |stop| Err(stop.error.clone()))
     }
 
     async fn read_findings(&self) -> Result<()> {
@@ -105,32 +223,4 @@ impl LongLaunch {
         self.state.findings.replace(findings);
         Ok(())
     }
-}
-
-/// Times the calibration kernel, which is compiled once and without the watchdog's counters.
-async fn measure_speeds(launcher: &Launcher) -> Result<Speeds> {
-    let backend = &launcher.backend;
-    let executable = Executable::build("", calibrate::SOURCE.as_bytes(), &Options::default(), &|_| None);
-    let executable = executable.expect("the calibration kernel is valid");
-    let kernel = BoundKernel { executable, index: 0, arguments: Rc::new(Arguments::unset(0)) };
-    let local = [MEASURED_ITEMS, 1, 1];
-    let variant = PreparedVariant::new(&**backend, &kernel, &Variant::plain(kernel.signature(), local))?;
-    let code = variant.compile(
-        &**backend,
-        &kernel.executable,
-        Tuning { watch: Watch::Off, ..Tuning::default() },
-        true,
-    )?;
-    let out = backend.allocate_range(4)?;
-    launcher.last_tiny.take();
-    calibrate::measure_speeds(&|Trial { groups, active, rounds }| {
-        let value = |word: u32| Argument::Value(SmallVec::from_slice(&word.to_le_bytes()));
-        let mut args = DeviceArguments::new();
-        args.extend([Argument::Buffer(out.clone()), value(active), value(rounds)]);
-        let rows = groups.div_ceil(1 << 15);
-        let grid = Grid { dimensions: 2, local, groups: [groups / rows, rows, 1], offset: [0; 3] };
-        launcher.run_plain(&kernel, &args, &grid, &variant, &code)?;
-        backend.wait()
-    })
-    .await
 }

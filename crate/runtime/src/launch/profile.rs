@@ -1,6 +1,8 @@
 //! What a kernel's earlier launches on a device say about its next one.
 
 use super::arguments::BoundKernel;
+use crate::report::error::Error;
+use crate::watchdog::pace::KernelPace;
 use smallvec::SmallVec;
 use webcl_ir::{ArgumentKind, Number, Type};
 
@@ -8,8 +10,6 @@ use webcl_ir::{ArgumentKind, Number, Type};
 const LAUNCHES_TO_SPECIALISE: u32 = 3;
 const SECONDS_TO_SPECIALISE: f64 = 0.005;
 const MAX_SPECIALISATIONS: u32 = 3;
-/// After this many watched launches that ended, new data from the host is taken to be like the old.
-const LAUNCHES_TO_TRUST: u32 = 8;
 
 /// A value for each argument that is a 32-bit integer or a sampler.
 pub type Scalars = SmallVec<[Option<u32>; 16]>;
@@ -35,18 +35,16 @@ pub struct KernelProfile {
     specialisations: u32,
     /// The launches since `known` last changed have taken about so long.
     seconds: f64,
-    history: Option<WorkHistory>,
+    pub pace: KernelPace,
+    /// A launch of the kernel was stopped by the clock.
+    pub last_stop: Option<Stop>,
 }
 
-/// The watched launches that have completed since the last one that was stopped.
-struct WorkHistory {
-    launches: u32,
-    /// This is the most that their work-items drew on average. Each later launch halves it.
-    drawn: f64,
-    /// This holds the greatest magnitude that each argument has had.
-    magnitudes: Vec<u32>,
-    /// This is the sequence number of the last of them.
-    sequence: u64,
+pub struct Stop {
+    pub argument_version: u64,
+    /// The launch was stopped when this was the next sequence number.
+    pub sequence: u64,
+    pub error: Error,
 }
 
 impl KernelProfile {
@@ -77,43 +75,4 @@ impl KernelProfile {
     pub fn note_time(&mut self, seconds: f64) {
         self.seconds += seconds;
     }
-
-    /// Tells what a work-item of this launch is likely to draw, if there is reason to think it is like the last.
-    pub fn likely_draw(&self, kernel: &BoundKernel) -> Option<f64> {
-        let history = self.history.as_ref()?;
-        let is_modest = magnitudes(kernel).zip(&history.magnitudes).all(|(now, &most)| now / 2 <= most);
-        let is_known = history.launches >= LAUNCHES_TO_TRUST
-            || kernel
-                .arguments
-                .memories()
-                .all(|(_, memory)| memory.storage.host_write.get() < history.sequence);
-        (is_modest && is_known).then_some(history.drawn)
-    }
-
-    /// Records a watched launch that has completed.
-    pub fn note_draw(&mut self, magnitudes: &[u32], sequence: u64, drawn: f64) {
-        let fresh = || WorkHistory { launches: 0, drawn, magnitudes: magnitudes.to_vec(), sequence };
-        let history = self.history.get_or_insert_with(fresh);
-        history.magnitudes.iter_mut().zip(magnitudes).for_each(|(most, &now)| *most = now.max(*most));
-        history.launches = history.launches.saturating_add(1);
-        history.sequence = sequence;
-        history.drawn = drawn.max(history.drawn / 2.0);
-    }
-
-    pub fn note_stop(&mut self) {
-        self.history = None;
-    }
-}
-
-/// Gives the magnitudes of integer arguments and the sizes of buffers, which are what loops are counted by.
-pub fn magnitudes(kernel: &BoundKernel) -> impl Iterator<Item = u32> {
-    let arguments = kernel.arguments.values.iter().zip(&kernel.signature().args);
-    arguments.map(|(argument, parameter)| match parameter.kind {
-        ArgumentKind::Value(number) if number.ty.is_float() => 0,
-        _ => argument
-            .word(0)
-            .map(|word| (word as i32).unsigned_abs())
-            .or(argument.memory().map(|memory| memory.size))
-            .unwrap_or(0),
-    })
 }

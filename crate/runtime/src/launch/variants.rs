@@ -3,19 +3,18 @@
 use super::arguments::BoundKernel;
 use super::printing::PrintBound;
 use crate::backend::dispatch::{Grid, KernelCall};
-use crate::backend::interface::{Backend, Candidate};
+use crate::backend::interface::{Backend, Candidate, Compiled};
 use crate::report::error::{Code, Error, Result};
-use crate::report::sequence::next_sequence;
-use crate::watchdog::budget::Work;
+use crate::watchdog::plan::Work;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use webcl_compiler::Executable;
-use webcl_ir::{Diagnostic, Span, Storage};
+use webcl_ir::{Diagnostic, Storage};
 use webcl_passes::probe::{Probe, Proved, Verdict};
-use webcl_passes::watchdog::Watch;
+use webcl_passes::watchdog::{Mode, Watch, Watched};
 use webcl_passes::{Passed, Prepared, Tuning, Variant, emulation, prepare, usage, verify_in_debug};
 
 const MAX_VARIANTS: usize = 256;
@@ -80,11 +79,10 @@ pub struct PreparedVariant {
 
 /// The backend's code for one tuning of a variant.
 pub struct Specialisation {
-    pub id: u64,
     tuning: Tuning,
+    pub watch: Watch,
     pub code: Box<dyn Any>,
-    /// These loops draw on the budget.
-    pub watched_loops: Vec<Span>,
+    pub watched: Watched,
 }
 
 impl PreparedVariant {
@@ -169,34 +167,31 @@ impl PreparedVariant {
         let nothing_proved = Proved::default();
         let proved = proved.unwrap_or(&nothing_proved);
         let sliced = sliced || self.prepared().variant.sliced;
-        let suits =
-            |tuning: &Tuning| tuning.proved == *proved && tuning.watch == watch && tuning.sliced >= sliced;
+        let suits = |known: &&Rc<Specialisation>| {
+            known.tuning.proved == *proved && known.watch == watch && known.tuning.sliced >= sliced
+        };
         let mut all = self.specialisations.borrow_mut();
-        if let Some(found) = all.iter().find(|known| suits(&known.tuning)) {
+        if let Some(found) = all.iter().find(suits) {
             return Ok(found.clone());
         }
-        let compiled = Rc::new(self.compile(
-            backend,
-            executable,
-            Tuning { proved: proved.clone(), watch, sliced },
-            false,
-        )?);
+        let tuning = Tuning { proved: proved.clone(), sliced };
+        let module = self.prepared().finish(&tuning, &mut verify_in_debug);
+        let Compiled { code, watched, warnings } =
+            backend.compile(self.prepared(), module, watch).map_err(|fault| refusal(executable, &fault))?;
+        executable.add_reports(&warnings);
+        let compiled = Rc::new(Specialisation { tuning, watch, code, watched });
         all.push(compiled.clone());
         Ok(compiled)
     }
 
-    pub fn compile(
+    /// Finds or compiles the code that resumes the groups which `start` has suspended.
+    pub fn resumption(
         &self,
         backend: &dyn Backend,
         executable: &Executable,
-        tuning: Tuning,
-        is_internal: bool,
-    ) -> Result<Specialisation> {
-        let optimised = self.prepared().finish(&tuning, &mut verify_in_debug);
-        let (code, warnings) = backend
-            .compile(self.prepared(), optimised.module, is_internal)
-            .map_err(|fault| refusal(executable, &fault))?;
-        executable.add_reports(&warnings);
-        Ok(Specialisation { id: next_sequence(), tuning, code, watched_loops: optimised.watched })
+        start: &Specialisation,
+    ) -> Result<Rc<Specialisation>> {
+        let watch = Watch { mode: Mode::Resume, ..start.watch };
+        self.specialise(backend, executable, Some(&start.tuning.proved), watch, start.tuning.sliced)
     }
 }

@@ -25,8 +25,6 @@ pub struct Storage {
     /// Nothing has been written, so a new replica's zeros are current too.
     is_blank: Cell<bool>,
     pub taint_set: TaintSet,
-    /// This is the sequence number of the last time that data from the host reached these bytes.
-    pub host_write: Cell<u64>,
 }
 
 struct Replica {
@@ -45,7 +43,6 @@ impl Storage {
             replicas: RefCell::default(),
             is_blank: Cell::new(true),
             taint_set: Rc::default(),
-            host_write: Cell::new(0),
         };
         storage.replica(backend)?;
         Ok(Rc::new(storage))

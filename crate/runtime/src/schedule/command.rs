@@ -7,6 +7,7 @@ use super::event::{CommandType, Event, Status};
 use crate::backend::dispatch::Grid;
 use crate::backend::host::HostRegion;
 use crate::launch::arguments::BoundKernel;
+use crate::launch::job::Job;
 use crate::memory::storage::{Region, Storage, TaintSet};
 use crate::report::error::{Code, Error, Result};
 use crate::report::failure::{Failure, Failures};
@@ -62,6 +63,10 @@ pub enum Access {
 }
 
 impl Action {
+    pub fn is_read(&self) -> bool {
+        matches!(self, Action::Read { .. } | Action::Migrate { .. })
+    }
+
     /// Visits the memory that the action uses, sources first. A launch updates the arguments that `writes` picks.
     pub fn visit_memory(&self, writes: &dyn Fn(usize) -> bool, visit: &mut dyn FnMut(&Rc<Storage>, Access)) {
         let overwrite = |to: &Region| if to.is_whole() { Access::Replace } else { Access::Update };
@@ -106,6 +111,8 @@ pub struct Command {
     met: usize,
     /// This records the memory that the action used, once it is submitted or refused.
     pub footprint: SmallVec<[(TaintSet, Access); 3]>,
+    /// A watched launch keeps its job until it is known not to be suspended.
+    pub unconfirmed: Option<Box<Job>>,
     /// These are the failures that its queue has yet to report. A migration has no queue.
     queue_failures: Option<Rc<RefCell<Failures>>>,
 }
@@ -126,7 +133,16 @@ impl Command {
             event.set_latest_read(&read);
         }
         let device = event.device.expect("a user event has no command");
-        Command { event, device, action, dependencies, met: 0, footprint: SmallVec::new(), queue_failures }
+        Command {
+            event,
+            device,
+            action,
+            dependencies,
+            met: 0,
+            footprint: SmallVec::new(),
+            unconfirmed: None,
+            queue_failures,
+        }
     }
 
     /// Gives an event that keeps the command from its device. A device runs commands in order, so those that it

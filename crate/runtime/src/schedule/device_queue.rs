@@ -3,21 +3,28 @@
 //! Learning that a command is done costs a round trip to the GPU, so commands share one: they gather until the next
 //! poll, or a read, closes their *submission*. A command that goes out in several steps is a *task* instead. It
 //! starts once all the submissions have ended, and the device takes nothing else until it has.
+//!
+//! A watched launch is *unconfirmed* until the host learns whether it was suspended. Launches and reads follow it
+//! without waiting, since it hardly ever is. If it was, those launches have found the gate closed and done nothing,
+//! and those reads are not committed. The queue then *rewinds*: it resumes the launch as a task, and *replays* all
+//! that came after it. Commands that cannot be gated wait until no launch is unconfirmed.
 
 use super::command::{Access, Action, Command};
 use super::event::Status;
 use super::stream::{self, Direction};
 use crate::backend::host::HostRegion;
 use crate::backend::interface::Pending;
+use crate::launch::job::{Job, LaunchState};
 use crate::launch::launcher::Launcher;
-use crate::launch::long_launch::LongLaunch;
+use crate::launch::long_launch::{Budget, LongLaunch};
 use crate::memory::storage::Region;
-use crate::report::error::Result;
+use crate::report::error::{Result, fail};
 use crate::report::failure::Failure;
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
+use webcl_passes::watchdog::Mode;
 
 /// With this many submissions on their way, commands gather for longer.
 const GATHER_AT: usize = 4;
@@ -50,6 +57,16 @@ pub struct DeviceQueue {
     open: Vec<Command>,
     submissions: VecDeque<Submission>,
     task: Option<(Command, Step)>,
+    /// So many of the commands in `open` and `submissions` are unconfirmed launches.
+    unconfirmed: usize,
+    /// A command waits for there to be none.
+    awaits_confirmation: bool,
+    /// A submission has failed, so the gate's state is unknown.
+    distrusts_gate: bool,
+    /// While the queue rewinds, this holds the suspended launch and the later commands that have come back.
+    rewound: Vec<Command>,
+    /// These commands come after the task, and are started again in order. One with a step is a task already.
+    replays: VecDeque<(Command, Option<Step>)>,
     /// These queued commands, by their sequence numbers, wait only for the device to be less busy.
     pub blocked: VecDeque<u64>,
 }
@@ -61,6 +78,11 @@ impl DeviceQueue {
             open: Vec::new(),
             submissions: VecDeque::new(),
             task: None,
+            unconfirmed: 0,
+            awaits_confirmation: false,
+            distrusts_gate: false,
+            rewound: Vec::new(),
+            replays: VecDeque::new(),
             blocked: VecDeque::new(),
         }
     }
@@ -71,28 +93,48 @@ impl DeviceQueue {
 
     /// A busy device takes no command.
     pub fn is_busy(&self) -> bool {
-        self.has_task() || self.submissions.len() >= MAX_SUBMISSIONS
+        self.has_task()
+            || self.is_repeating()
+            || self.submissions.len() >= MAX_SUBMISSIONS
+            || self.awaits_confirmation
+    }
+
+    /// Tells whether the device can take this action now. If it cannot, it is busy until it can.
+    pub fn admits(&mut self, action: &Action) -> bool {
+        let changes_memory_at_once = match action {
+            Action::Write { to, is_lent, .. } => !(*is_lent && self.streams(to)),
+            Action::Copy { .. } | Action::Fill { .. } => true,
+            _ => false,
+        };
+        self.awaits_confirmation |= changes_memory_at_once && self.unconfirmed > 0;
+        !self.is_busy()
     }
 
     pub fn is_idle(&self) -> bool {
-        self.open.is_empty() && self.submissions.is_empty() && !self.has_task()
+        self.open.is_empty() && self.submissions.is_empty() && !self.has_task() && !self.is_repeating()
+    }
+
+    fn is_repeating(&self) -> bool {
+        !self.rewound.is_empty() || !self.replays.is_empty()
+    }
+
+    fn streams(&self, region: &Region) -> bool {
+        region.rect.bytes() >= stream::LEAST_BYTES && !self.launcher.backend.is_synchronous()
     }
 
     /// Hands the action to the backend, and records the memory that it uses. That memory must be current here.
     /// After an error the command is as it was.
     pub fn start(&self, command: &mut Command) -> Result<Started> {
         debug_assert!(!self.has_task());
-        let Command { event, action, footprint, .. } = command;
+        let Command { event, action, footprint, unconfirmed, .. } = command;
         let launcher = &self.launcher;
         let backend = &launcher.backend;
-        let is_large =
-            |region: &Region| region.rect.bytes() >= stream::LEAST_BYTES && !backend.is_synchronous();
         let mut variant = None;
         let mut started = Started::Whole;
         match &*action {
             Action::None => {}
             Action::Write { from, to, is_lent } => {
-                if *is_lent && is_large(to) {
+                if *is_lent && self.streams(to) {
                     started = self.stream(
                         if to.is_whole() { Direction::Replace } else { Direction::Write },
                         to,
@@ -102,9 +144,8 @@ impl DeviceQueue {
                     let target = to.storage.replica(backend)?;
                     from.view(&mut |data, from| backend.write(data, from, &target, to.rect))?;
                 }
-                to.storage.host_write.set(event.sequence);
             }
-            Action::Read { from, to } | Action::Migrate { from, to } if is_large(from) => {
+            Action::Read { from, to } | Action::Migrate { from, to } if self.streams(from) => {
                 started = self.stream(Direction::Read, from, to)?;
             }
             Action::Read { from, to } | Action::Migrate { from, to } => {
@@ -118,26 +159,32 @@ impl DeviceQueue {
                     &to.storage.replica(backend)?,
                     to.rect,
                 )?;
-                to.storage.host_write.update(|own| own.max(from.storage.host_write.get()));
             }
             Action::Fill { pattern, to } => {
                 backend.fill(pattern, &to.storage.replica(backend)?, to.rect)?;
-                to.storage.host_write.set(event.sequence);
             }
-            Action::Launch { kernel, grid, budget, runs: false } => {
-                backend.load(&*launcher.prepare(kernel, grid, *budget, false)?.code.code)?;
+            Action::Launch { kernel, grid, runs: false, .. } => {
+                backend.load(&*launcher.prepare(kernel, grid, false, false)?.code.code)?;
             }
             Action::Launch { kernel, grid, budget, runs: true } => {
-                variant = launcher.repeat(kernel, grid)?;
+                let is_gated = self.unconfirmed > 0;
+                let is_replay = event.launch.get().is_some();
+                if event.launch.get().is_some_and(|launch| launch.is_cancelled.get()) {
+                    fail!(Cancelled, "the launch of `{}` was cancelled", kernel.signature().name);
+                }
+                if !is_gated {
+                    variant = launcher.repeat(kernel, grid)?;
+                }
                 if variant.is_none() {
-                    let job = launcher.prepare(kernel, grid, *budget, true)?;
+                    let job = launcher.prepare(kernel, grid, !is_replay, is_gated)?;
                     variant = Some(job.variant.clone());
-                    if !launcher.is_direct(&job) {
-                        let launch = LongLaunch::new(launcher.clone(), job);
-                        event.launch.get_or_init(|| launch.state.clone());
-                        started = Started::Task(Box::pin(launch.round()));
-                    } else if let Some(state) = launcher.run_whole(&job)? {
-                        event.launch.get_or_init(|| state);
+                    let state = || event.launch.get_or_init(Rc::<LaunchState>::default);
+                    if launcher.is_direct(&job, is_gated) {
+                        launcher.run_whole(&job, (job.code.watch.mode != Mode::Off).then(state))?;
+                        *unconfirmed = job.can_suspend().then(|| Box::new(job));
+                    } else {
+                        let budget = Budget { seconds: *budget, sequence: event.sequence };
+                        started = Started::Task(self.long_launch(job, budget, state()));
                     }
                 }
             }
@@ -150,6 +197,10 @@ impl DeviceQueue {
             }
         });
         Ok(started)
+    }
+
+    fn long_launch(&self, job: Job, budget: Budget, state: &Rc<LaunchState>) -> Step {
+        Box::pin(LongLaunch::new(self.launcher.clone(), job, budget, state.clone()).round())
     }
 
     fn stream(&self, direction: Direction, region: &Region, host: &HostRegion) -> Result<Started> {
@@ -165,8 +216,10 @@ impl DeviceQueue {
     /// Takes a command whose action has been started or skipped, to end it in its turn.
     pub fn push(&mut self, mut command: Command, started: Started) {
         let had_action = !matches!(command.action, Action::None);
-        // A read commits its target when it ends. Other actions let go of their memory now.
-        if !matches!(command.action, Action::Read { .. } | Action::Migrate { .. }) {
+        self.unconfirmed += usize::from(command.unconfirmed.is_some());
+        // A read commits its target when it ends. Other actions let go of their memory now, unless they may
+        // have to be replayed.
+        if !command.action.is_read() && self.unconfirmed == 0 {
             command.action = Action::None;
         }
         let is_profiled = command.event.is_profiled();
@@ -204,23 +257,100 @@ impl DeviceQueue {
         self.submissions.push_back(Submission { commands: std::mem::take(&mut self.open), outcomes });
     }
 
-    /// Closes the open submission, and ends the oldest one if its outcomes have come. Tells whether they had.
+    /// Starts what is to be replayed, closes the open submission, and ends the oldest one if its outcomes have
+    /// come. Tells whether anything started or ended.
     pub fn end_oldest(&mut self, context: &mut Context, on_end: OnEnd) -> bool {
+        let has_replayed = self.replay();
         if !self.open.is_empty() && self.submissions.len() < GATHER_AT {
             self.close(None);
         }
         let oldest = self.submissions.front_mut().map(|oldest| oldest.outcomes.as_mut().poll(context));
-        let Some(Poll::Ready(outcomes)) = oldest else { return false };
+        let Some(Poll::Ready(outcomes)) = oldest else { return has_replayed };
         let [shared, of_read] = outcomes.map(|outcome| outcome.err().map(|error| Failure::new(error, false)));
-        for command in &self.submissions.pop_front().expect("it was just polled").commands {
-            let stop = command.event.launch.get().and_then(|launch| launch.error.get());
-            let failure = match &command.action {
-                Action::None => stop.map(|error| Failure::new(error.clone(), false)).or(shared.clone()),
-                _ => of_read.clone(),
-            };
-            on_end(command, failure);
+        let commands = self.submissions.pop_front().expect("it was just polled").commands;
+        if let Some(failure) = shared.as_ref().filter(|_| self.unconfirmed > 0) {
+            self.distrust_gate(failure);
         }
+        for command in commands {
+            self.unconfirmed -= usize::from(command.unconfirmed.is_some());
+            let is_suspended =
+                || command.event.launch.get().is_some_and(|launch| launch.suspension.borrow().is_some());
+            if !self.rewound.is_empty() || (!self.distrusts_gate && is_suspended()) {
+                self.rewound.push(command);
+            } else {
+                on_end(&command, if command.action.is_read() { of_read.clone() } else { shared.clone() });
+            }
+        }
+        self.settle();
         true
+    }
+
+    /// After a failure, it is not known which of the later commands the gate let through. So they fail too.
+    fn distrust_gate(&mut self, failure: &Rc<Failure>) {
+        self.distrusts_gate = true;
+        self.awaits_confirmation = true;
+        let submitted = self.submissions.iter_mut().flat_map(|submission| &mut submission.commands);
+        for command in self.rewound.iter_mut().chain(submitted).chain(&mut self.open) {
+            command.skip(failure.clone());
+        }
+    }
+
+    /// Does what has waited for the unconfirmed launches, or for all that followed a suspended one to come back.
+    fn settle(&mut self) {
+        if self.unconfirmed == 0 {
+            self.awaits_confirmation = false;
+            if std::mem::take(&mut self.distrusts_gate) {
+                self.launcher.state.discard();
+            }
+        }
+        if self.rewound.is_empty() || !self.submissions.is_empty() || !self.open.is_empty() {
+            return;
+        }
+        let waiting_task = self.task.take().map(|(command, step)| (command, Some(step)));
+        let rewound =
+            std::mem::take(&mut self.rewound).into_iter().enumerate().map(|(index, mut command)| {
+                let job = command.unconfirmed.take().filter(|_| index == 0);
+                let step = job.zip(command.event.launch.get()).and_then(|(job, state)| {
+                    let Action::Launch { budget, .. } = command.action else { return None };
+                    Some(self.long_launch(
+                        *job,
+                        Budget { seconds: budget, sequence: command.event.sequence },
+                        state,
+                    ))
+                });
+                (command, step)
+            });
+        let mut replays: VecDeque<_> = rewound.chain(waiting_task).collect();
+        replays.append(&mut self.replays);
+        self.replays = replays;
+    }
+
+    /// Starts the commands that are to be replayed, as far as the next task. Tells whether there were any.
+    fn replay(&mut self) -> bool {
+        let mut has_started = false;
+        while !self.has_task()
+            && self.rewound.is_empty()
+            && !self.distrusts_gate
+            && self.submissions.len() < MAX_SUBMISSIONS
+            && let Some((mut command, step)) = self.replays.pop_front()
+        {
+            let started = match (step, command.inherited_failure()) {
+                (Some(step), _) => Ok(Started::Task(step)),
+                _ if matches!(command.action, Action::None) => Ok(Started::Whole),
+                (None, inherited) => {
+                    command.footprint.clear();
+                    let start = || self.start(&mut command).map_err(|error| Failure::new(error, false));
+                    inherited.map_or_else(start, Err)
+                }
+            };
+            let started = started.unwrap_or_else(|failure| {
+                command.skip(failure);
+                Started::Whole
+            });
+            self.push(command, started);
+            has_started = true;
+        }
+        has_started
     }
 
     /// Takes the task one step further, if it may run and its device has answered. Tells whether it did.

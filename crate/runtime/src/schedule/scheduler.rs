@@ -164,7 +164,7 @@ impl Scheduler {
             if is_skipped(command) && has_ended(&command.dependencies) {
                 return true;
             }
-            if self.devices[command.device].is_busy() {
+            if !self.devices[command.device].admits(&command.action) {
                 self.devices[command.device].blocked.push_back(sequence);
                 return false;
             }

@@ -15,6 +15,8 @@ mod printing;
 mod races;
 #[path = "../runtime/sanitizer.rs"]
 mod sanitizer;
+#[path = "../runtime/suspension.rs"]
+mod suspension;
 #[path = "../runtime/transfers.rs"]
 mod transfers;
 #[path = "../runtime/watchdog.rs"]

@@ -11,6 +11,7 @@ mod model;
 mod neighbours;
 mod printing;
 mod sanitizer;
+mod suspension;
 mod transfers;
 mod tuning;
 mod watchdog;

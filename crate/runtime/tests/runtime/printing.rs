@@ -85,24 +85,22 @@ fn queued_launches_that_print_in_loops_lose_nothing() {
 
 #[test]
 fn a_full_buffer_keeps_whole_records_and_says_so() {
-    const CALLS: u32 = 1280;
     let host = Host::new();
-    host.device.set_budget(100.0).unwrap();
     let k = kernel(
-        r#"kernel void k(global uint *refused, global char *text, uint n) {
-            for (uint i = 0; i < n; i++) if (printf("%s\n", text)) atomic_inc(refused);
+        r#"kernel void k(global int *results, global char *text) {
+            results[0] = printf("%.4s\n", text);
+            results[1] = printf("%s\n", text);
         }"#,
     );
-    let refused = host.zeros(1);
-    let line = "line".repeat(1 << 14);
-    let text = host.queue.context().create_buffer_from(line.as_bytes()).unwrap();
-    let args = [Arg::Buffer(&refused), Arg::Buffer(&text), Arg::Value(&(CALLS / 256).to_le_bytes())];
-    host.launch(&k, &args, Range::new(&[256]).local(&[256]));
+    let results = host.zeros(2);
+    let text = host.queue.context().create_buffer_from("line".repeat(1 << 24).as_bytes()).unwrap();
+    host.launch(&k, &[Arg::Buffer(&results), Arg::Buffer(&text)], Range::new(&[1]));
     let output = host.output();
-    let refused = host.words(&refused)[0];
-    let (records, notice) = output.split_once("\n\n").unwrap();
-    assert!(records.lines().eq(vec![&line; (CALLS - refused) as usize]));
-    assert!(refused > 0 && notice.contains("dropped"), "{notice}");
+    assert!(
+        output.starts_with("line\n") && output.len() < 200 && output.contains("dropped"),
+        "{output:.200}"
+    );
+    assert_eq!(host.words(&results), [0, u32::MAX]);
 }
 
 #[test]

@@ -126,8 +126,10 @@ fn a_long_launch_can_be_cancelled() {
     let args = [Arg::Buffer(&out), Arg::Null, Arg::Value(&20_000u32.to_le_bytes())];
     let [first, second] = [0, 1].map(|_| host.launch(&k, &args, Range::new(&[1 << 30, 1 << 10])));
     let platform = host.device.platform();
-    platform.block_briefly(&first).unwrap();
-    assert!(first.progress() > 0.0 && first.progress() < 0.5 && !first.is_complete());
+    while first.progress() == 0.0 {
+        platform.block_briefly(&first).unwrap();
+    }
+    assert!(first.progress() < 0.5 && !first.is_complete());
     platform.cancel(&first);
     platform.cancel(&second);
     platform.block(&[first.clone(), second.clone()]).unwrap();
@@ -141,13 +143,13 @@ fn a_larger_budget_lets_one_long_work_item_finish() {
     let host = Host::new();
     let k = kernel(&STEPS.replace("COUNT", "n"));
     let out = host.zeros(1);
-    let args = [Arg::Buffer(&out), Arg::Null, Arg::Value(&(1u32 << 22).to_le_bytes())];
-    for (budget, outcome) in [(1e-4, Some(Code::BudgetExceeded)), (100.0, None)] {
+    let args = [Arg::Buffer(&out), Arg::Null, Arg::Value(&(1u32 << 28).to_le_bytes())];
+    for (budget, outcome) in [(1e-4, Some(Code::BudgetExceeded)), (f64::INFINITY, None)] {
         host.device.set_budget(budget).unwrap();
         host.launch(&k, &args, Range::new(&[1]));
         assert_eq!(code(host.queue.finish()), outcome);
     }
-    for wrong in [0.0, -1.0, f64::NAN, f64::INFINITY] {
+    for wrong in [0.0, -1.0, f64::NAN] {
         assert_eq!(code(host.device.set_budget(wrong)), Some(Code::InvalidValue));
     }
 }

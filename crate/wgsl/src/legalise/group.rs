@@ -43,6 +43,12 @@ impl Group {
         self.size.iter().product()
     }
 
+    /// Returns the range of the local ids between `flatten` and `coarsen`.
+    pub fn id_range(self) -> [u32; 3] {
+        let [x, y, z] = self.size;
+        [x * self.items_per_invocation, y, z]
+    }
+
     /// Derives all ids from the local index, and returns at once where that index exceeds the group's size.
     pub fn flatten(self, entry: &mut Function) {
         if self.size == self.local_size {

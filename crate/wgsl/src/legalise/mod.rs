@@ -18,6 +18,8 @@ mod merge;
 mod narrow;
 mod pairs;
 mod residues;
+#[cfg(test)]
+mod tests;
 mod wide;
 
 use crate::Target;
@@ -25,6 +27,7 @@ pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
+use webcl_passes::watchdog::{self, Watch, Watched};
 use webcl_passes::{Observer, Safety, Variant, dce, demote, predicate, ranges, tidy};
 
 pub struct Legal {
@@ -32,6 +35,7 @@ pub struct Legal {
     pub arrays: Arrays,
     pub group: Group,
     pub warnings: Vec<Diagnostic>,
+    pub watched: Watched,
 }
 
 pub fn run(
@@ -40,22 +44,27 @@ pub fn run(
     group: Group,
     target: &Target,
     safety: Safety,
+    watch: Watch,
     observer: Observer,
 ) -> Result<Legal, Diagnostic> {
     let entry = module.kernels[0].function;
     let capabilities = target.capabilities();
-    let mut on_entry = |module: &mut Module, name, pass: &dyn Fn(&mut Module, &mut Function)| {
+    let mut on_entry = |module: &mut Module, name, pass: &mut dyn FnMut(&mut Module, &mut Function)| {
         let mut function = std::mem::take(&mut module.functions[entry]);
         pass(module, &mut function);
         observer(name, module, &function);
         module.functions[entry] = function;
     };
-    on_entry(&mut module, "merge", &|module, f| merge::run(module, f));
-    on_entry(&mut module, "flatten-group", &|_, f| group.flatten(f));
-    on_entry(&mut module, "predicate", &|module, f| {
+    on_entry(&mut module, "merge", &mut |module, f| merge::run(module, f));
+    on_entry(&mut module, "flatten-group", &mut |_, f| group.flatten(f));
+    on_entry(&mut module, "predicate", &mut |module, f| {
         predicate::run(module, f, &capabilities, group.items_per_invocation > 1)
     });
-    on_entry(&mut module, "coarsen", &|module, f| group.coarsen(module, f));
+    let mut watched = Watched::default();
+    on_entry(&mut module, "watchdog", &mut |module, f| {
+        watched = watchdog::run(module, f, &capabilities, group.id_range(), watch);
+    });
+    on_entry(&mut module, "coarsen", &mut |module, f| group.coarsen(module, f));
 
     // These passes change the types in signatures, so calls match their callees only once all have run.
     each_function(&mut module, |module, f| {
@@ -90,5 +99,5 @@ pub fn run(
         observer("exits", module, f);
         counting::run(f);
     });
-    Ok(Legal { module, arrays, group, warnings })
+    Ok(Legal { module, arrays, group, warnings, watched })
 }

@@ -133,8 +133,14 @@ impl<'a> Globals<'a> {
 
     pub fn is_bound(&self, id: ObjectId) -> bool {
         let storage = &self.legal.module.objects[id].storage;
-        matches!(storage, Storage::Buffer { .. } | Storage::Print | Storage::Status | Storage::Findings)
-            || self.legal.arrays.all[&id].is_bound_table
+        matches!(
+            storage,
+            Storage::Buffer { .. }
+                | Storage::Print
+                | Storage::Status
+                | Storage::Suspended
+                | Storage::Findings
+        ) || self.legal.arrays.all[&id].is_bound_table
     }
 
     /// Returns the size of the workgroup memory, counted as WebGPU does.
@@ -177,6 +183,7 @@ impl<'a> Globals<'a> {
                 Storage::Buffer { .. } => self.buffer(array),
                 Storage::Print => Content::Printf,
                 Storage::Status => Content::Watchdog { size },
+                Storage::Suspended => Content::Suspended,
                 Storage::Findings => Content::Findings { size },
                 Storage::Table { bytes, .. } if array.is_bound_table => {
                     Content::Tables { words: words(bytes).collect() }

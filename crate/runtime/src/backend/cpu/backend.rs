@@ -15,6 +15,7 @@ use std::rc::Rc;
 use webcl_cpu::Slot;
 use webcl_cpu::races::Detector;
 use webcl_ir::{Diagnostic, Module};
+use webcl_passes::watchdog::Watch;
 use webcl_passes::{Prepared, Safety, Settings, Variant, View};
 
 /// Fewer instructions than this take less time than waking other threads.
@@ -166,9 +167,10 @@ impl Backend for Cpu {
         prepare(call.passed(&|arg| View { memory: first_sharing(arg) as u32, offset: false })).map(drop)
     }
 
-    fn compile(&self, prepared: &Prepared, module: Module, _: bool) -> Result<Compiled, Diagnostic> {
-        let code = webcl_cpu::emit(prepared, module, engine::IS_SHARED)?;
-        Ok((Box::new(Code { code, loaded: OnceCell::new() }), Vec::new()))
+    fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
+        let code = webcl_cpu::emit(prepared, module, watch, engine::IS_SHARED)?;
+        let watched = code.watched.clone();
+        Ok(Compiled { code: Box::new(Code { code, loaded: OnceCell::new() }), watched, warnings: Vec::new() })
     }
 
     fn load(&self, code: &dyn Any) -> Result<()> {
@@ -185,7 +187,8 @@ impl Backend for Cpu {
             Slot::Buffer { arg } => call.memory(arg).map_or(0, address),
             Slot::Tables => tables.address,
             Slot::Print => dispatch.printf.map_or(0, address),
-            Slot::Status => dispatch.watched.map_or(0, |watched| address(&watched.status)),
+            Slot::Status => dispatch.metering.map_or(0, |metering| address(&metering.status)),
+            Slot::Suspended => dispatch.suspended.map_or(0, address),
             Slot::Findings => dispatch.findings.map_or(0, address),
         };
         let words: Vec<u8> = code.slots.iter().rev().map(word).flat_map(u32::to_le_bytes).collect();
@@ -195,8 +198,9 @@ impl Backend for Cpu {
 
         let mut detector = self.detector.borrow_mut();
         if !code.events.is_empty() {
-            let new = || Detector::new(&prepared.module, &code.events, call.grid.items_per_group());
-            detector.get_or_insert_with(new).first_group = slice.first;
+            let resumes = dispatch.metering.is_some_and(|metering| metering.resumes);
+            let detector = detector.get_or_insert_with(|| Detector::new(call.grid.items_per_group()));
+            detector.begin_dispatch(&prepared.module, &code.events, (!resumes).then_some(slice.first));
         }
         let items = u64::from(groups) * u64::from(call.grid.items_per_group());
         // Printing alone keeps the lines in the order of the work-items.

@@ -8,12 +8,13 @@ use super::shader::Code;
 use super::{launch, placement};
 use crate::backend::dispatch::{Allocation, Dispatch, KernelCall};
 use crate::backend::host::{Data, HostRegion};
-use crate::backend::interface::{Backend, Checkpoint, Compiled, Pending, Prepare};
+use crate::backend::interface::{Backend, Candidate, Checkpoint, Compiled, Pending, Prepare};
 use crate::backend::rect::Rect;
 use crate::report::error::{Result, fail};
 use std::any::Any;
 use std::rc::Rc;
 use webcl_ir::{Diagnostic, Module};
+use webcl_passes::watchdog::Watch;
 use webcl_passes::{Prepared, Settings, Variant};
 use webcl_wgsl::Target;
 
@@ -79,15 +80,17 @@ impl Backend for Gpu {
         placement::choose(call, &self.recorder.device.limits, prepare)
     }
 
-    fn compile(
-        &self,
-        prepared: &Prepared,
-        module: Module,
-        is_internal: bool,
-    ) -> Result<Compiled, Diagnostic> {
-        let shader = webcl_wgsl::emit(prepared, module, &self.target)?;
-        let warnings = shader.warnings.clone();
-        Ok((Box::new(Code::new(shader, prepared.variant.args.clone(), is_internal)), warnings))
+    fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
+        let shader = webcl_wgsl::emit(prepared, module, watch, &self.target)?;
+        Ok(Compiled {
+            watched: shader.watched.clone(),
+            warnings: shader.warnings.clone(),
+            code: Box::new(Code::new(shader, prepared.variant.args.clone())),
+        })
+    }
+
+    fn can_gate(&self, candidate: &Candidate) -> bool {
+        placement::binding_count(candidate) < self.recorder.device.limits.storage_bindings
     }
 
     fn load(&self, code: &dyn Any) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::report::error::Result;
 use smallvec::SmallVec;
 use std::rc::Rc;
 use webcl_ir::Input;
-use webcl_wgsl::{Content, Field, Layout, Source};
+use webcl_wgsl::{BindingType, Content, Field, Layout, Source};
 
 fn fill(bytes: &mut [u8], fields: &[Field], dispatch: &Dispatch, placement: &Placement) {
     for &Field { offset, source } in fields {
@@ -51,7 +51,11 @@ pub fn run(recorder: &Recorder, code: &Code, loaded: &Loaded, dispatch: &Dispatc
         }
         Content::Tables { .. } => Some(Binding::whole(tables.next()?, false)),
         Content::Printf => dispatch.printf.map(own),
-        Content::Watchdog { .. } => Some(own(&dispatch.watched?.status)),
+        Content::Watchdog { .. } => Some(own(&dispatch.metering?.status)),
+        Content::Suspended => Some(Binding::whole(
+            &Memory::of(&dispatch.suspended?.allocation),
+            binding.ty == BindingType::Storage,
+        )),
         Content::Findings { .. } => dispatch.findings.map(own),
         Content::Buffer { args, written } => {
             let region = &placement.regions[placement.region_of(*args.first()?)?];

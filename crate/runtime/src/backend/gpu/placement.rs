@@ -7,7 +7,7 @@
 use super::device::Limits;
 use super::memory::{Memory, PADDING};
 use crate::backend::dispatch::{Argument, DeviceRange, KernelCall};
-use crate::backend::interface::Prepare;
+use crate::backend::interface::{Candidate, Prepare};
 use crate::report::error::{Result, fail};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -31,8 +31,13 @@ pub struct Placement {
     pub packs: Vec<u32>,
 }
 
-/// A shader needs at most so many bindings for itself: tables, `printf`, the watchdog and the sanitizer.
-const OWN_BINDINGS: usize = 4;
+/// A shader needs at most so many bindings for itself: tables, `printf`, the sanitizer, and two for the
+/// watchdog.
+const OWN_BINDINGS: usize = 5;
+
+pub fn binding_count(candidate: &Candidate) -> u32 {
+    *candidate.binding_count.get_or_init(|| webcl_wgsl::storage_bindings(&candidate.prepared))
+}
 
 /// Finds a placement that is within the device's limits, and prepares the kernel for it last.
 pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()> {
@@ -43,11 +48,7 @@ pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()>
     }
     // Once buffers share a binding the compiler knows less, and may keep one that it had dropped.
     let mut saved = 0;
-    while let excess @ 1.. = chosen
-        .binding_count
-        .get_or_init(|| webcl_wgsl::storage_bindings(&chosen.prepared))
-        .saturating_sub(limits.storage_bindings)
-    {
+    while let excess @ 1.. = binding_count(&chosen).saturating_sub(limits.storage_bindings) {
         let objects = usage::objects(chosen.prepared.entry()).into_iter();
         let used = objects.filter_map(|id| match chosen.prepared.module.objects[id].storage {
             Storage::Buffer { arg, .. } => Some(arg),

@@ -15,8 +15,7 @@ pub struct Code {
     pub shader: Shader,
     /// The shader expects its arguments to be passed like this.
     pub passed: Vec<Passed>,
-    is_internal: bool,
-    /// This is made on first use, since a launch may come to need another shader once the device is measured.
+    /// This is made on first use, since a launch may come to need another shader by the time that it starts.
     loaded: OnceCell<Loaded>,
 }
 
@@ -27,8 +26,8 @@ pub struct Loaded {
 }
 
 impl Code {
-    pub fn new(shader: Shader, passed: Vec<Passed>, is_internal: bool) -> Code {
-        Code { shader, passed, is_internal, loaded: OnceCell::new() }
+    pub fn new(shader: Shader, passed: Vec<Passed>) -> Code {
+        Code { shader, passed, loaded: OnceCell::new() }
     }
 
     pub fn load(&self, recorder: &Recorder, options: &GpuOptions) -> Result<&Loaded> {
@@ -56,7 +55,7 @@ impl Code {
             }
             slots.push(slot);
         }
-        if let Some(observer) = options.on_shader.as_ref().filter(|_| !self.is_internal) {
+        if let Some(observer) = &options.on_shader {
             observer(&self.shader);
         }
         let checks = options.wgpu_checks.unwrap_or(options.safety != Safety::FULL);

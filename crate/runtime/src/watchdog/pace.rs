@@ -1,0 +1,167 @@
+//! Learns how fast each kernel runs, from its own launches.
+//!
+//! A shader has no clock, so work is counted in the units of [`webcl_passes::cost`]. A speed here is work that
+//! was really done, over a time that includes any waiting. It therefore errs on the slow side, and a dispatch
+//! that is sized by it errs on the short side. No speed decides whether a launch fails.
+
+use crate::backend::interface::{DeviceInfo, DeviceKind};
+use std::cell::Cell;
+use web_time::Instant;
+
+/// Starting a work-item takes at least this many units.
+pub const ITEM_START: f64 = 8.0;
+/// One group does at least so many units in a second, on any device.
+const SLOWEST_GROUP: f64 = 2e8;
+/// A kernel that has not run is taken to be this much slower than the fastest that has.
+const UNKNOWN_KERNEL_SLOWDOWN: f64 = 64.0;
+/// Until anything has been timed, a device counts as this fast when deciding what is worth compiling.
+const FAST_DEVICE: f64 = 1e13;
+/// However slow the round trip to a device is, no round aims at more seconds than this.
+const LONGEST_ROUND: f64 = 0.2;
+/// One round changes a limit by at most this factor.
+const MAX_CHANGE: f64 = 16.0;
+/// The work-items of a kernel are heavy if they draw this many units on average.
+const HEAVY_ITEM: f64 = 2048.0;
+
+/// This describes one device.
+pub struct DevicePace {
+    /// A watched dispatch should take so many seconds.
+    pub round: f64,
+    /// Work that is sure to take at most so many seconds needs no watching.
+    pub at_once: f64,
+    /// The device is taken to run so many groups side by side, each at its share of the speed.
+    pub parallel_groups: f64,
+    /// A slice with fewer work-items could leave the device partly idle.
+    pub least_items: f64,
+    /// One work-item alone does at least so many units in a second.
+    slowest_item: f64,
+    /// The device does at least so many units in a second.
+    slowest: f64,
+    /// The fastest kernel has done so many.
+    fastest: Cell<f64>,
+    /// No round trip to the device has taken fewer seconds.
+    latency: Cell<f64>,
+}
+
+impl DevicePace {
+    pub fn of(info: &DeviceInfo) -> DevicePace {
+        let gpu = DevicePace {
+            round: 0.025,
+            at_once: 0.1,
+            parallel_groups: 256.0,
+            least_items: f64::from(1 << 17),
+            slowest_item: 2e7,
+            slowest: 5e8,
+            fastest: Cell::new(0.0),
+            latency: Cell::new(f64::INFINITY),
+        };
+        match info.kind {
+            DeviceKind::Discrete | DeviceKind::Integrated => DevicePace { slowest: 2e10, ..gpu },
+            DeviceKind::Software | DeviceKind::Other => gpu,
+            // This device holds the host's own thread for as long as a dispatch takes.
+            DeviceKind::Cpu => DevicePace {
+                round: 0.01,
+                at_once: 0.03,
+                parallel_groups: info.compute_units.into(),
+                least_items: 0.0,
+                slowest_item: SLOWEST_GROUP,
+                latency: Cell::new(0.0),
+                ..gpu
+            },
+        }
+    }
+
+    /// Gives the seconds that a round should take, which must be well above those of the round trip itself.
+    pub fn round_target(&self) -> f64 {
+        (2.0 * self.latency.get()).clamp(self.round, LONGEST_ROUND)
+    }
+
+    pub fn note_round_trip(&self, seconds: f64) {
+        self.latency.update(|latency| latency.min(seconds));
+    }
+}
+
+/// Some dispatches of one kernel did this work.
+#[derive(Clone, Copy, Default)]
+pub struct WorkDone {
+    /// This is the sum over all work-items.
+    pub units: f64,
+    /// This much of that sum may serve to judge other kernels.
+    pub comparable_units: f64,
+    /// The average work-item of each dispatch drew some units, and this is their sum.
+    pub item_units: f64,
+}
+
+/// This describes one kernel on one device.
+#[derive(Clone, Copy, Default)]
+pub struct KernelPace {
+    speed: f64,
+    item_speed: f64,
+    /// The kernel has run watched for long enough to show its true speed.
+    pub is_measured: bool,
+    pub has_heavy_items: bool,
+    /// These limits are set once a dispatch has reached them.
+    dispatch_limit: Option<f64>,
+    item_limit: Option<f64>,
+    /// The kernel has done this work since that moment.
+    window: Option<(Instant, WorkDone)>,
+}
+
+impl KernelPace {
+    /// Gives the units that the whole device does in a second.
+    pub fn speed(&self, device: &DevicePace) -> f64 {
+        self.speed.max(device.fastest.get() / UNKNOWN_KERNEL_SLOWDOWN).max(device.slowest)
+    }
+
+    /// Gives a guess at the speed, which does not err on the slow side.
+    pub fn likely_speed(&self, device: &DevicePace) -> f64 {
+        let fastest = device.fastest.get();
+        if fastest > 0.0 { self.speed(device).max(fastest) } else { FAST_DEVICE }
+    }
+
+    /// Gives the units that one work-item does in a second, in a group of so many.
+    pub fn item_speed(&self, device: &DevicePace, items: f64) -> f64 {
+        let speed = self.speed(device);
+        let group_speed = (speed / device.parallel_groups).max(SLOWEST_GROUP);
+        let presumed = device.slowest_item.min(group_speed / items);
+        self.item_speed.min(speed / items).max(presumed)
+    }
+
+    /// Gives the units that one dispatch may draw.
+    pub fn dispatch_limit(&self, device: &DevicePace) -> f64 {
+        self.dispatch_limit.unwrap_or(self.speed(device) * device.round)
+    }
+
+    /// Gives the units that one work-item may draw in one dispatch.
+    pub fn item_limit(&self, device: &DevicePace) -> f64 {
+        self.item_limit.unwrap_or(self.item_speed.max(2.0 * device.slowest_item) * device.round)
+    }
+
+    /// Records work that has just been seen to end, and that started no earlier than `since`.
+    pub fn note_work(&mut self, device: &DevicePace, since: Instant, work: WorkDone) {
+        self.has_heavy_items |= work.item_units >= HEAVY_ITEM;
+        self.window.take_if(|(start, _)| *start != since);
+        let (_, total) = self.window.get_or_insert((since, WorkDone::default()));
+        total.units += work.units;
+        total.comparable_units += work.comparable_units;
+        total.item_units += work.item_units;
+        // A browser's clock is coarse.
+        let seconds = since.elapsed().as_secs_f64() + if cfg!(target_arch = "wasm32") { 1e-3 } else { 1e-5 };
+        self.speed = self.speed.max(total.units / seconds);
+        self.item_speed = self.item_speed.max(total.item_units / seconds);
+        device.fastest.update(|fastest| fastest.max(total.comparable_units / seconds));
+    }
+
+    /// Adjusts the limits after a dispatch that took so many seconds before it reached one of them. `used`
+    /// holds the limits that it had, for the dispatch and for a work-item.
+    pub fn note_suspension(&mut self, device: &DevicePace, used: [f64; 2], by_item: bool, seconds: f64) {
+        let change = (device.round_target() / seconds).clamp(1.0 / MAX_CHANGE, MAX_CHANGE);
+        let [dispatch_limit, item_limit] = used.map(|limit| Some(limit * change));
+        if by_item || change < 1.0 {
+            self.item_limit = item_limit;
+        }
+        if !by_item || change < 0.5 {
+            self.dispatch_limit = dispatch_limit;
+        }
+    }
+}
