@@ -1,6 +1,7 @@
 //! The benchmark. `README.md` describes its use.
 
 mod compile;
+mod long;
 mod measure;
 mod results;
 mod table;
@@ -9,6 +10,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 use compile::Compile;
 use indexmap::IndexMap;
+use long::Long;
 use measure::Bench;
 use results::{OPENCL, Results, Row, TWIN};
 use std::path::{Path, PathBuf};
@@ -75,6 +77,8 @@ enum Command {
     },
     /// Time the native driver's compiler, with its caches off, beside ours
     Compile(Compile),
+    /// Run one work-group for a long time, and cancel an endless one
+    Long(Long),
 }
 
 #[derive(Args)]
@@ -94,6 +98,7 @@ fn main() -> ExitCode {
     webcl_bench::exit_code(match &cli.command {
         None => run(&cli),
         Some(Command::Export { dir, selection }) => export_to(dir, selection).map(|()| true),
+        Some(Command::Long(long)) => long.run().map(|()| true),
         Some(Command::Compile(compile)) => {
             set_for_drivers(&compile::NO_CACHES);
             compile.run().map(|()| true)
