@@ -31,17 +31,19 @@ pub struct Comparison {
     devices: Vec<Ours>,
     /// The npm package on Dawn, whose disagreements count as those of the portable setting.
     pub dawn: Option<Node>,
+    suspends: bool,
 }
 
 impl Comparison {
     /// `cache` is a folder that keeps the native driver's results between runs.
     pub fn open(cache: Option<PathBuf>, settings: &[Setting]) -> Result<Comparison> {
         let devices = settings.iter().copied().map(Ours::open).collect::<Result<_>>()?;
-        Ok(Comparison { reference: Reference::new(cache), devices, dawn: None })
+        Ok(Comparison { reference: Reference::new(cache), devices, dawn: None, suspends: false })
     }
 
     /// Makes the native devices suspend each work-group in each iteration of each loop.
-    pub fn suspend_at_every_chance(&self) {
+    pub fn suspend_at_every_chance(&mut self) {
+        self.suspends = true;
         self.devices.iter().for_each(|ours| ours.device.suspend_at_every_chance());
     }
 
@@ -83,6 +85,9 @@ impl Comparison {
     /// with a wrong result, or with an error. Runs of nodes are tried at once, in lengths that halve.
     pub fn shrink(&self, mut found: Disagreement) -> Result<Disagreement> {
         let ours = Ours::open(found.setting)?;
+        if self.suspends {
+            ours.device.suspend_at_every_chance();
+        }
         let mut pruned = HashSet::new();
         let mut program = generate(found.seed, &pruned);
         let fails_to_run = results(&ours, &program.job).is_err();

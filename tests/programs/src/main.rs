@@ -24,7 +24,7 @@ struct Cli {
     #[arg(long, conflicts_with_all = ["cpu", "shrink", "emit"])]
     dawn: bool,
     /// Suspend and resume each work-group in each iteration of each loop
-    #[arg(long, conflicts_with_all = ["dawn", "shrink"])]
+    #[arg(long, conflicts_with = "dawn")]
     suspend: bool,
     /// Where to save each program on which they disagree
     #[arg(long, value_name = "DIR", default_value = "target/programs")]

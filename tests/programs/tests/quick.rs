@@ -22,9 +22,9 @@ fn the_first_programs_agree_with_the_native_driver() {
 
 #[test]
 fn suspending_at_every_chance_changes_no_result() {
-    let comparison = Comparison::open(None, SETTINGS).unwrap();
+    let mut comparison = Comparison::open(None, SETTINGS).unwrap();
     comparison.suspend_at_every_chance();
-    assert_agreement(&comparison, 10);
+    assert_agreement(&comparison, 20);
 }
 
 #[test]

@@ -72,8 +72,10 @@ double __soft_add(double x, double y) {
 #builtin
 double __limit_product(double x, double y) {
     ulong least = __min(__magnitude(x), __magnitude(y)), most = __max(__magnitude(x), __magnitude(y));
-    bool is_nan = isnan(as_double(most)) | (least == 0u & isinf(as_double(most)));
-    return is_nan ? NAN : __flip(least == 0u ? 0.0 : INFINITY, as_ulong(x) ^ as_ulong(y));
+    ulong infinity = as_ulong((double)INFINITY);
+    bool is_nan = most > infinity | (least == 0u & most == infinity);
+    ulong size = is_nan ? as_ulong((double)NAN) : least == 0u ? 0u : infinity;
+    return __flip(as_double(size), is_nan ? 0u : as_ulong(x) ^ as_ulong(y));
 }
 
 #builtin

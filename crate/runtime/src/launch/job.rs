@@ -5,12 +5,16 @@ use super::profile::KernelProfile;
 use super::variants::{PreparedVariant, Specialisation};
 use crate::backend::dispatch::{Grid, KernelCall, Meters};
 use crate::report::finding::Finding;
+use crate::watchdog::pace::{ITEM_START, WorkDone};
 use crate::watchdog::plan::{DispatchPlan, Work};
 use crate::watchdog::state;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use webcl_passes::watchdog::Status;
+
+/// A work-item that is not watched may leave early, so no more units than this count as done.
+const MOST_PRESUMED_WORK: f64 = 128.0;
 
 /// The host shares this with a launch that may not end in its first dispatch. Others have nothing to tell.
 #[derive(Default)]
@@ -58,6 +62,13 @@ impl Job {
 
     pub fn can_suspend(&self) -> bool {
         !self.code.watched.sites.is_empty()
+    }
+
+    /// Gives the work that so many of its groups are taken to do, where none is counted.
+    pub fn presumed_work(&self, groups: u64) -> WorkDone {
+        let items = groups as f64 * f64::from(self.grid.items_per_group());
+        let units = items * self.work.most.units.clamp(ITEM_START, MOST_PRESUMED_WORK);
+        WorkDone { units, comparable_units: items * ITEM_START, item_units: 0.0 }
     }
 
     /// Gives the size of the state buffer that any of its slices needs.

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
+use web_time::Instant;
 use webcl_passes::watchdog::{Mode, Status, Watch};
 use webcl_passes::{MAX_GROUPS, Passed, Prepared, Variant};
 
@@ -25,12 +26,25 @@ const MAX_ADDRESSED_BYTES: u64 = 0xe000_0000;
 const MAX_PROFILES: usize = 4096;
 /// A watched launch of more slices than this goes out in rounds.
 const MAX_DIRECT_SLICES: u64 = 32;
+/// An unwatched launch that may take more seconds than this is timed, so that later ones are flushed less often.
+const WORTH_TIMING: f64 = 1e-4;
 /// With these limits, a work-item is suspended after each iteration.
 const SUSPENDING_METERS: Meters =
     Meters { chunk: 1, item_chunks: 0, dispatch_chunks: u32::MAX, contention: 0 };
 
 /// The keys are an executable's id and a kernel's index.
 type Profiles = FxHashMap<(u64, usize), Rc<RefCell<KernelProfile>>>;
+
+/// This says at which point of its life a launch is prepared.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Attempt {
+    /// Only this one counts towards the kernel's profile.
+    First,
+    /// No group has run yet.
+    Again,
+    /// Some groups may have run, so the rest is a slice even if the whole launch now seems short.
+    Continued,
+}
 
 pub struct Launcher {
     pub backend: Rc<dyn Backend>,
@@ -49,6 +63,8 @@ pub struct Launcher {
     pub printing: Rc<Printing>,
     /// The backend may have gathered so many seconds of work without starting it.
     unflushed: Cell<f64>,
+    /// These unwatched launches have gone out since the last [`Launcher::timer`], each at that moment.
+    untimed: RefCell<Vec<(Rc<RefCell<KernelProfile>>, WorkDone, Instant)>>,
     /// This describes the backend's last run, if that was a whole launch, tiny and unwatched.
     last_tiny: RefCell<Option<TinyLaunch>>,
 }
@@ -78,13 +94,20 @@ impl Launcher {
             serial: Cell::default(),
             printing: Rc::default(),
             unflushed: Cell::default(),
+            untimed: RefCell::default(),
             last_tiny: RefCell::default(),
         }
     }
 
-    /// Compiles what the launch needs. With `is_new`, it also counts towards the kernel's profile. With
-    /// `is_gated`, an earlier launch may turn out to be suspended.
-    pub fn prepare(&self, kernel: &BoundKernel, grid: &Grid, is_new: bool, is_gated: bool) -> Result<Job> {
+    /// Compiles what the launch needs. With `is_gated`, an earlier launch may turn out to be suspended.
+    pub fn prepare(
+        &self,
+        kernel: &BoundKernel,
+        grid: &Grid,
+        attempt: Attempt,
+        is_gated: bool,
+    ) -> Result<Job> {
+        let is_new = attempt == Attempt::First;
         let profile = self.profile(kernel);
         let scalars = profile::scalars(kernel);
         if is_new {
@@ -116,7 +139,9 @@ impl Launcher {
         };
         let most_printing =
             variant.print_bound.map_or(u64::MAX, |bound| bound.most_groups(grid.items_per_group()));
-        let sliced = mode == Mode::Start || plan.width.min(most_printing) < grid.group_count();
+        let sliced = mode == Mode::Start
+            || attempt == Attempt::Continued
+            || plan.width.min(most_printing) < grid.group_count();
         let watch = Watch { mode, every_loop };
         let code =
             variant.specialise(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced)?;
@@ -191,6 +216,10 @@ impl Launcher {
             self.flush()?;
         }
         self.unflushed.update(|seconds| seconds + job.plan.seconds);
+        if job.code.watch.mode == Mode::Off && job.plan.seconds > WORTH_TIMING {
+            let work = job.presumed_work(job.grid.group_count());
+            self.untimed.borrow_mut().push((job.profile.clone(), work, Instant::now()));
+        }
         let mut done = 0;
         while done < job.grid.group_count() {
             done = self.run_slice(job, &job.code, state, done..done.saturating_add(job.plan.width), None)?;
@@ -250,6 +279,10 @@ impl Launcher {
     ) -> Result<u64> {
         let slice = job.grid.slice(groups.start, groups.end - groups.start);
         let done = groups.start + slice.group_count();
+        assert!(
+            code.is_sliced() || slice.group_count() == job.grid.group_count(),
+            "only sliced code runs a slice"
+        );
         self.last_tiny.take();
         let has_gate = code.watch.mode != Mode::Off;
         let suspended =
@@ -325,6 +358,18 @@ impl Launcher {
     pub fn flush(&self) -> Result<()> {
         self.unflushed.set(0.0);
         self.backend.flush()
+    }
+
+    /// Gives what to call once the launches so far have ended, so that their kernels' speeds become known.
+    pub fn timer(&self) -> impl FnOnce() + use<> {
+        let launches = self.untimed.take();
+        let device = self.pace.clone();
+        move || {
+            let Some(&(.., since)) = launches.first() else { return };
+            for (profile, work, _) in launches {
+                profile.borrow_mut().pace.note_work(&device, since, work);
+            }
+        }
     }
 
     /// Starts to bring back what the launches so far have to tell: their outcomes, and what they printed. The

@@ -6,13 +6,12 @@
 //! users of the device get their turn.
 
 use super::job::{Job, LaunchState, Suspension};
-use super::launcher::Launcher;
+use super::launcher::{Attempt, Launcher};
 use super::profile::Stop;
 use crate::backend::dispatch::DeviceRange;
 use crate::report::error::{Code, Error, Result, fail};
 use crate::report::finding;
 use crate::report::sequence::next_sequence;
-use crate::watchdog::pace::{ITEM_START, WorkDone};
 use std::rc::Rc;
 use web_time::Instant;
 use webcl_passes::sanitize;
@@ -20,8 +19,6 @@ use webcl_passes::sanitize;
 const MAX_SLICES: u32 = 64;
 /// A round that seems to take more seconds than this was held up by the host, so no more are charged for it.
 const MAX_CHARGE: f64 = 1.0;
-/// A work-item that is not watched may leave early, so no more units than this count as done.
-const MOST_PRESUMED_WORK: f64 = 128.0;
 
 /// The clock stops a launch by these terms.
 #[derive(Clone, Copy)]
@@ -89,7 +86,8 @@ impl LongLaunch {
     async fn start_slices(&mut self) -> Result<()> {
         let launcher = self.launcher.clone();
         // The last round has told more of the kernel's speed, which may call for other slices or other code.
-        self.job = launcher.prepare(&self.job.kernel, &self.job.grid, false, false)?;
+        let attempt = if self.groups_done == 0 { Attempt::Again } else { Attempt::Continued };
+        self.job = launcher.prepare(&self.job.kernel, &self.job.grid, attempt, false)?;
         let job = &self.job;
         let sites = &job.variant.prepared().sites;
         if self.findings.is_none() && !sites.is_empty() {
@@ -123,13 +121,7 @@ impl LongLaunch {
         if job.can_suspend() {
             pace.is_measured |= seconds > target / 2.0 && first > 0;
         } else {
-            let items = (self.groups_done - first) as f64 * f64::from(job.grid.items_per_group());
-            let units = items * job.work.most.units.clamp(ITEM_START, MOST_PRESUMED_WORK);
-            pace.note_work(
-                &launcher.pace,
-                start,
-                WorkDone { units, comparable_units: items * ITEM_START, item_units: 0.0 },
-            );
+            pace.note_work(&launcher.pace, start, job.presumed_work(self.groups_done - first));
         }
         Ok(())
     }

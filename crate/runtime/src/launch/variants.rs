@@ -85,6 +85,12 @@ pub struct Specialisation {
     pub watched: Watched,
 }
 
+impl Specialisation {
+    pub fn is_sliced(&self) -> bool {
+        self.tuning.sliced
+    }
+}
+
 impl PreparedVariant {
     pub fn new(backend: &dyn Backend, kernel: &BoundKernel, variant: &Variant) -> Result<PreparedVariant> {
         let executable = &kernel.executable;

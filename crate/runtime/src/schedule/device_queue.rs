@@ -15,7 +15,7 @@ use super::stream::{self, Direction};
 use crate::backend::host::HostRegion;
 use crate::backend::interface::Pending;
 use crate::launch::job::{Job, LaunchState};
-use crate::launch::launcher::Launcher;
+use crate::launch::launcher::{Attempt, Launcher};
 use crate::launch::long_launch::{Budget, LongLaunch};
 use crate::memory::storage::Region;
 use crate::report::error::{Result, fail};
@@ -164,11 +164,11 @@ impl DeviceQueue {
                 backend.fill(pattern, &to.storage.replica(backend)?, to.rect)?;
             }
             Action::Launch { kernel, grid, runs: false, .. } => {
-                backend.load(&*launcher.prepare(kernel, grid, false, false)?.code.code)?;
+                backend.load(&*launcher.prepare(kernel, grid, Attempt::Again, false)?.code.code)?;
             }
             Action::Launch { kernel, grid, budget, runs: true } => {
                 let is_gated = self.unconfirmed > 0;
-                let is_replay = event.launch.get().is_some();
+                let attempt = if event.launch.get().is_some() { Attempt::Again } else { Attempt::First };
                 if event.launch.get().is_some_and(|launch| launch.is_cancelled.get()) {
                     fail!(Cancelled, "the launch of `{}` was cancelled", kernel.signature().name);
                 }
@@ -176,7 +176,7 @@ impl DeviceQueue {
                     variant = launcher.repeat(kernel, grid)?;
                 }
                 if variant.is_none() {
-                    let job = launcher.prepare(kernel, grid, !is_replay, is_gated)?;
+                    let job = launcher.prepare(kernel, grid, attempt, is_gated)?;
                     variant = Some(job.variant.clone());
                     let state = || event.launch.get_or_init(Rc::<LaunchState>::default);
                     if launcher.is_direct(&job, is_gated) {
@@ -246,13 +246,18 @@ impl DeviceQueue {
     fn close(&mut self, reading: Option<Pending<()>>) {
         let backend = self.launcher.backend.clone();
         let collecting = self.launcher.collect();
+        let timer = self.launcher.timer();
         let arriving = reading.map_or_else(|| backend.wait(), Ok);
         let checkpoint = backend.checkpoint();
         let outcomes = Box::pin(async move {
             let collected = collecting.await;
             let arrived = async { arriving?.await }.await;
             let waited = if arrived.is_ok() { Ok(()) } else { async { backend.wait()?.await }.await };
-            [checkpoint().and(waited).and(collected), arrived]
+            let shared = checkpoint().and(waited).and(collected);
+            if shared.is_ok() {
+                timer();
+            }
+            [shared, arrived]
         });
         self.submissions.push_back(Submission { commands: std::mem::take(&mut self.open), outcomes });
     }

@@ -153,3 +153,24 @@ fn a_larger_budget_lets_one_long_work_item_finish() {
         assert_eq!(code(host.device.set_budget(wrong)), Some(Code::InvalidValue));
     }
 }
+
+/// A device that is new seems slow, so it slices the start of a launch whose rest then turns out to be short.
+#[test]
+fn every_group_runs_once_while_the_kernels_speed_is_learnt() {
+    let k = kernel(
+        "kernel void k(global uint *p, uint n) {
+             uint id = get_global_id(0), x = id;
+             for (uint i = 0; i < n; i++) x = x * 5 + 1;
+             p[id] += x;
+         }",
+    );
+    for (items, n) in [(1u32 << 21, 4u32), (1 << 22, 4), (1 << 20, 16), (1 << 19, 64), (1 << 17, 1024)] {
+        let host = Host::new();
+        let out = host.zeros(items.into());
+        host.launch(&k, &[Arg::Buffer(&out), Arg::Value(&n.to_le_bytes())], Range::new(&[items.into()]));
+        let factor = 5u32.wrapping_pow(n);
+        let term = (0..n).fold(0u32, |x, _| x.wrapping_mul(5).wrapping_add(1));
+        let expected = (0..items).map(|id| id.wrapping_mul(factor).wrapping_add(term));
+        assert!(host.words(&out).into_iter().eq(expected), "{items} work-items of {n} steps");
+    }
+}

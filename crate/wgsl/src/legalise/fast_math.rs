@@ -295,7 +295,8 @@ fn is_extreme(value: Value) -> bool {
 fn with_zero(b: &mut Builder, op: Binary, value: Value) -> Value {
     let bits = bits_of(b, value);
     let zero = b.value(Op::Input(Input::Zero), &[], Type::I32);
-    let zero = b.resize(zero, b.type_of(bits), false);
+    // Extending the sign leaves both words of a double unknown.
+    let zero = b.resize(zero, b.type_of(bits), true);
     let hidden = b.binary(op, bits, zero);
     b.bitcast(hidden, b.type_of(value))
 }

@@ -361,7 +361,7 @@ impl Rewriter {
             if is_loop {
                 self.loop_head(&block.params, points, level, &exit);
             } else {
-                self.charge_branch(inst.op, at);
+                self.unless_resuming(level, |this| this.charge_branch(inst.op, at));
             }
             self.insts(std::mem::take(&mut block.insts), block.params.clone(), level, &exit);
             block.insts = self.b.close().insts;
@@ -409,12 +409,21 @@ impl Rewriter {
             });
             this.counter.charge(&mut this.b, fuel, cost);
         };
-        if self.mode == Mode::Resume && points.last > points.first {
-            let is_running = self.test(self.resuming_at.of(level), Compare::Eq, 0);
-            self.when(is_running, check_and_charge);
+        if points.last > points.first {
+            self.unless_resuming(level, check_and_charge);
         } else {
             check_and_charge(self);
         }
+    }
+
+    /// Emits a charge that a work-item skips on the way back to its point. If it paid again, it could arrive with
+    /// no fuel each time.
+    fn unless_resuming(&mut self, level: Level, charge: impl FnOnce(&mut Self)) {
+        if self.mode != Mode::Resume {
+            return charge(self);
+        }
+        let is_running = self.test(self.resuming_at.of(level), Compare::Eq, 0);
+        self.when(is_running, charge);
     }
 
     fn suspend_at(&mut self, point: u32, params: &[Reg], level: Level, exit: &Exit) {
