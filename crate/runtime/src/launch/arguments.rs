@@ -33,6 +33,10 @@ impl Arguments {
         self.values[index] = argument;
     }
 
+    pub fn total_bytes(&self) -> u64 {
+        self.memories().map(|(_, memory)| u64::from(memory.size)).sum()
+    }
+
     /// Gives each buffer and image, with its argument's index.
     pub fn memories(&self) -> impl Iterator<Item = (usize, &MemoryRange)> {
         self.values.iter().enumerate().filter_map(|(index, argument)| Some((index, argument.memory()?)))

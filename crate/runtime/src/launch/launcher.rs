@@ -10,7 +10,7 @@ use crate::backend::interface::{Backend, DeviceInfo, Pending};
 use crate::report::error::{Result, fail};
 use crate::watchdog::pace::{DevicePace, ITEM_START, WorkDone};
 use crate::watchdog::plan::DispatchPlan;
-use crate::watchdog::state::StateBuffer;
+use crate::watchdog::state::{Room, StateBuffer};
 use crate::watchdog::status::StatusBuffers;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
@@ -26,7 +26,7 @@ const MAX_ADDRESSED_BYTES: u64 = 0xe000_0000;
 const MAX_PROFILES: usize = 4096;
 /// A watched launch of more slices than this goes out in rounds.
 const MAX_DIRECT_SLICES: u64 = 32;
-/// An unwatched launch that may take more seconds than this is timed, so that later ones are flushed less often.
+/// A launch that may take more seconds than this is timed, so that later ones are flushed less often.
 const WORTH_TIMING: f64 = 1e-4;
 /// With these limits, a work-item is suspended after each iteration.
 const SUSPENDING_METERS: Meters =
@@ -63,10 +63,17 @@ pub struct Launcher {
     pub printing: Rc<Printing>,
     /// The backend may have gathered so many seconds of work without starting it.
     unflushed: Cell<f64>,
-    /// These unwatched launches have gone out since the last [`Launcher::timer`], each at that moment.
-    untimed: RefCell<Vec<(Rc<RefCell<KernelProfile>>, WorkDone, Instant)>>,
+    /// These launches have gone out since the last [`Launcher::timer`].
+    untimed: RefCell<Vec<TimedLaunch>>,
     /// This describes the backend's last run, if that was a whole launch, tiny and unwatched.
     last_tiny: RefCell<Option<TinyLaunch>>,
+}
+
+struct TimedLaunch {
+    profile: Rc<RefCell<KernelProfile>>,
+    sent: Instant,
+    /// Only a launch that is neither watched nor gated is known to do its work.
+    work: Option<WorkDone>,
 }
 
 struct TinyLaunch {
@@ -146,7 +153,8 @@ impl Launcher {
         let code =
             variant.specialise(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced)?;
         if mode == Mode::Start {
-            plan.fit(&self.pace, &pace, grid, &code.watched, self.max_buffer_bytes);
+            let room = Room::new(kernel.arguments.total_bytes(), self.max_buffer_bytes);
+            plan.fit(&self.pace, &pace, grid, &code.watched, room);
             // The race check follows one group at a time.
             if self.backend.is_synchronous() && !variant.prepared().sites.is_empty() {
                 plan.width = 1;
@@ -212,13 +220,18 @@ impl Launcher {
     /// Sends all of a direct job. One that is watched or gated needs a `state`, which a later
     /// [`Launcher::collect`] fills in.
     pub fn run_whole(&self, job: &Job, state: Option<&Rc<LaunchState>>) -> Result<()> {
-        if self.unflushed.get() + job.plan.seconds > self.pace.at_once {
+        let seconds = job.profile.borrow().pace.likely_seconds(job.plan.seconds);
+        if self.unflushed.get() + seconds > self.pace.at_once {
             self.flush()?;
         }
-        self.unflushed.update(|seconds| seconds + job.plan.seconds);
-        if job.code.watch.mode == Mode::Off && job.plan.seconds > WORTH_TIMING {
-            let work = job.presumed_work(job.grid.group_count());
-            self.untimed.borrow_mut().push((job.profile.clone(), work, Instant::now()));
+        self.unflushed.update(|earlier| earlier + seconds);
+        if job.plan.seconds > WORTH_TIMING {
+            let work = (job.code.watch.mode == Mode::Off).then(|| job.presumed_work(job.grid.group_count()));
+            self.untimed.borrow_mut().push(TimedLaunch {
+                profile: job.profile.clone(),
+                sent: Instant::now(),
+                work,
+            });
         }
         let mut done = 0;
         while done < job.grid.group_count() {
@@ -228,7 +241,7 @@ impl Launcher {
             argument_version: job.kernel.arguments.version,
             binding_version: job.kernel.arguments.binding_version,
             grid: job.grid,
-            seconds: job.plan.seconds,
+            seconds,
             variant: job.variant.clone(),
             code: job.variant.is_tiny_for_any_values(&job.grid, self.eager).then(|| job.code.clone()),
         }));
@@ -365,9 +378,13 @@ impl Launcher {
         let launches = self.untimed.take();
         let device = self.pace.clone();
         move || {
-            let Some(&(.., since)) = launches.first() else { return };
-            for (profile, work, _) in launches {
-                profile.borrow_mut().pace.note_work(&device, since, work);
+            let Some(since) = launches.first().map(|first| first.sent) else { return };
+            for TimedLaunch { profile, work, .. } in launches {
+                let pace = &mut profile.borrow_mut().pace;
+                pace.note_launch(since);
+                if let Some(work) = work {
+                    pace.note_work(&device, since, work);
+                }
             }
         }
     }
@@ -389,7 +406,7 @@ impl Launcher {
 }
 
 fn check_addresses(kernel: &BoundKernel, prepared: &Prepared) -> Result<()> {
-    let total: u64 = kernel.arguments.memories().map(|(_, memory)| u64::from(memory.size)).sum();
+    let total = kernel.arguments.total_bytes();
     if prepared.uses_addresses && total > MAX_ADDRESSED_BYTES {
         let name = &kernel.signature().name;
         fail!(

@@ -20,6 +20,8 @@ const FAST_DEVICE: f64 = 1e13;
 const LONGEST_ROUND: f64 = 0.2;
 /// One round changes a limit by at most this factor.
 const MAX_CHANGE: f64 = 16.0;
+/// However quick a kernel has been, a launch is taken to need at least this share of its plan's time.
+const LEAST_SHARE: f64 = 1.0 / 16.0;
 /// The work-items of a kernel are heavy if they draw this many units on average.
 const HEAVY_ITEM: f64 = 2048.0;
 
@@ -105,6 +107,10 @@ pub struct KernelPace {
     item_limit: Option<f64>,
     /// The kernel has done this work since that moment.
     window: Option<(Instant, WorkDone)>,
+    /// So many of its launches have ended since that moment.
+    launches: Option<(Instant, f64)>,
+    /// Those launches took no more seconds than this, on average.
+    launch_seconds: Option<f64>,
 }
 
 impl KernelPace {
@@ -137,6 +143,19 @@ impl KernelPace {
         self.item_limit.unwrap_or(self.item_speed.max(2.0 * device.slowest_item) * device.round)
     }
 
+    /// Gives the seconds that a launch is likely to take, if its plan allows for so many.
+    pub fn likely_seconds(&self, planned: f64) -> f64 {
+        self.launch_seconds.map_or(planned, |seconds| seconds.clamp(planned * LEAST_SHARE, planned))
+    }
+
+    /// Records a launch that has just been seen to end, and that started no earlier than `since`.
+    pub fn note_launch(&mut self, since: Instant) {
+        self.launches.take_if(|(start, _)| *start != since);
+        let (_, count) = self.launches.get_or_insert((since, 0.0));
+        *count += 1.0;
+        self.launch_seconds = Some(seconds_since(since) / *count);
+    }
+
     /// Records work that has just been seen to end, and that started no earlier than `since`.
     pub fn note_work(&mut self, device: &DevicePace, since: Instant, work: WorkDone) {
         self.has_heavy_items |= work.item_units >= HEAVY_ITEM;
@@ -145,8 +164,7 @@ impl KernelPace {
         total.units += work.units;
         total.comparable_units += work.comparable_units;
         total.item_units += work.item_units;
-        // A browser's clock is coarse.
-        let seconds = since.elapsed().as_secs_f64() + if cfg!(target_arch = "wasm32") { 1e-3 } else { 1e-5 };
+        let seconds = seconds_since(since);
         self.speed = self.speed.max(total.units / seconds);
         self.item_speed = self.item_speed.max(total.item_units / seconds);
         device.fastest.update(|fastest| fastest.max(total.comparable_units / seconds));
@@ -164,4 +182,9 @@ impl KernelPace {
             self.dispatch_limit = dispatch_limit;
         }
     }
+}
+
+/// Gives the most seconds that can have passed, allowing for a browser's coarse clock.
+fn seconds_since(moment: Instant) -> f64 {
+    moment.elapsed().as_secs_f64() + if cfg!(target_arch = "wasm32") { 1e-3 } else { 1e-5 }
 }

@@ -1,7 +1,7 @@
 //! Decides whether a launch is watched, and how it is sliced, so that no dispatch takes long.
 
 use super::pace::{DevicePace, KernelPace};
-use super::state;
+use super::state::Room;
 use crate::backend::dispatch::{Grid, Meters};
 use webcl_passes::cost::Cost;
 use webcl_passes::watchdog::{MAX_GROUPS, Watched};
@@ -78,21 +78,14 @@ impl DispatchPlan {
     }
 
     /// Sets the width of a watched launch, whose code is now known. The work that a slice does before its
-    /// first draws must be short, and its state must fit in a buffer of at most `max_bytes`.
-    pub fn fit(
-        &mut self,
-        device: &DevicePace,
-        kernel: &KernelPace,
-        grid: &Grid,
-        code: &Watched,
-        max_bytes: u64,
-    ) {
+    /// first draws must be short, and its state must fit in the `room`.
+    pub fn fit(&mut self, device: &DevicePace, kernel: &KernelPace, grid: &Grid, code: &Watched, room: Room) {
         let items = f64::from(grid.items_per_group());
         let each = least_chunk(kernel) + code.unmetered;
         let by_time =
             (free_units(device, kernel) / each).max(device.least_items * SMALL_CHUNK / each) / items;
         let least_groups = (device.least_items / items) as u64;
-        let by_memory = state::most_groups(code.group_words, least_groups, max_bytes);
+        let by_memory = room.most_groups(code.group_words, least_groups);
         self.width = (by_time.max(device.parallel_groups) as u64).min(by_memory).clamp(1, MAX_GROUPS.into());
     }
 

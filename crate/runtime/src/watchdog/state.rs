@@ -9,16 +9,31 @@ use crate::report::error::{Result, fail};
 use std::cell::RefCell;
 use webcl_passes::watchdog::HEADER_WORDS;
 
-/// Slices are cut to fit in this much.
+/// The state of any launch may take this much.
 const USUAL_BYTES: u64 = 64 << 20;
-/// They may take this much where they would otherwise leave the device partly idle.
 const MOST_BYTES: u64 = 256 << 20;
 const HEADER_BYTES: u64 = 4 * HEADER_WORDS as u64;
 
-/// Tells how many groups a slice can have, if each takes so many words.
-pub fn most_groups(group_words: u32, least_groups: u64, max_bytes: u64) -> u64 {
-    let fitting = |bytes: u64| (bytes.min(max_bytes) - HEADER_BYTES) / (4 * u64::from(group_words.max(1)));
-    least_groups.clamp(fitting(USUAL_BYTES), fitting(MOST_BYTES))
+/// A launch's state should take at most `usual` bytes. It may take `most`, where the device would otherwise be
+/// partly idle.
+#[derive(Clone, Copy)]
+pub struct Room {
+    usual: u64,
+    most: u64,
+}
+
+impl Room {
+    /// A launch with large arguments gets more room, since each further slice costs it time.
+    pub fn new(argument_bytes: u64, max_buffer_bytes: u64) -> Room {
+        let most = MOST_BYTES.min(max_buffer_bytes);
+        Room { usual: (2 * argument_bytes).max(USUAL_BYTES).min(most), most }
+    }
+
+    /// Tells how many groups a slice can have, if each takes so many words.
+    pub fn most_groups(self, group_words: u32, least_groups: u64) -> u64 {
+        let fitting = |bytes: u64| (bytes - HEADER_BYTES) / (4 * u64::from(group_words.max(1)));
+        least_groups.clamp(fitting(self.usual), fitting(self.most))
+    }
 }
 
 pub fn bytes_for(group_words: u32, groups: u64) -> u64 {
