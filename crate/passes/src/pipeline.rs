@@ -131,7 +131,7 @@ impl Prepared {
         facts(&self.variant)
     }
 
-    /// Adds what depends on the launch: its proved guards, the watchdog and slicing. Local memory is zeroed
+    /// Adds what depends on the launch: its proved guards and slicing. Local memory is zeroed
     /// last, when the control flow that decides whether it must be is final.
     pub fn finish(&self, tuning: &Tuning, observer: Observer) -> Module {
         let mut run = Runner { module: self.module.clone(), observer };

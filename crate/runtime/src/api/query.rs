@@ -1,5 +1,5 @@
 //! The answers to OpenCL's `clGet…Info` queries. An answer that is another object, such as a queue's context, is
-//! left to each front door, which knows its own handle for it.
+//! left to each language binding, which knows its own handle for it.
 
 use super::buffer::{Buffer, SUB_BUFFER_ALIGNMENT};
 use super::device::Device;

@@ -4,6 +4,7 @@ use super::arguments::{BoundKernel, DeviceArguments};
 use super::profile::KernelProfile;
 use super::variants::{PreparedVariant, Specialisation};
 use crate::backend::dispatch::{Grid, KernelCall, Meters};
+use crate::report::error::Error;
 use crate::report::finding::Finding;
 use crate::watchdog::pace::{ITEM_START, WorkDone};
 use crate::watchdog::plan::{DispatchPlan, Work};
@@ -25,6 +26,8 @@ pub struct LaunchState {
     pub is_cancelled: Cell<bool>,
     /// The last dispatch that ran has left these groups suspended.
     pub suspension: RefCell<Option<Suspension>>,
+    /// A direct launch met this error after some of its slices had gone out, which may yet be suspended.
+    pub error: RefCell<Option<Error>>,
     pub findings: RefCell<Vec<Finding>>,
 }
 

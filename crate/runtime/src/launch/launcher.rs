@@ -92,7 +92,7 @@ impl Launcher {
             backend,
             eager,
             suspends_always: Cell::default(),
-            pace: Rc::new(DevicePace::of(info)),
+            pace: Rc::new(DevicePace::new(info.kind, info.compute_units)),
             max_buffer_bytes: info.max_buffer_bytes,
             variants: RefCell::default(),
             profiles: RefCell::default(),
@@ -221,7 +221,7 @@ impl Launcher {
     /// [`Launcher::collect`] fills in.
     pub fn run_whole(&self, job: &Job, state: Option<&Rc<LaunchState>>) -> Result<()> {
         let seconds = job.profile.borrow().pace.likely_seconds(job.plan.seconds);
-        if self.unflushed.get() + seconds > self.pace.at_once {
+        if self.unflushed.get() + seconds > self.pace.unwatched_seconds {
             self.flush()?;
         }
         self.unflushed.update(|earlier| earlier + seconds);
@@ -235,7 +235,12 @@ impl Launcher {
         }
         let mut done = 0;
         while done < job.grid.group_count() {
-            done = self.run_slice(job, &job.code, state, done..done.saturating_add(job.plan.width), None)?;
+            let sent = self.run_slice(job, &job.code, state, done..done.saturating_add(job.plan.width), None);
+            if let (Err(error), Some(state)) = (&sent, state.filter(|_| done > 0 && job.can_suspend())) {
+                state.error.replace(Some(error.clone()));
+                return Ok(());
+            }
+            done = sent?;
         }
         self.last_tiny.replace(job.is_tiny.then(|| TinyLaunch {
             argument_version: job.kernel.arguments.version,
@@ -255,7 +260,7 @@ impl Launcher {
         let unflushed = self.unflushed.get() + last.seconds;
         if last.binding_version != kernel.arguments.binding_version
             || last.grid != *grid
-            || unflushed > self.pace.at_once
+            || unflushed > self.pace.unwatched_seconds
         {
             return Ok(None);
         }

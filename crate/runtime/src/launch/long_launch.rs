@@ -7,32 +7,22 @@
 
 use super::job::{Job, LaunchState, Suspension};
 use super::launcher::{Attempt, Launcher};
-use super::profile::Stop;
 use crate::backend::dispatch::DeviceRange;
 use crate::report::error::{Code, Error, Result, fail};
 use crate::report::finding;
-use crate::report::sequence::next_sequence;
 use std::rc::Rc;
 use web_time::Instant;
 use webcl_passes::sanitize;
 
 const MAX_SLICES: u32 = 64;
-/// A round that seems to take more seconds than this was held up by the host, so no more are charged for it.
-const MAX_CHARGE: f64 = 1.0;
-
-/// The clock stops a launch by these terms.
-#[derive(Clone, Copy)]
-pub struct Budget {
-    /// One work-group may take so many seconds.
-    pub seconds: f64,
-    /// The launch's command has this sequence number.
-    pub sequence: u64,
-}
+/// A round that seems to take more seconds than this was held up by the host, so no more count towards the budget.
+const LONGEST_COUNTED_ROUND: f64 = 1.0;
 
 pub struct LongLaunch {
     launcher: Rc<Launcher>,
     job: Job,
-    budget: Budget,
+    /// One work-group may take so many seconds.
+    budget: f64,
     state: Rc<LaunchState>,
     findings: Option<DeviceRange>,
     /// These groups have ended, unless the state has a suspension.
@@ -45,7 +35,7 @@ pub struct LongLaunch {
 
 impl LongLaunch {
     /// The job has either not started, or has the suspension in `state`.
-    pub fn new(launcher: Rc<Launcher>, job: Job, budget: Budget, state: Rc<LaunchState>) -> Box<LongLaunch> {
+    pub fn new(launcher: Rc<Launcher>, job: Job, budget: f64, state: Rc<LaunchState>) -> Box<LongLaunch> {
         let findings = None;
         Box::new(LongLaunch {
             launcher,
@@ -61,10 +51,11 @@ impl LongLaunch {
 
     /// Runs one round, and gives what is left of the launch. The device is idle afterwards.
     pub async fn round(mut self: Box<Self>) -> Result<Option<Box<LongLaunch>>> {
-        let outcome = match self.state.suspension.take() {
+        let outcome = match (self.state.error.take(), self.state.suspension.take()) {
+            (Some(error), _) => Err(error),
             _ if self.state.is_cancelled.get() => self.cancelled(),
-            Some(suspension) => self.resume(suspension).await,
-            None => self.start_slices().await,
+            (None, Some(suspension)) => self.resume(suspension).await,
+            (None, None) => self.start_slices().await,
         };
         let all = self.job.grid.group_count();
         let suspended = self.state.suspension.borrow().as_ref().map(Suspension::lowest_group);
@@ -127,7 +118,6 @@ impl LongLaunch {
     }
 
     async fn resume(&mut self, Suspension { groups, .. }: Suspension) -> Result<()> {
-        self.check_earlier_stop()?;
         let Job { kernel, variant, code, profile, .. } = &self.job;
         let launcher = &self.launcher;
         let code = variant.resumption(&*launcher.backend, &kernel.executable, code)?;
@@ -153,7 +143,7 @@ impl LongLaunch {
                 seconds,
             );
         }
-        // A group's first round here is not charged, since it may have had to wait for others or for the
+        // A group's first round here does not count, since it may have had to wait for others or for the
         // driver's compiler.
         let group = suspension.lowest_group();
         let Some((_, taken)) = self.oldest.as_mut().filter(|(oldest, _)| *oldest == group) else {
@@ -161,8 +151,8 @@ impl LongLaunch {
             return Ok(());
         };
         let Some(site) = status.site else { return Ok(()) };
-        *taken += seconds.min(MAX_CHARGE);
-        if *taken > self.budget.seconds { Err(self.stop(site)) } else { Ok(()) }
+        *taken += (seconds - launcher.pace.latency()).clamp(0.0, LONGEST_COUNTED_ROUND);
+        if *taken > self.budget { Err(self.stop(site)) } else { Ok(()) }
     }
 
     /// Waits for the dispatches so far, and gives the seconds since `start`.
@@ -178,29 +168,15 @@ impl LongLaunch {
 
     /// Gives the error of a launch that has spent its budget in the loop with this index.
     fn stop(&self, site: usize) -> Error {
-        let Job { kernel, code, profile, .. } = &self.job;
+        let Job { kernel, code, .. } = &self.job;
         let name = &kernel.signature().name;
         let location = kernel.executable.sources().locate(code.watched.sites[site]);
         let message = format!(
             "`{name}` was stopped in the loop at {location}: a work-group has run for more than the budget of {} s. \
              If the loop does end, raise the `budget` option",
-            self.budget.seconds
+            self.budget
         );
-        let error = Error::new(Code::BudgetExceeded, message);
-        let argument_version = kernel.arguments.version;
-        profile.borrow_mut().last_stop =
-            Some(Stop { argument_version, sequence: next_sequence(), error: error.clone() });
-        error
-    }
-
-    /// A row of identical runaway launches costs the budget only once. Those that were given before the first
-    /// was stopped have its arguments, and so have only its partial results to work on.
-    fn check_earlier_stop(&self) -> Result<()> {
-        let profile = self.job.profile.borrow();
-        let is_same_row = |stop: &&Stop| {
-            stop.argument_version == self.job.kernel.arguments.version && self.budget.sequence < stop.sequence
-        };
-        profile.last_stop.as_ref().filter(is_same_row).map_or(Ok(()), |stop| Err(stop.error.clone()))
+        Error::new(Code::BudgetExceeded, message)
     }
 
     async fn read_findings(&self) -> Result<()> {

@@ -1,7 +1,6 @@
 //! What a kernel's earlier launches on a device say about its next one.
 
 use super::arguments::BoundKernel;
-use crate::report::error::Error;
 use crate::watchdog::pace::KernelPace;
 use smallvec::SmallVec;
 use webcl_ir::{ArgumentKind, Number, Type};
@@ -36,15 +35,6 @@ pub struct KernelProfile {
     /// The launches since `known` last changed have taken about so long.
     seconds: f64,
     pub pace: KernelPace,
-    /// A launch of the kernel was stopped by the clock.
-    pub last_stop: Option<Stop>,
-}
-
-pub struct Stop {
-    pub argument_version: u64,
-    /// The launch was stopped when this was the next sequence number.
-    pub sequence: u64,
-    pub error: Error,
 }
 
 impl KernelProfile {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::iter::{Peekable, repeat_n};
 use webcl_ir::{Format, FormatArgument, Number, Type};
 
-/// A larger field width or precision counts as this.
+/// A larger field width, or precision of a number, counts as this. C99 promises no more.
 const MAX_FIELD: usize = 4095;
 /// Text that the host has not taken stops growing at this size.
 const MAX_TEXT: usize = 256 << 20;
@@ -105,7 +105,7 @@ impl Spec {
         spec.left |= width < 0;
         spec.width = (width.unsigned_abs() as usize).min(MAX_FIELD);
         if text.next_if_eq(&b'.').is_some() {
-            spec.precision = usize::try_from(field(text, operands)?).ok().map(|size| size.min(MAX_FIELD));
+            spec.precision = usize::try_from(field(text, operands)?).ok();
         }
         // The argument's own type says how many components there are, and whether they have 32 or 64 bits.
         if text.next_if_eq(&b'v').is_some() {
@@ -118,6 +118,9 @@ impl Spec {
             _ => None,
         };
         spec.conversion = text.next_if(|byte| b"diouxXfFeEgGaAcsp%".contains(byte))?;
+        if spec.conversion != b's' {
+            spec.precision = spec.precision.map(|digits| digits.min(MAX_FIELD));
+        }
         Some(spec)
     }
 

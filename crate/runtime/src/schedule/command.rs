@@ -125,7 +125,7 @@ impl Command {
         queue_failures: Option<Rc<RefCell<Failures>>>,
     ) -> Command {
         let earlier = || dependencies.iter().map(|(earlier, _)| earlier);
-        event.is_gated.set(earlier().any(|earlier| earlier.is_gated.get() && !earlier.is_complete()));
+        event.awaits_user.set(earlier().any(|earlier| earlier.awaits_user.get() && !earlier.is_complete()));
         if matches!(action, Action::Read { .. }) {
             event.set_latest_read(&event);
         } else if let Some(read) = earlier().filter_map(Event::pending_read).max_by_key(|read| read.sequence)
@@ -239,7 +239,7 @@ impl Command {
 
     /// Keeps a copy of a write's data while the command is queued, unless that data may be yet to come.
     pub fn take_data(&mut self) -> Result<()> {
-        let awaits_data = self.event.is_gated.get()
+        let awaits_data = self.event.awaits_user.get()
             || self
                 .dependencies
                 .iter()

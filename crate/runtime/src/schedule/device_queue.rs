@@ -16,7 +16,7 @@ use crate::backend::host::HostRegion;
 use crate::backend::interface::Pending;
 use crate::launch::job::{Job, LaunchState};
 use crate::launch::launcher::{Attempt, Launcher};
-use crate::launch::long_launch::{Budget, LongLaunch};
+use crate::launch::long_launch::LongLaunch;
 use crate::memory::storage::Region;
 use crate::report::error::{Result, fail};
 use crate::report::failure::Failure;
@@ -104,7 +104,7 @@ impl DeviceQueue {
         let changes_memory_at_once = match action {
             Action::Write { to, is_lent, .. } => !(*is_lent && self.streams(to)),
             Action::Copy { .. } | Action::Fill { .. } => true,
-            _ => false,
+            Action::None | Action::Read { .. } | Action::Migrate { .. } | Action::Launch { .. } => false,
         };
         self.awaits_confirmation |= changes_memory_at_once && self.unconfirmed > 0;
         !self.is_busy()
@@ -183,8 +183,7 @@ impl DeviceQueue {
                         launcher.run_whole(&job, (job.code.watch.mode != Mode::Off).then(state))?;
                         *unconfirmed = job.can_suspend().then(|| Box::new(job));
                     } else {
-                        let budget = Budget { seconds: *budget, sequence: event.sequence };
-                        started = Started::Task(self.long_launch(job, budget, state()));
+                        started = Started::Task(self.long_launch(job, *budget, state()));
                     }
                 }
             }
@@ -199,7 +198,7 @@ impl DeviceQueue {
         Ok(started)
     }
 
-    fn long_launch(&self, job: Job, budget: Budget, state: &Rc<LaunchState>) -> Step {
+    fn long_launch(&self, job: Job, budget: f64, state: &Rc<LaunchState>) -> Step {
         Box::pin(LongLaunch::new(self.launcher.clone(), job, budget, state.clone()).round())
     }
 
@@ -282,8 +281,11 @@ impl DeviceQueue {
                 || command.event.launch.get().is_some_and(|launch| launch.suspension.borrow().is_some());
             if !self.rewound.is_empty() || (!self.distrusts_gate && is_suspended()) {
                 self.rewound.push(command);
+            } else if command.action.is_read() {
+                on_end(&command, of_read.clone());
             } else {
-                on_end(&command, if command.action.is_read() { of_read.clone() } else { shared.clone() });
+                let own = command.event.launch.get().and_then(|launch| launch.error.take());
+                on_end(&command, own.map(|error| Failure::new(error, false)).or(shared.clone()));
             }
         }
         self.settle();
@@ -315,13 +317,13 @@ impl DeviceQueue {
         let rewound =
             std::mem::take(&mut self.rewound).into_iter().enumerate().map(|(index, mut command)| {
                 let job = command.unconfirmed.take().filter(|_| index == 0);
+                // A launch that is replayed starts afresh.
+                if let Some(state) = command.event.launch.get().filter(|_| index > 0) {
+                    state.error.take();
+                }
                 let step = job.zip(command.event.launch.get()).and_then(|(job, state)| {
                     let Action::Launch { budget, .. } = command.action else { return None };
-                    Some(self.long_launch(
-                        *job,
-                        Budget { seconds: budget, sequence: command.event.sequence },
-                        state,
-                    ))
+                    Some(self.long_launch(*job, budget, state))
                 });
                 (command, step)
             });

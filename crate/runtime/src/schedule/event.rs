@@ -71,7 +71,7 @@ pub struct EventState {
     /// These are the nanoseconds at which it was queued, submitted, started and ended, if its queue profiles.
     pub(crate) times: Option<Box<Cell<[u64; 4]>>>,
     /// It is a user event, or was queued behind one and has yet to be submitted.
-    pub(crate) is_gated: Cell<bool>,
+    pub(crate) awaits_user: Cell<bool>,
     /// This is the latest read that had not ended when the command was queued behind it, or the command itself.
     pub(crate) latest_read: RefCell<Weak<EventState>>,
     /// These queued commands, by their sequence numbers, are looked at again when the status changes.
@@ -104,7 +104,7 @@ impl Event {
             user_error: Cell::new(None),
             launch: OnceCell::new(),
             times: queued_at.map(|time| Box::new(Cell::new([time; 4]))),
-            is_gated: Cell::new(device.is_none()),
+            awaits_user: Cell::new(device.is_none()),
             latest_read: RefCell::default(),
             dependents: RefCell::default(),
             callbacks: RefCell::default(),

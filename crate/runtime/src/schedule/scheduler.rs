@@ -74,7 +74,7 @@ impl Changes {
 
     fn set_status(&mut self, event: &Event, status: Status) {
         event.status.set(status);
-        event.is_gated.set(false);
+        event.awaits_user.set(false);
         self.woken.extend(event.dependents.take());
         self.notify(event);
     }

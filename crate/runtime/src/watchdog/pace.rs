@@ -4,7 +4,7 @@
 //! was really done, over a time that includes any waiting. It therefore errs on the slow side, and a dispatch
 //! that is sized by it errs on the short side. No speed decides whether a launch fails.
 
-use crate::backend::interface::{DeviceInfo, DeviceKind};
+use crate::backend::interface::DeviceKind;
 use std::cell::Cell;
 use web_time::Instant;
 
@@ -16,8 +16,8 @@ const SLOWEST_GROUP: f64 = 2e8;
 const UNKNOWN_KERNEL_SLOWDOWN: f64 = 64.0;
 /// Until anything has been timed, a device counts as this fast when deciding what is worth compiling.
 const FAST_DEVICE: f64 = 1e13;
-/// However slow the round trip to a device is, no round aims at more seconds than this.
-const LONGEST_ROUND: f64 = 0.2;
+/// However slow the round trip to a device is, no dispatch aims at more seconds than this.
+const LONGEST_DISPATCH: f64 = 0.2;
 /// One round changes a limit by at most this factor.
 const MAX_CHANGE: f64 = 16.0;
 /// However quick a kernel has been, a launch is taken to need at least this share of its plan's time.
@@ -30,7 +30,7 @@ pub struct DevicePace {
     /// A watched dispatch should take so many seconds.
     pub round: f64,
     /// Work that is sure to take at most so many seconds needs no watching.
-    pub at_once: f64,
+    pub unwatched_seconds: f64,
     /// The device is taken to run so many groups side by side, each at its share of the speed.
     pub parallel_groups: f64,
     /// A slice with fewer work-items could leave the device partly idle.
@@ -41,33 +41,37 @@ pub struct DevicePace {
     slowest: f64,
     /// The fastest kernel has done so many.
     fastest: Cell<f64>,
-    /// No round trip to the device has taken fewer seconds.
-    latency: Cell<f64>,
+    /// A round takes so many seconds however little the device does. That includes the host's delay in polling.
+    latency: Cell<Option<f64>>,
+    /// The device runs on the host's thread, so it has no latency.
+    is_synchronous: bool,
 }
 
 impl DevicePace {
-    pub fn of(info: &DeviceInfo) -> DevicePace {
+    pub fn new(kind: DeviceKind, compute_units: u32) -> DevicePace {
         let gpu = DevicePace {
             round: 0.025,
-            at_once: 0.1,
+            unwatched_seconds: 0.1,
             parallel_groups: 256.0,
             least_items: f64::from(1 << 17),
             slowest_item: 2e7,
             slowest: 5e8,
             fastest: Cell::new(0.0),
-            latency: Cell::new(f64::INFINITY),
+            latency: Cell::new(None),
+            is_synchronous: false,
         };
-        match info.kind {
+        match kind {
             DeviceKind::Discrete | DeviceKind::Integrated => DevicePace { slowest: 2e10, ..gpu },
             DeviceKind::Software | DeviceKind::Other => gpu,
             // This device holds the host's own thread for as long as a dispatch takes.
             DeviceKind::Cpu => DevicePace {
                 round: 0.01,
-                at_once: 0.03,
-                parallel_groups: info.compute_units.into(),
+                unwatched_seconds: 0.03,
+                parallel_groups: compute_units.into(),
                 least_items: 0.0,
                 slowest_item: SLOWEST_GROUP,
-                latency: Cell::new(0.0),
+                latency: Cell::new(Some(0.0)),
+                is_synchronous: true,
                 ..gpu
             },
         }
@@ -75,11 +79,15 @@ impl DevicePace {
 
     /// Gives the seconds that a round should take, which must be well above those of the round trip itself.
     pub fn round_target(&self) -> f64 {
-        (2.0 * self.latency.get()).clamp(self.round, LONGEST_ROUND)
+        self.latency() + self.latency().clamp(self.round, LONGEST_DISPATCH)
+    }
+
+    pub fn latency(&self) -> f64 {
+        self.latency.get().unwrap_or(0.0)
     }
 
     pub fn note_round_trip(&self, seconds: f64) {
-        self.latency.update(|latency| latency.min(seconds));
+        self.latency.update(|latency| Some(latency.map_or(seconds, |latency| latency.min(seconds))));
     }
 }
 
@@ -105,6 +113,8 @@ pub struct KernelPace {
     /// These limits are set once a dispatch has reached them.
     dispatch_limit: Option<f64>,
     item_limit: Option<f64>,
+    /// While rounds are too long, this holds the work-item's limit and the seconds of an earlier one.
+    overrun: Option<(f64, f64)>,
     /// The kernel has done this work since that moment.
     window: Option<(Instant, WorkDone)>,
     /// So many of its launches have ended since that moment.
@@ -173,6 +183,14 @@ impl KernelPace {
     /// Adjusts the limits after a dispatch that took so many seconds before it reached one of them. `used`
     /// holds the limits that it had, for the dispatch and for a work-item.
     pub fn note_suspension(&mut self, device: &DevicePace, used: [f64; 2], by_item: bool, seconds: f64) {
+        // If a round is hardly shorter for having far less work, the time goes to a busy host.
+        let much_larger = self.overrun.take_if(|(limit, _)| *limit >= 4.0 * used[1]);
+        if much_larger.is_some_and(|(_, earlier)| seconds > 0.75 * earlier) && !device.is_synchronous {
+            device.latency.set(Some(seconds));
+        }
+        let is_overrun = seconds > device.round_target();
+        self.overrun = self.overrun.or(Some((used[1], seconds))).filter(|_| is_overrun);
+
         let change = (device.round_target() / seconds).clamp(1.0 / MAX_CHANGE, MAX_CHANGE);
         let [dispatch_limit, item_limit] = used.map(|limit| Some(limit * change));
         if by_item || change < 1.0 {
@@ -187,4 +205,32 @@ impl KernelPace {
 /// Gives the most seconds that can have passed, allowing for a browser's coarse clock.
 fn seconds_since(moment: Instant) -> f64 {
     moment.elapsed().as_secs_f64() + if cfg!(target_arch = "wasm32") { 1e-3 } else { 1e-5 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Gives the seconds of work in each round, once a host has been this late in polling for a while.
+    fn work_per_round(delay: f64) -> f64 {
+        const UNITS_PER_SECOND: f64 = 1e8;
+        let device = DevicePace::new(DeviceKind::Discrete, 1);
+        device.note_round_trip(0.001);
+        let mut kernel = KernelPace::default();
+        for _ in 0..60 {
+            let limits = [kernel.dispatch_limit(&device), kernel.item_limit(&device)];
+            let seconds = delay + limits[1] / UNITS_PER_SECOND;
+            device.note_round_trip(seconds);
+            kernel.note_suspension(&device, limits, true, seconds);
+        }
+        kernel.item_limit(&device) / UNITS_PER_SECOND
+    }
+
+    #[test]
+    fn a_busy_host_does_not_starve_a_launch() {
+        for delay in [0.001, 0.02, 0.04, 0.3, 2.0] {
+            let work = work_per_round(delay);
+            assert!((0.005..0.5).contains(&work), "{work} s of work after a delay of {delay} s");
+        }
+    }
 }

@@ -58,12 +58,13 @@ impl DispatchPlan {
         let group_seconds = most / kernel.item_speed(device, items);
         let seconds = group_seconds.max(most * grid.item_count() / speed);
 
-        let is_short = seconds <= device.at_once;
+        let is_short = seconds <= device.unwatched_seconds;
         let is_light = !work.has_loops || work.most.units <= LIGHT_ITEM;
-        let is_predictable = work.is_regular && kernel.is_measured && group_seconds <= device.at_once;
+        let is_predictable =
+            work.is_regular && kernel.is_measured && group_seconds <= device.unwatched_seconds;
         let is_watched = !(is_short || is_light || is_predictable);
         let side_by_side = if is_light { 1.0 } else { device.parallel_groups };
-        let width = (device.at_once * speed / (most * items)).max(side_by_side);
+        let width = (device.unwatched_seconds * speed / (most * items)).max(side_by_side);
         DispatchPlan {
             width: if is_short { u64::MAX } else { width as u64 },
             is_watched,
@@ -111,5 +112,5 @@ fn least_chunk(kernel: &KernelPace) -> f64 {
 
 /// Gives the units that a dispatch's work-items may do together before any of them draws.
 fn free_units(device: &DevicePace, kernel: &KernelPace) -> f64 {
-    kernel.speed(device) * device.at_once
+    kernel.speed(device) * device.unwatched_seconds
 }

@@ -124,3 +124,12 @@ fn a_string_may_be_chosen_or_made_at_run_time() {
         assert_eq!(host.output(), format!("[{word}]ker|kernel|{row}\n"));
     }
 }
+
+#[test]
+fn a_strings_precision_may_be_large() {
+    let host = Host::new();
+    let text = host.queue.context().create_buffer_from(&[b'x'; 6000]).unwrap();
+    let k = kernel(r#"kernel void k(global char *text) { printf("%.5000s", text); }"#);
+    host.launch(&k, &[Arg::Buffer(&text)], Range::new(&[1]));
+    assert_eq!(host.output(), "x".repeat(5000));
+}

@@ -85,7 +85,7 @@ fn a_kernel_that_has_behaved_is_still_stopped() {
         kernel("kernel void k(global uint *p) { while (p[0] == 20) p[1]++; if (!get_global_id(0)) p[0]++; }");
     let buffer = host.zeros(2);
     let launches: Vec<_> =
-        (0..300).map(|_| host.launch(&k, &[Arg::Buffer(&buffer)], Range::new(&[1]))).collect();
+        (0..24).map(|_| host.launch(&k, &[Arg::Buffer(&buffer)], Range::new(&[1]))).collect();
     assert_eq!(code(host.queue.finish()), Some(Code::BudgetExceeded));
     assert_eq!(launches.iter().position(|launch| launch.check().is_err()), Some(20));
     assert!(launches[20..].iter().all(|launch| launch.check().is_err()));
@@ -173,4 +173,20 @@ fn every_group_runs_once_while_the_kernels_speed_is_learnt() {
         let expected = (0..items).map(|id| id.wrapping_mul(factor).wrapping_add(term));
         assert!(host.words(&out).into_iter().eq(expected), "{items} work-items of {n} steps");
     }
+}
+
+#[test]
+fn a_launch_on_mended_data_is_not_stopped_with_the_one_before_it() {
+    let host = Host::new();
+    let mut k = kernel("kernel void k(global uint *p) { while (p[0] != p[1]) p[1] += 2; }");
+    let data = host.buffer([1, 0]);
+    k.set_arg(0, Arg::Buffer(&data)).unwrap();
+    host.device.set_budget(0.05).unwrap();
+    let endless = host.queue.launch(&k, &Range::new(&[1])).unwrap();
+    host.queue.write(&data, 0, &[0, 0, 0, 1, 0, 0, 0, 0]).unwrap();
+    host.device.set_budget(f64::INFINITY).unwrap();
+    let mended = host.queue.launch(&k, &Range::new(&[1])).unwrap();
+    assert_eq!(code(host.queue.finish()), Some(Code::BudgetExceeded));
+    assert_eq!([code(endless.check()), code(mended.check())], [Some(Code::BudgetExceeded), None]);
+    assert_eq!(host.words(&data), [1 << 24; 2]);
 }

@@ -8,12 +8,13 @@
 //!   exact whether or not the device fuses, and a GPU runs them as fast as the plain operation.
 //! - Constants that have identities, such as zero, one and infinity, are opaque. So are the values that
 //!   a driver could find to be such constants, such as a converted truth value or a load from a table.
-//! - Conversions cannot cancel each other, and a test of a float's bits cannot become a float comparison.
+//! - Conversions cannot cancel each other.
 //! - A comparison's result is opaque, so that it is neither inverted nor turned into `min` or `max`.
 //! - A negation flips the sign bit, unless it is an operand of `fma`.
 //!
 //! A driver that splits `fma` sees a chain of them as one long sum, so there each addend is opaque too.
-//! That takes one more instruction for each link of the chain.
+//! That takes one more instruction for each link of the chain. Such a driver may also turn a test of a float's
+//! bits into a float comparison, so there the bits are opaque. Those of a double are opaque everywhere.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
@@ -185,6 +186,7 @@ impl Pass<'_> {
     fn convert(&mut self, b: &mut Builder, op: Convert, value: Value, to: Type) -> Option<Values> {
         let operand = match op {
             Convert::FResize if to.bits() > b.type_of(value).bits() => return None,
+            Convert::Bitcast if b.type_of(value) == Type::F32 && !self.splits_fma => return None,
             Convert::FResize | Convert::Bitcast if b.type_of(value).is_float() => {
                 let converted = b.convert(op, value, to);
                 return one(self.opaque(b, converted));
