@@ -119,7 +119,7 @@ pub struct KernelPace {
     window: Option<(Instant, WorkDone)>,
     /// So many of its launches have ended since that moment.
     launches: Option<(Instant, f64)>,
-    /// Those launches took no more seconds than this, on average.
+    /// In its quickest submission, its launches took no more seconds than this on average.
     launch_seconds: Option<f64>,
 }
 
@@ -163,7 +163,8 @@ impl KernelPace {
         self.launches.take_if(|(start, _)| *start != since);
         let (_, count) = self.launches.get_or_insert((since, 0.0));
         *count += 1.0;
-        self.launch_seconds = Some(seconds_since(since) / *count);
+        let each = seconds_since(since) / *count;
+        self.launch_seconds = Some(self.launch_seconds.map_or(each, |least| least.min(each)));
     }
 
     /// Records work that has just been seen to end, and that started no earlier than `since`.
