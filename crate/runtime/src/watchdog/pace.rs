@@ -14,7 +14,7 @@ pub const ITEM_START: f64 = 8.0;
 const SLOWEST_GROUP: f64 = 2e8;
 /// A kernel that has not run is taken to be this much slower than the fastest that has.
 const UNKNOWN_KERNEL_SLOWDOWN: f64 = 64.0;
-/// Until anything has been timed, a device counts as this fast when deciding what is worth compiling.
+/// In deciding what is worth compiling, a device counts as this fast at most, and until anything has been timed.
 const FAST_DEVICE: f64 = 1e13;
 /// However slow the round trip to a device is, no dispatch aims at more seconds than this.
 const LONGEST_DISPATCH: f64 = 0.2;
@@ -132,7 +132,7 @@ impl KernelPace {
     /// Gives a guess at the speed, which does not err on the slow side.
     pub fn likely_speed(&self, device: &DevicePace) -> f64 {
         let fastest = device.fastest.get();
-        if fastest > 0.0 { self.speed(device).max(fastest) } else { FAST_DEVICE }
+        if fastest > 0.0 { self.speed(device).max(fastest).min(FAST_DEVICE) } else { FAST_DEVICE }
     }
 
     /// Gives the units that one work-item does in a second, in a group of so many.
