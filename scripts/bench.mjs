@@ -4,7 +4,8 @@ import { findDriver, NO_DRIVER } from "../tests/support/system.mjs";
 import { fail, installPackages, run } from "../tests/support/tools.mjs";
 
 const args = process.argv.slice(2);
-const script = ["overhead", "translate", "long-node"].includes(args[0]) && `tests/bench/node/${args.shift()}.mjs`;
+const script =
+  ["overhead", "translate", "long-node"].includes(args[0]) && `tests/bench/node/${args.shift()}.mjs`;
 
 installPackages();
 Object.assign(process.env, findDriver() ?? fail(`the benchmark needs ${NO_DRIVER}`));

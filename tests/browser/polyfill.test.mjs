@@ -171,25 +171,30 @@ describe("the polyfill", () => {
         -1,
       );
 
-      check("stops an endless kernel with the page's budget, and then runs a good one", async () => {
-        const { context, queue, kernel } = open(
-          "kernel void k(global int *p, int stop) { while (p[0] != stop) p[1]++; p[2] = 7; }",
-        );
-        const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 12);
-        const data = new Int32Array(3);
-        const run = (stop) => {
-          kernel.setArg(0, buffer);
-          kernel.setArg(1, stop);
-          return queue.enqueueNDRangeKernel(kernel, 1, null, [1 << 20]);
-        };
-        const stopped = await run(1).then(null, (error) => error.name);
-        run(1);
-        const blocked = nameOfError(() => queue.enqueueReadBuffer(buffer, true, 0, 12, data));
-        await queue.finish(() => {});
-        run(0);
-        queue.enqueueReadBuffer(buffer, true, 0, 12, data);
-        return [stopped, blocked, data[2]];
-      }, ["WEBCL_BUDGET_EXCEEDED", "WEBCL_BUDGET_EXCEEDED", 7], { before: "<script>WEBCL_OPTIONS = { budget: 0.5 }</script>" });
+      check(
+        "stops an endless kernel with the page's budget, and then runs a good one",
+        async () => {
+          const { context, queue, kernel } = open(
+            "kernel void k(global int *p, int stop) { while (p[0] != stop) p[1]++; p[2] = 7; }",
+          );
+          const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 12);
+          const data = new Int32Array(3);
+          const run = (stop) => {
+            kernel.setArg(0, buffer);
+            kernel.setArg(1, stop);
+            return queue.enqueueNDRangeKernel(kernel, 1, null, [1 << 20]);
+          };
+          const stopped = await run(1).then(null, (error) => error.name);
+          run(1);
+          const blocked = nameOfError(() => queue.enqueueReadBuffer(buffer, true, 0, 12, data));
+          await queue.finish(() => {});
+          run(0);
+          queue.enqueueReadBuffer(buffer, true, 0, 12, data);
+          return [stopped, blocked, data[2]];
+        },
+        ["WEBCL_BUDGET_EXCEEDED", "WEBCL_BUDGET_EXCEEDED", 7],
+        { before: "<script>WEBCL_OPTIONS = { budget: 0.5 }</script>" },
+      );
 
       check(
         "matches a model of memory under random calls",

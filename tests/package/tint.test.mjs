@@ -1,13 +1,14 @@
 // Tint, which is stricter than naga, accepts the WGSL of every case, workload and example.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { translate } from "webcl-wgpu";
 import { openTint } from "../support/dawn.mjs";
 import { headersBeside, readPlans } from "../support/suites.mjs";
-import { filesUnder, root } from "../support/tools.mjs";
+import { filesUnder, output, program, root } from "../support/tools.mjs";
 
 const tint = await openTint();
 const plans = readPlans([join(root, "tests/cases")]).filter((plan) => !plan.expectBuildFail);
@@ -24,10 +25,26 @@ describe("Tint", () => {
     assert.match(await tint.errors(wgsl), /uniform control flow/);
   });
 
+  it("accepts the shaders that suspend and resume work-groups", async (test) => {
+    const folder = mkdtempSync(join(tmpdir(), "webcl-"));
+    test.after(() => rmSync(folder, { recursive: true }));
+    const flags = ["--suspend", "--budget=inf", "--portable", `--emit=${folder}`];
+    output(program("webcl"), ["test", join(root, "tests/cases/language"), ...flags]);
+    const shaders = filesUnder(folder, /\.wgsl$/).map((file) => readFileSync(file, "utf8"));
+    assert.ok(shaders.some((wgsl) => wgsl.includes("resuming_at")));
+    for (const wgsl of shaders) assert.ifError(await tint.errors(wgsl));
+  });
+
   const plain = files.map((sourcePath) => ({ sourcePath, source: readFileSync(sourcePath) }));
   for (const { sourcePath, source, buildOptions } of [...plans, ...plain]) {
     it(`accepts ${sourcePath.replace(root, "")}`, async () => {
-      const options = { fileName: sourcePath, buildOptions, includes: headersBeside(sourcePath) };
+      const includes = headersBeside(sourcePath);
+      const options = {
+        fileName: sourcePath,
+        buildOptions,
+        includes,
+        extensions: ["cl_khr_fp64", "cl_khr_fp16"],
+      };
       const { kernels, diagnostics } = await translate(source, options);
       assert.deepEqual(
         diagnostics.filter(({ severity }) => severity === "error"),
