@@ -39,8 +39,9 @@ async function run(source, options, args, globalSize) {
   const { kernels, diagnostics } = await translate(source, options);
   assert.equal(kernels.length, 1, diagnostics[0]?.rendered);
   device.pushErrorScope("validation");
-  launch(device, kernels[0], args, globalSize);
-  assert.ifError((await device.popErrorScope())?.message);
+  const launched = launch(device, kernels[0], args, globalSize);
+  const [error] = await Promise.all([device.popErrorScope(), launched]);
+  assert.ifError(error?.message);
   return kernels[0].layout;
 }
 
@@ -103,10 +104,11 @@ describe("plain WebGPU, by the layout alone", () => {
     assert.deepEqual(await read(out), [1, 2, 3, 0, 0]);
   });
 
-  it("runs a loop with no bound, and ends one that never would", async () => {
+  it("runs a loop with no bound, and reports the stop of one that would never end", async () => {
     const source = `kernel void k(global uint *p) { for (uint n = p[0]; n != 1; p[1]++) n = n % 2 ? 3 * n + 1 : n / 2; p[2] = 7; }`;
     const [finite, endless] = [27, 0].map((start) => buffer(Uint32Array.of(start, 0, 0)));
-    for (const arg of [finite, endless]) await run(source, { localSize: [1] }, [arg], [1]);
+    await run(source, { localSize: [1] }, [finite], [1]);
+    await assert.rejects(run(source, { localSize: [1] }, [endless], [1]), /the watchdog stopped/);
     assert.deepEqual([await read(finite), (await read(endless))[2]], [[27, 111, 7], 0]);
   });
 
