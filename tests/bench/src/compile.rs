@@ -4,7 +4,7 @@ use anyhow::{Context, Error, Result, bail};
 use std::path::PathBuf;
 use std::time::Instant;
 use webcl_ir::Severity;
-use webcl_opencl::Driver;
+use webcl_reference::Driver;
 use webcl_runtime::{Options, Selection, translate};
 
 /// These variables turn off the caches of compiled programs in NVIDIA's, PoCL's, AMD's and Intel's drivers.

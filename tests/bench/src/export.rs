@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::Path;
-use webcl_opencl::{Driver, Job, Loaded};
+use webcl_reference::{Driver, Job, Loaded};
 
 /// Fills `folder` with raw inputs and outputs, and a `workloads.json` that lists them.
 pub fn export(

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use serde::Deserialize;
 use serde_json::Number;
 use std::num::{NonZeroU64, NonZeroUsize};
-use webcl_opencl::Element;
+use webcl_reference::Element;
 
 pub type ReadFile<'a> = &'a dyn Fn(&str) -> Result<Vec<u8>>;
 

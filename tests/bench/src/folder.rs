@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
-use webcl_opencl::Job;
+use webcl_reference::Job;
 
 static EMBEDDED: Dir = include_dir!("$CARGO_MANIFEST_DIR/workloads");
 

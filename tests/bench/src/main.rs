@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use table::Table;
 use webcl_bench::{Folder, Node, Ours, Plain, Precision, Setting, Size, Timing, export};
-use webcl_opencl::Driver;
+use webcl_reference::Driver;
 use webcl_runtime::DeviceKind;
 
 /// Times OpenCL C kernels through webcl-wgpu, beside WGSL written directly and the native OpenCL driver.

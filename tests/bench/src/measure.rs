@@ -5,7 +5,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use std::path::Path;
 use webcl_bench::{Bindings, Node, Ours, Plain, Timing, Tolerance, Workload, catching_panics, save};
-use webcl_opencl::{Driver, Job, Loaded};
+use webcl_reference::{Driver, Job, Loaded};
 
 pub struct Bench<'a> {
     pub native: &'a Driver,

@@ -10,7 +10,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 use tempfile::TempDir;
-use webcl_opencl::{Job, Loaded};
+use webcl_reference::{Job, Loaded};
 
 const SCRIPT: &str = "tests/bench/node/serve.mjs";
 /// This prefix sets replies apart from what Dawn and kernels print.

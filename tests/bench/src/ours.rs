@@ -5,7 +5,7 @@ use pollster::block_on;
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
-use webcl_opencl::{Arg, Job, Loaded, Memory};
+use webcl_reference::{Arg, Job, Loaded, Memory};
 use webcl_runtime::{
     self as runtime, Buffer, ChannelOrder, ChannelType, CpuOptions, Device, Executable, GpuOptions, Image,
     ImageDescriptor, ImageFormat, ImageKind, Kernel, Options, Queue, Range, Safety,

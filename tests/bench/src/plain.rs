@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use pollster::block_on;
-use webcl_opencl::{Arg, Job, Launch, Loaded};
+use webcl_reference::{Arg, Job, Launch, Loaded};
 use webcl_runtime::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use webcl_runtime::wgpu::{self, BufferUsages};
 use webcl_wgsl::{BindingType, Content, Field, Layout, Shader, Source};

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Number;
 use std::collections::HashMap;
 use std::num::NonZeroU64;
-use webcl_opencl::{Arg, Element, Image, Launch, Memory};
+use webcl_reference::{Arg, Element, Image, Launch, Memory};
 
 const MAX_ITERATIONS: usize = 1 << 20;
 

@@ -4,7 +4,7 @@
 use crate::catching_panics;
 use anyhow::Result;
 use std::time::Instant;
-use webcl_opencl::Loaded;
+use webcl_reference::Loaded;
 
 /// This many batches only warm up, and find how many runs fill a batch.
 const WARM_UPS: usize = 2;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use webcl_bench::{Folder, Precision, Size};
-use webcl_opencl::{Driver, Loaded};
+use webcl_reference::{Driver, Loaded};
 
 /// Gives the exit code, then all that was printed.
 fn bench(args: &[&str], folder: Option<&Path>) -> (i32, String) {

@@ -4,13 +4,15 @@ use crate::{Arg, Job, Loaded, Memory};
 use anyhow::{Context as _, Error, Result, anyhow, ensure};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
-use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device, get_all_devices};
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::kernel::{Kernel, create_program_kernels, set_kernel_arg};
 use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, ClMem, Image};
+use opencl3::platform::get_platforms;
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 use std::ptr;
 
+const OUR_VENDOR: &str = "webcl-wgpu";
 const NO_DRIVER: &str = "no native OpenCL driver was found: install your GPU vendor's, \
                          or PoCL (the package pocl-opencl-icd on Debian and Ubuntu)";
 
@@ -22,9 +24,12 @@ pub struct Driver {
 }
 
 impl Driver {
-    /// Opens the first GPU, or else the first device.
+    /// Opens the first GPU, or else the first device, of the platforms that are not our own driver.
     pub fn open() -> Result<Driver> {
-        let first = |kind| get_all_devices(kind).ok()?.first().copied();
+        let mut platforms = get_platforms().unwrap_or_default();
+        platforms.retain(|platform| platform.vendor().is_ok_and(|vendor| vendor != OUR_VENDOR));
+        let first =
+            |kind| platforms.iter().find_map(|platform| platform.get_devices(kind).ok()?.first().copied());
         let id = first(CL_DEVICE_TYPE_GPU).or_else(|| first(CL_DEVICE_TYPE_ALL)).context(NO_DRIVER)?;
         let device = Device::new(id);
         let context = Context::from_device(&device)?;

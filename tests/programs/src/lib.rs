@@ -11,7 +11,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 use webcl_bench::{Node, Ours, Setting, Tolerance, catching_panics};
-use webcl_opencl::{Job, Loaded};
+use webcl_reference::{Job, Loaded};
 
 pub const SETTINGS: &[Setting] = &[Setting::Default, Setting::Portable, Setting::Cpu];
 /// How many programs the native driver builds at once.

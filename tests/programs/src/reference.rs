@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use webcl_bench::save;
-use webcl_opencl::{Arg, Driver, Job, Loaded};
+use webcl_reference::{Arg, Driver, Job, Loaded};
 
 /// The bytes of each output of a job.
 pub type Results = Vec<Vec<u8>>;

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use std::rc::Rc;
 use values::{Precision, awkward};
 use webcl_bench::Ours;
-use webcl_opencl::{Arg, Element, Job, Launch, Loaded, Memory};
+use webcl_reference::{Arg, Element, Job, Launch, Loaded, Memory};
 
 pub const EXPRESSIONS_PER_KERNEL: usize = 20;
 const WORK_ITEMS: usize = 256;

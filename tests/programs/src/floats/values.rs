@@ -1,7 +1,7 @@
 //! The two float types, and the values on which their arithmetic differs from that of real numbers.
 
 use fastrand::Rng;
-use webcl_opencl::Element;
+use webcl_reference::Element;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Precision {

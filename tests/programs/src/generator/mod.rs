@@ -26,7 +26,7 @@ use places::{Site, Variable};
 use std::collections::HashSet;
 use std::rc::Rc;
 use types::{Int, Pointer, Record, Space, Type};
-use webcl_opencl::{Arg, Element, Job, Launch, Memory};
+use webcl_reference::{Arg, Element, Job, Launch, Memory};
 
 const GROUP: u32 = 8;
 const ITEMS: u32 = 2 * GROUP;
