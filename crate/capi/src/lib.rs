@@ -1,0 +1,1 @@
+//! OpenCL's C API.
