@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use webcl_front::{Includes, Options, Report, Sources};
+use webcl_front::{Includes, Options, Report, Sources, Unit};
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Module, Space};
 use webcl_passes::usage;
@@ -49,15 +49,21 @@ impl Executable {
         options: &Options,
         includes: Includes,
     ) -> Result<Executable, BuildFailure> {
-        let compiled = webcl_front::compile(name, source, options, includes);
+        Executable::link(&[Unit { name, source, options, includes }], true)
+    }
+
+    /// Checks each unit, and joins them. Unless the program `is_complete`, it may use names that it does not define,
+    /// and the result serves only for its reports and its kernels' signatures.
+    pub fn link(units: &[Unit], is_complete: bool) -> Result<Executable, BuildFailure> {
+        let compiled = webcl_front::link(units, is_complete);
         let reports = compiled.diagnostics.iter().map(|found| compiled.sources.report(found)).collect();
         let Some(module) = compiled.module else { return Err(BuildFailure { reports }) };
         Ok(Executable(Rc::new(Built {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             module,
             sources: compiled.sources,
-            strict: options.strict,
-            no_warnings: options.no_warnings,
+            strict: units.iter().any(|unit| unit.options.strict),
+            no_warnings: units.iter().all(|unit| unit.options.no_warnings),
             reports: RefCell::new(reports),
         })))
     }

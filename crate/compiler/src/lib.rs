@@ -10,3 +10,4 @@ pub use executable::{BuildFailure, Executable};
 pub use selection::{DEFAULT_LOCAL_SIZE, Selection, SelectionError, check_local_size};
 pub use signature::{ArgInfo, ArgKind, scalar_name};
 pub use translate::{Access, Line, TranslatedKernel, Translation, translate};
+pub use webcl_front::{Unit, features};

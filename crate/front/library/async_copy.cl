@@ -7,7 +7,7 @@
 uint __group_size(void) { return __local_size(0) * __local_size(1) * __local_size(2); }
 
 // No object has 2^31 elements, and with the count held below that, `i` cannot wrap.
-#builtin TO:FROM=local:global,global:local T=@integer,@real N:WHOLE=1:1,2:2,3:4,4:4,8:8,16:16
+#builtin not_in_webcl TO:FROM=local:global,global:local T=@integer,@real N:WHOLE=1:1,2:2,3:4,4:4,8:8,16:16
 event_t async_work_group_copy(TO $T$N *to, const FROM $T$N *from, size_t count, event_t event) {
     for (uint i = __local_index(); i < __min((uint)count, (uint)INT_MAX); i += __group_size())
         ((TO $T$WHOLE *)to)[i] = ((const FROM $T$WHOLE *)from)[i];
@@ -15,7 +15,7 @@ event_t async_work_group_copy(TO $T$N *to, const FROM $T$N *from, size_t count, 
 }
 
 // The stride applies to the global side. Its index has 64 bits, so that it cannot wrap back in.
-#builtin TO:FROM:WRITE:READ=local:global:i:far,global:local:far:i \
+#builtin not_in_webcl TO:FROM:WRITE:READ=local:global:i:far,global:local:far:i \
     T=@integer,@real N:WHOLE=1:1,2:2,3:4,4:4,8:8,16:16
 event_t async_work_group_strided_copy(TO $T$N *to, const FROM $T$N *from, size_t count, size_t stride,
                                       event_t event) {
@@ -26,7 +26,7 @@ event_t async_work_group_strided_copy(TO $T$N *to, const FROM $T$N *from, size_t
     return event;
 }
 
-#builtin
+#builtin not_in_webcl
 void wait_group_events(int count, event_t *events) { __barrier(1, 1); }
 
 #builtin T=@integer,@real N=1,@vector

@@ -25,7 +25,7 @@ int get_image_height(A image$K_t image) { return __image_height(image); }
 #builtin A=read_only,write_only
 int get_image_depth(A image3d_t image) { return __image_depth(image); }
 
-#builtin K=1d_array,2d_array A=read_only,write_only
+#builtin not_in_webcl K=1d_array,2d_array A=read_only,write_only
 size_t get_image_array_size(A image$K_t image) { return __image_depth(image); }
 
 #builtin K=2d,2d_array A=read_only,write_only

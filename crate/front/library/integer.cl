@@ -36,8 +36,14 @@ T hadd(T x, T y) { return (x & y) + ((x ^ y) >> 1); }
 #builtin componentwise T=@integer
 T rhadd(T x, T y) { return (x | y) - ((x ^ y) >> 1); }
 
-#builtin componentwise F=clz,popcount T=@integer
-T $F(T x) { return __$F(x); }
+#builtin componentwise T=@integer
+T clz(T x) { return __clz(x); }
+
+#builtin componentwise not_in_webcl T=@integer
+T popcount(T x) { return __popcount(x); }
+
+#builtin componentwise not_in_webcl T=@integer
+T ctz(T x) { return __popcount((T)(~x & (x - 1))); }
 
 #builtin componentwise T=@integer U=unsigned(T) BITS=bits(T)
 T rotate(T x, T count) { return (U)x << ((uint)count & (BITS - 1)) | (U)x >> (-(uint)count & (BITS - 1)); }
@@ -88,7 +94,7 @@ long mad_sat(long x, long y, long z) {
 }
 
 // These are clang's names, with C's types.
-#builtin F=clz,popcount
+#builtin F=clz,ctz,popcount
 int __builtin_$F(uint x) { return $F(x); }
 
 #builtin

@@ -9,12 +9,31 @@ size_t get_$F(uint d) { return d == 0 ? __$F(0) : d == 1 ? __$F(1) : d == 2 ? __
 #builtin F:QUERY=global_size:global_size,local_size:local_size,num_groups:group_count
 size_t get_$F(uint d) { return d == 0 ? __$QUERY(0) : d == 1 ? __$QUERY(1) : d == 2 ? __$QUERY(2) : 1; }
 
-// Local memory is always ordered: that costs nothing beyond the wait itself.
+#builtin not_in_webcl
+size_t get_enqueued_local_size(uint d) { return get_local_size(d); }
+
+#builtin not_in_webcl
+size_t get_local_linear_id(void) { return __local_index(); }
+
+#builtin not_in_webcl
+size_t get_global_linear_id(void) {
+    size_t plane = __global_id(2) - __global_offset(2);
+    size_t row = plane * __global_size(1) + (__global_id(1) - __global_offset(1));
+    return row * __global_size(0) + (__global_id(0) - __global_offset(0));
+}
+
+// Local memory is always ordered: that costs nothing beyond the wait itself. Images are in global memory.
 #builtin
 void barrier(uint flags) {
-    if (flags & CLK_GLOBAL_MEM_FENCE) __barrier(1, 1);
+    if (flags & (CLK_GLOBAL_MEM_FENCE | CLK_IMAGE_MEM_FENCE)) __barrier(1, 1);
     else __barrier(1, 0);
 }
+
+#builtin not_in_webcl
+void work_group_barrier(uint flags) { barrier(flags); }
+
+#builtin not_in_webcl
+void work_group_barrier(uint flags, memory_scope scope) { barrier(flags); }
 
 #builtin F=mem_fence,read_mem_fence,write_mem_fence
 void $F(uint flags) { __fence(); }

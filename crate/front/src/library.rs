@@ -83,6 +83,10 @@ impl Definition {
         }
     }
 
+    pub fn is_in_webcl(&self) -> bool {
+        !self.template.has("not_in_webcl")
+    }
+
     fn takes_double(&self) -> bool {
         self.bindings.get("T").map_or_else(|| self.template.signature.contains("double"), |ty| ty == "double")
     }

@@ -1,5 +1,7 @@
 //! Parses build options.
 
+use crate::Unit;
+
 /// These hints, promises and permissions are WebCL's as well as OpenCL's. A compiler need not use them.
 const WEBCL_HINTS: &str =
     "-cl-denorms-are-zero -cl-finite-math-only -cl-mad-enable -cl-no-signed-zeros -cl-opt-disable";
@@ -24,8 +26,10 @@ pub struct Options {
     pub include_dirs: Vec<String>,
     /// The host has enabled these extensions, such as `cl_khr_fp64`. Each defines a macro.
     pub extensions: Vec<String>,
-    /// `-cl-std` sets this to the value of `__OPENCL_C_VERSION__`: 100, 110 or 120.
+    /// `-cl-std` sets this to the value of `__OPENCL_C_VERSION__`: 100, 110, 120, 200 or 300.
     pub language_version: Option<u32>,
+    /// This is the value of `__OPENCL_VERSION__`, for a host that reports its own version of OpenCL.
+    pub device_version: Option<u32>,
     pub no_warnings: bool,
     pub warnings_are_errors: bool,
     pub single_precision_constant: bool,
@@ -54,6 +58,24 @@ impl Options {
         Ok(())
     }
 
+    /// Returns the options that hold for a whole program. A result is relaxed only if every unit allows that.
+    pub(crate) fn shared_by(units: &[Unit]) -> Options {
+        let all = |is_set: fn(&Options) -> bool| units.iter().all(|unit| is_set(unit.options));
+        Options {
+            fast_relaxed_math: all(|options| options.fast_relaxed_math),
+            unsafe_math: all(|options| options.unsafe_math),
+            double_as_float: all(|options| options.double_as_float),
+            no_contraction: !all(|options| !options.no_contraction),
+            sanitize: !all(|options| !options.sanitize),
+            ..Options::default()
+        }
+    }
+
+    /// Returns whether `-cl-std` asks for OpenCL C 2.0 or later.
+    pub fn is_after_1_2(&self) -> bool {
+        self.language_version > Some(120)
+    }
+
     fn add(&mut self, word: &str, following: &mut impl Iterator<Item = String>) -> Result<(), String> {
         let mut value = |what: &str| match &word[2..] {
             "" => following.next().ok_or(format!("`{word}` needs {what}")),
@@ -75,14 +97,7 @@ impl Options {
             "-ffp-contract=off" => self.no_contraction = true,
             "-cl-sanitize" => self.sanitize = true,
             "-cl-double-as-float" => self.double_as_float = true,
-            "-cl-std=CL1.0" | "-cl-std=cl1.0" | "-cl-std=CL" | "-cl-std=cl" => {
-                self.language_version = Some(100)
-            }
-            "-cl-std=CL1.1" | "-cl-std=cl1.1" => self.language_version = Some(110),
-            "-cl-std=CL1.2" | "-cl-std=cl1.2" => self.language_version = Some(120),
-            _ if word.starts_with("-cl-std") => {
-                return Err(format!("`{shown}` is not supported: the versions are CL1.0, CL1.1 and CL1.2"));
-            }
+            _ if word.starts_with("-cl-std") => self.language_version = Some(language_version(word)?),
             // Intel's compiler is told the source's path for its debugger.
             "-s" => {
                 value("a file name")?;
@@ -108,6 +123,22 @@ impl Options {
         self.defines.retain(|(head, _)| macro_name(head) != name);
         self.undefines.push(name);
     }
+}
+
+fn language_version(option: &str) -> Result<u32, String> {
+    Ok(match option.strip_prefix("-cl-std=CL").or(option.strip_prefix("-cl-std=cl")) {
+        Some("" | "1.0") => 100,
+        Some("1.1") => 110,
+        Some("1.2") => 120,
+        Some("2.0") => 200,
+        Some("3.0") => 300,
+        _ => {
+            let shown = option.escape_debug();
+            return Err(format!(
+                "`{shown}` is not supported: the versions are CL1.0 to CL1.2, CL2.0 and CL3.0"
+            ));
+        }
+    })
 }
 
 /// Strips the parameters from the head of a macro's definition.

@@ -49,6 +49,8 @@ pub struct Type {
     pub space: Option<Space>,
     pub is_const: bool,
     pub is_volatile: bool,
+    /// Only the description of a kernel's argument uses this.
+    pub is_restrict: bool,
     /// This replaces the natural alignment. `aligned` sets it, and a packed struct lowers it.
     pub align: Option<u16>,
     /// The type is spelled `size_t`, `ptrdiff_t`, `intptr_t` or `uintptr_t`, which kernels cannot take.
@@ -65,7 +67,15 @@ impl Type {
     pub const DOUBLE: Type = Type::number(Scalar::Double, 1);
 
     pub const fn of(kind: Kind) -> Type {
-        Type { kind, space: None, is_const: false, is_volatile: false, align: None, pointer_sized: false }
+        Type {
+            kind,
+            space: None,
+            is_const: false,
+            is_volatile: false,
+            is_restrict: false,
+            align: None,
+            pointer_sized: false,
+        }
     }
 
     pub const fn number(scalar: Scalar, components: u8) -> Type {
@@ -77,7 +87,7 @@ impl Type {
         let kind = match name {
             "size_t" | "uintptr_t" => return Some(Type { pointer_sized: true, ..Type::UINT }),
             "ptrdiff_t" | "intptr_t" => return Some(Type { pointer_sized: true, ..Type::INT }),
-            "cl_mem_fence_flags" => Type::UINT.kind,
+            "cl_mem_fence_flags" | "memory_order" | "memory_scope" => Type::UINT.kind,
             "void" => Kind::Void,
             "bool" | "_Bool" => Type::BOOL.kind,
             "sampler_t" => Kind::Sampler,
@@ -109,6 +119,7 @@ impl Type {
             space: outer.space.or(self.space),
             is_const: self.is_const || outer.is_const,
             is_volatile: self.is_volatile || outer.is_volatile,
+            is_restrict: self.is_restrict || outer.is_restrict,
             ..self
         }
     }

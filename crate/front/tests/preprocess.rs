@@ -192,6 +192,9 @@ fn options() {
         "A B C F(5) S K E",
         "1 2 3 + 4 5 * 5 \"s\" 'k'",
     );
+    gives_with("-cl-std=CL3.0", "__OPENCL_C_VERSION__ __OPENCL_VERSION__ __opencl_c_images", "300 300 1");
+    gives_with("-cl-std=CL2.0", "__OPENCL_C_VERSION__ __opencl_c_fp64", "200 __opencl_c_fp64");
+    gives_with("-cl-std=CL1.2", "CL_VERSION_3_0 __opencl_c_images", "300 __opencl_c_images");
     gives_with("-cl-std=CL1.1 -cl-fast-relaxed-math", "__OPENCL_C_VERSION__ __FAST_RELAXED_MATH__", "110 1");
     gives_with("-DA -DF(x)=x -U A -UF -UB -DB=2 -UM_PI", "A F(1) B M_PI", "A F ( 1 ) 2 M_PI");
     let mut options = Options::default();
@@ -201,7 +204,7 @@ fn options() {
     assert_eq!(options, Options::default());
     options.parse(r#"-I "a b" -IC:\c -I 'd e' -w -cl-mad-enable"#).unwrap();
     assert_eq!(options.include_dirs, ["a b", r"C:\c", "d e"]);
-    for wrong in ["-D", "-D 1", "-D -w", "-I", "-cl-std=CL2.0", "-fast", "-DA=\"b", "-DA x"] {
+    for wrong in ["-D", "-D 1", "-D -w", "-I", "-cl-std=CL2.5", "-fast", "-DA=\"b", "-DA x"] {
         let before = options.clone();
         assert!(options.parse(wrong).is_err() && options == before, "{wrong}");
     }

@@ -25,7 +25,7 @@ pub use diagnostic::{Diagnostic, Severity, Span};
 pub use function::{Block, Function, Inst, Label, Reg, ValueInfo, Values, Var};
 pub use module::{
     Argument, ArgumentKind, Format, FormatArgument, FuncId, ImageAccess, ImageKind, Kernel, Module, Number,
-    Object, ObjectId, Relocation, Shape, Storage,
+    Object, ObjectId, Qualifiers, Relocation, Shape, Storage,
 };
 pub use op::{
     Access, Addressing, Atomic, Binary, Check, Compare, Convert, ImageField, Input, Meter, Op, Query, Unary,

@@ -145,6 +145,8 @@ pub struct Kernel {
     pub args: Vec<Argument>,
     /// `reqd_work_group_size` sets this.
     pub required_local_size: Option<[u32; 3]>,
+    /// This is the text of `CL_KERNEL_ATTRIBUTES`, such as `vec_type_hint(float4) reqd_work_group_size(8,8,1)`.
+    pub attributes: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -152,10 +154,23 @@ pub struct Argument {
     pub name: String,
     /// The name is as WebCL's `getArgInfo` gives it: `float4`, `uint` or a typedef's name, with no `*`.
     pub type_name: String,
+    /// The name is as `clGetKernelArgInfo` gives it: `uint*`, `struct point` or `enum mode`, with no qualifiers.
+    pub full_type_name: String,
+    pub qualifiers: Qualifiers,
     pub span: Span,
     pub kind: ArgumentKind,
     /// This is the outline of the argument's type or, for a pointer, of the type that it points to.
     pub shape: Shape,
+}
+
+/// These are the flags of `CL_KERNEL_ARG_TYPE_QUALIFIER`. Only a pointer has any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Qualifiers {
+    /// What the argument points to is `const` or `__constant`.
+    pub is_const: bool,
+    pub is_restrict: bool,
+    /// What the argument points to is `volatile`.
+    pub is_volatile: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

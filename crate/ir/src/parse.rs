@@ -42,6 +42,7 @@ impl FromStr for Module {
             function,
             args: Vec::new(),
             required_local_size: None,
+            attributes: String::new(),
         });
         module.kernels.extend(kernel);
         Ok(module)

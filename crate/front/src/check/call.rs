@@ -1,6 +1,6 @@
 //! Records functions, and checks calls of them.
 
-use super::Checker;
+use super::{Checker, Linkage};
 use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::Type;
@@ -18,8 +18,12 @@ pub struct Callee {
     pub parameters: Vec<Type>,
     pub is_kernel: bool,
     pub is_builtin: bool,
+    pub is_overloadable: bool,
     pub is_defined: bool,
+    pub linkage: Linkage,
     pub required_local_size: Option<[u32; 3]>,
+    /// These are a kernel's attributes, each as it was written.
+    pub attributes: Vec<String>,
     /// A call of this function was seen to reach a barrier.
     pub has_barrier: bool,
     /// Its result was seen to depend on the work-item's id.
@@ -33,16 +37,23 @@ impl Checker<'_> {
     pub fn add_callee(&mut self, name: Rc<str>, span: Span, result: Type, parameters: Vec<Type>) -> CalleeId {
         let is_builtin = self.dialect.is_library;
         self.callees.push(Callee {
-            has_barrier: is_builtin && &*name == "barrier",
-            varies: is_builtin && matches!(&*name, "get_global_id" | "get_local_id"),
+            has_barrier: is_builtin && matches!(&*name, "barrier" | "work_group_barrier"),
+            varies: is_builtin
+                && matches!(
+                    &*name,
+                    "get_global_id" | "get_local_id" | "get_global_linear_id" | "get_local_linear_id"
+                ),
             name,
             span,
             result,
             parameters,
             is_kernel: false,
             is_builtin,
+            is_overloadable: false,
             is_defined: false,
+            linkage: if is_builtin { Linkage::Internal } else { Linkage::External },
             required_local_size: None,
+            attributes: Vec::new(),
             calls: Vec::new(),
             function: None,
         });

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{
-    Argument, ArgumentKind, ImageAccess, Kernel, Object, ObjectId, Op, Relocation, Space, Span, Storage,
-    Value,
+    Argument, ArgumentKind, ImageAccess, Kernel, Object, ObjectId, Op, Qualifiers, Relocation, Space, Span,
+    Storage, Value,
 };
 
 /// All strings and `__constant` variables together take at most this many bytes, since the compiler holds
@@ -37,6 +37,8 @@ pub struct Parameter {
     pub ty: Type,
     /// This is the `typedef` name that its specifiers use, if any.
     pub type_name: Option<Rc<str>>,
+    /// This is the tag of the enum that its specifiers name, if any.
+    pub enum_name: Option<Rc<str>>,
     pub span: Span,
 }
 
@@ -57,7 +59,7 @@ impl Checker<'_> {
 
     /// Returns the type of a variable, or the error type if it cannot be declared here. `outermost` is set in
     /// the outermost block of a function.
-    pub fn variable_type(&mut self, mut ty: Type, outermost: bool, span: Span) -> Type {
+    pub fn variable_type(&mut self, mut ty: Type, outermost: bool, is_static: bool, span: Span) -> Type {
         let function = self.context.function.map(|id| &self.callees[id.0]);
         let in_function = function.is_some();
         let in_kernel = function.is_some_and(|callee| callee.is_kernel);
@@ -82,6 +84,10 @@ impl Checker<'_> {
                 (rule::ADDRESS_SPACE, "a variable at program scope must be `__constant`".into())
             }
             (_, Some(Space::Global)) => (rule::ADDRESS_SPACE, "a variable cannot be `__global`".into()),
+            (_, Some(Space::Constant)) if is_static => {
+                self.require_extension(ty, span);
+                return ty;
+            }
             (_, Some(space @ (Space::Local | Space::Constant)))
                 if in_function && !(in_kernel && outermost) && !self.dialect.is_library =>
             {
@@ -228,7 +234,8 @@ impl Checker<'_> {
         let callee = &self.callees[id.0];
         let name = callee.name.to_string();
         let required_local_size = callee.required_local_size;
-        self.module.kernels.push(Kernel { name, span, function, args, required_local_size });
+        let attributes = callee.attributes.join(" ");
+        self.module.kernels.push(Kernel { name, span, function, args, required_local_size, attributes });
     }
 
     fn argument(&mut self, parameter: &Parameter) -> Option<Argument> {
@@ -250,9 +257,17 @@ impl Checker<'_> {
             (_, Kind::Image(kind, _)) => self.types.show(Type::of(Kind::Image(kind, None))),
             _ => self.types.show(shown),
         };
+        let base_name = parameter.enum_name.as_ref().map_or(type_name.clone(), |name| format!("enum {name}"));
+        let target = self.types.pointee(ty);
         Some(Argument {
             name: parameter.name.to_string(),
             type_name,
+            full_type_name: base_name + if target.is_some() { "*" } else { "" },
+            qualifiers: Qualifiers {
+                is_const: matches!(kind, ArgumentKind::Pointer { is_const: true, .. }),
+                is_restrict: ty.is_restrict,
+                is_volatile: target.is_some_and(|target| target.is_volatile),
+            },
             span,
             kind,
             shape: self.types.shape(shown),

@@ -34,7 +34,7 @@ impl Checker<'_> {
             ("barrier", _) => (Op::Barrier { local: literal(0)? != 0, global: literal(1)? != 0 }, Type::VOID),
             ("fence", _) => (Op::Fence, Type::VOID),
             ("fast_math", _) => {
-                return Some(self.integer(self.options.fast_relaxed_math.into(), Scalar::Bool, span));
+                return Some(self.integer(self.shared_options.fast_relaxed_math.into(), Scalar::Bool, span));
             }
             ("sampler_bits", _) => return Some(self.retype(*args.first()?, Type::UINT, span)),
             _ => return self.arithmetic_intrinsic(name, &args, span),

@@ -7,6 +7,7 @@ mod conditional;
 mod convert;
 mod declaration;
 mod intrinsic;
+mod link;
 mod lvalue;
 mod operator;
 mod overload;
@@ -17,6 +18,7 @@ mod weak;
 
 pub use call::{Callee, CalleeId};
 pub use declaration::{InitValue, Parameter};
+pub use link::Linkage;
 pub use operator::Operator;
 pub use overload::Overload;
 
@@ -86,7 +88,10 @@ impl Context {
 }
 
 pub struct Checker<'a> {
+    /// These are the options of the unit being read.
     pub options: &'a Options,
+    /// These options hold for all units, and for the library.
+    pub shared_options: &'a Options,
     pub dialect: Dialect,
     pub context: Context,
     pub types: Types,
@@ -104,6 +109,8 @@ pub struct Checker<'a> {
     pub required_builtins: Vec<(Overload, Span)>,
     /// These variables are declared `extern` and not yet defined. Each has its first use, if there was one.
     pub externs: FxHashMap<ObjectId, Option<Span>>,
+    /// These variables are visible to other units, or `extern`.
+    pub linked_variables: FxHashMap<ObjectId, (Type, Linkage)>,
     /// These `const` variables have constant initialisers. Each has its component type and its components.
     constants: FxHashMap<ObjectId, (webcl_ir::Type, Values)>,
     pub diagnostics: Vec<Diagnostic>,
@@ -123,6 +130,7 @@ impl<'a> Checker<'a> {
     pub fn new(options: &'a Options) -> Self {
         Checker {
             options,
+            shared_options: options,
             dialect: Dialect::default(),
             context: Context::default(),
             types: Types::default(),
@@ -139,6 +147,7 @@ impl<'a> Checker<'a> {
             declared_builtins: FxHashMap::default(),
             required_builtins: Vec::new(),
             externs: FxHashMap::default(),
+            linked_variables: FxHashMap::default(),
             constants: FxHashMap::default(),
             diagnostics: Vec::new(),
             errors: 0,

@@ -20,15 +20,6 @@ const CHANGE_SIGN: u32 = 400;
 /// choice.
 const OTHER_POINTEE: u32 = 10_000;
 
-/// WebCL leaves out these built-ins of OpenCL 1.2.
-const NOT_IN_WEBCL: [&str; 5] = [
-    "async_work_group_copy",
-    "async_work_group_strided_copy",
-    "wait_group_events",
-    "popcount",
-    "get_image_array_size",
-];
-
 #[derive(Clone)]
 pub struct Overload {
     pub callee: CalleeId,
@@ -89,7 +80,7 @@ impl Checker<'_> {
     ) -> ExprId {
         let Resolved { overload, components } = resolved;
         let Some(definition) = &overload.definition else { return self.call(overload.callee, args, span) };
-        if NOT_IN_WEBCL.contains(&name) {
+        if !definition.is_in_webcl() {
             self.not_in_webcl(span, &format!("`{name}`"));
         } else if name.starts_with("read_image") && args.len() == 2 {
             self.not_in_webcl(span, "reading an image without a sampler");

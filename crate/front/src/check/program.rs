@@ -18,15 +18,19 @@ enum Visit {
 }
 
 impl Checker<'_> {
-    pub fn check_program(&mut self) {
+    /// Unless the program `is_complete`, a unit that is linked later may define what it lacks.
+    pub fn check_program(&mut self, is_complete: bool) {
         let mut visits = vec![Visit::Unseen; self.callees.len()];
         // Only what a kernel reaches has to be defined, so kernels go first.
         for from_kernel in [true, false] {
             for root in 0..self.callees.len() {
                 if self.callees[root].is_kernel == from_kernel && visits[root] == Visit::Unseen {
-                    self.walk_calls(root, from_kernel, &mut visits);
+                    self.walk_calls(root, from_kernel && is_complete, &mut visits);
                 }
             }
+        }
+        if !is_complete {
+            return;
         }
         self.externs.keys().for_each(|&object| self.module.objects[object].size = 1);
         let mut missing: Vec<_> = self.externs.iter().filter_map(|(&id, &used)| Some((id, used?))).collect();
@@ -41,7 +45,7 @@ impl Checker<'_> {
     }
 
     /// Searches the call graph depth first. A call of a function that is still open closes a cycle.
-    fn walk_calls(&mut self, root: usize, from_kernel: bool, visits: &mut [Visit]) {
+    fn walk_calls(&mut self, root: usize, needs_definitions: bool, visits: &mut [Visit]) {
         let mut stack = vec![(root, 0)];
         visits[root] = Visit::Open;
         while let Some((caller, next)) = stack.pop() {
@@ -53,7 +57,7 @@ impl Checker<'_> {
             let name = self.callees[callee.0].name.clone();
             match visits[callee.0] {
                 Visit::Unseen => {
-                    if from_kernel && !self.callees[callee.0].is_defined {
+                    if needs_definitions && !self.callees[callee.0].is_defined {
                         self.undefined(&name, span);
                     }
                     visits[callee.0] = Visit::Open;

@@ -53,7 +53,9 @@ impl Parser<'_, '_> {
             self.expect("(")?;
             while self.peek(0).kind == TokenKind::Name || self.is(",") {
                 if !self.eat(",") {
+                    let start = self.at;
                     self.attribute(found)?;
+                    self.note_kernel_attribute(start);
                 }
             }
             self.expect(")")?;
@@ -94,6 +96,20 @@ impl Parser<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Keeps the text of the attribute that began at token `start`, if it is one that describes a kernel.
+    fn note_kernel_attribute(&mut self, start: usize) {
+        let tokens = &self.tokens[start..self.at];
+        if !["group_size", "vec_type_hint"].iter().any(|part| tokens[0].text.contains(part)) {
+            return;
+        }
+        let mut text = tokens[0].text.to_string();
+        for pair in tokens.windows(2) {
+            let are_words = pair.iter().all(|token| token.kind == TokenKind::Name);
+            text.extend([if are_words { " " } else { "" }, &pair[1].text]);
+        }
+        self.kernel_attributes.push(text);
     }
 
     /// Reads the argument of `aligned` or `_Alignas`.

@@ -47,7 +47,7 @@ fn in_library<T>(
 
 /// Compiles the built-ins that have been called, and those that they call. If any code divides or computes
 /// with doubles or halves, the routines that stand in for a device that lacks those operations follow.
-pub fn compile_pending(check: &mut Checker) {
+pub fn compile_builtins(check: &mut Checker) {
     compile_called(check);
     let users =
         [(ir::Type::F64, "__double_routines"), (ir::Type::F16, "__half_routines")].map(|(ty, name)| {
@@ -102,7 +102,7 @@ impl Parser<'_, '_> {
     /// Works like `builtin`, but also finds a function that the program itself cannot name.
     pub(super) fn library_function(&mut self, name: &Rc<str>, span: Span) -> Option<Rc<[Overload]>> {
         if !self.check.builtins.contains_key(name) {
-            let definitions = library::lookup_for(name, self.check.options.double_as_float);
+            let definitions = library::lookup_for(name, self.check.module.double_as_float);
             let overloads = definitions.into_iter().filter_map(|each| self.overload(name, each, span));
             let overloads = overloads.collect();
             self.check.builtins.insert(name.clone(), overloads);

@@ -4,6 +4,7 @@ use super::declarator::{Declarator, Naming};
 use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
 use super::{Parsed, Parser};
+use crate::check::Linkage;
 use crate::rule;
 use crate::tree::{Stmt, StmtKind};
 use crate::types::{Kind, Type};
@@ -30,6 +31,7 @@ impl Parser<'_, '_> {
         if self.eat(";") || self.static_assertion()? {
             return Ok(());
         }
+        self.kernel_attributes.clear();
         let specifiers = self.specifiers()?;
         let mut is_first = true;
         while !(is_first && self.is(";")) {
@@ -94,8 +96,7 @@ impl Parser<'_, '_> {
         }
         let inits = if has_value { Some(self.initializer(&mut ty)?) } else { None };
         if declarator.ty.is_array() {
-            self.check.resize(object, ty);
-            self.innermost().names.insert(declarator.name.clone(), (Symbol::Variable(object, ty), span));
+            self.complete_variable(declarator, object, ty);
         }
         match (ty.space(), inits) {
             _ if ty.is_error() => {}
@@ -134,8 +135,9 @@ impl Parser<'_, '_> {
         let depth = self.scopes.len();
         // An `extern` variable is checked as if it stood at program scope.
         let function = self.check.context.function.take_if(|_| is_extern);
+        let is_static = specifiers.storage == Some(Storage::Static);
         let is_outermost_block = depth == 2;
-        let mut ty = self.check.variable_type(declarator.ty, is_outermost_block, span);
+        let mut ty = self.check.variable_type(declarator.ty, is_outermost_block, is_static, span);
         self.check.context.function = self.check.context.function.or(function);
         ty.align =
             declarator.attributes.align.filter(|&a| u32::from(a) > self.check.types.align(ty)).or(ty.align);
@@ -153,7 +155,7 @@ impl Parser<'_, '_> {
                 "a function's variable cannot be `static`",
             );
         }
-        let is_open = matches!(ty.kind, Kind::Array(_, None)) && (has_value || is_extern);
+        let is_open = matches!(ty.kind, Kind::Array(_, None)) && has_value || is_extern && !ty.is_void();
         if !is_open && !self.require_complete(ty, span) {
             ty = Type::ERROR;
         }
@@ -165,16 +167,29 @@ impl Parser<'_, '_> {
                 self.conflicts(name, span, earlier);
             }
             let ty = if self.check.types.is_complete(old) { old } else { ty };
-            self.check.resize(object, ty);
-            self.innermost().names.insert(name.clone(), (Symbol::Variable(object, ty), span));
+            self.complete_variable(declarator, object, ty);
             return (object, ty);
         }
         let object = self.check.object(name, ty, span);
         self.declare(name, Symbol::Variable(object, ty), span);
+        if (is_extern || depth == 1) && !is_static && !self.check.dialect.is_library {
+            // A sampler is a constant with no address, so headers define theirs in every unit.
+            let linkage = if ty.kind == Kind::Sampler { Linkage::Weak } else { Linkage::External };
+            self.check.linked_variables.insert(object, (ty, linkage));
+        }
         if is_extern {
             self.check.externs.insert(object, None);
             self.scopes[0].names.entry(name.clone()).or_insert((Symbol::Variable(object, ty), span));
         }
         (object, ty)
+    }
+
+    /// Gives a variable the type that its initialiser or a later declaration has completed.
+    fn complete_variable(&mut self, declarator: &Declarator, object: ObjectId, ty: Type) {
+        self.check.resize(object, ty);
+        self.check.linked_variables.entry(object).and_modify(|(own, _)| *own = ty);
+        self.innermost()
+            .names
+            .insert(declarator.name.clone(), (Symbol::Variable(object, ty), declarator.span));
     }
 }

@@ -227,7 +227,8 @@ impl Parser<'_, '_> {
         let declarator = self.declarator(&specifiers, Naming::Optional)?;
         let ty = self.object_type(&declarator);
         let ty = self.parameter_type(ty, declarator.span);
-        Ok(Parameter { name: declarator.name, ty, type_name: specifiers.type_name, span: declarator.span })
+        let Specifiers { type_name, enum_name, .. } = specifiers;
+        Ok(Parameter { name: declarator.name, ty, type_name, enum_name, span: declarator.span })
     }
 
     fn parameter_type(&mut self, mut ty: Type, span: Span) -> Type {

@@ -5,7 +5,7 @@ use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
 use super::statement::Flow;
 use super::{Parsed, Parser};
-use crate::check::{CalleeId, Context, InitValue, Parameter};
+use crate::check::{CalleeId, Context, InitValue, Linkage, Parameter};
 use crate::lower::lower;
 use crate::rule;
 use crate::tree::{Body, ExprKind, Stmt, StmtKind};
@@ -103,6 +103,15 @@ impl Parser<'_, '_> {
         let callee = &mut self.check.callees[id.0];
         callee.parameters = types;
         callee.is_kernel |= specifiers.is_kernel;
+        callee.is_overloadable = overloads;
+        if specifiers.storage == Some(Storage::Static) {
+            callee.linkage = Linkage::Internal;
+        } else if specifiers.is_inline && !callee.is_kernel && callee.linkage == Linkage::External {
+            callee.linkage = Linkage::Weak;
+        }
+        if !self.kernel_attributes.is_empty() {
+            callee.attributes = std::mem::take(&mut self.kernel_attributes);
+        }
         callee.required_local_size = declarator.attributes.required_local_size.or(callee.required_local_size);
         if callee.required_local_size.is_some() && !callee.is_kernel {
             self.check.error(rule::ATTRIBUTE, span, "only a kernel takes `reqd_work_group_size`");
@@ -134,7 +143,7 @@ impl Parser<'_, '_> {
         // In C, `f()` says nothing of the parameters.
         let is_open = callee.parameters.is_empty() && callee.function.is_none();
         if defines && callee.is_defined {
-            self.redefined(&name, span, earlier);
+            self.check.redefined(&name, span, earlier);
         } else if !self.check.types.same(callee.result, result) || !is_open && !self.takes(id, types) {
             self.conflicts(&name, span, earlier);
         } else {
@@ -148,6 +157,7 @@ impl Parser<'_, '_> {
         let function = self.check.function(id);
         let result = self.check.callees[id.0].result;
         self.check.callees[id.0].is_defined = true;
+        self.check.callees[id.0].span = span;
         self.check.context = Context::of(id);
         self.flow = Flow::default();
         if !result.is_void() {
@@ -173,7 +183,7 @@ impl Parser<'_, '_> {
             let mut blank = Function::new(&stub.name, span);
             blank.builtin = stub.builtin;
             blank.returns = stub.returns.clone();
-            let sanitize = check.options.sanitize;
+            let sanitize = check.shared_options.sanitize;
             *stub = lower(blank, &signature, &body, &check.exprs, &self.flow.jumps, &check.types, sanitize);
             check.require_builtins_called_by(function);
         }

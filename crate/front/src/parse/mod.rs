@@ -22,7 +22,7 @@ mod statement;
 mod switch;
 
 pub(crate) use attribute::has_attribute;
-pub(crate) use builtin::has_builtin;
+pub(crate) use builtin::{compile_builtins, has_builtin};
 
 use crate::check::{Checker, MAX_NESTING};
 use crate::rule;
@@ -44,13 +44,15 @@ struct Parser<'a, 'o> {
     /// This counts the work that designators have caused so far.
     designator_work: usize,
     pragmas: pragma::Pragmas,
+    /// These attributes of a kernel have been read in the current declaration.
+    kernel_attributes: Vec<String>,
     /// The program's scope is first, and the innermost is last.
     scopes: Vec<scope::Scope>,
     flow: statement::Flow,
 }
 
-/// Reads a program, and the built-ins that it calls, into the checker's module.
-pub fn program(check: &mut Checker, tokens: Vec<Token>) {
+/// Reads one unit into the checker's module. The built-ins that it calls wait for `compile_builtins`.
+pub fn unit(check: &mut Checker, tokens: Vec<Token>) {
     let (tokens, pragmas) = pragma::extract(check, tokens);
     check.dialect = pragmas.dialect(check.options, &tokens);
     if check.dialect.is_strict {
@@ -66,8 +68,6 @@ pub fn program(check: &mut Checker, tokens: Vec<Token>) {
         }
         parser.check.exprs.clear();
     }
-    builtin::compile_pending(check);
-    check.check_program();
 }
 
 /// Ends a list of tokens with one that matches nothing.
@@ -92,6 +92,7 @@ impl<'a, 'o> Parser<'a, 'o> {
             nesting: 0,
             designator_work: 0,
             pragmas: pragma::Pragmas::default(),
+            kernel_attributes: Vec::new(),
             scopes: vec![scope::Scope::default()],
             flow: statement::Flow::default(),
         }

@@ -10,6 +10,19 @@ use crate::types::{Scalar, Type};
 use std::rc::Rc;
 use webcl_ir::Span;
 
+/// Returns the value of an enumerator of `memory_order` or `memory_scope`. The values are clang's.
+fn memory_constant(name: &str) -> Option<u64> {
+    Some(match name.strip_prefix("memory_")? {
+        "order_relaxed" | "scope_work_item" => 0,
+        "scope_work_group" => 1,
+        "order_acquire" | "scope_device" => 2,
+        "order_release" | "scope_all_devices" | "scope_all_svm_devices" => 3,
+        "order_acq_rel" | "scope_sub_group" => 4,
+        "order_seq_cst" => 5,
+        _ => return None,
+    })
+}
+
 impl Parser<'_, '_> {
     /// primary = number | character | string | name arguments? | "(" expression ")" | "(" block ")"
     pub(super) fn primary(&mut self) -> Parsed<ExprId> {
@@ -46,6 +59,10 @@ impl Parser<'_, '_> {
             (Some(Symbol::Enumerator(value, scalar)), _) => self.check.integer(value, scalar, span),
             (Some(Symbol::Invalid | Symbol::Typedef(_)), _) => self.check.invalid(span),
             (None, "true" | "false") => self.check.integer((&**name == "true").into(), Scalar::Bool, span),
+            (None, _) if let Some(value) = memory_constant(name) => {
+                self.check.not_in_webcl(span, &format!("`{name}`"));
+                self.check.integer(value, Scalar::UInt, span)
+            }
             (None, "__func__" | "__FUNCTION__") => {
                 let function = self.check.context.function.map(|id| &self.check.callees[id.0]);
                 self.check.string(function.map_or(Vec::new(), |callee| callee.name.as_bytes().into()), span)

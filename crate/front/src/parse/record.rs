@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
             if !self.is("{") || !std::mem::replace(&mut self.check.types[id].has_body, true) {
                 return id;
             }
-            self.redefined(&name, head.span, span);
+            self.check.redefined(&name, head.span, span);
         }
         let id = self.check.types.declare_record(name.into(), &*head.keyword == "union");
         self.check.types[id].has_body = self.is("{");
@@ -150,7 +150,7 @@ impl Parser<'_, '_> {
             if let Some(record) = self.check.types.record(ty).filter(|_| name.is_empty()) {
                 pending.extend(record.members.iter().map(|member| (member.name.clone(), member.ty)));
             } else if let Some(earlier) = members.names.insert(name.clone(), span) {
-                self.redefined(&name, span, earlier);
+                self.check.redefined(&name, span, earlier);
             }
         }
         members.list.push((Member { name, ty, offset: 0 }, attributes));
@@ -184,7 +184,7 @@ impl Parser<'_, '_> {
         if let Some(tag) = earlier
             && let Some(name) = &head.name
         {
-            self.redefined(&format!("enum {name}"), head.span, tag.span);
+            self.check.redefined(&format!("enum {name}"), head.span, tag.span);
         }
         let mut next = 0;
         let mut lowest = 0;

@@ -67,13 +67,8 @@ impl Parser<'_, '_> {
         match (self.innermost().names.insert(name.clone(), (symbol.clone(), span)), symbol) {
             (None | Some((Symbol::Invalid, _)), _) => {}
             (Some((Symbol::Typedef(old), _)), Symbol::Typedef(new)) if self.check.types.same(old, new) => {}
-            (Some((_, earlier)), _) => self.redefined(name, span, earlier),
+            (Some((_, earlier)), _) => self.check.redefined(name, span, earlier),
         }
-    }
-
-    pub(super) fn redefined(&mut self, name: &str, span: Span, earlier: Span) {
-        let error = rule::REDEFINITION.error(span, format!("`{name}` is defined twice"));
-        self.check.report(error.see(earlier, "first here"));
     }
 
     pub(super) fn conflicts(&mut self, name: &str, span: Span, earlier: Span) {

@@ -90,6 +90,8 @@ pub struct Specifiers {
     pub attributes: Attributes,
     /// This is the `typedef` name that gave the type, if one did.
     pub type_name: Option<Rc<str>>,
+    /// This is the tag of the enum that gave the type, if one did.
+    pub enum_name: Option<Rc<str>>,
     pub span: Span,
 }
 
@@ -101,7 +103,6 @@ struct TypeWords {
     shorts: usize,
     longs: usize,
     access: Option<ImageAccess>,
-    restrict: bool,
     clash: bool,
 }
 
@@ -181,6 +182,7 @@ impl Parser<'_, '_> {
     fn qualify(&mut self, ty: &mut Type, word: Keyword) {
         ty.is_const |= word == Keyword::Const;
         ty.is_volatile |= word == Keyword::Volatile;
+        ty.is_restrict |= word == Keyword::Restrict;
         if let Keyword::Space(space) = word
             && ty.space.replace(space).is_some_and(|old| old != space)
         {
@@ -201,13 +203,17 @@ impl Parser<'_, '_> {
             is_inline: false,
             attributes,
             type_name: None,
+            enum_name: None,
             span,
         };
         loop {
             match self.word(0) {
                 Some(Keyword::Attribute) => self.attributes(&mut found.attributes)?,
                 Some(Keyword::Record) => words.add(self.nested(Self::record)?),
-                Some(Keyword::Enum) => words.add(self.enumeration()?),
+                Some(Keyword::Enum) => {
+                    found.enum_name = self.is_identifier(1).then(|| self.peek(1).text.clone());
+                    words.add(self.enumeration()?);
+                }
                 Some(Keyword::TypeOf) => words.add(self.nested(Self::type_of)?),
                 Some(Keyword::AlignAs) => {
                     self.take();
@@ -248,7 +254,6 @@ impl Parser<'_, '_> {
             }
             Keyword::Kernel => found.is_kernel = true,
             Keyword::Inline => found.is_inline = true,
-            Keyword::Restrict => words.restrict = true,
             Keyword::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
             Keyword::Access(access) => {
                 if std::mem::replace(&mut words.access, access).is_some_and(|old| Some(old) != access) {
@@ -305,7 +310,7 @@ impl Parser<'_, '_> {
             (Kind::Image(_, access), given) => *access = given,
             _ => self.check.error(rule::ACCESS, span, "only an image takes an access qualifier"),
         }
-        if words.restrict && !ty.is_pointer() {
+        if qualifiers.is_restrict && !ty.is_pointer() {
             self.check.type_error(
                 rule::SPECIFIERS,
                 span,

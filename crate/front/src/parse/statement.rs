@@ -139,7 +139,7 @@ impl Parser<'_, '_> {
         let label = *label;
         let earlier = std::mem::replace(recorded, span);
         if self.flow.jumps.targets[label.0].at != 0 {
-            self.redefined(&name, span, earlier);
+            self.check.redefined(&name, span, earlier);
         }
         self.flow.defined += 1;
         label

@@ -1,6 +1,6 @@
 //! Supplies OpenCL's predefined macros. Each is parsed only when a program first mentions it.
 
-use crate::Options;
+use crate::{Options, features};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -23,13 +23,16 @@ pub fn needs_half_pragma(name: &str, options: &Options) -> bool {
 
 /// Returns what would follow `#define` for each macro that the options give, the `-D`s last.
 pub fn from_options(options: &Options) -> Vec<String> {
-    let device_version = if options.strict { 110 } else { 120 };
+    let language_version = options.language_version.unwrap_or(if options.strict { 110 } else { 120 });
+    let least_device_version = if options.strict { 110 } else { language_version.max(120) };
     let mut lines = vec![
-        format!("__OPENCL_VERSION__ {device_version}"),
-        format!("__OPENCL_C_VERSION__ {}", options.language_version.unwrap_or(device_version)),
+        format!("__OPENCL_VERSION__ {}", options.device_version.unwrap_or(least_device_version)),
+        format!("__OPENCL_C_VERSION__ {language_version}"),
     ];
+    let features = if options.is_after_1_2() { features(&options.extensions) } else { Vec::new() };
     let flags = (options.extensions.iter().map(String::as_str))
         .chain((!options.strict).then_some("cl_khr_3d_image_writes"))
+        .chain(features)
         .chain(options.fast_relaxed_math.then_some("__FAST_RELAXED_MATH__"));
     lines.extend(flags.map(|name| format!("{name} 1")));
     lines.extend(options.defines.iter().map(|(name, body)| format!("{name} {body}")));

@@ -1,0 +1,16 @@
+//! Lists the optional features of OpenCL C 3.0 that programs can use.
+
+/// Each row has a feature's macro, and the extension that the device needs for it, if any.
+const FEATURES: &[(&str, Option<&str>)] = &[
+    ("__opencl_c_3d_image_writes", None),
+    ("__opencl_c_fp16", Some("cl_khr_fp16")),
+    ("__opencl_c_fp64", Some("cl_khr_fp64")),
+    ("__opencl_c_images", None),
+    ("__opencl_c_int64", None),
+];
+
+/// Returns the features of a device with these extensions. Under `-cl-std=CL2.0` and `CL3.0`, each is a macro.
+pub fn features(extensions: &[impl AsRef<str>]) -> Vec<&'static str> {
+    let is_listed = |name| extensions.iter().any(|extension| extension.as_ref() == name);
+    FEATURES.iter().filter(|(_, needed)| needed.is_none_or(is_listed)).map(|&(name, _)| name).collect()
+}
