@@ -15,18 +15,22 @@ if (!existsSync(output("rustc", ["--print=target-libdir", `--target=${TARGET}`])
   run("rustup", ["target", "add", TARGET]);
 }
 
-run("cargo", ["build", "--package=webcl-web", `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`]);
+const selection = ["--package=webcl-web", `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`];
+// The CPU device needs SIMD anyway. Copying 16 bytes at a time saves 1% of the download.
+run("cargo", ["rustc", ...selection, "--", "-Ctarget-feature=+simd128"]);
 const module = built(TARGET, quick ? "debug" : "wasm", "webcl_web.wasm");
 run("cargo", ["run", "--package=webcl-bindgen", "--", module, "pkg/wasm"]);
 if (!quick) {
-  // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.
   const bound = "pkg/wasm/webcl_bg.wasm";
-  // Inlining would undo that.
   const passes = [
     "-O2",
     "--shrink-level=2",
-    "--skip-pass=inlining-optimizing",
+    // The lowest addresses are the far end of the stack.
+    "--low-memory-unused",
+    // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.
     "--reorder-functions-by-name",
+    // Inlining would undo that.
+    "--skip-pass=inlining-optimizing",
   ];
   npm("exec", "--", "wasm-opt", bound, ...passes, "--output", bound);
 }

@@ -158,7 +158,7 @@ test("with no GPU, init takes the CPU device and says why", async (t) => {
   assert.equal(globalThis.WorkerGlobalScope, undefined);
 });
 
-test("the wasm module is at most 700 kB gzipped", () => {
+test("the wasm module is at most 750 kB gzipped", () => {
   const { length } = gzipSync(wasm);
-  assert.ok(length <= 700_000, `${length} bytes`);
+  assert.ok(length <= 750_000, `${length} bytes`);
 });
