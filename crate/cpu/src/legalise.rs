@@ -62,6 +62,9 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         }
         Op::Convert(Convert::ZExt | Convert::Narrow | Convert::Bitcast) => b.value(op, args, to),
         _ if is_narrow(from) || is_narrow(to) => widened(b, op, args, to),
+        Op::Unary(Unary::Reverse) => reverse(b, x),
+        Op::Binary(Binary::SDot4) => dot(b, x, args[1], Binary::AShr),
+        Op::Binary(Binary::UDot4) => dot(b, x, args[1], Binary::LShr),
         Op::Unary(Unary::NativeSqrt) => b.unary(Unary::Sqrt, x),
         // The root halves the error of a quotient under it. The scale keeps that quotient normal.
         Op::Unary(Unary::Rsqrt) if to == Type::F64 => {
@@ -109,6 +112,30 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         }
         _ => b.value(op, args, to),
     }
+}
+
+/// Swaps neighbouring bits, then neighbouring pairs of bits, and so on.
+fn reverse(b: &mut Builder, word: Value) -> Value {
+    [1u32, 2, 4, 8, 16].into_iter().fold(word, |word, width| {
+        let lower_halves = u32::MAX / ((1 << width) + 1);
+        let lower = b.binary_with(Binary::And, word, lower_halves);
+        let raised = b.binary_with(Binary::Shl, lower, width);
+        let shifted = b.binary_with(Binary::LShr, word, width);
+        let lowered = b.binary_with(Binary::And, shifted, lower_halves);
+        b.binary(Binary::Or, raised, lowered)
+    })
+}
+
+/// Sums the products of the bytes of two words. The shift `extend` gives the bytes their signs, or none.
+fn dot(b: &mut Builder, x: Value, y: Value, extend: Binary) -> Value {
+    [0u32, 8, 16, 24].into_iter().fold(Value::u32(0), |sum, above| {
+        let [x, y] = [x, y].map(|word| {
+            let raised = b.binary_with(Binary::Shl, word, above);
+            b.binary_with(extend, raised, 24u32)
+        });
+        let product = b.binary(Binary::Mul, x, y);
+        b.binary(Binary::Add, sum, product)
+    })
 }
 
 /// Does an operation on narrow integers in 32 bits.

@@ -57,6 +57,7 @@ fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
         Unary::Neg => Some(Value::of(ty, bits.wrapping_neg())),
         Unary::Clz => Some(Value::of(ty, (bits.leading_zeros() - (64 - ty.bits())).into())),
         Unary::Popcount => Some(Value::of(ty, bits.count_ones().into())),
+        Unary::Reverse => Some(Value::u32((bits as u32).reverse_bits())),
         Unary::FNeg => Some(Value::of(ty, bits ^ sign)),
         Unary::FAbs => Some(Value::of(ty, bits & !sign)),
         Unary::Floor => apply(libm::floor),
@@ -77,6 +78,8 @@ fn int_binary(op: Binary, a: u64, b: u64, ty: Type) -> Option<Value> {
         Binary::Sub => a.wrapping_sub(b),
         Binary::Mul => a.wrapping_mul(b),
         Binary::UMulHi => ((u128::from(a) * u128::from(b)) >> ty.bits()) as u64,
+        Binary::SDot4 => dot(a, b, |bits| Type::I8.signed(bits)),
+        Binary::UDot4 => dot(a, b, |bits| (bits & 0xff) as i64),
         // Division by zero gives what it gives in WGSL.
         Binary::SDiv | Binary::UDiv if b == 0 => a,
         Binary::SRem | Binary::URem if b == 0 => 0,
@@ -97,6 +100,11 @@ fn int_binary(op: Binary, a: u64, b: u64, ty: Type) -> Option<Value> {
         _ => return None,
     };
     Some(Value::of(ty, bits))
+}
+
+/// Sums the products of four pairs of bytes. `low_byte` reads one as a number.
+fn dot(a: u64, b: u64, low_byte: fn(u64) -> i64) -> u64 {
+    [0, 8, 16, 24].iter().map(|shift| low_byte(a >> shift) * low_byte(b >> shift)).sum::<i64>() as u64
 }
 
 /// Computes in double. That has over twice a float's digits, so rounding twice gives the correctly rounded

@@ -167,6 +167,8 @@ pub enum Unary {
     /// It counts leading zeros, and gives the type's width for zero.
     Clz,
     Popcount,
+    /// It reverses the bits of an `I32`.
+    Reverse,
     FNeg,
     FAbs,
     Floor,
@@ -196,6 +198,9 @@ pub enum Binary {
     Mul,
     /// It gives the high half of the unsigned product of two `I32`s.
     UMulHi,
+    /// This and `UDot4` give the dot product of the four signed or unsigned bytes of two `I32`s.
+    SDot4,
+    UDot4,
     SDiv,
     UDiv,
     SRem,

@@ -177,6 +177,7 @@ fn unary_takes(op: Unary, ty: Type) -> bool {
     match op {
         Unary::Not => ty.is_int() || ty == Type::Bool,
         Unary::Neg | Unary::Clz | Unary::Popcount => ty.is_int(),
+        Unary::Reverse => ty == Type::I32,
         _ => ty.is_float(),
     }
 }
@@ -184,7 +185,7 @@ fn unary_takes(op: Unary, ty: Type) -> bool {
 fn binary_takes(op: Binary, ty: Type) -> bool {
     match op {
         Binary::And | Binary::Or | Binary::Xor => ty.is_int() || ty == Type::Bool,
-        Binary::UMulHi => ty == Type::I32,
+        Binary::UMulHi | Binary::SDot4 | Binary::UDot4 => ty == Type::I32,
         _ if op.is_float() => ty.is_float(),
         _ => ty.is_int(),
     }

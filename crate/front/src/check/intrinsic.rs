@@ -65,6 +65,8 @@ impl Checker<'_> {
             ("min", 2) => (Op::Binary(scalar.by_class(Binary::SMin, Binary::UMin, Binary::FMin)), first),
             ("max", 2) => (Op::Binary(scalar.by_class(Binary::SMax, Binary::UMax, Binary::FMax)), first),
             ("umul_hi", 2) => (Op::Binary(Binary::UMulHi), Type::UINT),
+            ("sdot4", 2) => (Op::Binary(Binary::SDot4), Type::UINT),
+            ("udot4", 2) => (Op::Binary(Binary::UDot4), Type::UINT),
             ("mad", 3) => (Op::Mad, first),
             ("native_sqrt", 1) if scalar == Scalar::Float => (Op::Unary(Unary::NativeSqrt), first),
             (_, 1) => (Op::Unary(unary(name)?), first),
@@ -149,6 +151,7 @@ fn unary(name: &str) -> Option<Unary> {
         "log2" => Unary::Log2,
         "clz" => Unary::Clz,
         "popcount" => Unary::Popcount,
+        "reverse" => Unary::Reverse,
         _ => return None,
     })
 }

@@ -11,14 +11,14 @@ const UNARY: &[Unary] = {
     use Unary::*;
     &[
         Not, Neg, Clz, Popcount, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Sqrt, Rsqrt, Sin, Cos, Tan, Exp2,
-        Log2, NativeSqrt, Recip, Opaque,
+        Log2, NativeSqrt, Recip, Opaque, Reverse,
     ]
 };
 const BINARY: &[Binary] = {
     use Binary::*;
     &[
         Add, Sub, Mul, UMulHi, SDiv, UDiv, SRem, URem, And, Or, Xor, Shl, LShr, AShr, SMin, SMax, UMin, UMax,
-        FAdd, FSub, FMul, FDiv, FMin, FMax,
+        FAdd, FSub, FMul, FDiv, FMin, FMax, SDot4, UDot4,
     ]
 };
 const COMPARE: &[Compare] = {

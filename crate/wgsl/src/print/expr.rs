@@ -205,6 +205,7 @@ pub fn unary(op: Unary, a: Expr) -> Expr {
         Unary::Recip => return Expr::infix(&Expr::atom("1.0", a.scalar), "/", &a),
         Unary::Clz => "countLeadingZeros",
         Unary::Popcount => "countOneBits",
+        Unary::Reverse => "reverseBits",
         Unary::FAbs => "abs",
         Unary::Floor => "floor",
         Unary::Ceil => "ceil",
@@ -227,7 +228,7 @@ pub fn binary(op: Binary, a: Expr, b: Expr) -> Expr {
     use Binary::*;
     let needed = match op {
         SDiv | SRem | SMin | SMax | AShr => Some(true),
-        UDiv | URem | UMin | UMax | UMulHi | LShr => Some(false),
+        UDiv | URem | UMin | UMax | UMulHi | SDot4 | UDot4 | LShr => Some(false),
         _ => None,
     };
     if let Shl | LShr | AShr = op {
@@ -249,6 +250,8 @@ pub fn binary(op: Binary, a: Expr, b: Expr) -> Expr {
         SMin | UMin | FMin => return Expr::call("min", &[a.clone(), b], a.scalar),
         SMax | UMax | FMax => return Expr::call("max", &[a.clone(), b], a.scalar),
         UMulHi => return Expr::call(MUL_HIGH, &[a, b], Scalar::U32),
+        SDot4 => return Expr::call("dot4I8Packed", &[a, b], Scalar::new(Type::I32, true)),
+        UDot4 => return Expr::call("dot4U8Packed", &[a, b], Scalar::U32),
         Add => match b.literal.map(|bits| b.scalar.ty.signed(bits)) {
             Some(step @ -0xffff..0) => {
                 return Expr::infix(&a, "-", &Expr::literal(step.unsigned_abs(), b.scalar));

@@ -92,7 +92,8 @@ pub fn unary(op: Unary, a: Interval, ty: Type) -> Interval {
         Unary::Not if ty == Type::Bool => Interval::new(1, 1).minus(a),
         Unary::Not => Interval::new(-1, -1).minus(a),
         Unary::Neg => Interval::new(0, 0).minus(a).read_as(ty, true),
-        _ => Interval::new(0, ty.bits()),
+        Unary::Clz | Unary::Popcount => Interval::new(0, ty.bits()),
+        _ => Interval::all(ty),
     }
 }
 
