@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_front::{Includes, Options, Report, Sources, Unit};
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Module, Space};
-use webcl_passes::usage;
+use webcl_passes::{collectives, usage};
+use webcl_wgsl::MAX_LOCAL_ITEMS;
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
@@ -94,6 +95,20 @@ impl Executable {
         let used: BTreeSet<_> = gather(functions.flat_map(|id| usage::objects(&module.functions[id])));
         let objects = used.iter().map(|&id| &module.objects[id]);
         objects.filter(|object| object.space == space).map(|object| u64::from(object.size)).sum()
+    }
+
+    /// Gives the most local memory that a kernel's sub-group and work-group functions need, for any local size.
+    pub fn scratch_bytes(&self, kernel: usize) -> u64 {
+        let module = self.module();
+        let kernel = &module.kernels[kernel];
+        let functions = usage::callees_first(module, kernel.function);
+        if !functions.iter().any(|&id| module.functions[id].body.any(&mut collectives::is_collective)) {
+            return 0;
+        }
+        let items = kernel
+            .required_local_size
+            .map_or(MAX_LOCAL_ITEMS, |size| size.into_iter().fold(1, u32::saturating_mul));
+        collectives::scratch_bytes(items.min(MAX_LOCAL_ITEMS), kernel.sub_group_size()).into()
     }
 
     /// No other executable ever has this id, so it can outlive this one in a cache.

@@ -3,6 +3,7 @@
 use crate::MAX_LOCAL_BYTES;
 use rustc_hash::FxHashMap;
 use webcl_ir::{Diagnostic, Input, Module, ObjectId, Storage, Type};
+use webcl_passes::collectives::is_scratch;
 
 /// One work-group may use this much, the private memory of all its work-items included.
 const MAX_SCRATCH_BYTES: u64 = 128 << 20;
@@ -93,7 +94,9 @@ impl Frame {
                 Base::Scratch(-4 * self.slots.len() as i32)
             }
             Storage::Variable => {
-                self.local_bytes += u64::from(size);
+                if !is_scratch(&module.objects[id]) {
+                    self.local_bytes += u64::from(size);
+                }
                 Base::Scratch(self.allocate(size.into()))
             }
         };

@@ -18,6 +18,7 @@ use wasm_encoder::{
     TypeSection, ValType,
 };
 use webcl_ir::{Diagnostic, Module, Op};
+use webcl_passes::collectives::{self, Arrangement};
 use webcl_passes::watchdog::{self, Watch, Watched};
 use webcl_passes::{
     Capabilities, Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, predicate, rewrite,
@@ -73,6 +74,8 @@ pub fn emit(
     let id = module.kernels[0].function;
     let mut entry = std::mem::take(&mut module.functions[id]);
     let watched = watchdog::run(&mut module, &mut entry, &CAPABILITIES, local_size, watch);
+    let items = prepared.variant.items();
+    collectives::run(&mut module, &mut entry, Arrangement { items, indices: items, max_lanes: None });
     module.functions[id] = entry;
     rewrite::each_function(&mut module, |module, function| {
         legalise::run(function);

@@ -2,9 +2,9 @@
 //! `host.note`. Its work-items run one at a time.
 //!
 //! Two accesses to a byte race if they are by different work-items, one is a write, not both are atomic, and
-//! no barrier that fences that memory lies between them. Nothing orders two work-groups. Two writes of the
-//! same value do not count. These are OpenCL's rules, so the barriers that `lockstep` inserts order nothing
-//! here.
+//! no barrier that fences that memory lies between them. A sub-group's barrier counts only within a sub-group,
+//! and nothing orders two work-groups. Two writes of the same value do not count. These are OpenCL's rules,
+//! so the barriers that passes insert order nothing here.
 
 use crate::shapes::is_private;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use webcl_ir::{
     Access, Addressing, Function, Inst, Module, Object, ObjectId, Op, Shape, Space, Span, Storage, Value,
 };
 use webcl_passes::rewrite::rewrite;
-use webcl_passes::{lockstep, watchdog};
+use webcl_passes::{collectives, lockstep, watchdog};
 
 const PAGE_CELLS: u32 = 1024;
 /// This limit keeps the check within about 270 MB.
@@ -31,7 +31,7 @@ pub enum Event {
     /// A work-item has come to this barrier. The first word is its local index.
     Arrival(Span),
     /// Every work-item that will come to the barrier has done so.
-    Barrier { local: bool, global: bool },
+    Barrier { local: bool, global: bool, sub_group: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +62,7 @@ impl MemoryAccess {
         let (ty, components) = function.components(inst);
         if watchdog::is_own_access(inst)
             || is_private(about)
+            || collectives::is_scratch(about)
             || !matches!(about.storage, Storage::Buffer { .. } | Storage::Variable)
         {
             return None;
@@ -84,7 +85,7 @@ impl MemoryAccess {
     }
 }
 
-/// Puts a store to a new object before each of the program's barriers. Once `predicate` has moved the
+/// Puts a store to a new object before each of the program's work-group barriers. Once `predicate` has moved the
 /// barriers to where all work-items reach them, the store's guard tells which work-items would have.
 pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
     let entry = &mut module.functions[module.kernels[0].function];
@@ -98,7 +99,7 @@ pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
     });
     let addressing = Addressing::Element { object, stride: 4, offset: 0 };
     rewrite(entry, |b, inst, _| {
-        if matches!(inst.op, Op::Barrier { .. }) && inst.op != lockstep::STEP {
+        if matches!(inst.op, Op::Barrier { sub_group: false, .. }) && inst.op != lockstep::STEP {
             b.store(
                 Access { addressing, volatile: true, guarded: true, packed: false },
                 Value::u32(0),
@@ -191,6 +192,9 @@ pub struct Detector {
     groups: Vec<[u32; 3]>,
     /// These count the barriers that have fenced global memory and local memory.
     epochs: [u32; 2],
+    /// These epochs began at the last such barriers that were for the whole group.
+    group_epochs: [u32; 2],
+    sub_group_size: u32,
     pages: FxHashMap<(u32, u32), Box<[Cell]>>,
     arrived: Vec<u32>,
     barrier: Span,
@@ -210,6 +214,7 @@ impl Detector {
     /// Prepares for a dispatch of the code with these events. It either starts at `first_group`, or with
     /// `None` resumes the one group of the last dispatch.
     pub fn begin_dispatch(&mut self, module: &Module, events: &Arc<[Event]>, first_group: Option<[u32; 3]>) {
+        self.sub_group_size = module.kernels[0].sub_group_size();
         self.is_resuming = first_group.is_none();
         self.first_group = first_group.unwrap_or_default();
         let known = self.lists.iter().find(|(list, _)| Arc::ptr_eq(list, events)).map(|&(_, start)| start);
@@ -252,11 +257,17 @@ impl Detector {
                 self.barrier = span;
                 self.arrived.push(a);
             }
-            Event::Barrier { local, global } => {
-                let arrived = std::mem::take(&mut self.arrived);
-                let Some(&first) = arrived.first() else { return };
+            Event::Barrier { local, global, sub_group: true } => {
                 self.epochs[0] += u32::from(global);
                 self.epochs[1] += u32::from(local);
+            }
+            Event::Barrier { local, global, .. } => {
+                let arrived = std::mem::take(&mut self.arrived);
+                let Some(&first) = arrived.first() else { return };
+                for memory in (0..2).filter(|&memory| [global, local][memory]) {
+                    self.epochs[memory] += 1;
+                    self.group_epochs[memory] = self.epochs[memory];
+                }
                 let absent = (0..self.items).find(|&item| arrived.get(item as usize) != Some(&item));
                 let group = self.groups[self.groups.len() - 1];
                 self.open =
@@ -278,10 +289,17 @@ impl Detector {
         }
         let group = self.groups.len() as u32;
         let epoch = self.epochs[usize::from(access.is_local)];
+        let group_epoch = self.group_epochs[usize::from(access.is_local)];
         let accessor = Accessor::new(event, item);
         // Each group has its own local memory.
         let is_unordered = |old: &Record| {
-            if old.group == group { old.epoch == epoch } else { old.group != 0 && !access.is_local }
+            if old.group == group { old.epoch >= group_epoch } else { old.group != 0 && !access.is_local }
+        };
+        let size = self.sub_group_size;
+        let is_rival = |old: &Record, other: &Accessor| match old.group == group {
+            true if old.epoch == epoch => other.item() != item,
+            true => other.item() / size != item / size,
+            false => true,
         };
         let mut rival = None;
         for at in address / granularity..(address + access.size) / granularity {
@@ -293,7 +311,7 @@ impl Detector {
                 self.pages.entry(page).or_insert_with(|| vec![Cell::default(); PAGE_CELLS as usize].into());
             let cell = &mut page[(at % PAGE_CELLS) as usize];
             for old in cell.iter().filter(|old| is_unordered(old)) {
-                for other in old.accessors.iter().filter(|other| old.group != group || other.item() != item) {
+                for other in old.accessors.iter().filter(|other| is_rival(old, other)) {
                     let Event::Access(earlier) = self.events[other.event()] else { continue };
                     if earlier.kind != access.kind || (access.kind == Kind::Write && !changes_nothing) {
                         let work_item = (self.groups[old.group as usize - 1], other.item());
@@ -302,7 +320,7 @@ impl Detector {
                 }
             }
             let own = &mut cell[usize::from(access.kind == Kind::Read)];
-            if !is_unordered(own) {
+            if !is_unordered(own) || (own.group == group && own.epoch != epoch) {
                 *own = Record { group, epoch, accessors: [accessor; 2] };
             } else if own.group == group {
                 own.add(accessor, access.kind);

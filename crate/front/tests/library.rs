@@ -68,6 +68,37 @@ fn arithmetic() {
 }
 
 #[test]
+fn bits_and_dot_products() {
+    check(&["bitfield_insert|bitfield_extract_signed|bitfield_extract_unsigned|bit_reverse|dot_acc_sat"]);
+    check(&["dot|dot_acc_sat", "_4x8packed_", "uu_uint|ss_int|us_int|su_int"]);
+}
+
+#[test]
+fn collectives() {
+    const SCANS: &str = "reduce_|scan_inclusive_|scan_exclusive_";
+    check(&["get_", "max_sub_group_size|sub_group_size|num_sub_groups|enqueued_num_sub_groups"]);
+    check(&["get_sub_group_", "id|local_id|eq_mask|ge_mask|gt_mask|le_mask|lt_mask"]);
+    check(&["work_group_|sub_group_|sub_group_non_uniform_", "any|all|broadcast"]);
+    check(&["work_group_|sub_group_", SCANS, "add|min|max"]);
+    check(&[
+        "sub_group_non_uniform_",
+        SCANS,
+        "add|mul|min|max|and|or|xor|logical_and|logical_or|logical_xor",
+    ]);
+    check(&["sub_group_clustered_reduce_", "add|mul|min|max|and|or|xor|logical_and|logical_or|logical_xor"]);
+    check(&[
+        "sub_group_",
+        "barrier|elect|non_uniform_all_equal|broadcast_first|inverse_ballot|rotate|clustered_rotate",
+    ]);
+    check(&[
+        "sub_group_ballot",
+        "|_bit_extract|_bit_count|_inclusive_scan|_exclusive_scan|_find_lsb|_find_msb",
+    ]);
+    check(&["sub_group_shuffle|intel_sub_group_shuffle", "|_xor|_up|_down"]);
+    check(&["intel_sub_group_block_", "read|write", "|2|4|8"]);
+}
+
+#[test]
 fn relations() {
     check(&["is", "equal|notequal|greater|greaterequal|less|lessequal|lessgreater"]);
     check(&["is", "finite|inf|nan|normal|ordered|unordered"]);

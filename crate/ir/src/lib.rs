@@ -25,11 +25,11 @@ pub use diagnostic::{Diagnostic, Severity, Span};
 pub use function::{Block, Function, Inst, Label, Reg, ValueInfo, Values, Var};
 pub use module::{
     Argument, ArgumentKind, Format, FormatArgument, FuncId, ImageAccess, ImageKind, Kernel, Module, Number,
-    Object, ObjectId, Qualifiers, Relocation, Shape, Storage,
+    Object, ObjectId, Qualifiers, Relocation, SUB_GROUP_SIZES, Shape, Storage,
 };
 pub use op::{
-    Access, Addressing, Atomic, Binary, Check, Compare, Convert, ImageField, Input, Meter, Op, Query, Unary,
-    Unroll,
+    Access, Addressing, Atomic, Binary, Check, Collective, Compare, Convert, ImageField, Input, Lanes, Meter,
+    Op, Query, Unary, Unroll,
 };
 pub use value::{Space, Type, Value};
 pub use verify::verify;

@@ -147,6 +147,18 @@ pub struct Kernel {
     pub required_local_size: Option<[u32; 3]>,
     /// This is the text of `CL_KERNEL_ATTRIBUTES`, such as `vec_type_hint(float4) reqd_work_group_size(8,8,1)`.
     pub attributes: String,
+    /// `intel_reqd_sub_group_size` sets this to one of [`SUB_GROUP_SIZES`].
+    pub required_sub_group_size: Option<u32>,
+}
+
+/// A kernel may ask for any of these sizes, on every device. The last is the default.
+pub const SUB_GROUP_SIZES: [u32; 3] = [8, 16, 32];
+
+impl Kernel {
+    /// Returns the number of work-items in each sub-group but a group's last, which may have fewer.
+    pub fn sub_group_size(&self) -> u32 {
+        self.required_sub_group_size.unwrap_or(SUB_GROUP_SIZES[SUB_GROUP_SIZES.len() - 1])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -40,12 +40,17 @@ pub enum Op {
     Declare(ObjectId),
     /// It clears a whole object. The work-items of a group clear a local one together.
     Zero(ObjectId),
-    /// It waits for the work-group, and orders its accesses to the named memory.
-    Barrier { local: bool, global: bool },
+    /// It waits for the work-group, and orders its accesses to the named memory. With `sub_group`, the program
+    /// relies on that only within each sub-group.
+    Barrier { local: bool, global: bool, sub_group: bool },
     /// It orders one work-item's accesses.
     Fence,
     /// It takes `[Bool]`, waits for the work-group, and gives whether that holds for any of its work-items.
     Vote,
+    /// It exchanges values between the work-items that reach it together.
+    Collective(Collective),
+    /// It exchanges values between all the lanes of one of the device's own subgroups. Only passes make these.
+    Lanes(Lanes),
 
     /// It gives a fact about the launch or the device, as an `I32` or, where noted, a `Bool`.
     Query(Query),
@@ -315,6 +320,28 @@ pub enum Atomic {
     CompareExchange,
 }
 
+/// A sub-group is a run of `Kernel::sub_group_size` work-items with consecutive local indices, and a work-item's
+/// *lane* is its position in that. A work-item that is not at the instruction supplies zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Collective {
+    /// It takes `[Bool]`, and gives an `I32` with a bit for each lane in which that holds.
+    Ballot,
+    /// It takes `[I32, lane]`, and gives the `I32` of that lane, counted modulo the sub-group's size.
+    Shuffle,
+    /// It takes `[I32, local index]`, and gives the `I32` of that work-item of the whole group.
+    GroupShuffle,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lanes {
+    /// It takes `[Bool]`, and gives whether that holds in any lane.
+    Any,
+    /// It takes `[Bool, part]`, and gives an `I32` with a bit for each of the 32 lanes from `32 * part` on.
+    Ballot,
+    /// It takes `[I32, lane]`, and gives the `I32` of that lane.
+    Shuffle,
+}
+
 /// An access says how a load, store or atomic finds its bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
@@ -370,6 +397,10 @@ pub enum Query {
     WorkDim,
     /// This is the work-item's position in its group, counted along x first.
     LocalIndex,
+    /// This is the number of work-items in a whole sub-group.
+    SubGroupSize,
+    /// This is the work-item's position in the device's own subgroup. Only passes ask for it.
+    Lane,
     /// This `Bool` says whether the device's `Mad` is known to round once.
     FusedMad,
 }

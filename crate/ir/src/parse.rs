@@ -43,6 +43,7 @@ impl FromStr for Module {
             args: Vec::new(),
             required_local_size: None,
             attributes: String::new(),
+            required_sub_group_size: None,
         });
         module.kernels.extend(kernel);
         Ok(module)

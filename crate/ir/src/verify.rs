@@ -7,8 +7,8 @@
 //! - For a back end, every access has a guard or a recorded proof: [`Module::find_unguarded`].
 
 use crate::{
-    Addressing, Atomic, Binary, Block, Compare, Convert, Function, Inst, Label, Module, Op, Query, Reg, Type,
-    Unary, Value,
+    Addressing, Atomic, Binary, Block, Collective, Compare, Convert, Function, Inst, Label, Lanes, Module,
+    Op, Query, Reg, Type, Unary, Value,
 };
 use cranelift_entity::EntitySet;
 
@@ -149,7 +149,11 @@ impl<'a> Verifier<'a> {
             (Op::Atomic(op, _), &[_, _, a], &[r]) => op != Atomic::CompareExchange && r.is_int() && a == r,
             (Op::Declare(object) | Op::Zero(object), [], []) => self.module.objects.is_valid(object),
             (Op::Barrier { .. } | Op::Fence | Op::Unreachable, [], []) => true,
-            (Op::Vote, [Bool], [Bool]) | (Op::Check(_), [Ptr(_)], []) => true,
+            (Op::Collective(Collective::Ballot), [Bool], [I32]) => true,
+            (Op::Collective(Collective::Shuffle | Collective::GroupShuffle), [I32, I32], [I32]) => true,
+            (Op::Lanes(Lanes::Ballot), [Bool, I32], [I32]) => true,
+            (Op::Lanes(Lanes::Shuffle), [I32, I32], [I32]) => true,
+            (Op::Vote | Op::Lanes(Lanes::Any), [Bool], [Bool]) | (Op::Check(_), [Ptr(_)], []) => true,
             (Op::Query(query), [], &[r]) => r == if query == Query::FusedMad { Bool } else { I32 },
             (Op::ImageInfo(_), [Ptr(_)], [I32]) | (Op::Input(_), [], [_]) => true,
             (Op::Print(format), _, [I32]) => (format as usize) < self.module.formats.len(),

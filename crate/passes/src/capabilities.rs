@@ -11,6 +11,9 @@ pub struct Capabilities {
     pub max_exit_nesting: usize,
     /// A function with more parameters than this is always inlined.
     pub max_parameters: usize,
+    /// `predicate` may keep just the lanes of the device's own subgroups together, and not the whole group, where
+    /// only sub-groups exchange values.
+    pub lane_votes: bool,
 }
 
 impl Capabilities {
@@ -21,6 +24,7 @@ impl Capabilities {
             max_nesting: usize::MAX,
             max_exit_nesting: usize::MAX,
             max_parameters: usize::MAX,
+            lane_votes: false,
         }
     }
 }

@@ -231,7 +231,9 @@ impl Runner<'_> {
         let fused_mad = floats.singles == Singles::Fused;
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
-        self.pass("launch", f, |_, f| launch::answer_queries(f, variant, fused_mad));
+        self.pass("launch", f, |module, f| {
+            launch::answer_queries(f, variant, module.kernels[0].sub_group_size(), fused_mad)
+        });
         if floats.singles != Singles::Exact {
             self.pass("division", f, |module, f| division::approximate(f, module.relaxed_math));
         }

@@ -1,7 +1,7 @@
 //! Runs single passes on the IR text in `tests/ir`, for groups of 64.
 
 use crate::analysis::ranges::{self, Facts};
-use crate::lower::{contraction, demote, launch, lockstep, pointers, predicate, print};
+use crate::lower::{collectives, contraction, demote, launch, lockstep, pointers, predicate, print};
 use crate::optimise::inline::{self, Summary};
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, ssa, tables, unroll};
 use crate::safety::watchdog::{self, Watch};
@@ -21,6 +21,10 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
     match pass {
         "accumulate" => _ = accumulate::run(module, f),
         "aggregates" => _ = aggregates::run(module, f),
+        "collectives" | "lanes" => {
+            let max_lanes = (pass == "lanes").then_some(64);
+            collectives::run(module, f, collectives::Arrangement { items: 64, indices: 64, max_lanes });
+        }
         "contraction" => contraction::contract(module, f, CAPABILITIES.floats),
         "cse" => _ = cse::run(module, f),
         "dce" => _ = dce::run(f),
@@ -34,10 +38,13 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
                 callees.map(|callee| Summary::of(module, callee, &CAPABILITIES)).collect();
             inline::run(module, f, &summaries, false).unwrap();
         }
-        "launch" => launch::answer_queries(f, &variant, false),
+        "launch" => launch::answer_queries(f, &variant, 32, false),
         "lockstep" => lockstep::run(module, f, &variant),
         "pointers" => _ = pointers::run(module, f),
         "predicate" => predicate::run(module, f, &CAPABILITIES, false),
+        "predicate-lanes" => {
+            predicate::run(module, f, &Capabilities { lane_votes: true, ..CAPABILITIES }, false)
+        }
         "print" => print::lower(module, f),
         "ranges" => _ = ranges::run(f, &Facts::of(LOCAL_SIZE)),
         "slice" => launch::slice(f, &variant),

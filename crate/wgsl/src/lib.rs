@@ -10,7 +10,8 @@ use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
 use webcl_passes::watchdog::{Mode, Watch, Watched};
 use webcl_passes::{
-    Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug,
+    Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, collectives, emulation, usage,
+    verify_in_debug,
 };
 
 /// The compiler may need this much workgroup memory for itself, so a device does not report it.
@@ -36,6 +37,18 @@ pub struct Target {
     pub int64_atomics: bool,
     /// The host adds bounds checks of its own, as browsers do.
     pub clamps_indices: bool,
+    pub subgroups: Option<Subgroups>,
+}
+
+/// Describes a device with WGSL's `subgroups`. It must cut a one-dimensional workgroup into subgroups of
+/// consecutive invocations, which WGSL does not promise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subgroups {
+    /// The driver chooses a power of two from `min_lanes` to `max_lanes` for each shader.
+    pub min_lanes: u32,
+    pub max_lanes: u32,
+    /// A shader must say `enable subgroups`, as the standard has it. naga refuses that.
+    pub needs_directive: bool,
 }
 
 impl Target {
@@ -50,6 +63,7 @@ impl Target {
         clamps_indices: true,
         floats: Floats::LEAST,
         int64_atomics: false,
+        subgroups: None,
     };
 
     pub fn settings<'a>(&self, variant: &'a Variant, safety: Safety) -> Settings<'a> {
@@ -64,6 +78,7 @@ impl Target {
             max_exit_nesting: 72,
             // WGSL allows 255 parameters, and a 64-bit integer may take two.
             max_parameters: 120,
+            lane_votes: false,
         }
     }
 }
@@ -104,7 +119,10 @@ pub fn emit(
     target: &Target,
 ) -> Result<Shader, Diagnostic> {
     let Prepared { variant, safety, .. } = prepared;
-    let group = legalise::Group::new(&module.kernels[0], variant.local_size, target)?;
+    let mut group = legalise::Group::new(&module.kernels[0], variant.local_size, target)?;
+    if prepared.entry().body.any(&mut collectives::is_collective) {
+        group = group.on_subgroups(&module.kernels[0], target);
+    }
     print::shader(
         legalise::run(module, variant, group, target, *safety, watch, &mut verify_in_debug)?,
         variant,

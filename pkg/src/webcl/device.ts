@@ -11,8 +11,9 @@ export const VERSION = "WebCL 1.0 webcl-wgpu";
 const EVERYWHERE = ["KHR_fp16", "KHR_fp64", "WEBCL_system_info", "WEBCL_validation_info"];
 const IN_BROWSERS = ["KHR_gl_sharing", "WEBCL_html_image", "WEBCL_html_video"];
 /** A device lists each of these extensions of the language only once WebCL's of that name is enabled. */
-const ENABLED_BY_HOST = ["fp16", "fp64"];
-const NOT_IN_WEBCL = ["3d_image_writes", "int64_base_atomics", "int64_extended_atomics"];
+const ENABLED_BY_HOST = ["cl_khr_fp16", "cl_khr_fp64"];
+/** Of the other extensions, WebCL has only these. */
+const IN_WEBCL = /_int32_|_byte_addressable_store/;
 
 /** WebCL has its own versions, keeps an adapter's name from pages by default, and has no 3D images. */
 function webclAnswers(device: WebCLDevice): Record<number, unknown> {
@@ -50,8 +51,9 @@ export class WebCLDevice {
   constructor(platform: WebCLPlatform, id: number) {
     this.platform = platform;
     this.id = id;
-    for (const name of [...ENABLED_BY_HOST, ...(platform.strict ? NOT_IN_WEBCL : [])]) {
-      platform.handle.setExtension(id, `cl_khr_${name}`, false);
+    const listed = String(platform.handle.queryDevice(id, CL.DEVICE_EXTENSIONS)).split(" ");
+    for (const name of platform.strict ? listed.filter((name) => !IN_WEBCL.test(name)) : ENABLED_BY_HOST) {
+      platform.handle.setExtension(id, name, false);
     }
   }
 

@@ -49,7 +49,8 @@ fn cases_pass_within_webgpus_defaults() {
 #[test]
 fn cases_pass_when_suspended_at_every_chance() {
     for flags in ["--device cpu", "--device gpu", "--portable"] {
-        let output = run_cases(&format!("test language guards --suspend --budget inf {flags}")).exits(0);
+        let output =
+            run_cases(&format!("test language guards collectives --suspend --budget inf {flags}")).exits(0);
         assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
     }
 }

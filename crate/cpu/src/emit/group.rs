@@ -178,8 +178,8 @@ impl<'a> Emitter<'a, '_> {
                 self.asm.end();
             }
             (Op::Break(_) | Op::Continue(_), _) => self.jump(&Inst::new(inst.op, &carried, inst.span)),
-            (Op::Barrier { local, global }, _) if self.unit.arrivals.is_some() => {
-                self.note(Event::Barrier { local, global }, |this| {
+            (Op::Barrier { local, global, sub_group }, _) if self.unit.arrivals.is_some() => {
+                self.note(Event::Barrier { local, global, sub_group }, |this| {
                     _ = this.asm.op().i32_const(0).i32_const(0).i32_const(0)
                 });
             }

@@ -24,6 +24,7 @@ pub struct Callee {
     pub required_local_size: Option<[u32; 3]>,
     /// These are a kernel's attributes, each as it was written.
     pub attributes: Vec<String>,
+    pub required_sub_group_size: Option<u32>,
     /// A call of this function was seen to reach a barrier.
     pub has_barrier: bool,
     /// Its result was seen to depend on the work-item's id.
@@ -54,6 +55,7 @@ impl Checker<'_> {
             linkage: if is_builtin { Linkage::Internal } else { Linkage::External },
             required_local_size: None,
             attributes: Vec::new(),
+            required_sub_group_size: None,
             calls: Vec::new(),
             function: None,
         });

@@ -235,7 +235,16 @@ impl Checker<'_> {
         let name = callee.name.to_string();
         let required_local_size = callee.required_local_size;
         let attributes = callee.attributes.join(" ");
-        self.module.kernels.push(Kernel { name, span, function, args, required_local_size, attributes });
+        let required_sub_group_size = callee.required_sub_group_size;
+        self.module.kernels.push(Kernel {
+            name,
+            span,
+            function,
+            args,
+            required_local_size,
+            required_sub_group_size,
+            attributes,
+        });
     }
 
     fn argument(&mut self, parameter: &Parameter) -> Option<Argument> {

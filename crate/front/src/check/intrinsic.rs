@@ -4,7 +4,7 @@ use super::Checker;
 use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
-use webcl_ir::{Access, Atomic, Binary, ImageField, Op, Query, Space, Span, Unary, Value};
+use webcl_ir::{Access, Atomic, Binary, Collective, ImageField, Op, Query, Space, Span, Unary, Value};
 
 const QUIET_NAN: Value = Value::Const(webcl_ir::Type::F32, 0x7fc0_0000);
 
@@ -31,7 +31,13 @@ impl Checker<'_> {
             (_, Some(query)) => {
                 (Op::Query(query), if query == Query::FusedMad { Type::BOOL } else { Type::UINT })
             }
-            ("barrier", _) => (Op::Barrier { local: literal(0)? != 0, global: literal(1)? != 0 }, Type::VOID),
+            ("barrier" | "sub_group_barrier", _) => {
+                let sub_group = name != "barrier";
+                (Op::Barrier { local: literal(0)? != 0, global: literal(1)? != 0, sub_group }, Type::VOID)
+            }
+            ("vote" | "ballot" | "sub_group_shuffle" | "work_group_shuffle", _) => {
+                return Some(self.collective(name, &args, span));
+            }
             ("fence", _) => (Op::Fence, Type::VOID),
             ("fast_math", _) => {
                 return Some(self.integer(self.shared_options.fast_relaxed_math.into(), Scalar::Bool, span));
@@ -74,6 +80,17 @@ impl Checker<'_> {
         };
         let operands: Vec<_> = args.iter().map(|&arg| self.coerce(arg, ty)).collect();
         Some(self.componentwise(op, &operands, ty, span))
+    }
+
+    fn collective(&mut self, name: &str, args: &[ExprId], span: Span) -> ExprId {
+        let (op, operand, result) = match name {
+            "vote" => (Op::Vote, Type::BOOL, Type::BOOL),
+            "ballot" => (Op::Collective(Collective::Ballot), Type::BOOL, Type::UINT),
+            "sub_group_shuffle" => (Op::Collective(Collective::Shuffle), Type::UINT, Type::UINT),
+            _ => (Op::Collective(Collective::GroupShuffle), Type::UINT, Type::UINT),
+        };
+        let operands: Vec<_> = args.iter().map(|&arg| self.coerce(arg, operand)).collect();
+        self.node(ExprKind::Apply(op), &operands, result, span)
     }
 
     fn atomic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
@@ -122,6 +139,7 @@ fn query(name: &str, dimension: Option<i128>) -> Option<Query> {
     let along: fn(u8) -> Query = match name {
         "work_dim" => return Some(Query::WorkDim),
         "local_index" => return Some(Query::LocalIndex),
+        "sub_group_size" => return Some(Query::SubGroupSize),
         "fused_mad" => return Some(Query::FusedMad),
         "global_id" => Query::GlobalId,
         "local_id" => Query::LocalId,

@@ -28,6 +28,7 @@ fn members(item: &str) -> &str {
         "@real" => "float,double,half",
         "@atomics" => "atomic:int,atomic:uint,atom:int,atom:uint,atom:long,atom:ulong",
         "@vector" => "2,3,4,8,16",
+        "@scans" => "reduce,scan_inclusive,scan_exclusive",
         "@rounding" => ",_rte,_rtz,_rtp,_rtn",
         _ => item,
     }

@@ -4,7 +4,7 @@ use super::{Parsed, Parser};
 use crate::rule;
 use crate::token::TokenKind;
 use crate::types::Type;
-use webcl_ir::Unroll;
+use webcl_ir::{SUB_GROUP_SIZES, Unroll};
 
 /// `aligned` with no number means this alignment, which is enough for any type.
 const GREATEST_ALIGNMENT: u16 = 128;
@@ -15,8 +15,8 @@ const HINTS: &str = "always_inline annotate cold const convergent deprecated end
     used vec_type_hint visibility warn_unused_result weak work_group_size_hint";
 
 /// `Parser::attribute` acts on these attributes.
-const IMPLEMENTED: &str =
-    "aligned ext_vector_type opencl_unroll_hint overloadable packed reqd_work_group_size vector_size";
+const IMPLEMENTED: &str = "aligned ext_vector_type intel_reqd_sub_group_size opencl_unroll_hint overloadable \
+    packed reqd_work_group_size vector_size";
 
 /// Returns whether the attribute is taken without a diagnostic.
 pub fn has_attribute(name: &str) -> bool {
@@ -29,6 +29,7 @@ pub struct Attributes {
     pub packed: bool,
     pub overloadable: bool,
     pub required_local_size: Option<[u32; 3]>,
+    pub required_sub_group_size: Option<u32>,
     pub unroll: Option<Unroll>,
     /// `ext_vector_type` or `vector_size` sets this, and `Parser::vectorized` takes it.
     vector: Option<Width>,
@@ -73,6 +74,14 @@ impl Parser<'_, '_> {
             "aligned" if !self.is("(") => found.align = found.align.max(Some(GREATEST_ALIGNMENT)),
             "aligned" => self.alignment(found)?,
             "reqd_work_group_size" => found.required_local_size = Some(self.counts()?),
+            "intel_reqd_sub_group_size" => match self.counts()? {
+                [size] if SUB_GROUP_SIZES.contains(&size) => found.required_sub_group_size = Some(size),
+                _ => self.check.error(
+                    rule::ATTRIBUTE,
+                    self.since(span),
+                    "a sub-group has 8, 16 or 32 work-items",
+                ),
+            },
             "ext_vector_type" => found.vector = Some(Width::Components(self.counts::<1>()?[0])),
             "vector_size" => found.vector = Some(Width::Bytes(self.counts::<1>()?[0])),
             "opencl_unroll_hint" if !self.is("(") => found.unroll = Some(Unroll::Full),

@@ -113,8 +113,12 @@ impl Parser<'_, '_> {
             callee.attributes = std::mem::take(&mut self.kernel_attributes);
         }
         callee.required_local_size = declarator.attributes.required_local_size.or(callee.required_local_size);
+        callee.required_sub_group_size =
+            declarator.attributes.required_sub_group_size.or(callee.required_sub_group_size);
         if callee.required_local_size.is_some() && !callee.is_kernel {
             self.check.error(rule::ATTRIBUTE, span, "only a kernel takes `reqd_work_group_size`");
+        } else if callee.required_sub_group_size.is_some() && !callee.is_kernel {
+            self.check.error(rule::ATTRIBUTE, span, "only a kernel takes `intel_reqd_sub_group_size`");
         }
         known.extend(earlier.is_none().then_some(id));
         let symbol = if overloads { Symbol::Overloads(known) } else { Symbol::Function(id) };

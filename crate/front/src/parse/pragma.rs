@@ -25,6 +25,15 @@ const ALWAYS_ON: [&str; 9] = [
     "cl_nv_pragma_unroll",
 ];
 
+/// Nor do those whose names start like this, which WebCL lacks.
+const IN_LIBRARY: [&str; 5] = [
+    "cl_intel_required_subgroup_size",
+    "cl_intel_subgroups",
+    "cl_khr_extended_bit_ops",
+    "cl_khr_integer_dot_product",
+    "cl_khr_subgroup",
+];
+
 #[derive(Default)]
 pub struct Pragmas {
     /// Each `unroll` or `nounroll` is kept under the position of the token that follows it.
@@ -70,7 +79,10 @@ impl Pragmas {
     fn enable(&mut self, check: &mut Checker, name: &str, span: Span) {
         self.half |= name == FP16;
         self.double |= name == FP64 || name == "cl_amd_fp64";
-        let is_on = ALWAYS_ON.contains(&name) || check.options.extensions.iter().any(|own| own == name);
+        let is_in_library = !check.options.strict && IN_LIBRARY.iter().any(|stem| name.starts_with(stem));
+        let is_on = is_in_library
+            || ALWAYS_ON.contains(&name)
+            || check.options.extensions.iter().any(|own| own == name);
         let is_optional =
             [FP16, FP64, "cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"].contains(&name);
         if is_optional && !is_on && check.options.strict {

@@ -3,8 +3,8 @@
 use super::tokens::{Parsed, spelled};
 use super::{Parser, SCALAR_TYPES};
 use crate::{
-    Access, Atomic, Binary, Check, Compare, Convert, FuncId, ImageField, Input, Label, Meter, Op, Query,
-    Type, Unary, Unroll, ValueInfo, Var,
+    Access, Atomic, Binary, Check, Collective, Compare, Convert, FuncId, ImageField, Input, Label, Lanes,
+    Meter, Op, Query, Type, Unary, Unroll, ValueInfo, Var,
 };
 
 const UNARY: &[Unary] = {
@@ -41,9 +41,12 @@ const METERS: &[Meter] = {
     use Meter::*;
     &[Chunk, ItemChunks, DispatchChunks, Contention, StatusAt, Serial]
 };
+const COLLECTIVES: &[Collective] = &[Collective::Ballot, Collective::Shuffle, Collective::GroupShuffle];
+const LANES: &[Lanes] = &[Lanes::Any, Lanes::Ballot, Lanes::Shuffle];
 const PLAIN_OPS: &[Op] =
     &[Op::Select, Op::Mad, Op::Fma, Op::PtrDiff, Op::Fence, Op::Vote, Op::Return, Op::Unreachable];
-const PLAIN_QUERIES: &[Query] = &[Query::WorkDim, Query::LocalIndex, Query::FusedMad];
+const PLAIN_QUERIES: &[Query] =
+    &[Query::WorkDim, Query::LocalIndex, Query::SubGroupSize, Query::Lane, Query::FusedMad];
 
 impl Parser<'_> {
     /// An access comes back as `Access::PLAIN`, for the caller to fill in.
@@ -69,8 +72,11 @@ impl Parser<'_> {
             "barrier" => self.braced(|this| {
                 let local = this.field("local", Self::flag)?;
                 let global = this.field("global", Self::flag)?;
-                Ok(Op::Barrier { local, global })
+                let sub_group = this.field("sub_group", Self::flag)?;
+                Ok(Op::Barrier { local, global, sub_group })
             })?,
+            "collective" => Op::Collective(self.parenthesized(|this| this.tokens.one_of(COLLECTIVES))?),
+            "lanes" => Op::Lanes(self.parenthesized(|this| this.tokens.one_of(LANES))?),
             "declare" => Op::Declare(self.object()?),
             "zero" => Op::Zero(self.object()?),
             "imageinfo" => Op::ImageInfo(self.parenthesized(Self::image_field)?),

@@ -121,6 +121,7 @@ impl CostModel {
             (_, Some(Space::Global)) => 24.0,
             (_, Some(_)) => 12.0,
             (Op::Barrier { .. } | Op::Vote, _) => 64.0,
+            (Op::Collective(_), _) => 48.0,
             (Op::Zero(object), _) => f64::from(module.objects[object].size / 4),
             (Op::Call(callee), _) => self.callees[callee.as_u32() as usize],
             (Op::Binary(SDiv | UDiv | SRem | URem), _) if inst.args[1].reg().is_some() => {

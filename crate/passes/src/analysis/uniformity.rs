@@ -6,7 +6,7 @@ use crate::Capabilities;
 use crate::analysis::usage::{self, Memory};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
-use webcl_ir::{Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
+use webcl_ir::{Block, Collective, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
 
 /// Returns false if no construct can be `deep`, which is quicker to tell.
 pub fn may_be_deep(function: &Function, capabilities: &Capabilities) -> bool {
@@ -19,6 +19,7 @@ pub fn may_be_deep(function: &Function, capabilities: &Capabilities) -> bool {
 #[derive(Clone, Copy, Default)]
 struct Contents {
     has_barrier: bool,
+    needs_group: bool,
     levels: usize,
     /// This counts each early exit as one more level around the code that follows it.
     exit_levels: usize,
@@ -30,6 +31,7 @@ impl Contents {
     fn and(self, other: Contents) -> Contents {
         Contents {
             has_barrier: self.has_barrier || other.has_barrier,
+            needs_group: self.needs_group || other.needs_group,
             levels: self.levels.max(other.levels),
             exit_levels: self.exit_levels.max(other.exit_levels),
             reach: self.reach.max(other.reach),
@@ -41,6 +43,8 @@ impl Contents {
 pub struct Uniformity {
     /// These constructs hold a barrier.
     pub synchronised: EntitySet<Label>,
+    /// These constructs hold a barrier that is more than an exchange within sub-groups.
+    pub needs_group: EntitySet<Label>,
     /// These constructs have more levels inside them than the back end allows.
     pub deep: EntitySet<Label>,
     /// Work-items may enter, repeat or leave these constructs in different ways.
@@ -79,6 +83,8 @@ impl Uniformity {
         let mut early_exits = 0;
         for inst in &block.insts {
             all.has_barrier |= is_barrier(inst);
+            all.needs_group |= is_barrier(inst)
+                && !matches!(inst.op, Op::Collective(Collective::Ballot | Collective::Shuffle));
             let left =
                 inst.op.target().and_then(|target| enclosing.iter().rev().position(|&outer| outer == target));
             all.reach = all.reach.max(left.map_or(0, |crossed| crossed + 1));
@@ -89,6 +95,9 @@ impl Uniformity {
             enclosing.pop();
             if inside.has_barrier {
                 self.synchronised.insert(label);
+            }
+            if inside.needs_group {
+                self.needs_group.insert(label);
             }
             if inside.levels >= capabilities.max_nesting
                 || inside.exit_levels >= capabilities.max_exit_nesting
@@ -104,8 +113,9 @@ impl Uniformity {
     }
 }
 
+/// Returns whether work-items must be at an instruction together.
 pub fn is_barrier(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Barrier { .. } | Op::Vote)
+    matches!(inst.op, Op::Barrier { .. } | Op::Vote | Op::Collective(_))
 }
 
 struct Walk<'a> {

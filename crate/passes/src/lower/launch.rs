@@ -14,7 +14,7 @@ pub fn input(b: &mut Builder, input: Input) -> Value {
 
 /// Answers the queries that the variant decides. Those that remain ask for ids and numbers of groups, in
 /// the whole launch.
-pub fn answer_queries(function: &mut Function, variant: &Variant, fused_mad: bool) {
+pub fn answer_queries(function: &mut Function, variant: &Variant, sub_group_size: u32, fused_mad: bool) {
     if !function.body.any(&mut |inst| matches!(inst.op, Op::Query(_))) {
         return;
     }
@@ -23,6 +23,7 @@ pub fn answer_queries(function: &mut Function, variant: &Variant, fused_mad: boo
         let Op::Query(query) = inst.op else { return None };
         one(match query {
             Query::FusedMad => Value::bool(fused_mad),
+            Query::SubGroupSize => Value::u32(sub_group_size),
             Query::WorkDim => input(b, Input::WorkDim),
             Query::LocalSize(d) => Value::u32(size(d)),
             Query::LocalId(d) if size(d) == 1 => Value::u32(0),

@@ -1,5 +1,6 @@
 //! These passes replace what back ends lack, such as pointers and `printf`, with simpler instructions.
 
+pub mod collectives;
 pub(crate) mod contraction;
 pub mod demote;
 pub(crate) mod division;

@@ -8,6 +8,10 @@
 //!
 //! So a condition that is uniform only at run time works, and so does one that OpenCL leaves undefined,
 //! such as an early return before a barrier.
+//!
+//! Shuffles and ballots count as barriers, and an inactive work-item gives them zero. Where a construct has no
+//! other barrier, and the device has subgroups of its own, those take the votes instead of the whole group. They
+//! also skip each branch in which none of their lanes is active.
 
 use crate::analysis::uniformity::{Uniformity, is_barrier, may_be_deep};
 use crate::optimise::ssa;
@@ -15,8 +19,8 @@ use crate::rewrite::reopen;
 use crate::{Capabilities, tidy};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Function, Inst, Label, Module, Op, Reg, Space, Type, Unary, Value,
-    ValueInfo, Values, Var,
+    Binary, Block, Builder, Compare, Function, Inst, Label, Lanes, Module, Op, Reg, Space, Type, Unary,
+    Value, ValueInfo, Values, Var,
 };
 
 const ACTIVE: Value = Value::Const(Type::I32, 0);
@@ -72,7 +76,16 @@ fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities
     let uniformity = Uniformity::of(module, function, capabilities, true);
     let (mut b, insts) = reopen(function);
     let waiting = b.function.vars.push(ValueInfo::named(Type::I32, "waiting"));
-    let mut flattener = Flattener { module, b, uniformity, waiting, points: 0, jumps: FxHashMap::default() };
+    let mut flattener = Flattener {
+        module,
+        b,
+        uniformity,
+        waiting,
+        lane_votes: capabilities.lane_votes,
+        vote: Op::Vote,
+        points: 0,
+        jumps: FxHashMap::default(),
+    };
     flattener.insts(insts, Active::All);
     *function = flattener.b.finish();
     ssa::run(function);
@@ -93,6 +106,9 @@ struct Flattener<'a> {
     b: Builder,
     uniformity: Uniformity,
     waiting: Var,
+    lane_votes: bool,
+    /// This operation votes in the present construct.
+    vote: Op,
     points: u32,
     /// Each jump to a flattened construct has a resume point, and the variables that take its values.
     jumps: FxHashMap<Op, (Value, Vec<Var>)>,
@@ -145,6 +161,10 @@ impl Flattener<'_> {
                     if op.access().is_some() {
                         let is_active = self.is_active();
                         inst.args[1] = self.b.and(is_active, inst.args[1]);
+                    } else if let Op::Vote | Op::Collective(_) = op {
+                        let is_active = self.is_active();
+                        let zero = Value::zero(self.b.type_of(inst.args[0]));
+                        inst.args[0] = self.b.select(is_active, inst.args[0], zero);
                     }
                     self.b.push(inst);
                 }
@@ -181,7 +201,7 @@ impl Flattener<'_> {
             return self.b.push(inst);
         }
         let is_active = self.is_active();
-        let anyone = self.b.value(Op::Vote, &[is_active], Type::Bool);
+        let anyone = self.b.value(self.vote, &[is_active], Type::Bool);
         self.only_if(anyone, inst);
     }
 
@@ -241,10 +261,25 @@ impl Flattener<'_> {
         self.insts(block.insts, Active::PossiblyNone);
     }
 
+    fn inline_if_any_lane(&mut self, block: Block) {
+        let is_active = self.is_active();
+        let anyone = self.b.value(self.vote, &[is_active], Type::Bool);
+        let label = self.b.function.label();
+        self.b.open();
+        self.inline(block);
+        self.b.jump(Op::Break(label), &[]);
+        let blocks = vec![self.b.close(), self.b.block(label, |_| Values::new())];
+        self.b.construct(Op::If(label), &[anyone], blocks, &[]);
+    }
+
     fn flatten_construct(&mut self, label: Label, mut inst: Inst) {
         let (end, result_vars) = self.add_target(Op::Break(label), &inst.results);
         result_vars.iter().for_each(|&var| self.b.set(var, Value::zero(self.b.function.vars[var].ty)));
         let blocks = std::mem::take(&mut inst.blocks);
+        let outer_vote = self.vote;
+        if self.lane_votes && !self.uniformity.needs_group.contains(label) {
+            self.vote = Op::Lanes(Lanes::Any);
+        }
         if let Op::Loop(..) = inst.op {
             for body in blocks {
                 self.repeat(label, &inst, body);
@@ -260,9 +295,14 @@ impl Flattener<'_> {
             self.set_if(is_active, self.waiting, chosen);
             for (block, point) in blocks.into_iter().zip(points) {
                 self.resume(point);
-                self.inline(block);
+                if self.vote != Op::Vote && !matches!(inst.op, Op::Scope(_)) && block.insts.len() > 1 {
+                    self.inline_if_any_lane(block);
+                } else {
+                    self.inline(block);
+                }
             }
         }
+        self.vote = outer_vote;
         self.resume(end);
         self.receive(&inst.results, &result_vars);
     }
@@ -285,7 +325,7 @@ impl Flattener<'_> {
         self.b.open();
         let mut goes_on = self.is_active();
         if self.uniformity.synchronised.contains(label) {
-            goes_on = self.b.value(Op::Vote, &[goes_on], Type::Bool);
+            goes_on = self.b.value(self.vote, &[goes_on], Type::Bool);
         }
         let done = self.b.unary(Unary::Not, goes_on);
         self.b.when(done, |b| b.jump(Op::Break(rounds), &[]));

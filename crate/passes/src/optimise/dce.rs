@@ -30,7 +30,8 @@ pub fn run(function: &mut Function) -> bool {
 }
 
 fn removable(inst: &Inst) -> bool {
-    inst.op.is_pure() || matches!(inst.op, Op::Load(_) | Op::Get(_) | Op::Call(_))
+    inst.op.is_pure()
+        || matches!(inst.op, Op::Load(_) | Op::Get(_) | Op::Call(_) | Op::Collective(_) | Op::Lanes(_))
 }
 
 /// Names the registers that take an instruction's operands: a loop's parameters, or else results.

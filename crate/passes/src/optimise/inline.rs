@@ -40,7 +40,7 @@ impl Summary {
             || usage::objects(function).iter().any(|&id| module.objects[id].space == Space::Local)
             || function.body.any(&mut |inst| match inst.op {
                 Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
-                Op::Check(_) => true,
+                Op::Check(_) | Op::Vote | Op::Collective(_) => true,
                 // The watchdog must be able to end the work-item from there.
                 Op::Loop(..) => !function.builtin,
                 Op::Convert(Convert::PtrToInt | Convert::IntToPtr) => true,

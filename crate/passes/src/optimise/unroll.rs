@@ -5,6 +5,7 @@
 //! copies. `partly` gives a small counted loop a version that does several iterations for one test.
 
 use crate::analysis::loops::{Counter, Loop, is_exit};
+use crate::analysis::uniformity::is_barrier;
 use crate::clone::Cloner;
 use crate::rewrite::rewrite;
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -136,7 +137,7 @@ fn weight(block: &Block) -> usize {
         weight += match inst.op {
             Op::Loop(..) => 150,
             Op::Call(_) => CALL_WEIGHT,
-            Op::Barrier { .. } | Op::Atomic(..) | Op::Print(_) => 20,
+            Op::Barrier { .. } | Op::Vote | Op::Collective(_) | Op::Atomic(..) | Op::Print(_) => 20,
             _ => 1,
         }
     });
@@ -203,7 +204,8 @@ pub fn partly(module: &Module, function: &mut Function) -> bool {
                 size -= CALL_WEIGHT.saturating_sub(length);
                 !callee.builtin || length > SHORT_ROUTINE
             }
-            op => matches!(op, Op::Loop(..) | Op::Barrier { .. }),
+            // Work-items with different counts would no longer meet at a barrier, or at a shuffle.
+            op => matches!(op, Op::Loop(..)) || is_barrier(inner),
         });
         let factor = match hint {
             Unroll::By(factor) => (factor as usize).min(REQUESTED.1 / size).min(AUTOMATIC.0),

@@ -28,7 +28,11 @@ pub fn local(module: &Module, entry: &mut Function, local_size: [u32; 3], capabi
     let mut prologue: Vec<Inst> =
         locals.into_iter().map(|id| Inst::new(Op::Zero(id), &[], module.objects[id].span)).collect();
     if !prologue.is_empty() {
-        prologue.push(Inst::new(Op::Barrier { local: true, global: false }, &[], entry.span));
+        prologue.push(Inst::new(
+            Op::Barrier { local: true, global: false, sub_group: false },
+            &[],
+            entry.span,
+        ));
         entry.body.insts.splice(0..0, prologue);
     }
 }

@@ -72,12 +72,7 @@ impl Program {
         parsed.parse(options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
         let mut builds: Vec<Rc<Build>> = Vec::new();
         for device in devices {
-            // The front end defines the macros of the other extensions by itself.
-            let optional = device
-                .extensions()
-                .into_iter()
-                .filter(|name| name.contains("_fp") || name.contains("_int64"));
-            parsed.extensions = optional.map(String::from).collect();
+            parsed.extensions = device.extensions().into_iter().map(String::from).collect();
             let build = builds
                 .iter()
                 .find(|build| build.extensions == parsed.extensions)

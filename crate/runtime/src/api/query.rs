@@ -207,7 +207,10 @@ impl Kernel {
         answers! { query;
             KERNEL_WORK_GROUP_SIZE 0x11b0 => Size(MAX_LOCAL_ITEMS.into()),
             KERNEL_COMPILE_WORK_GROUP_SIZE 0x11b1 => Sizes(self.signature().required_local_size.unwrap_or_default()),
-            KERNEL_LOCAL_MEM_SIZE 0x11b2 => Ulong(declared(Space::Local) + self.bound.arguments.local_bytes()),
+            KERNEL_LOCAL_MEM_SIZE 0x11b2 => {
+                let scratch = self.executable().scratch_bytes(self.bound.index);
+                Ulong(declared(Space::Local) + self.bound.arguments.local_bytes() + scratch)
+            },
             KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 0x11b3 => {
                 Size(if device.info().kind == DeviceKind::Cpu { 4 } else { 32 })
             },

@@ -7,6 +7,7 @@ use webcl_ir::{
     Storage, Type, Value, Values,
 };
 use webcl_passes::clone::Cloner;
+use webcl_passes::collectives::Arrangement;
 use webcl_passes::rewrite::{one, reopen, rewrite};
 use webcl_passes::uniformity::is_barrier;
 use webcl_passes::usage;
@@ -18,6 +19,8 @@ pub struct Group {
     /// The shader has this `@workgroup_size`.
     pub size: [u32; 3],
     pub items_per_invocation: u32,
+    /// The sub-groups run on the device's subgroups, which have at most this many lanes.
+    pub max_lanes: Option<u32>,
 }
 
 impl Group {
@@ -32,11 +35,34 @@ impl Group {
         if items <= target.max_invocations
             && local_size.iter().zip(target.max_workgroup_size).all(|(&size, max)| size <= max)
         {
-            return Ok(Group { local_size, size: local_size, items_per_invocation: 1 });
+            return Ok(Group { local_size, size: local_size, items_per_invocation: 1, max_lanes: None });
         }
         let items_per_invocation =
             items.div_ceil(target.max_invocations.min(target.max_workgroup_size[0]).max(1));
-        Ok(Group { local_size, size: [items.div_ceil(items_per_invocation), 1, 1], items_per_invocation })
+        Ok(Group {
+            local_size,
+            size: [items.div_ceil(items_per_invocation), 1, 1],
+            items_per_invocation,
+            max_lanes: None,
+        })
+    }
+
+    /// Lays the group out along x for the device's subgroups, if each of the kernel's sub-groups then lies
+    /// within one.
+    pub fn on_subgroups(self, kernel: &Kernel, target: &Target) -> Group {
+        let items = self.invocations();
+        let fits = self.items_per_invocation == 1 && items <= target.max_workgroup_size[0];
+        match target.subgroups {
+            Some(lanes) if fits && lanes.min_lanes >= kernel.sub_group_size() => {
+                Group { size: [items, 1, 1], max_lanes: Some(lanes.max_lanes), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    pub fn arrangement(self) -> Arrangement {
+        let items = self.local_size.iter().product();
+        Arrangement { items, indices: self.id_range().iter().product(), max_lanes: self.max_lanes }
     }
 
     pub fn invocations(self) -> u32 {

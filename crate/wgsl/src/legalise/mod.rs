@@ -27,8 +27,10 @@ pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
-use webcl_passes::watchdog::{self, Watch, Watched};
-use webcl_passes::{Observer, Safety, Variant, dce, demote, predicate, ranges, tidy};
+use webcl_passes::watchdog::{self, Mode, Watch, Watched};
+use webcl_passes::{
+    Capabilities, Observer, Safety, Variant, collectives, dce, demote, predicate, ranges, tidy,
+};
 
 pub struct Legal {
     pub module: Module,
@@ -57,13 +59,26 @@ pub fn run(
     };
     on_entry(&mut module, "merge", &mut |module, f| merge::run(module, f));
     on_entry(&mut module, "flatten-group", &mut |_, f| group.flatten(f));
+    // The watchdog can suspend a sub-group only with its whole group, so it must see the collectives.
+    let lane_votes = group.max_lanes.is_some() && matches!(watch.mode, Mode::Off | Mode::Gated);
+    let lower_collectives =
+        &mut |module: &mut Module, f: &mut Function| collectives::run(module, f, group.arrangement());
     on_entry(&mut module, "predicate", &mut |module, f| {
-        predicate::run(module, f, &capabilities, group.items_per_invocation > 1)
+        predicate::run(
+            module,
+            f,
+            &Capabilities { lane_votes, ..capabilities },
+            group.items_per_invocation > 1,
+        )
     });
+    if lane_votes {
+        on_entry(&mut module, "collectives", lower_collectives);
+    }
     let mut watched = Watched::default();
     on_entry(&mut module, "watchdog", &mut |module, f| {
         watched = watchdog::run(module, f, &capabilities, group.id_range(), watch);
     });
+    on_entry(&mut module, "collectives", lower_collectives);
     on_entry(&mut module, "coarsen", &mut |module, f| group.coarsen(module, f));
 
     // These passes change the types in signatures, so calls match their callees only once all have run.

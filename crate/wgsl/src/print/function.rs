@@ -1,7 +1,9 @@
 //! Prints one function.
 
 use super::expr::{self, Expr, Scalar};
-use super::globals::{GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LOCAL_ID, LOCAL_INDEX, NamedFunction, VOTE};
+use super::globals::{
+    GLOBAL_ID, GROUP_COUNT, GROUP_ID, Globals, LANE, LOCAL_ID, LOCAL_INDEX, NamedFunction, VOTE,
+};
 use super::inputs::COMPONENTS;
 use super::statement::Statement;
 use super::survey::Survey;
@@ -9,7 +11,9 @@ use super::values::Values;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{Block, FuncId, Function, Inst, ObjectId, Op, Query, Reg, Space, Storage, Type, Value, Var};
+use webcl_ir::{
+    Block, FuncId, Function, Inst, Lanes, ObjectId, Op, Query, Reg, Space, Storage, Type, Value, Var,
+};
 use webcl_passes::usage;
 
 /// Returns the declaration of a function, after that of its result type if it needs one.
@@ -37,7 +41,7 @@ pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
             let builtin = |&(builtin, name): &(&str, &str)| {
                 format!(
                     "\n    @builtin({builtin}) {name}: {},",
-                    if name == LOCAL_INDEX.1 { "u32" } else { "vec3u" }
+                    if name == LOCAL_INDEX.1 || name == LANE.1 { "u32" } else { "vec3u" }
                 )
             };
             let [x, y, z] = globals.legal.group.size;
@@ -173,6 +177,7 @@ impl Printer<'_> {
             Query::LocalId(dimension) => (LOCAL_ID, Some(dimension)),
             Query::GroupId(dimension) => (GROUP_ID, Some(dimension)),
             Query::GroupCount(dimension) => (GROUP_COUNT, Some(dimension)),
+            Query::Lane => (LANE, None),
             _ => (LOCAL_INDEX, None),
         };
         self.builtins.insert(builtin);
@@ -259,8 +264,22 @@ impl Printer<'_> {
                 self.values.line(line);
             }
             Op::Call(callee) => self.call(inst, callee),
+            Op::Lanes(op) => self.lanes(inst, op),
             _ => self.effect(inst),
         }
+    }
+
+    /// The result gets a `let`, so that the call stays where all the lanes are.
+    fn lanes(&mut self, inst: &Inst, op: Lanes) {
+        let operands: Vec<Expr> = inst.args.iter().map(|&arg| self.take_as(arg, Scalar::U32)).collect();
+        let result = match op {
+            Lanes::Any => Expr::call("subgroupAny", &operands, Scalar::BOOL),
+            Lanes::Shuffle => Expr::call("subgroupShuffle", &operands, Scalar::U32),
+            Lanes::Ballot => {
+                Expr::atom(format!("subgroupBallot({})[{}]", operands[0], operands[1]), Scalar::U32)
+            }
+        };
+        self.values.bind(inst.results[0], result);
     }
 
     fn effect(&mut self, inst: &Inst) {

@@ -16,6 +16,7 @@ const BALLOT: &str = "ballot";
 pub const GLOBAL_ID: (&str, &str) = ("global_invocation_id", "global_id");
 pub const LOCAL_ID: (&str, &str) = ("local_invocation_id", "local_id");
 pub const LOCAL_INDEX: (&str, &str) = ("local_invocation_index", "local_index");
+pub const LANE: (&str, &str) = ("subgroup_invocation_id", "subgroup_lane");
 pub const GROUP_ID: (&str, &str) = ("workgroup_id", "group_id");
 pub const GROUP_COUNT: (&str, &str) = ("num_workgroups", "group_count");
 
@@ -61,7 +62,8 @@ impl<'a> Globals<'a> {
                 op => votes |= op == Op::Vote,
             });
         }
-        let builtins = [GLOBAL_ID, LOCAL_ID, LOCAL_INDEX, GROUP_ID, GROUP_COUNT].map(|builtin| builtin.1);
+        let builtins =
+            [GLOBAL_ID, LOCAL_ID, LOCAL_INDEX, GROUP_ID, GROUP_COUNT, LANE].map(|builtin| builtin.1);
         let own = [
             inputs::VARIABLE,
             inputs::STRUCT,

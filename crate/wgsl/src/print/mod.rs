@@ -68,6 +68,11 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
             head += &format!("enable {extension};\n\n");
         }
     }
+    if legal.group.max_lanes.is_some() && target.subgroups.is_some_and(|subgroups| subgroups.needs_directive)
+    {
+        // Some versions of Tint do not know that a subgroup's vote is the same in all its lanes.
+        head += "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n\n";
+    }
     let whole = head + &declarations + &globals.helpers(&code.text) + &code.text;
     let wgsl = whole.trim_start().to_owned();
     let total = wgsl.lines().count() as u32;

@@ -33,9 +33,9 @@ const WAVEFRONT_SIZE: u32 = 64;
 /// Back ends refuse far smaller groups than this, so the pass need not spend time on a larger one.
 const MAX_ITEMS: u32 = 1 << 14;
 
-/// This is the barrier that the pass inserts. The program's own barriers all have `local` set, so
-/// the race check can tell the two apart.
-pub const STEP: Op = Op::Barrier { local: false, global: false };
+/// This is the barrier that this pass and `collectives` insert. The program's own barriers all have `local` set,
+/// so the race check can tell the two apart.
+pub const STEP: Op = Op::Barrier { local: false, global: false, sub_group: false };
 
 /// Pointers must be resolved.
 pub fn run(module: &Module, entry: &mut Function, variant: &Variant) {

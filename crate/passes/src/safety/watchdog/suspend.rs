@@ -20,7 +20,7 @@ use webcl_ir::{
 };
 
 const NO_POINT: Value = Value::Const(Type::I32, 0);
-const LOCAL_BARRIER: Op = Op::Barrier { local: true, global: false };
+const LOCAL_BARRIER: Op = Op::Barrier { local: true, global: false, sub_group: false };
 
 /// The entry point's only `Return` must be its last instruction.
 pub fn run(

@@ -12,8 +12,9 @@ use super::readback::Reader;
 use crate::backend::interface::{DeviceInfo, DeviceKind};
 use crate::report::error::{Code, Error, Result, fail};
 use std::rc::Rc;
+use webcl_ir::SUB_GROUP_SIZES;
 use webcl_passes::{Doubles, Floats, Singles};
-use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Target};
+use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Subgroups, Target};
 use wgpu::Features;
 
 fn instance() -> wgpu::Instance {
@@ -88,7 +89,8 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         };
         limits = defaults.or_worse_values_from(&limits);
     }
-    let mut features = adapter.features() & (Features::SHADER_F16 | INT64_ATOMICS | DOUBLES);
+    let mut features =
+        adapter.features() & (Features::SHADER_F16 | Features::SUBGROUP | INT64_ATOMICS | DOUBLES);
     if options.portable {
         features = Features::empty();
     }
@@ -133,6 +135,16 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         let fuses = keeps_fma || probe::fuses_mad(&reader, probe::Product::Opaque).await?;
         target.floats.singles = if fuses { Singles::Fused } else { Singles::Loose };
         target.splits_fma = !keeps_fma;
+        let info = adapter.get_info();
+        let subgroups = Subgroups {
+            min_lanes: info.subgroup_min_size,
+            max_lanes: info.subgroup_max_size,
+            needs_directive: !NATIVE,
+        };
+        let can_serve = features.contains(Features::SUBGROUP) && subgroups.min_lanes >= SUB_GROUP_SIZES[0];
+        if can_serve && probe::has_consecutive_lanes(&reader, subgroups).await? {
+            target.subgroups = Some(subgroups);
+        }
     }
     reader.is_blocking.set(false);
     Ok((Rc::new(Gpu { recorder, reader, options, target }), describe(&adapter, &limits, features)))

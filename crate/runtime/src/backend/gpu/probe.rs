@@ -1,4 +1,4 @@
-//! Finds out what a driver's arithmetic does where its interface leaves that open.
+//! Finds out what a driver does where its interface leaves that open.
 
 use super::batch::Binding;
 use super::memory::{Memory, Purpose};
@@ -8,7 +8,7 @@ use crate::backend::host::{Data, HostBytes, HostRegion};
 use crate::backend::rect::Rect;
 use crate::report::error::Result;
 use std::rc::Rc;
-use webcl_wgsl::BindingType;
+use webcl_wgsl::{BindingType, Subgroups};
 
 /// This says whether the driver can see that the addend in `fma(a, b, -(a * b))` is the same product. If it can, and
 /// it splits `fma` into a product and a sum, the two products cancel.
@@ -48,14 +48,41 @@ async fn product_error(reader: &Rc<Reader>, bits: u32, factor: &[u8], product: P
             x[0] = bitcast<u{bits}>(fma(a, b, -rounded));
         }}"
     );
+    run(reader, &wgsl, &[factor, factor, &vec![0; factor.len()]].concat(), factor.len()).await
+}
+
+/// Tells whether subgroups are runs of consecutive invocations, of a size that the adapter has admitted to. The
+/// workgroup ends in a partial subgroup.
+pub async fn has_consecutive_lanes(reader: &Rc<Reader>, subgroups: Subgroups) -> Result<bool> {
+    const INVOCATIONS: u32 = 125;
+    let Subgroups { min_lanes, max_lanes, needs_directive } = subgroups;
+    let head = if needs_directive { "enable subgroups;" } else { "" };
+    let wgsl = format!(
+        "{head} @group(0) @binding(0) var<storage, read_write> right: atomic<u32>;
+        @compute @workgroup_size({INVOCATIONS}) fn probe(
+            @builtin(local_invocation_index) index: u32,
+            @builtin(subgroup_invocation_id) lane: u32,
+            @builtin(subgroup_size) size: u32,
+        ) {{
+            let first = subgroupShuffle(index, 0u);
+            if lane == index % size && first == index - lane && size >= {min_lanes} && size <= {max_lanes} {{
+                atomicAdd(&right, 1u);
+            }}
+        }}"
+    );
+    Ok(run(reader, &wgsl, &[0; 4], 4).await? == INVOCATIONS.to_le_bytes())
+}
+
+/// Runs one workgroup on a buffer of these bytes, and gives the first `length` of them afterwards.
+async fn run(reader: &Rc<Reader>, wgsl: &str, bytes: &[u8], length: usize) -> Result<Vec<u8>> {
     let recorder = &reader.recorder;
-    let memory = Memory::new(&recorder.device, 3 * bits / 8, Purpose::Storage)?;
-    recorder.upload(&memory, 0, Data::Bytes(&[factor, factor, &vec![0; factor.len()]].concat()))?;
+    let memory = Memory::new(&recorder.device, bytes.len() as u32, Purpose::Storage)?;
+    recorder.upload(&memory, 0, Data::Bytes(bytes))?;
     let slots = vec![Slot::storage(0, BindingType::Storage)];
-    let pipeline = Pipeline::new(&recorder.device, &wgsl, "probe", slots, Protection::ALL)?;
+    let pipeline = Pipeline::new(&recorder.device, wgsl, "probe", slots, Protection::ALL)?;
     recorder.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], &|_| {})?;
-    let rect = Rect::linear(0, factor.len() as u64);
-    let error = HostBytes::zeros(rect.bytes())?;
-    reader.read(&memory, rect, HostRegion { memory: error.clone(), rect })?.await?;
-    Ok(error.0.take())
+    let rect = Rect::linear(0, length as u64);
+    let result = HostBytes::zeros(rect.bytes())?;
+    reader.read(&memory, rect, HostRegion { memory: result.clone(), rect })?.await?;
+    Ok(result.0.take())
 }
