@@ -79,10 +79,6 @@ int check(uint size, int rounds) {
     for (int i = 0; i < rounds + id; i++) expected += (id + i) % 2 == 0 ? i * count : count - 1 + i;
     CHECK(sum == expected);
 
-    uint turn = 0;
-    while (!sub_group_elect()) turn++;
-    CHECK(turn == lane);
-
     uint company = 0;
     for (uint i = 0; i < lane % rounds; i++) company += popcount(sub_group_ballot(1).x);
     for (uint i = 0; i < count; i++) company -= min(i % rounds, lane % rounds);

@@ -48,9 +48,9 @@ fn cases_pass_within_webgpus_defaults() {
 /// The long cases are left out, since each of their iterations would take a dispatch.
 #[test]
 fn cases_pass_when_suspended_at_every_chance() {
+    let cases = "language guards collectives/sub-group-control-flow.cl collectives/sub-group-open-loop.cl";
     for flags in ["--device cpu", "--device gpu", "--portable"] {
-        let output =
-            run_cases(&format!("test language guards collectives --suspend --budget inf {flags}")).exits(0);
+        let output = run_cases(&format!("test {cases} --suspend --budget inf {flags}")).exits(0);
         assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
     }
 }

@@ -56,6 +56,24 @@ fn lockstep_code_is_reported_as_a_race_and_not_as_a_divergent_barrier() {
 }
 
 #[test]
+fn a_sub_groups_barrier_orders_only_its_own_work_items_and_a_shuffle_orders_none() {
+    let exchange = |between: &str, distance: u32| {
+        let source = format!(
+            "__attribute__((intel_reqd_sub_group_size(8))) kernel void k(global int *p) {{
+            local int s[16]; int l = get_local_id(0); s[l] = sub_group_reduce_add(l); {between};
+            p[get_global_id(0)] = s[l ^ {distance}]; }}"
+        );
+        findings(&source, false).iter().map(|found| found.report.code).collect::<Vec<_>>()
+    };
+    let barrier = "sub_group_barrier(CLK_LOCAL_MEM_FENCE)";
+    let apart = format!("if (l < 8) {barrier}; else {barrier}");
+    assert_eq!(exchange(barrier, 1), [""; 0]);
+    assert_eq!(exchange(&apart, 1), [""; 0]);
+    assert_eq!(exchange(barrier, 8), ["data-race"]);
+    assert_eq!(exchange("p[64 + get_global_id(0)] = sub_group_shuffle(l, 0)", 1), ["data-race"]);
+}
+
+#[test]
 fn a_divergent_barrier_names_who_went_where() {
     for (body, other_line) in [
         ("if (l < 5) barrier(CLK_LOCAL_MEM_FENCE);", None),
