@@ -1,7 +1,14 @@
 // Builds everything and runs every test: cargo's, then the package's in Node and in Chromium.
 
 import { join } from "node:path";
-import { findChromium, findDriver, hasOpenCL, NO_DRIVER } from "../tests/support/system.mjs";
+import {
+  findChromium,
+  findDriver,
+  findPyOpenCL,
+  hasOpenCL,
+  hasOpenCLHeaders,
+  NO_DRIVER,
+} from "../tests/support/system.mjs";
 import { fail, filesUnder, installPackages, root, run } from "../tests/support/tools.mjs";
 
 installPackages();
@@ -9,6 +16,8 @@ const driver = findDriver();
 const missing = [
   !findChromium() && "Chromium: Debian's package chromium, or any Chrome named in CHROMIUM",
   !hasOpenCL() && "a native OpenCL driver to compare with: Debian's package pocl-opencl-icd",
+  !hasOpenCLHeaders() && "a C compiler with OpenCL's headers and loader: Debian's package ocl-icd-opencl-dev",
+  !findPyOpenCL() && "PyOpenCL: Debian's package python3-pyopencl, or any Python with it named in PYTHON",
   !driver && NO_DRIVER,
 ].filter(Boolean);
 if (missing.length > 0) fail(`the tests need\n${missing.map((need) => `  - ${need}`).join("\n")}`);

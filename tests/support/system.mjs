@@ -28,6 +28,17 @@ export function hasOpenCL() {
   return !linux || manifests([process.env.OCL_ICD_VENDORS ?? "/etc/OpenCL/vendors"], /\.icd$/).length > 0;
 }
 
+/** Finds a Python that has PyOpenCL: the one named in PYTHON, the first on PATH, or the system's own. */
+export function findPyOpenCL() {
+  const candidates = process.env.PYTHON ? [process.env.PYTHON] : ["python3", "/usr/bin/python3"];
+  return candidates.find((python) => spawnSync(python, ["-c", "import pyopencl"]).status === 0);
+}
+
+/** Tells whether the C compiler finds OpenCL's headers. */
+export function hasOpenCLHeaders() {
+  return spawnSync("cc", ["-E", "-x", "c", "-"], { input: "#include <CL/cl_version.h>\n" }).status === 0;
+}
+
 /** Yields each choice of Vulkan drivers as environment variables, best first. */
 function* driverChoices() {
   if (!linux || process.env.VK_ICD_FILENAMES || process.env.VK_DRIVER_FILES) {

@@ -63,7 +63,7 @@ pub struct DeviceArgs {
     /// Keep to what every browser offers: standard WGSL and WebGPU's default limits
     #[arg(long)]
     portable: bool,
-    /// How long one work-group may take before the launch is stopped [default: no limit for `run`, 10 for `test`]
+    /// How long one work-group may take before the launch is stopped [default: 10 for `test`, and otherwise no limit]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<f64>,
 }
@@ -78,6 +78,18 @@ impl DeviceArgs {
         if self.kind().is_none() && device.info().kind == DeviceKind::Cpu {
             console::note(format_args!("no hardware GPU was found, so this runs on the CPU device"));
         }
+    }
+
+    /// Gives the environment variables that tell the OpenCL driver what the command line sets.
+    pub fn driver_variables(&self) -> Outcome<Vec<(&'static str, String)>> {
+        self.budget.map_or(Ok(()), Device::check_budget)?;
+        let variables = [
+            ("WEBCL_DEVICE", self.kind().map(|kind| if kind == Kind::Cpu { "cpu" } else { "gpu" }.into())),
+            ("WEBCL_ADAPTER", self.adapter.map(|index| index.to_string())),
+            ("WEBCL_PORTABLE", self.portable.then(|| "1".into())),
+            ("WEBCL_BUDGET", self.budget.map(|seconds| seconds.to_string())),
+        ];
+        Ok(variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
     }
 
     /// `options` and `default_budget` have what the command line does not set.

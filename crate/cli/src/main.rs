@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod devices;
+mod exec;
 mod number;
 mod run;
 mod source;
@@ -31,6 +32,8 @@ enum Command {
     Run(run::Run),
     /// Run self-checking kernels in piglit's format
     Test(test::Test),
+    /// Run a C, C++ or Python program on our OpenCL driver
+    Exec(exec::Exec),
     /// List the devices that can run kernels
     Devices(devices::Devices),
 }
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Command::Translate(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
+        Command::Exec(command) => command.execute(),
         Command::Devices(command) => command.execute(),
     };
     let (status, message) = match outcome {

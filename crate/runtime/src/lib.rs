@@ -43,6 +43,7 @@ pub use backend::cpu::CpuOptions;
 pub use backend::gpu::{BlockingReader, GpuOptions, ShaderObserver};
 pub use backend::host::{Data, HostBytes, HostMemory};
 pub use backend::interface::{DeviceInfo, DeviceKind};
+pub use launch::printing::BUFFER_BYTES as PRINTF_BUFFER_BYTES;
 pub use launch::range::Range;
 pub use memory::format::{
     ChannelOrder, ChannelType, ImageDescriptor, ImageFormat, MAX_IMAGE_DEPTH, MAX_IMAGE_SIDE,
@@ -57,7 +58,7 @@ pub use webcl_compiler::{
     Access, ArgInfo, ArgKind, BuildFailure, DEFAULT_LOCAL_SIZE, Executable, Line, Selection, SelectionError,
     TranslatedKernel, Translation, scalar_name, translate,
 };
-pub use webcl_front::{Includes, Location, Options, Report};
+pub use webcl_front::{Includes, Location, Options, Report, Unit, features};
 pub use webcl_ir::ImageKind;
 pub use webcl_passes::{Doubles, Safety, Singles};
 pub use webcl_wgsl::MAX_LOCAL_ITEMS;

@@ -67,7 +67,8 @@ impl Memory {
     ) -> Result<Memory> {
         let access = access(flags)?;
         let descriptor = describe_image(kind, numbers)?;
-        Ok(Image::new(&context.own, access, descriptor, data.map(Data::Array), numbers[5] as u64)?.into())
+        Ok(Image::new(&context.own, access, descriptor, data.map(Data::Array), [numbers[5] as u64, 0])?
+            .into())
     }
 
     #[wasm_bindgen(js_name = subBuffer)]

@@ -56,11 +56,16 @@ impl Context {
 impl Buffer {
     /// Gives a buffer of zeros, or of a copy of the first `size` bytes of `data`.
     pub fn new(context: &Context, access: MemoryAccess, size: u64, data: Option<Data>) -> Result<Buffer> {
+        Buffer::check_size(context, size)?;
+        Buffer::allocate(context, access, Rect::linear(0, size), data)
+    }
+
+    pub fn check_size(context: &Context, size: u64) -> Result<()> {
         let most = context.devices()[0].info().max_buffer_bytes;
         if !(1..=most).contains(&size) {
             fail!(InvalidBufferSize, "a buffer on this device has from 1 to {most} bytes, not {size}");
         }
-        Buffer::allocate(context, access, Rect::linear(0, size), data)
+        Ok(())
     }
 
     /// Allocates as many bytes as `from` has, and copies them from there in `data`.

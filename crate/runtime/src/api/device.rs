@@ -9,6 +9,7 @@ use crate::report::error::{Result, fail};
 use crate::watchdog::DEFAULT_BUDGET;
 use std::any::Any;
 use std::rc::Rc;
+use webcl_front::Options;
 use webcl_wgsl::Target;
 
 /// Kernels can use these OpenCL extensions on every device.
@@ -136,6 +137,17 @@ impl Device {
         if self.info().kind == DeviceKind::Cpu { TYPE_CPU } else { TYPE_GPU }
     }
 
+    /// Work-groups run best if their size is a multiple of this.
+    pub fn preferred_group_multiple(&self) -> u32 {
+        if self.info().kind == DeviceKind::Cpu { 4 } else { 32 }
+    }
+
+    /// Gives the options that a build starts from, which define the macros of the listed extensions.
+    pub fn build_options(&self, strict: bool) -> Options {
+        let extensions = self.extensions().into_iter().map(String::from).collect();
+        Options { strict, extensions, ..Options::default() }
+    }
+
     pub fn make_default(&self) {
         let mut states = self.platform.device_states().borrow_mut();
         states.retain(|state| !Rc::ptr_eq(state, &self.state));
@@ -144,10 +156,15 @@ impl Device {
 
     /// Sets how many seconds one work-group of a later launch may take, which may be infinitely many.
     pub fn set_budget(&self, seconds: f64) -> Result<()> {
+        Device::check_budget(seconds)?;
+        self.state.budget.set(seconds);
+        Ok(())
+    }
+
+    pub fn check_budget(seconds: f64) -> Result<()> {
         if seconds.is_nan() || seconds <= 0.0 {
             fail!(InvalidValue, "the budget must be above 0 seconds, not {seconds}");
         }
-        self.state.budget.set(seconds);
         Ok(())
     }
 

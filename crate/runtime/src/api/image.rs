@@ -17,14 +17,14 @@ pub struct Image {
 }
 
 impl Image {
-    /// Gives an image of zeros, or of a copy of the pixels in `data`, whose rows are `row_pitch` bytes apart. A
-    /// pitch of zero means packed.
+    /// Gives an image of zeros, or of a copy of the pixels in `data`, whose rows and slices are so many bytes
+    /// apart. A pitch of zero means packed.
     pub fn new(
         context: &Context,
         access: MemoryAccess,
         descriptor: ImageDescriptor,
         data: Option<Data>,
-        row_pitch: u64,
+        [row_pitch, slice_pitch]: [u64; 2],
     ) -> Result<Image> {
         let bytes = descriptor.bytes()?;
         let most = context.devices()[0].info().max_buffer_bytes;
@@ -35,7 +35,7 @@ impl Image {
         if row_pitch != 0 && (data.is_none() || row_pitch < row_bytes) {
             fail!(InvalidImageSize, "the row pitch must be zero, or with data at least {row_bytes}");
         }
-        let from = RectLayout { row_pitch, ..RectLayout::default() }.rect(size, "data", u64::MAX - 1)?;
+        let from = RectLayout { origin: [0; 3], row_pitch, slice_pitch }.rect(size, "data", u64::MAX - 1)?;
         Ok(Image { descriptor, pixels: Buffer::allocate(context, access, from, data)? })
     }
 

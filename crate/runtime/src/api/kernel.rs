@@ -82,8 +82,7 @@ impl Kernel {
         self.arg_info().into_iter().eq(other.args.iter().map(ArgInfo::from))
     }
 
-    /// Checks `arg` against the signature. After an error the old argument stays.
-    pub fn set_arg(&mut self, index: usize, arg: Arg) -> Result<()> {
+    pub fn parameter(&self, index: usize) -> Result<&webcl_ir::Argument> {
         let Some(parameter) = self.signature().args.get(index) else {
             let count = self.signature().args.len();
             fail!(
@@ -92,7 +91,12 @@ impl Kernel {
                 self.name()
             );
         };
-        let argument = bind(parameter, arg).map_err(|mut error| {
+        Ok(parameter)
+    }
+
+    /// Checks `arg` against the signature. After an error the old argument stays.
+    pub fn set_arg(&mut self, index: usize, arg: Arg) -> Result<()> {
+        let argument = bind(self.parameter(index)?, arg).map_err(|mut error| {
             error.message = format!("{} {}", self.describe_arg(index), error.message);
             error
         })?;

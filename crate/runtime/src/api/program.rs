@@ -22,11 +22,16 @@ pub struct Program {
 /// Devices that were built together and list the same extensions share a build.
 pub struct Build {
     pub options: String,
-    extensions: Vec<String>,
     pub outcome: Result<Executable, BuildFailure>,
+    /// An object or a library is not linked, and has no kernels to run.
+    is_linked: bool,
 }
 
 impl Build {
+    pub fn new(options: &str, outcome: Result<Executable, BuildFailure>, is_linked: bool) -> Rc<Build> {
+        Rc::new(Build { options: options.into(), outcome, is_linked })
+    }
+
     /// Gives the build log as data. Launches may add to it.
     pub fn reports(&self) -> Vec<Report> {
         self.outcome.as_ref().map_or_else(|failure| failure.reports.clone(), Executable::reports)
@@ -43,8 +48,19 @@ impl Program {
         if source.is_empty() {
             fail!(InvalidValue, "the program's source is empty");
         }
+        Ok(Program { file_name, source, ..Program::without_source(context) })
+    }
+
+    /// Gives a program whose builds all come through [`Program::record_build`].
+    pub fn without_source(context: &Context) -> Program {
         let builds = vec![None; context.devices().len()];
-        Ok(Program { context: context.clone(), file_name, source, builds, kernel_count: Rc::default() })
+        Program {
+            context: context.clone(),
+            file_name: String::new(),
+            source: Vec::new(),
+            builds,
+            kernel_count: Rc::default(),
+        }
     }
 
     /// Fails while the program has kernels, as OpenCL's build does. [`Program::build`] itself leaves them their code.
@@ -68,29 +84,33 @@ impl Program {
             fail!(InvalidValue, "the list of devices is empty");
         }
         devices.iter().try_for_each(|device| self.context.position(device).map(drop))?;
-        let mut parsed = Options { strict, ..Options::default() };
-        parsed.parse(options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
-        let mut builds: Vec<Rc<Build>> = Vec::new();
+        let mut builds: Vec<(Options, Rc<Build>)> = Vec::new();
+        let mut outcome = Ok(());
         for device in devices {
-            parsed.extensions = device.extensions().into_iter().map(String::from).collect();
-            let build = builds
-                .iter()
-                .find(|build| build.extensions == parsed.extensions)
-                .cloned()
-                .unwrap_or_else(|| {
-                    let outcome = Executable::build(&self.file_name, &self.source, &parsed, includes);
-                    Rc::new(Build { options: options.into(), extensions: parsed.extensions.clone(), outcome })
-                });
-            if let (Ok(executable), Some(target)) = (&build.outcome, device.wgsl_target()) {
-                executable.add_reports(emulation::note(executable.module(), target.floats).as_slice());
-            }
-            self.builds[self.context.position(device)?] = Some(build.clone());
-            builds.push(build);
+            let mut parsed = device.build_options(strict);
+            parsed.parse(options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
+            let build = match builds.iter().find(|(earlier, _)| earlier.extensions == parsed.extensions) {
+                Some((_, shared)) => shared.clone(),
+                None => Build::new(
+                    options,
+                    Executable::build(&self.file_name, &self.source, &parsed, includes),
+                    true,
+                ),
+            };
+            outcome = outcome.and(self.record_build(device, build.clone()));
+            builds.push((parsed, build));
         }
-        match builds.iter().find(|build| build.outcome.is_err()) {
-            Some(failed) => Err(Error::new(Code::BuildProgramFailure, failed.log().trim_end())),
-            None => Ok(()),
+        outcome
+    }
+
+    /// Replaces a device's last build, and fails with the log if the new one is of an invalid program.
+    pub fn record_build(&mut self, device: &Device, build: Rc<Build>) -> Result<()> {
+        let build = self.builds[self.context.position(device)?].insert(build);
+        let Ok(executable) = &build.outcome else { fail!(BuildProgramFailure, "{}", build.log().trim_end()) };
+        if let Some(target) = device.wgsl_target() {
+            executable.add_reports(emulation::note(executable.module(), target.floats).as_slice());
         }
+        Ok(())
     }
 
     pub fn last_build(&self, device: &Device) -> Result<Option<&Build>> {
@@ -130,13 +150,13 @@ impl Program {
     }
 
     fn executables(&self) -> impl Iterator<Item = Option<&Executable>> {
-        self.builds.iter().map(|build| build.as_ref()?.outcome.as_ref().ok())
+        self.builds.iter().map(|build| build.as_ref().filter(|build| build.is_linked)?.outcome.as_ref().ok())
     }
 
     fn any_executable(&self) -> Result<&Executable> {
         match self.executables().flatten().next() {
             Some(executable) => Ok(executable),
-            None if self.builds.iter().all(Option::is_none) => {
+            None if self.builds.iter().flatten().all(|build| build.outcome.is_ok()) => {
                 fail!(InvalidProgramExecutable, "build the program first")
             }
             None => fail!(InvalidProgramExecutable, "the program's build failed; its log says why"),

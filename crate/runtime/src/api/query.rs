@@ -110,7 +110,7 @@ impl Device {
             LOCAL_MEM_TYPE 0x1022 => Uint(if is_cpu { 2 } else { 1 }),
             LOCAL_MEM_SIZE 0x1023 => Ulong(info.max_local_bytes.into()),
             MAX_CONSTANT_ARGS 0x1021 | MAX_SAMPLERS 0x1018 => Uint(32),
-            MAX_READ_IMAGE_ARGS 0x100e | MAX_WRITE_IMAGE_ARGS 0x100f => Uint(32),
+            MAX_READ_IMAGE_ARGS 0x100e | MAX_WRITE_IMAGE_ARGS 0x100f => Uint(128),
             IMAGE2D_MAX_WIDTH 0x1011 | IMAGE2D_MAX_HEIGHT 0x1012 => Size(MAX_IMAGE_SIDE.into()),
             IMAGE3D_MAX_WIDTH 0x1013 | IMAGE3D_MAX_HEIGHT 0x1014 | IMAGE3D_MAX_DEPTH 0x1015 => Size(MAX_IMAGE_DEPTH.into()),
         }
@@ -211,9 +211,7 @@ impl Kernel {
                 let scratch = self.executable().scratch_bytes(self.bound.index);
                 Ulong(declared(Space::Local) + self.bound.arguments.local_bytes() + scratch)
             },
-            KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 0x11b3 => {
-                Size(if device.info().kind == DeviceKind::Cpu { 4 } else { 32 })
-            },
+            KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 0x11b3 => Size(device.preferred_group_multiple().into()),
             KERNEL_PRIVATE_MEM_SIZE 0x11b4 => Ulong(declared(Space::Private)),
         }
     }

@@ -13,7 +13,7 @@ use webcl_compiler::Executable;
 use webcl_ir::{Atomic, Inst, Op, Storage};
 use webcl_passes::Prepared;
 
-const BUFFER_BYTES: u32 = 64 << 20;
+pub const BUFFER_BYTES: u32 = 64 << 20;
 /// Records have the buffer but for the count before them and the zero after them.
 const ROOM: u64 = BUFFER_BYTES as u64 - 8;
 /// Slices leave each work-item so many bytes, on average, for the output that has no known bound.

@@ -68,6 +68,16 @@ impl ChannelType {
         }
     }
 
+    /// Gives the value of a component of C's fill colour, which is an `int`, a `uint` or a `float`.
+    pub fn component(self, bits: u32) -> f64 {
+        use ChannelType::*;
+        match self {
+            SignedInt8 | SignedInt16 | SignedInt32 => bits.cast_signed().into(),
+            UnsignedInt8 | UnsignedInt16 | UnsignedInt32 => bits.into(),
+            _ => f32::from_bits(bits).into(),
+        }
+    }
+
     /// Gives the bits of the nearest value that the type has, ties going to even.
     fn encode(self, value: f64) -> u32 {
         use ChannelType::*;
@@ -192,7 +202,7 @@ impl ImageDescriptor {
     }
 
     /// Turns pixels, rows and slices into bytes, rows and slices.
-    pub(crate) fn in_bytes(&self, [x, y, z]: [u64; 3]) -> [u64; 3] {
+    pub fn in_bytes(&self, [x, y, z]: [u64; 3]) -> [u64; 3] {
         [x.saturating_mul(self.format.pixel_bytes().into()), y, z]
     }
 

@@ -99,7 +99,7 @@ fn sizes_and_formats_are_checked() {
     let image = |order, width, height| {
         let format = ImageFormat { order, channel: ChannelType::Float };
         let descriptor = ImageDescriptor { kind: ImageKind::D2, format, width, height, depth: 1 };
-        Image::new(host.queue.context(), MemoryAccess::ReadWrite, descriptor, None, 0)
+        Image::new(host.queue.context(), MemoryAccess::ReadWrite, descriptor, None, [0; 2])
     };
     assert_eq!(image(ChannelOrder::Rg, 3, 5).unwrap().pixels().size(), 120);
     assert_eq!(code(image(ChannelOrder::Bgra, 3, 5)), Some(Code::ImageFormatNotSupported));
@@ -125,7 +125,8 @@ fn a_fill_converts_its_colour_and_keeps_to_its_region() {
     for (order, channel, color, pixel) in cases {
         let format = ImageFormat { order, channel };
         let descriptor = ImageDescriptor { kind: ImageKind::D3, format, width: 3, height: 3, depth: 2 };
-        let image = Image::new(host.queue.context(), MemoryAccess::ReadWrite, descriptor, None, 0).unwrap();
+        let image =
+            Image::new(host.queue.context(), MemoryAccess::ReadWrite, descriptor, None, [0; 2]).unwrap();
         host.queue.enqueue_fill_image(&image, color, [1, 0, 1], [2, 2, 1], &[]).unwrap();
         let expected =
             |at| if [10, 11, 13, 14].contains(&at) { pixel.to_vec() } else { vec![0; pixel.len()] };

@@ -1,0 +1,108 @@
+//! The device queries that WebCL lacks. The runtime answers the others.
+
+use super::platform::{ICD_EXTENSION, PROFILE, VERSION, VERSION_TEXT, extension_versions};
+use crate::boundary::error::Result;
+use crate::boundary::handle::Handle;
+use crate::boundary::info::Info;
+use crate::boundary::pointer::Out;
+use crate::driver::call::{Call, status};
+use opencl_sys::*;
+use webcl_runtime::{Device, MAX_IMAGE_DEPTH, SUB_BUFFER_ALIGNMENT, features};
+
+pub extern "system" fn get_device_info(
+    device: Handle<Device>,
+    query: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    status(|call| answer(call, &*call.get(device)?, query)?.send(room, value, size))
+}
+
+/// Gives the most pixels in a 1D image over a buffer. So many of the largest pixels fill the largest buffer.
+fn max_buffer_pixels(device: &Device) -> usize {
+    device.info().max_buffer_bytes as usize / size_of::<[f32; 4]>()
+}
+
+fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
+    let extensions = || [vec![ICD_EXTENSION], device.extensions()].concat();
+    let language = |major, minor| ("OpenCL C", make_version(major, minor, 0));
+    Ok(match query {
+        CL_DEVICE_PLATFORM => Info::of(call.platform().handle()),
+        CL_DEVICE_PROFILE => Info::text(PROFILE),
+        CL_DEVICE_VERSION => Info::text(VERSION_TEXT),
+        CL_DEVICE_NUMERIC_VERSION => Info::of(VERSION),
+        CL_DRIVER_VERSION => Info::text(env!("CARGO_PKG_VERSION")),
+        // No version has been submitted to Khronos.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
+        CL_DEVICE_EXTENSIONS => Info::text(extensions().join(" ")),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => extension_versions(extensions()),
+        // This names the newest version that is whole without optional features.
+        CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 1.2 "),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
+            Info::versioned_names([language(1, 0), language(1, 1), language(1, 2), language(3, 0)])
+        }
+        CL_DEVICE_OPENCL_C_FEATURES => {
+            Info::versioned_names(features(&device.extensions()).into_iter().map(|name| (name, VERSION)))
+        }
+        CL_DEVICE_LINKER_AVAILABLE | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => Info::flag(true),
+        CL_DEVICE_REFERENCE_COUNT => Info::of(1u32),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::of(SUB_BUFFER_ALIGNMENT as u32),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => Info::of(max_buffer_pixels(device)),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::of(MAX_IMAGE_DEPTH as usize),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => Info::of(webcl_runtime::PRINTF_BUFFER_BYTES as usize),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::of(device.preferred_group_multiple() as usize),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
+            Info::of(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+        }
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::of(
+            CL_DEVICE_ATOMIC_ORDER_RELAXED
+                | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+                | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
+        ),
+        // Zero stands for the type's own alignment.
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => Info::of(0u32),
+        _ => match absent_feature(query) {
+            Some(info) => info,
+            None => device.query(query)?.into(),
+        },
+    })
+}
+
+/// Answers as OpenCL 3.0 prescribes for an optional feature that a device lacks.
+fn absent_feature(query: u32) -> Option<Info> {
+    Some(match query {
+        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => Info::text(""),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_PARTITION_TYPE => {
+            Info::empty()
+        }
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
+        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
+        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
+        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
+        | CL_DEVICE_PIPE_SUPPORT => Info::flag(false),
+        CL_DEVICE_PARTITION_MAX_SUB_DEVICES
+        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
+        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_NUM_SUB_GROUPS
+        | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS
+        | CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE => Info::of(0u32),
+        CL_DEVICE_PARENT_DEVICE
+        | CL_DEVICE_PARTITION_PROPERTIES
+        | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
+        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => Info::of(0usize),
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN
+        | CL_DEVICE_SVM_CAPABILITIES
+        | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
+        | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => Info::of(0u64),
+        _ => return None,
+    })
+}

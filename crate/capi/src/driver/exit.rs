@@ -1,0 +1,59 @@
+//! Lets a process exit at any moment.
+//!
+//! Graphics drivers take themselves apart in exit handlers and crash if they are in use then. Our handler is
+//! registered after theirs, so it runs first, and leaves them idle.
+
+use super::state::{DRIVER, GPU};
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+use webcl_runtime::wgpu::PollType;
+
+/// The handler waits at most so long for a call to end, and as long again for the GPU.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// The host's other threads are held back for so long. A later handler may join them, so they must go on in the end.
+const HOLD: Duration = Duration::from_secs(1);
+
+static BEGAN_AT: OnceLock<Instant> = OnceLock::new();
+static PROCESS: OnceLock<u32> = OnceLock::new();
+
+thread_local! {
+    static IS_EXITING_THREAD: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn register() {
+    PROCESS.get_or_init(std::process::id);
+    // SAFETY: the library is never unloaded.
+    unsafe { libc::atexit(on_exit) };
+}
+
+pub fn has_begun() -> bool {
+    BEGAN_AT.get().is_some()
+}
+
+/// Tells how long this thread must keep away from the devices.
+pub fn hold() -> Option<Duration> {
+    HOLD.checked_sub(BEGAN_AT.get().filter(|_| !IS_EXITING_THREAD.get())?.elapsed())
+}
+
+extern "C" fn on_exit() {
+    // A forked child has none of the threads that would release the lock or finish the GPU's work.
+    if PROCESS.get() != Some(&std::process::id()) {
+        return;
+    }
+    IS_EXITING_THREAD.set(true);
+    let _guard = DRIVER.try_lock_for(PATIENCE);
+    wait_for_gpu(PATIENCE);
+    BEGAN_AT.get_or_init(Instant::now);
+}
+
+/// Returns when the GPU has done all that it was given, or after `timeout`. It needs no lock.
+pub fn wait_for_gpu(timeout: Duration) {
+    if let Some(gpu) = GPU.get() {
+        // wgpu panics if the device is lost, which the runtime's own next poll reports.
+        _ = catch_unwind(AssertUnwindSafe(|| {
+            gpu.poll(PollType::Wait { submission_index: None, timeout: Some(timeout) })
+        }));
+    }
+}

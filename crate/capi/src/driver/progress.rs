@@ -1,0 +1,153 @@
+//! Makes commands progress.
+//!
+//! The runtime advances only when it is polled. A thread that waits polls it, and otherwise the *worker* thread does.
+//! No thread waits for the GPU with the lock, so one thread's `clFinish` does not hold up another's calls. Events'
+//! callbacks have a thread of their own, so that a slow one holds up only other callbacks.
+
+use super::call::{Call, STACK_BYTES};
+use super::exit;
+use super::state::{CHANGED, Demand, GPU};
+use crate::boundary::error::{Result, fail};
+use parking_lot::MutexGuard;
+use std::sync::Once;
+use std::task::Waker;
+use std::time::{Duration, Instant};
+use webcl_runtime::{Device, Event, NextPoll};
+
+/// A busy GPU is polled at least this often.
+const POLL_PERIOD: Duration = Duration::from_micros(500);
+/// A host that only enqueues polls after so many commands, which frees those that have ended.
+const COMMANDS_PER_POLL: u32 = 4096;
+/// Hosts often expect an event's callbacks to have run when a wait returns. A callback may need a mutex that the
+/// waiting thread holds, though, so the wait gives them only this long.
+const CALLBACK_PATIENCE: Duration = Duration::from_millis(20);
+
+impl Call {
+    /// Prepares to wait for these devices, which have just been opened.
+    pub fn adopt_devices(&self, devices: &[Device]) {
+        if let Some((gpu, _)) = devices.iter().find_map(Device::wgpu) {
+            GPU.get_or_init(|| gpu.clone());
+        }
+        exit::register();
+    }
+
+    pub fn poll(&self) -> NextPoll {
+        self.enqueued_since_poll.set(0);
+        let next = self.platform().poll(Waker::noop());
+        self.print_output();
+        next
+    }
+
+    pub fn note_command(&self) {
+        self.enqueued_since_poll.update(|count| count + 1);
+        if self.enqueued_since_poll.get() >= COMMANDS_PER_POLL {
+            self.poll();
+        }
+        self.print_output();
+        self.raise_demand(Demand::Enqueued);
+    }
+
+    /// Sees to it that the commands so far end with no further call.
+    pub fn keep_going(&self) {
+        self.print_output();
+        self.raise_demand(Demand::Flushed);
+        CHANGED.notify_all();
+    }
+
+    fn raise_demand(&self, demand: Demand) {
+        static STARTED: Once = Once::new();
+        STARTED.call_once(|| spawn("webcl worker", Call::work));
+        if demand > self.demand.get() && self.demand.replace(demand) == Demand::None {
+            CHANGED.notify_all();
+        }
+    }
+
+    pub fn start_callback_thread(&self) {
+        static STARTED: Once = Once::new();
+        STARTED.call_once(|| spawn("webcl callbacks", Call::run_callback));
+    }
+
+    /// Returns when the event is complete, well or not. Other threads' calls may run meanwhile.
+    pub fn wait(&mut self, event: &Event) -> Result<()> {
+        while !event.is_complete() {
+            let next = self.poll();
+            match next {
+                _ if event.is_complete() => break,
+                NextPoll::Idle if self.has_panicked.get() => {
+                    fail!(
+                        CL_OUT_OF_RESOURCES,
+                        "the command may have been lost in an earlier fault of the driver"
+                    )
+                }
+                NextPoll::Idle => CHANGED.wait(&mut self.driver),
+                NextPoll::Soon => MutexGuard::bump(&mut self.driver),
+                NextPoll::WhenWoken => {
+                    MutexGuard::unlocked_fair(&mut self.driver, || exit::wait_for_gpu(POLL_PERIOD))
+                }
+            }
+            self.hold_during_exit();
+        }
+        self.print_output();
+        self.await_callbacks();
+        Ok(())
+    }
+
+    pub fn await_callbacks(&mut self) {
+        let mut deadline = None;
+        while self.is_in_callback.get() || !self.due_callbacks.0.borrow().is_empty() {
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + CALLBACK_PATIENCE);
+            if CHANGED.wait_until(&mut self.driver, deadline).timed_out() {
+                break;
+            }
+        }
+    }
+
+    /// This is one turn of the worker thread.
+    fn work(&mut self) {
+        if self.demand.get() == Demand::None {
+            return CHANGED.wait(&mut self.driver);
+        }
+        let call_count = self.call_count.get();
+        MutexGuard::unlocked(&mut self.driver, || std::thread::sleep(POLL_PERIOD));
+        if self.demand.get() == Demand::Enqueued && self.call_count.get() != call_count {
+            return;
+        }
+        while !exit::has_begun() {
+            match self.poll() {
+                NextPoll::Soon => MutexGuard::bump(&mut self.driver),
+                NextPoll::WhenWoken => return,
+                NextPoll::Idle => return self.demand.set(Demand::None),
+            }
+        }
+    }
+
+    /// This is one turn of the callbacks' thread.
+    fn run_callback(&mut self) {
+        let next = self.due_callbacks.0.borrow_mut().pop_front();
+        let Some((callback, _object)) = next else { return CHANGED.wait(&mut self.driver) };
+        self.is_in_callback.set(true);
+        MutexGuard::unlocked(&mut self.driver, callback);
+        self.is_in_callback.set(false);
+        CHANGED.notify_all();
+    }
+}
+
+/// Starts a thread that takes turns until the process exits.
+fn spawn(name: &str, turn: fn(&mut Call)) {
+    let run = move || {
+        let mut call = Call::lock();
+        while !exit::has_begun() {
+            let outcome = call.catch(|call| {
+                turn(call);
+                Ok(())
+            });
+            if outcome.is_err() {
+                call.demand.set(Demand::None);
+                CHANGED.notify_all();
+            }
+            call.run_deferred();
+        }
+    };
+    let thread = std::thread::Builder::new().name(name.into()).stack_size(2 * STACK_BYTES);
+    thread.spawn(run).expect("the system has room for a thread");
+}

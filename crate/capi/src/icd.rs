@@ -1,0 +1,222 @@
+//! What the ICD loader sees: three exported functions, and the dispatch table that every handle points to.
+
+use crate::boundary::handle::Handle;
+use crate::boundary::pointer::{In, Out};
+use crate::calls::context::Context;
+use crate::calls::event::Event;
+use crate::calls::kernel::Kernel;
+use crate::calls::memory::Memory;
+use crate::calls::program::Program;
+use crate::calls::queue::Queue;
+use crate::calls::sampler::Sampler;
+use crate::calls::{
+    absent, build, context, device, event, image, kernel, launch, map, memory, order, platform, program,
+    queue, references, sampler, transfer,
+};
+use crate::driver::call::status;
+use opencl_sys::cl_icd::_cl_icd_dispatch;
+use opencl_sys::*;
+use std::ffi::c_char;
+use webcl_runtime::{Device, Platform};
+
+/// The loader calls this first.
+#[unsafe(export_name = "clIcdGetPlatformIDsKHR")]
+extern "system" fn icd_get_platform_ids(
+    room: u32,
+    platforms: Out<Handle<Platform>>,
+    count: Out<u32>,
+) -> cl_int {
+    status(|call| {
+        call.registry.table.set((&raw const TABLE).expose_provenance());
+        Ok(())
+    });
+    platform::get_platform_ids(room, platforms, count)
+}
+
+#[unsafe(export_name = "clGetPlatformInfo")]
+extern "system" fn get_platform_info(
+    platform: Handle<Platform>,
+    query: u32,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    platform::get_platform_info(platform, query, room, value, size)
+}
+
+#[unsafe(export_name = "clGetExtensionFunctionAddress")]
+extern "system" fn exported_function_address(name: In<c_char>) -> *const () {
+    function_address(name)
+}
+
+/// The dispatch table names this and not the exported symbol, for which the loader's own would stand in.
+extern "system" fn function_address(name: In<c_char>) -> *const () {
+    match name.to_bytes().as_deref() {
+        Some(b"clIcdGetPlatformIDsKHR") => icd_get_platform_ids as *const (),
+        Some(b"clGetPlatformInfo") => platform::get_platform_info as *const (),
+        _ => std::ptr::null(),
+    }
+}
+
+extern "system" fn function_address_for_platform(platform: Handle<Platform>, name: In<c_char>) -> *const () {
+    if status(|call| call.get(platform).map(drop)) == CL_SUCCESS {
+        function_address(name)
+    } else {
+        std::ptr::null()
+    }
+}
+
+/// Fills in a table. Each function has the C signature of its entry, in the transparent types of `boundary`.
+/// The entries that are left null are Direct3D's, which loaders reach only on a platform that lists them.
+macro_rules! table {
+    ($($entry:ident: $function:expr,)*) => {{
+        // SAFETY: every entry is a function pointer that may be null.
+        let mut table: _cl_icd_dispatch = unsafe { std::mem::zeroed() };
+        // SAFETY: see above.
+        $(table.$entry = unsafe { entry($function as *const ()) };)*
+        table
+    }};
+}
+
+/// Gives `function` as the function pointer `F`.
+const unsafe fn entry<F: Copy>(function: *const ()) -> F {
+    // SAFETY: the caller knows the function's signature.
+    unsafe { std::mem::transmute_copy(&function) }
+}
+
+static TABLE: _cl_icd_dispatch = table! {
+    clGetPlatformIDs: platform::get_platform_ids,
+    clGetPlatformInfo: platform::get_platform_info,
+    clGetDeviceIDs: platform::get_device_ids,
+    clGetDeviceInfo: device::get_device_info,
+    clCreateContext: context::create_context,
+    clCreateContextFromType: context::create_context_from_type,
+    clRetainContext: references::retain::<Context>,
+    clReleaseContext: references::release::<Context>,
+    clGetContextInfo: context::get_context_info,
+    clCreateCommandQueue: queue::create_command_queue,
+    clRetainCommandQueue: references::retain::<Queue>,
+    clReleaseCommandQueue: queue::release_command_queue,
+    clGetCommandQueueInfo: queue::get_command_queue_info,
+    clCreateBuffer: memory::create_buffer,
+    clCreateImage2D: image::create_image_2d,
+    clCreateImage3D: image::create_image_3d,
+    clRetainMemObject: references::retain::<Memory>,
+    clReleaseMemObject: references::release::<Memory>,
+    clGetSupportedImageFormats: image::get_supported_image_formats,
+    clGetMemObjectInfo: memory::get_mem_object_info,
+    clGetImageInfo: image::get_image_info,
+    clCreateSampler: sampler::create_sampler,
+    clRetainSampler: references::retain::<Sampler>,
+    clReleaseSampler: references::release::<Sampler>,
+    clGetSamplerInfo: sampler::get_sampler_info,
+    clCreateProgramWithSource: program::create_program_with_source,
+    clCreateProgramWithBinary: program::create_program_with_binary,
+    clRetainProgram: references::retain::<Program>,
+    clReleaseProgram: references::release::<Program>,
+    clBuildProgram: build::build_program,
+    clUnloadCompiler: platform::unload_compiler,
+    clGetProgramInfo: program::get_program_info,
+    clGetProgramBuildInfo: program::get_program_build_info,
+    clCreateKernel: kernel::create_kernel,
+    clCreateKernelsInProgram: kernel::create_kernels_in_program,
+    clRetainKernel: references::retain::<Kernel>,
+    clReleaseKernel: references::release::<Kernel>,
+    clSetKernelArg: kernel::set_kernel_arg,
+    clGetKernelInfo: kernel::get_kernel_info,
+    clGetKernelWorkGroupInfo: kernel::get_kernel_work_group_info,
+    clWaitForEvents: event::wait_for_events,
+    clGetEventInfo: event::get_event_info,
+    clRetainEvent: references::retain::<Event>,
+    clReleaseEvent: references::release::<Event>,
+    clGetEventProfilingInfo: event::get_event_profiling_info,
+    clFlush: queue::flush,
+    clFinish: queue::finish,
+    clEnqueueReadBuffer: transfer::enqueue_read_buffer,
+    clEnqueueWriteBuffer: transfer::enqueue_write_buffer,
+    clEnqueueCopyBuffer: transfer::enqueue_copy_buffer,
+    clEnqueueReadImage: transfer::enqueue_read_image,
+    clEnqueueWriteImage: transfer::enqueue_write_image,
+    clEnqueueCopyImage: transfer::enqueue_copy_image,
+    clEnqueueCopyImageToBuffer: transfer::enqueue_copy_image_to_buffer,
+    clEnqueueCopyBufferToImage: transfer::enqueue_copy_buffer_to_image,
+    clEnqueueMapBuffer: map::enqueue_map_buffer,
+    clEnqueueMapImage: map::enqueue_map_image,
+    clEnqueueUnmapMemObject: map::enqueue_unmap_mem_object,
+    clEnqueueNDRangeKernel: launch::enqueue_nd_range_kernel,
+    clEnqueueTask: launch::enqueue_task,
+    clEnqueueMarker: order::enqueue_marker,
+    clEnqueueWaitForEvents: order::enqueue_wait_for_events,
+    clEnqueueBarrier: order::enqueue_barrier,
+    clSetEventCallback: event::set_event_callback,
+    clCreateSubBuffer: memory::create_sub_buffer,
+    clSetMemObjectDestructorCallback: memory::set_mem_object_destructor_callback,
+    clCreateUserEvent: event::create_user_event,
+    clSetUserEventStatus: event::set_user_event_status,
+    clEnqueueReadBufferRect: transfer::enqueue_read_buffer_rect,
+    clEnqueueWriteBufferRect: transfer::enqueue_write_buffer_rect,
+    clEnqueueCopyBufferRect: transfer::enqueue_copy_buffer_rect,
+    clRetainDeviceEXT: references::retain_or_release_device,
+    clReleaseDeviceEXT: references::retain_or_release_device,
+    clRetainDevice: references::retain_or_release_device,
+    clReleaseDevice: references::retain_or_release_device,
+    clCreateImage: image::create_image,
+    clCompileProgram: build::compile_program,
+    clLinkProgram: build::link_program,
+    clUnloadPlatformCompiler: platform::unload_platform_compiler,
+    clGetKernelArgInfo: kernel::get_kernel_arg_info,
+    clEnqueueFillBuffer: transfer::enqueue_fill_buffer,
+    clEnqueueFillImage: transfer::enqueue_fill_image,
+    clEnqueueMigrateMemObjects: order::enqueue_migrate_mem_objects,
+    clEnqueueMarkerWithWaitList: order::enqueue_marker_with_wait_list,
+    clEnqueueBarrierWithWaitList: order::enqueue_barrier_with_wait_list,
+    clCreateCommandQueueWithProperties: queue::create_command_queue_with_properties,
+    clCreateSamplerWithProperties: sampler::create_sampler_with_properties,
+    clCloneKernel: kernel::clone_kernel,
+    clCreateBufferWithProperties: memory::create_buffer_with_properties,
+    clCreateImageWithProperties: image::create_image_with_properties,
+    clSetContextDestructorCallback: context::set_context_destructor_callback,
+    clGetExtensionFunctionAddress: function_address,
+    clGetExtensionFunctionAddressForPlatform: function_address_for_platform,
+
+    clSetCommandQueueProperty: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clEnqueueNativeKernel: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clCreateSubDevices: absent::refuse::<Device, CL_INVALID_VALUE>,
+    clCreateSubDevicesEXT: absent::refuse::<Device, CL_INVALID_VALUE>,
+    clCreateProgramWithBuiltInKernels: absent::refuse_3::<CL_INVALID_VALUE>,
+    clCreateProgramWithIL: absent::refuse_2::<CL_INVALID_OPERATION>,
+    clSetProgramSpecializationConstant: absent::refuse::<Program, CL_INVALID_OPERATION>,
+    clSetProgramReleaseCallback: absent::refuse::<Program, CL_INVALID_OPERATION>,
+    clCreatePipe: absent::refuse_4::<CL_INVALID_OPERATION>,
+    clGetPipeInfo: absent::refuse::<Memory, CL_INVALID_MEM_OBJECT>,
+    clSVMAlloc: absent::null,
+    clSVMFree: absent::null,
+    clEnqueueSVMFree: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clEnqueueSVMMemcpy: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clEnqueueSVMMemFill: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clEnqueueSVMMap: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clEnqueueSVMUnmap: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clEnqueueSVMMigrateMem: absent::refuse::<Queue, CL_INVALID_OPERATION>,
+    clSetKernelArgSVMPointer: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
+    clSetKernelExecInfo: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
+    clGetKernelSubGroupInfo: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
+    clGetKernelSubGroupInfoKHR: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
+    clGetDeviceAndHostTimer: absent::refuse::<Device, CL_INVALID_OPERATION>,
+    clGetHostTimer: absent::refuse::<Device, CL_INVALID_OPERATION>,
+    clSetDefaultDeviceCommandQueue: absent::refuse::<Context, CL_INVALID_OPERATION>,
+    clCreateFromGLBuffer: absent::refuse_2::<CL_INVALID_CONTEXT>,
+    clCreateFromGLRenderbuffer: absent::refuse_2::<CL_INVALID_CONTEXT>,
+    clCreateFromGLTexture: absent::refuse_4::<CL_INVALID_CONTEXT>,
+    clCreateFromGLTexture2D: absent::refuse_4::<CL_INVALID_CONTEXT>,
+    clCreateFromGLTexture3D: absent::refuse_4::<CL_INVALID_CONTEXT>,
+    clCreateEventFromGLsyncKHR: absent::refuse_1::<CL_INVALID_CONTEXT>,
+    clGetGLObjectInfo: absent::refuse::<Memory, CL_INVALID_GL_OBJECT>,
+    clGetGLTextureInfo: absent::refuse::<Memory, CL_INVALID_GL_OBJECT>,
+    clEnqueueAcquireGLObjects: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
+    clEnqueueReleaseGLObjects: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
+    clGetGLContextInfoKHR: absent::no_sharing,
+    clCreateFromEGLImageKHR: absent::refuse_4::<CL_INVALID_CONTEXT>,
+    clCreateEventFromEGLSyncKHR: absent::refuse_2::<CL_INVALID_CONTEXT>,
+    clEnqueueAcquireEGLObjectsKHR: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
+    clEnqueueReleaseEGLObjectsKHR: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
+};
