@@ -27,7 +27,7 @@ event_t async_work_group_strided_copy(TO $T$N *to, const FROM $T$N *from, size_t
 }
 
 #builtin not_in_webcl
-void wait_group_events(int count, event_t *events) { __barrier(1, 1); }
+void wait_group_events(int count, generic event_t *events) { __barrier(1, 1); }
 
 #builtin T=@integer,@real N=1,@vector
 void prefetch(const global $T$N *p, size_t count) {}

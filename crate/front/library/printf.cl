@@ -1,5 +1,5 @@
 // Measures a string that `printf` is given at run time, up to the precision of its `%s`.
-#builtin S=constant,global,local,private
+#builtin S=generic,constant
 uint __string_length(const S char *text, uint limit) {
     uint length = 0;
     while (length < limit && text[length]) length++;

@@ -3,7 +3,7 @@
 // Each element is its own access, with its own guard. An offset is added to a pointer to an array,
 // not multiplied, so that one which overflows is out of range.
 
-#builtin N=@vector T=@integer,@real S=private,local,global,constant
+#builtin N=@vector T=@integer,@real S=generic,constant
 $T$N vload$N(size_t offset, const S T *p) {
     p = (const S T *)((const S T (*)[N])p + offset);
     $T$N data;
@@ -11,27 +11,27 @@ $T$N vload$N(size_t offset, const S T *p) {
     return data;
 }
 
-#builtin N=@vector T=@integer,@real S=private,local,global
-void vstore$N($T$N data, size_t offset, S T *p) {
-    p = (S T *)((S T (*)[N])p + offset);
+#builtin N=@vector T=@integer,@real
+void vstore$N($T$N data, size_t offset, generic T *p) {
+    p = (generic T *)((generic T (*)[N])p + offset);
     for (int i = 0; i < N; i++) p[i] = data[i];
 }
 
-#builtin A=,a S=private,local,global,constant
+#builtin A=,a S=generic,constant
 float vload$A_half(size_t offset, const S half *p) { return __from_half(((const S ushort *)p)[offset]); }
 
-#builtin A:N:STRIDE=:2:2,:3:3,:4:4,:8:8,:16:16,a:2:2,a:3:4,a:4:4,a:8:8,a:16:16 S=private,local,global,constant
+#builtin A:N:STRIDE=:2:2,:3:3,:4:4,:8:8,:16:16,a:2:2,a:3:4,a:4:4,a:8:8,a:16:16 S=generic,constant
 float$N vload$A_half$N(size_t offset, const S half *p) {
     return __from_half(vload$N(0, (const S ushort *)((const S ushort (*)[STRIDE])p + offset)));
 }
 
-#builtin A=,a R=@rounding T=float,double S=private,local,global
-void vstore$A_half$R(T data, size_t offset, S half *p) { ((S ushort *)p)[offset] = __to_half$R(data); }
+#builtin A=,a R=@rounding T=float,double
+void vstore$A_half$R(T data, size_t offset, generic half *p) { ((generic ushort *)p)[offset] = __to_half$R(data); }
 
 #builtin A:N:STRIDE=:2:2,:3:3,:4:4,:8:8,:16:16,a:2:2,a:3:4,a:4:4,a:8:8,a:16:16 R=@rounding \
-    T=float,double S=private,local,global
-void vstore$A_half$N$R($T$N data, size_t offset, S half *p) {
-    vstore$N(__to_half$R(data), 0, (S ushort *)((S ushort (*)[STRIDE])p + offset));
+    T=float,double
+void vstore$A_half$N$R($T$N data, size_t offset, generic half *p) {
+    vstore$N(__to_half$R(data), 0, (generic ushort *)((generic ushort (*)[STRIDE])p + offset));
 }
 
 #builtin componentwise

@@ -37,3 +37,6 @@ void work_group_barrier(uint flags, memory_scope scope) { barrier(flags); }
 
 #builtin F=mem_fence,read_mem_fence,write_mem_fence
 void $F(uint flags) { __fence(); }
+
+#builtin not_in_webcl
+cl_mem_fence_flags get_fence(const generic void *p) { return to_local(p) ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE; }

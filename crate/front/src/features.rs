@@ -5,6 +5,7 @@ const FEATURES: &[(&str, Option<&str>)] = &[
     ("__opencl_c_3d_image_writes", None),
     ("__opencl_c_fp16", Some("cl_khr_fp16")),
     ("__opencl_c_fp64", Some("cl_khr_fp64")),
+    ("__opencl_c_generic_address_space", None),
     ("__opencl_c_images", None),
     ("__opencl_c_int64", None),
     ("__opencl_c_integer_dot_product_input_4x8bit", Some("cl_khr_integer_dot_product")),

@@ -511,5 +511,6 @@ pub fn space_name(space: Space) -> &'static str {
         Space::Local => "__local",
         Space::Global => "__global",
         Space::Constant => "__constant",
+        Space::Generic => "__generic",
     }
 }

@@ -31,8 +31,8 @@ fn caller(name: &str, index: usize, definition: &library::Definition) -> String 
 }
 
 fn check(parts: &[&str]) {
-    let options =
-        Options { extensions: vec!["cl_khr_fp64".into(), "cl_khr_fp16".into()], ..Options::default() };
+    let extensions = vec!["cl_khr_fp64".into(), "cl_khr_fp16".into()];
+    let options = Options { extensions, language_version: Some(300), ..Options::default() };
     for name in names(parts) {
         let definitions = library::lookup(&name);
         assert!(!definitions.is_empty(), "`{name}` is missing");

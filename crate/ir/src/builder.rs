@@ -2,8 +2,8 @@
 
 use crate::eval::evaluate;
 use crate::{
-    Access, Binary, Block, Compare, Convert, Function, Inst, Label, Op, Span, Type, Unary, Unroll, Value,
-    Values, Var,
+    Access, Atomic, Binary, Block, Compare, Convert, Function, Inst, Label, Op, Span, Type, Unary, Unroll,
+    Value, Values, Var,
 };
 
 /// A builder owns a function while its body is written. Blocks nest: `open` starts one inside the current
@@ -147,6 +147,27 @@ impl Builder {
 
     pub fn store(&mut self, access: Access, address: Value, components: &[Value]) {
         self.effect(Op::Store(access), &[&[address, Value::TRUE], components].concat());
+    }
+
+    /// Returns what an atomic leaves where it found `old`.
+    pub fn atomic_outcome(&mut self, op: Atomic, old: Value, operands: &[Value]) -> Value {
+        let op = match op {
+            Atomic::Add => Binary::Add,
+            Atomic::Sub => Binary::Sub,
+            Atomic::And => Binary::And,
+            Atomic::Or => Binary::Or,
+            Atomic::Xor => Binary::Xor,
+            Atomic::SMin => Binary::SMin,
+            Atomic::SMax => Binary::SMax,
+            Atomic::UMin => Binary::UMin,
+            Atomic::UMax => Binary::UMax,
+            Atomic::Exchange => return operands[0],
+            Atomic::CompareExchange => {
+                let is_expected = self.compare(Compare::Eq, old, operands[0]);
+                return self.select(is_expected, operands[1], old);
+            }
+        };
+        self.binary(op, old, operands[0])
     }
 
     pub fn get(&mut self, var: Var) -> Value {

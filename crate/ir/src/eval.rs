@@ -1,6 +1,6 @@
 //! Defines the meaning of each pure operation on constants.
 
-use crate::{Binary, Compare, Convert, Op, Type, Unary, Value};
+use crate::{Binary, Compare, Convert, Op, Space, Type, Unary, Value};
 
 /// Returns the result, of type `ty`, if every operand is known and the device has no say in it. Devices
 /// differ in whether their arithmetic flushes subnormal floats.
@@ -20,6 +20,9 @@ pub fn evaluate_with_subnormals(op: Op, args: &[Value], ty: Type) -> Option<Valu
             let step = i32::try_from(index.signed()?).ok()?.checked_mul(scale)?;
             Some(Value::Address { object, space, offset: offset.checked_add(step)? })
         }
+        (Op::Convert(Convert::SpaceCast), &[Value::Address { object, offset, .. }]) => (ty
+            == Type::Ptr(Space::Generic))
+        .then_some(Value::Address { object, space: Space::Generic, offset }),
         (Op::Compare(op), &[a, b]) => compare(op, a, b).map(Value::bool),
         (Op::Unary(op), &[a @ Value::Const(..)]) => unary(op, a, ty),
         (Op::Binary(op), &[a, b]) if op.is_float() => float_binary(op, a.as_float()?, b.as_float()?, ty),
@@ -156,7 +159,7 @@ fn convert(op: Convert, a: Value, ty: Type) -> Option<Value> {
         Convert::FToS => Value::of(ty, a.as_float()? as i32 as u64),
         Convert::FToU => Value::of(ty, (a.as_float()? as u32).into()),
         Convert::FResize => float(ty, a.as_float()?),
-        Convert::IntToPtr if bits == 0 => Value::zero(ty),
-        Convert::IntToPtr => return None,
+        Convert::IntToPtr | Convert::SpaceCast if bits == 0 => Value::zero(ty),
+        Convert::IntToPtr | Convert::SpaceCast => return None,
     })
 }

@@ -303,6 +303,8 @@ pub enum Convert {
     /// This and `IntToPtr` convert between a pointer and an `I32`.
     PtrToInt,
     IntToPtr,
+    /// It converts a pointer to or from the generic space, and gives null if its object is not in the new one.
+    SpaceCast,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -21,7 +21,7 @@ use tokens::{Parsed, Tokens, spelled};
 /// Constructs may nest this deep, which bounds the parser's recursion.
 const MAX_DEPTH: usize = 1000;
 
-const SPACES: [Space; 4] = [Space::Private, Space::Local, Space::Global, Space::Constant];
+const SPACES: [Space; 5] = [Space::Private, Space::Local, Space::Global, Space::Constant, Space::Generic];
 const SCALAR_TYPES: [Type; 8] =
     [Type::Bool, Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
 
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
             Space::Constant if size > 0 => {
                 Storage::Table { bytes: vec![0; size as usize].into(), relocations: Vec::new() }
             }
-            Space::Global | Space::Constant => {
+            Space::Global | Space::Constant | Space::Generic => {
                 let is_buffer = |object: &&Object| matches!(object.storage, Storage::Buffer { .. });
                 let arg = self.module.objects.values().filter(is_buffer).count() as u32;
                 Storage::Buffer { arg, memory: arg }

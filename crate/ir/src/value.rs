@@ -10,6 +10,16 @@ pub enum Space {
     Local,
     Global,
     Constant,
+    /// Only pointers have this space. They point to private, local or global objects.
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    Generic,
+}
+
+impl Space {
+    /// Returns whether a pointer into this space can point into `other`.
+    pub fn includes(self, other: Space) -> bool {
+        self == other || self == Space::Generic && other != Space::Constant
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

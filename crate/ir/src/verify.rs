@@ -220,5 +220,8 @@ fn converts(op: Convert, from: Type, to: Type) -> bool {
         }
         Convert::PtrToInt => from.is_pointer() && to == Type::I32,
         Convert::IntToPtr => from == Type::I32 && to.is_pointer(),
+        Convert::SpaceCast => {
+            matches!((from, to), (Type::Ptr(a), Type::Ptr(b)) if a.includes(b) || b.includes(a))
+        }
     }
 }

@@ -57,8 +57,8 @@ T fdim(T x, T y) {
     return x > y ? x - y : 0.0f;
 }
 
-#builtin componentwise S=private,local,global @floats BELOW_ONE=0x1.fffffep-1f/0x1.fffffffffffffp-1
-T fract(T x, S T *whole) {
+#builtin componentwise @floats BELOW_ONE=0x1.fffffep-1f/0x1.fffffffffffffp-1
+T fract(T x, generic T *whole) {
     T below = __floor(x);
     *whole = below;
     T part = __min(x - below, BELOW_ONE);
@@ -66,15 +66,15 @@ T fract(T x, S T *whole) {
     return isnan(x) ? x : copysign(0.0f, x);
 }
 
-#builtin componentwise S=private,local,global @floats
-T modf(T x, S T *whole) {
+#builtin componentwise @floats
+T modf(T x, generic T *whole) {
     T inner = __trunc(x);
     *whole = inner;
     return copysign(isinf(x) ? 0.0f : x - inner, x);
 }
 
-#builtin componentwise S=private,local,global @floats
-T frexp(T x, S int *exponent) {
+#builtin componentwise @floats
+T frexp(T x, generic int *exponent) {
     bool ordinary = __is_ordinary(x);
     *exponent = ordinary ? __exponent(x) + 1 : 0;
     return ordinary ? copysign(0.5f * __mantissa(x), x) : x;
@@ -212,8 +212,8 @@ T fmod(T x, T y) { return as_$T(__divide_exactly(x, y, false).x); }
 #builtin componentwise @floats
 T remainder(T x, T y) { return as_$T(__divide_exactly(x, y, true).x); }
 
-#builtin componentwise S=private,local,global @floats
-T remquo(T x, T y, S int *quotient) {
+#builtin componentwise @floats
+T remquo(T x, T y, generic int *quotient) {
     $U2 result = __divide_exactly(x, y, true);
     int low = (int)(result.y & 0x7fu);
     *quotient = (as_$I(x) ^ as_$I(y)) < 0 ? -low : low;

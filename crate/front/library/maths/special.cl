@@ -94,8 +94,8 @@ T lgamma(T x) {
 }
 
 // The sign is 0 at zero and at the negative whole numbers, as section 7.5.1 asks.
-#builtin componentwise S=private,local,global @floats WHOLE=0x1p23f/0x1p52
-T lgamma_r(T x, S int *sign) {
+#builtin componentwise @floats WHOLE=0x1p23f/0x1p52
+T lgamma_r(T x, generic int *sign) {
     bool negative = as_$I(x) < 0 && __is_below(x, WHOLE) && ((I)__trunc(x) & 1) == 0;
     *sign = __is_gamma_pole(x) && isfinite(x) ? 0 : negative ? -1 : 1;
     return lgamma(x);

@@ -25,19 +25,19 @@ T ldexp(T x, int n) { return ldexp((float)x, n); }
 int ilogb(T x) { return ilogb((float)x); }
 
 // Rounding must not carry a fractional part up to 1.
-#builtin componentwise through_float T=half,double S=private,local,global \
+#builtin componentwise through_float T=half,double \
     F:MOST=fract:0x1.ffcp-1f,modf:1.0f,sincos:1.0f
-T $F(T x, S T *second) {
+T $F(T x, generic T *second) {
     float other, result = F((float)x, &other);
     *second = other;
     return sizeof(T) == 2 && result > MOST && !isnan(result) ? MOST : result;
 }
 
-#builtin componentwise through_float T=half,double S=private,local,global F=frexp,lgamma_r
-T $F(T x, S int *second) { return F((float)x, second); }
+#builtin componentwise through_float T=half,double F=frexp,lgamma_r
+T $F(T x, generic int *second) { return F((float)x, second); }
 
-#builtin componentwise through_float T=half,double S=private,local,global
-T remquo(T x, T y, S int *quotient) { return remquo((float)x, (float)y, quotient); }
+#builtin componentwise through_float T=half,double
+T remquo(T x, T y, generic int *quotient) { return remquo((float)x, (float)y, quotient); }
 
 #builtin componentwise through_float T=double
 T nextafter(T x, T y) { return nextafter((float)x, (float)y); }

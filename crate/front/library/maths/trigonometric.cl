@@ -76,8 +76,8 @@ T sin(T x) { return FAST ? __sin(x) : __flip(__sine(__quarter_turns(x), 0u), as_
 #builtin componentwise @floats
 T cos(T x) { return FAST ? __cos(x) : __sine(__quarter_turns(x), 1u); }
 
-#builtin componentwise S=private,local,global @floats
-T sincos(T x, S T *cosine) {
+#builtin componentwise @floats
+T sincos(T x, generic T *cosine) {
     if (FAST) {
         *cosine = __cos(x);
         return __sin(x);

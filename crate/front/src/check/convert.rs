@@ -105,8 +105,8 @@ impl Checker<'_> {
     /// Returns whether the value is a null pointer constant: zero as an integer or as a `void *`.
     pub(super) fn is_null(&self, value: ExprId) -> bool {
         let target = self.types.pointee(self[value].ty);
-        let fits =
-            self[value].ty.is_integer() || target.is_some_and(|t| t.is_void() && t.space() == Space::Private);
+        let fits = self[value].ty.is_integer()
+            || target.is_some_and(|t| t.is_void() && matches!(t.space(), Space::Private | Space::Generic));
         fits && matches!(self.values(value), Some([Value::Const(_, 0)]))
     }
 
@@ -163,7 +163,29 @@ impl Checker<'_> {
         Some((x, y))
     }
 
+    /// Converts a pointer to the same type in another address space. The result is null if its object is not there.
+    pub(super) fn cast_space(&mut self, pointer: ExprId, space: Space) -> ExprId {
+        match self.types.pointee(self[pointer].ty) {
+            Some(target) if target.space() != space => {
+                let ty = self.types.pointer_to(Type { space: Some(space), ..target });
+                self.componentwise(Op::Convert(Convert::SpaceCast), &[pointer], ty, self[pointer].span)
+            }
+            _ => pointer,
+        }
+    }
+
+    /// Makes a pointer generic if the pointer type `other` is, and if that can hold it.
+    pub(super) fn generic_like(&mut self, pointer: ExprId, other: Type) -> ExprId {
+        match self.types.pointee(other).zip(self.types.pointee(self[pointer].ty)) {
+            Some((wider, own)) if wider.space().includes(own.space()) => {
+                self.cast_space(pointer, wider.space())
+            }
+            _ => pointer,
+        }
+    }
+
     fn coerce_pointer(&mut self, value: ExprId, to: Type) -> ExprId {
+        let value = self.generic_like(value, to);
         let from = self[value].ty;
         let span = self[value].span;
         let Some((source, target)) = self.pointees(from, to, span) else { return self.invalid(span) };
@@ -225,6 +247,12 @@ impl Checker<'_> {
     }
 
     fn cast_pointer(&mut self, value: ExprId, to: Type, span: Span) -> ExprId {
+        let value = match self.types.pointee(self[value].ty).zip(self.types.pointee(to)) {
+            Some((source, target)) if source.space().includes(target.space()) => {
+                self.cast_space(value, target.space())
+            }
+            _ => self.generic_like(value, to),
+        };
         let from = self[value].ty;
         let Some((source, target)) = self.pointees(from, to, span) else { return self.invalid(span) };
         let has = self.types.align(source);

@@ -65,6 +65,10 @@ impl Checker<'_> {
         let in_kernel = function.is_some_and(|callee| callee.is_kernel);
         let (rule, message): (&Rule, String) = match (self.types.innermost(ty).kind, ty.space) {
             (Kind::Error, _) => return Type::ERROR,
+            (_, Some(Space::Generic)) => {
+                self.error(rule::ADDRESS_SPACE, span, "only what a pointer points to can be `__generic`");
+                return Type::ERROR;
+            }
             (Kind::Image(..), _) => (rule::IMAGE, "an image can only be a parameter".into()),
             (Kind::Event, _) if !in_function => (rule::EVENT, "`event_t` cannot be at program scope".into()),
             (Kind::Event, _) if ty.space() != Space::Private => {
@@ -286,7 +290,7 @@ impl Checker<'_> {
     fn argument_kind(&self, ty: Type) -> Result<ArgumentKind, (&'static Rule, &'static str, Type)> {
         const UNSIZED: &str = "a kernel's argument cannot be `bool`, `size_t` or a pointer-sized integer";
         if let Some(target) = self.types.pointee(ty) {
-            if target.space() == Space::Private {
+            if matches!(target.space(), Space::Private | Space::Generic) {
                 let message = "a kernel's {} must point to `__global`, `__constant` or `__local` memory";
                 return Err((rule::KERNEL_POINTER, message, if target.is_error() { target } else { ty }));
             }

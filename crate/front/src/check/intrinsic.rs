@@ -1,6 +1,6 @@
 //! Checks the intrinsics that the library is written over (`library/README.md`), and clang's `__builtin_`s.
 
-use super::Checker;
+use super::{Checker, call::wrong_count_message};
 use crate::rule;
 use crate::tree::{ExprId, ExprKind};
 use crate::types::{Kind, Scalar, Type};
@@ -9,10 +9,35 @@ use webcl_ir::{Access, Atomic, Binary, Collective, ImageField, Op, Query, Space,
 const QUIET_NAN: Value = Value::Const(webcl_ir::Type::F32, 0x7fc0_0000);
 
 impl Checker<'_> {
-    /// Checks a call of one of clang's built-ins or, in the library, of an intrinsic. Returns `None` if there
-    /// is no such name.
+    /// Checks a call of a built-in that the library cannot express, of one of clang's or, in the library, of an
+    /// intrinsic. Returns `None` if there is no such name.
     pub fn intrinsic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
-        let name = name.strip_prefix("__")?;
+        let space = match name {
+            "to_global" => Space::Global,
+            "to_local" => Space::Local,
+            "to_private" => Space::Private,
+            _ => return self.reserved_intrinsic(name.strip_prefix("__")?, args, span),
+        };
+        self.not_in_webcl(span, &format!("`{name}`"));
+        let &[pointer] = args else {
+            return Some(self.fail(rule::ARGUMENTS, span, wrong_count_message(name, 1, args.len())));
+        };
+        let pointer = self.rvalue(pointer);
+        let ty = self[pointer].ty;
+        if self.types.pointee(ty).is_none_or(|target| target.space() == Space::Constant) {
+            return Some(self.type_error(
+                rule::NO_OVERLOAD,
+                span,
+                &format!("`{name}` cannot take {{}}"),
+                &[ty],
+            ));
+        }
+        let generic = self.cast_space(pointer, Space::Generic);
+        Some(self.cast_space(generic, space))
+    }
+
+    /// Checks a name that began with `__`.
+    fn reserved_intrinsic(&mut self, name: &str, args: &[ExprId], span: Span) -> Option<ExprId> {
         let args: Vec<_> = args.iter().map(|&arg| self.rvalue(arg)).collect();
         if let Some(name) = name.strip_prefix("builtin_") {
             return self.clang_builtin(name, &args, span);

@@ -45,6 +45,8 @@ pub struct Dialect {
     /// The text is a built-in's own code, which may use intrinsics and is exempt from WebCL's restrictions.
     pub is_library: bool,
     pub is_strict: bool,
+    /// The text is OpenCL C 2.0 or later, in which a pointer with no address space is generic.
+    pub is_after_1_2: bool,
     pub has_half: bool,
     pub has_double: bool,
     pub literals: Literals,

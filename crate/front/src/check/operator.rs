@@ -229,7 +229,11 @@ impl Checker<'_> {
                 Some(self.offset_pointer(a, b, -1, span))
             }
             Class::Arithmetic(Binary::Sub, ..) if left.is_pointer() && right.is_pointer() => {
-                let Some((x, y)) = self.pointees(left, right, span) else { return Some(self.invalid(span)) };
+                let a = self.generic_like(a, right);
+                let b = self.generic_like(b, left);
+                let Some((x, y)) = self.pointees(self[a].ty, self[b].ty, span) else {
+                    return Some(self.invalid(span));
+                };
                 self.types.same(x, y).then(|| self.pointer_difference(a, b, span))
             }
             Class::Comparison([_, test, _], swapped) => {
@@ -266,7 +270,11 @@ impl Checker<'_> {
         if !left.is_pointer() || !right.is_pointer() {
             return None;
         }
-        let Some((x, y)) = self.pointees(left, right, span) else { return Some((self.invalid(span), b)) };
+        let a = self.generic_like(a, right);
+        let b = self.generic_like(b, left);
+        let Some((x, y)) = self.pointees(self[a].ty, self[b].ty, span) else {
+            return Some((self.invalid(span), b));
+        };
         let agree = self.types.same(x, y);
         if !agree && !x.is_void() && !y.is_void() {
             let message = self.describe("{} and {} point to different types", &[left, right]);

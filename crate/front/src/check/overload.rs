@@ -13,6 +13,7 @@ use crate::types::{Kind, Scalar, Type};
 use std::rc::Rc;
 use webcl_ir::{FuncId, Op, Span};
 
+const MAKE_GENERIC: u32 = 4;
 const WIDEN: u32 = 100;
 const LOSE_QUALIFIER: u32 = 200;
 const CHANGE_SIGN: u32 = 400;
@@ -186,7 +187,7 @@ impl Checker<'_> {
 
     fn pointer_cost(&self, from: Type, to: Type) -> Option<u32> {
         let base = match (from.kind, to.kind) {
-            _ if from.space != to.space => return None,
+            _ if !to.space().includes(from.space()) => return None,
             _ if self.types.same(from, to) => 0,
             (_, Kind::Void) => 2,
             (Kind::Number(x, m), Kind::Number(y, n)) if x.ir() == y.ir() && m == n => CHANGE_SIGN,
@@ -197,7 +198,12 @@ impl Checker<'_> {
             (true, false) => LOSE_QUALIFIER,
             _ => 0,
         };
-        Some(base + qualifier(from.is_const, to.is_const) + qualifier(from.is_volatile, to.is_volatile))
+        let space = MAKE_GENERIC * u32::from(from.space != to.space);
+        Some(
+            base + space
+                + qualifier(from.is_const, to.is_const)
+                + qualifier(from.is_volatile, to.is_volatile),
+        )
     }
 
     /// Calls a function of scalars once for each component.

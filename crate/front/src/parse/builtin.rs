@@ -36,7 +36,8 @@ fn in_library<T>(
     rule: impl FnOnce(&mut Parser) -> Parsed<T>,
 ) -> Option<T> {
     let literals = if names_double(&tokens) { Literals::Double } else { Literals::Float };
-    let dialect = Dialect { is_library: true, is_strict: false, has_half: true, has_double: true, literals };
+    let dialect =
+        Dialect { is_library: true, has_half: true, has_double: true, literals, ..Dialect::default() };
     let outer_dialect = std::mem::replace(&mut check.dialect, dialect);
     let outer_context = std::mem::take(&mut check.context);
     let result = rule(&mut Parser::new(check, tokens));

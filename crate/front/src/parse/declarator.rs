@@ -168,13 +168,19 @@ impl Parser<'_, '_> {
             _ if inner.is_error() => inner,
             _ if !self.may_contain(inner, span) => Type::ERROR,
             Derivation::Pointer(qualifiers) if self.check.allow_opaque(inner, "pointed to", true, span) => {
-                self.check.types.pointer_to(inner).with_qualifiers_of(qualifiers)
+                self.declared_pointer(inner).with_qualifiers_of(qualifiers)
             }
             Derivation::Array(length) if self.check.allow_opaque(inner, "an array's element", true, span) => {
                 self.array(inner, length, span)
             }
             _ => Type::ERROR,
         };
+    }
+
+    /// Returns the pointer that a declarator makes of a type which may name no address space.
+    fn declared_pointer(&mut self, target: Type) -> Type {
+        let space = target.space.or(self.check.dialect.is_after_1_2.then_some(Space::Generic));
+        self.check.types.pointer_to(Type { space, ..target })
     }
 
     /// Returns whether another type may be built on this one, and reports an error if not.
@@ -233,7 +239,7 @@ impl Parser<'_, '_> {
 
     fn parameter_type(&mut self, mut ty: Type, span: Span) -> Type {
         if let Some(element) = self.check.types.element(ty) {
-            return self.check.types.pointer_to(element);
+            return self.declared_pointer(element);
         }
         if ty.space.take().is_some_and(|space| space != Space::Private) && !ty.is_error() {
             self.check.error(

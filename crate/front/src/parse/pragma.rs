@@ -127,6 +127,7 @@ impl Pragmas {
         Dialect {
             is_library: false,
             is_strict: options.strict,
+            is_after_1_2: options.is_after_1_2(),
             has_half: self.half,
             has_double: self.double || !options.strict,
             literals,

@@ -21,7 +21,6 @@ enum Keyword {
     Storage(Storage),
     /// OpenCL C forbids `auto` and `register`.
     Forbidden,
-    Generic,
     Kernel,
     Inline,
     Const,
@@ -49,7 +48,7 @@ fn word(text: &str) -> Option<Keyword> {
         "static" => Keyword::Storage(Storage::Static),
         "extern" => Keyword::Storage(Storage::Extern),
         "auto" | "register" => Keyword::Forbidden,
-        "__generic" => Keyword::Generic,
+        "__generic" => Keyword::Space(Space::Generic),
         "kernel" | "__kernel" => Keyword::Kernel,
         "inline" | "__inline" | "__inline__" | "_Noreturn" => Keyword::Inline,
         "const" | "__const" | "__const__" => Keyword::Const,
@@ -147,8 +146,11 @@ impl Parser<'_, '_> {
             "typeof" if self.lookup("typeof").is_none() && self.is_ahead(ahead + 1, "(") => {
                 Some(Keyword::TypeOf)
             }
-            "generic" if self.lookup("generic").is_none() && self.peek(ahead + 1).kind == TokenKind::Name => {
-                Some(Keyword::Generic)
+            "generic"
+                if self.check.dialect.is_after_1_2
+                    || self.lookup("generic").is_none() && self.peek(ahead + 1).kind == TokenKind::Name =>
+            {
+                Some(Keyword::Space(Space::Generic))
             }
             text => word(text),
         }
@@ -183,6 +185,11 @@ impl Parser<'_, '_> {
         ty.is_const |= word == Keyword::Const;
         ty.is_volatile |= word == Keyword::Volatile;
         ty.is_restrict |= word == Keyword::Restrict;
+        let dialect = self.check.dialect;
+        if word == Keyword::Space(Space::Generic) && !dialect.is_after_1_2 && !dialect.is_library {
+            let message = "the generic address space needs `-cl-std=CL2.0` or `CL3.0`";
+            return self.check.error(rule::ADDRESS_SPACE, self.span(), message);
+        }
         if let Keyword::Space(space) = word
             && ty.space.replace(space).is_some_and(|old| old != space)
         {
@@ -248,9 +255,6 @@ impl Parser<'_, '_> {
             }
             Keyword::Forbidden => {
                 self.check.error(rule::STORAGE_CLASS, span, format!("OpenCL C has no `{}`", self.text()));
-            }
-            Keyword::Generic => {
-                self.check.error(rule::ADDRESS_SPACE, span, "the generic address space came with OpenCL 2.0");
             }
             Keyword::Kernel => found.is_kernel = true,
             Keyword::Inline => found.is_inline = true,

@@ -27,7 +27,7 @@ const COMPARE: &[Compare] = {
 };
 const CONVERT: &[Convert] = {
     use Convert::*;
-    &[ZExt, SExt, Narrow, SToF, UToF, FToS, FToU, FResize, Bitcast, PtrToInt, IntToPtr]
+    &[ZExt, SExt, Narrow, SToF, UToF, FToS, FToU, FResize, Bitcast, PtrToInt, IntToPtr, SpaceCast]
 };
 const ATOMIC: &[Atomic] = {
     use Atomic::*;

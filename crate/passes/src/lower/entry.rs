@@ -169,7 +169,9 @@ pub fn copy_changed_records(module: &mut Module, function: &mut Function) {
             match inst.op {
                 _ if !inst.args.iter().any(points_in) => false,
                 Op::Load(_) | Op::Check(_) => false,
-                Op::PtrAdd { .. } => !derived.insert(Value::Reg(inst.results[0])),
+                Op::PtrAdd { .. } | Op::Convert(Convert::SpaceCast) => {
+                    !derived.insert(Value::Reg(inst.results[0]))
+                }
                 _ => true,
             }
         });

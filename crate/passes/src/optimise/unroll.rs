@@ -102,7 +102,12 @@ fn counted_pointers(function: &Function) -> EntitySet<Reg> {
     let mut dynamic = EntitySet::new();
     let mut arrays: SecondaryMap<Reg, Option<ObjectId>> = SecondaryMap::new();
     let holds = |counted: &EntitySet<Reg>, value: Value| value.reg().is_none_or(|reg| counted.contains(reg));
+    // A generic pointer is known to be private by its object's declaration.
+    let mut declared = EntitySet::new();
     function.body.walk(&mut |inst| {
+        if let Op::Zero(object) = inst.op {
+            declared.insert(object);
+        }
         if let Some(found) = Loop::of(inst) {
             for (at, _, step) in found.steps() {
                 if holds(&counted, inst.args[at]) && holds(&counted, step) {
@@ -112,9 +117,11 @@ fn counted_pointers(function: &Function) -> EntitySet<Reg> {
         }
         let Some(&base) = inst.args.first().filter(|_| inst.op.is_pure()) else { return };
         let reg = inst.results[0];
-        if function.regs[reg].ty == Type::Ptr(Space::Private) {
+        if function.regs[reg].ty.is_pointer() {
             arrays[reg] = match base {
-                Value::Address { object, .. } => Some(object),
+                Value::Address { object, space, .. } => {
+                    (space == Space::Private || declared.contains(object)).then_some(object)
+                }
                 _ => base.reg().and_then(|base| arrays[base]),
             };
         }

@@ -284,7 +284,7 @@ impl Site<'_> {
         };
         let before = self.replace(b, index, |b, whole| {
             let old = own_part(b, whole);
-            let wanted = outcome(b, op, old, operands);
+            let wanted = b.atomic_outcome(op, old, operands);
             if ty == word {
                 return wanted;
             }
@@ -315,27 +315,6 @@ impl Site<'_> {
         let body = Block { params: vec![whole], ..b.close() };
         b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[self.word()])[0]
     }
-}
-
-/// Returns what an atomic leaves where it found `old`.
-fn outcome(b: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
-    let op = match op {
-        Atomic::Add => Binary::Add,
-        Atomic::Sub => Binary::Sub,
-        Atomic::And => Binary::And,
-        Atomic::Or => Binary::Or,
-        Atomic::Xor => Binary::Xor,
-        Atomic::SMin => Binary::SMin,
-        Atomic::SMax => Binary::SMax,
-        Atomic::UMin => Binary::UMin,
-        Atomic::UMax => Binary::UMax,
-        Atomic::Exchange => return operands[0],
-        Atomic::CompareExchange => {
-            let is_expected = b.compare(Compare::Eq, old, operands[0]);
-            return b.select(is_expected, operands[1], old);
-        }
-    };
-    b.binary(op, old, operands[0])
 }
 
 fn mask(bytes: u32) -> u64 {

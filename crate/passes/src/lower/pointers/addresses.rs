@@ -5,12 +5,12 @@
 //! when it becomes an integer, and so never comes back as a pointer to another.
 
 use super::offset::Offset;
-use super::targets::Targets;
+use super::targets::{Analysis, Targets};
 use super::{NO_OBJECT, Pointer, number};
 use crate::safety::guards;
-use std::collections::BTreeMap;
-use webcl_ir::order::{gather, sort_by_number};
-use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Value};
+use std::collections::BTreeSet;
+use webcl_ir::order::sort_by_number;
+use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Type, Value};
 
 /// The margins of one address space add up to at most this.
 const ALL_MARGINS: u32 = 1 << 28;
@@ -19,23 +19,35 @@ const MAX_MARGIN: u32 = 1 << 20;
 const ALIGNMENT: u32 = 256;
 /// A pointer that has lost its object has this address, which is not null and lies before the first margin.
 const LOST: u32 = 1;
+/// The first margin starts here.
+const FIRST: Value = Value::Const(Type::I32, MAX_MARGIN as u64);
 
 struct Placed {
     object: ObjectId,
+    space: Space,
     start: Value,
     margin: u32,
     /// This is the object's size with both margins.
     extent: Value,
 }
 
-pub struct Addresses(BTreeMap<Space, Vec<Placed>>);
+pub struct Addresses(Vec<Placed>);
 
 impl Addresses {
     /// Emits the sums that place each object, and writes the addresses that tables hold.
-    pub fn new(module: &mut Module, b: &mut Builder, exposed: &BTreeMap<Space, Targets>) -> Addresses {
-        let spaces = exposed.iter().map(|(&space, targets)| (space, place(module, b, targets)));
-        let addresses = Addresses(gather(spaces));
-        for placed in addresses.0.values().flatten() {
+    pub fn new(module: &mut Module, b: &mut Builder, analysis: &Analysis) -> Addresses {
+        let mut addresses = Addresses(Vec::new());
+        let mut free = FIRST;
+        for space in [Space::Constant, Space::Global, Space::Local, Space::Private] {
+            // Global addresses are the same either way, since they can outlive a launch.
+            if space == Space::Global || !analysis.has_generic_bits {
+                free = FIRST;
+            }
+            if let Some(objects) = analysis.exposed.get(&space) {
+                free = addresses.place(module, b, space, objects, free);
+            }
+        }
+        for placed in &addresses.0 {
             let Some(start) = placed.start.bits() else { continue };
             for object in module.objects.values_mut() {
                 let Storage::Table { bytes, relocations } = &mut object.storage else { continue };
@@ -49,11 +61,43 @@ impl Addresses {
         addresses
     }
 
+    /// Places objects from the address `free` on, and returns the address after them.
+    fn place(
+        &mut self,
+        module: &Module,
+        b: &mut Builder,
+        space: Space,
+        objects: &BTreeSet<ObjectId>,
+        mut free: Value,
+    ) -> Value {
+        let mut objects: Vec<ObjectId> = objects.iter().copied().collect();
+        // Buffers go last, so that the other addresses of their space are constants.
+        sort_by_number(&mut objects, |&id| {
+            matches!(module.objects[id].storage, Storage::Buffer { .. }).into()
+        });
+        let share = ALL_MARGINS / 2 / objects.len().max(1) as u32;
+        let margin = (share.min(MAX_MARGIN) / ALIGNMENT).max(1) * ALIGNMENT;
+        for object in objects {
+            let size = guards::size(b, &module.objects[object]);
+            let start = b.binary_with(Binary::Add, free, margin);
+            let extent = b.binary_with(Binary::Add, size, 2 * margin);
+            let rounded_up = b.binary_with(Binary::Add, extent, ALIGNMENT - 1);
+            let room = b.binary_with(Binary::And, rounded_up, !(ALIGNMENT - 1));
+            free = b.binary(Binary::Add, free, room);
+            self.0.push(Placed { object, space, start, margin, extent });
+        }
+        free
+    }
+
+    fn within(&self, space: Space) -> impl Iterator<Item = &Placed> {
+        self.0.iter().filter(move |placed| space.includes(placed.space))
+    }
+
     pub fn encode(&self, b: &mut Builder, pointer: Pointer, space: Space, targets: &Targets) -> Value {
         let offset = pointer.offset.normalised(b, 1);
         let valid = offset.is_valid(b);
         let mut bits = b.select(valid, offset.index, Value::u32(LOST));
-        for placed in self.0[&space].iter().filter(|placed| targets.objects.contains(&placed.object)) {
+        for placed in self.within(space).filter(|placed| targets.objects.contains(&placed.object)) {
             let near = placed.is_near(b, offset.index);
             let kept = b.and(valid, near);
             let address = b.binary(Binary::Add, placed.start, offset.index);
@@ -67,7 +111,7 @@ impl Addresses {
     pub fn decode(&self, b: &mut Builder, bits: Value, space: Space) -> Pointer {
         let mut object = NO_OBJECT;
         let mut index = bits;
-        for placed in &self.0[&space] {
+        for placed in self.within(space) {
             let offset = b.binary(Binary::Sub, bits, placed.start);
             let near = placed.is_near(b, offset);
             object = b.select(near, number(placed.object), object);
@@ -82,23 +126,4 @@ impl Placed {
         let from_margin = b.binary_with(Binary::Add, offset, self.margin);
         b.compare(Compare::ULt, from_margin, self.extent)
     }
-}
-
-fn place(module: &Module, b: &mut Builder, targets: &Targets) -> Vec<Placed> {
-    let mut objects: Vec<ObjectId> = targets.objects.iter().copied().collect();
-    // Buffers go last, so that all other addresses are constants.
-    sort_by_number(&mut objects, |&id| matches!(module.objects[id].storage, Storage::Buffer { .. }).into());
-    let share = ALL_MARGINS / 2 / objects.len().max(1) as u32;
-    let margin = (share.min(MAX_MARGIN) / ALIGNMENT).max(1) * ALIGNMENT;
-    let mut free = Value::u32(MAX_MARGIN);
-    let each = objects.into_iter().map(|object| {
-        let size = guards::size(b, &module.objects[object]);
-        let start = b.binary_with(Binary::Add, free, margin);
-        let extent = b.binary_with(Binary::Add, size, 2 * margin);
-        let rounded_up = b.binary_with(Binary::Add, extent, ALIGNMENT - 1);
-        let room = b.binary_with(Binary::And, rounded_up, !(ALIGNMENT - 1));
-        free = b.binary(Binary::Add, free, room);
-        Placed { object, start, margin, extent }
-    });
-    each.collect()
 }

@@ -43,8 +43,8 @@ pub fn run(module: &mut Module, function: &mut Function) -> (bool, Vec<Site>) {
     demote::run(function);
     let analysis = Analysis::of(module, function);
     let (mut b, insts) = reopen(function);
-    let addresses = Addresses::new(module, &mut b, &analysis.exposed);
-    let mut exposed = analysis.exposed.values().flat_map(|targets| &targets.objects);
+    let addresses = Addresses::new(module, &mut b, &analysis);
+    let mut exposed = analysis.exposed.values().flatten();
     let exposes_buffers = exposed.any(|&id| matches!(module.objects[id].storage, Storage::Buffer { .. }));
     let recorder = Recorder::new(module);
     let mut resolver = Resolver {
@@ -106,6 +106,10 @@ impl Resolver<'_> {
                 let pointer = join([0, 1, 2].map(|part| b.select(args[0], yes[part], no[part])), targets);
                 self.define(inst, [pointer])
             }
+            (Op::Convert(Convert::SpaceCast), ..) => {
+                let pointer = self.cast(b, args[0], &self.analysis.regs[inst.results[0]]);
+                self.define(inst, [pointer])
+            }
             (Op::Get(var), Some(_), _) => {
                 let parts = self.parts(b, var).map(|part| b.get(part));
                 self.define(inst, [join(parts, &self.analysis.vars[var])])
@@ -157,6 +161,23 @@ impl Resolver<'_> {
         }
     }
 
+    /// Returns the pointer, or null if its object is not among those `kept`.
+    fn cast(&self, b: &mut Builder, value: Value, kept: &Targets) -> Pointer {
+        let pointer = self.pointer(value);
+        let targets = self.analysis.targets(value);
+        if targets.objects.len() == kept.objects.len() {
+            return pointer;
+        }
+        let mut is_lost = Value::FALSE;
+        for &object in targets.objects.iter().filter(|object| !kept.objects.contains(object)) {
+            let is_this = b.compare(Compare::Eq, pointer.object, number(object));
+            is_lost = b.binary(Binary::Or, is_lost, is_this);
+        }
+        let null = [NO_OBJECT, Value::u32(0), Value::TRUE];
+        let parts = split(b, pointer, kept);
+        join([0, 1, 2].map(|part| b.select(is_lost, null[part], parts[part])), kept)
+    }
+
     fn parts(&mut self, b: &mut Builder, var: Var) -> [Var; 3] {
         *self.vars[var].get_or_insert_with(|| {
             let name = b.function.vars[var].name.clone();
@@ -196,7 +217,16 @@ impl Resolver<'_> {
             if let Some(access) = op.access_mut() {
                 *access = resolved;
             }
-            b.emit(op, &operands, &types)
+            match op {
+                // A generic pointer can bring an atomic to private memory, where targets have none.
+                Op::Atomic(atomic, _) if self.module.objects[object].space == Space::Private => {
+                    let old = b.emit(Op::Load(resolved), &operands[..2], &types);
+                    let new = b.atomic_outcome(atomic, old[0], &operands[2..]);
+                    b.effect(Op::Store(resolved), &[operands[0], operands[1], new]);
+                    old
+                }
+                _ => b.emit(op, &operands, &types),
+            }
         })
     }
 

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use std::collections::{BTreeMap, BTreeSet};
+use webcl_ir::order::gather;
 use webcl_ir::{Convert, Function, Inst, Module, ObjectId, Op, Reg, Space, Storage, Type, Value, Var};
 
 #[derive(Clone, Default, PartialEq)]
@@ -33,7 +34,9 @@ pub struct Analysis {
     pub vars: SecondaryMap<Var, Targets>,
     /// A pointer made from an integer can point only to these objects of its address space: those whose own
     /// pointers become integers.
-    pub exposed: BTreeMap<Space, Targets>,
+    pub exposed: BTreeMap<Space, BTreeSet<ObjectId>>,
+    /// A generic pointer becomes an integer or is made from one, so the spaces that it covers must not overlap.
+    pub has_generic_bits: bool,
 }
 
 impl Analysis {
@@ -58,8 +61,25 @@ impl Analysis {
         }
     }
 
-    fn expose(&mut self, space: Space, objects: BTreeSet<ObjectId>) -> bool {
-        self.exposed.entry(space).or_default().join(&Targets { objects, nullable: true, unit: 1 })
+    /// Lets pointers into `space` that are made from integers reach these objects. Returns whether that is new.
+    fn expose(&mut self, module: &Module, space: Space, objects: &BTreeSet<ObjectId>) -> bool {
+        self.has_generic_bits |= space == Space::Generic;
+        let mut grew = false;
+        for &object in objects {
+            let own = if space == Space::Generic { module.objects[object].space } else { space };
+            grew |= self.exposed.entry(own).or_default().insert(object);
+        }
+        grew
+    }
+
+    /// Returns what a pointer into `space` that is made from an integer can point to.
+    fn made_from_bits(&self, space: Space) -> Targets {
+        let included = self.exposed.iter().filter(|(own, _)| space.includes(**own));
+        Targets {
+            objects: gather(included.flat_map(|(_, objects)| objects).copied()),
+            nullable: true,
+            unit: 1,
+        }
     }
 
     fn visit(&mut self, module: &Module, function: &Function, inst: &Inst) -> bool {
@@ -75,7 +95,7 @@ impl Analysis {
         };
         for &value in leaving {
             if let Type::Ptr(space) = function.type_of(value) {
-                grew |= self.expose(space, self.targets(value).objects);
+                grew |= self.expose(module, space, &self.targets(value).objects);
             }
         }
         let Some(Type::Ptr(space)) = inst.results.first().map(|&reg| function.regs[reg].ty) else {
@@ -89,6 +109,13 @@ impl Analysis {
                     inst.args[1].signed().and_then(|index| i32::try_from(index).ok()?.checked_mul(scale));
                 Targets { unit: gcd(base.unit, fixed.unwrap_or(scale).unsigned_abs()), ..base }
             }
+            Op::Convert(Convert::SpaceCast) => {
+                let mut targets = self.targets(inst.args[0]);
+                let before = targets.objects.len();
+                targets.objects.retain(|&object| space.includes(module.objects[object].space));
+                targets.nullable |= targets.objects.len() < before;
+                targets
+            }
             Op::Select => {
                 let mut either = self.targets(inst.args[1]);
                 either.join(&self.targets(inst.args[2]));
@@ -97,8 +124,8 @@ impl Analysis {
             _ => {
                 let sources =
                     if let Op::Load(_) = inst.op { self.targets(inst.args[0]).objects } else { [].into() };
-                grew |= self.expose(space, stored_elsewhere(module, &sources, space));
-                self.exposed[&space].clone()
+                grew |= self.expose(module, space, &stored_elsewhere(module, &sources, space));
+                self.made_from_bits(space)
             }
         };
         inst.results.iter().fold(grew, |grew, &reg| self.regs[reg].join(&targets) | grew)
@@ -119,10 +146,11 @@ fn stored_elsewhere(module: &Module, sources: &BTreeSet<ObjectId>, space: Space)
                     .objects
                     .iter()
                     .filter(|(_, object)| matches!(object.storage, Storage::Buffer { .. }));
-                objects.extend(buffers.filter(|(_, object)| object.space == space).map(|(id, _)| id));
+                objects.extend(buffers.map(|(id, _)| id));
             }
             _ => {}
         }
     }
+    objects.retain(|&id| space.includes(module.objects[id].space));
     objects
 }

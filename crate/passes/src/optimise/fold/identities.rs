@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use webcl_ir::eval::evaluate;
-use webcl_ir::{Binary, Builder, Compare, Convert, Inst, Op, Reg, Type, Unary, Value};
+use webcl_ir::{Binary, Builder, Compare, Convert, Inst, Op, Reg, Space, Type, Unary, Value};
 
 /// Wraps a builder, and remembers how each register was computed.
 pub struct Simplifier {
@@ -184,6 +184,7 @@ impl Simplifier {
         let from = self.b.type_of(x);
         let direct = match (op, inner) {
             (Bitcast, Bitcast) | (Narrow, ZExt | SExt) if from == ty => return Some(x),
+            (SpaceCast, SpaceCast) if from == ty && ty != Type::Ptr(Space::Generic) => return Some(x),
             (FResize, FResize) if from == ty && from.bits() < self.b.type_of(a).bits() => return Some(x),
             (Narrow, ZExt | SExt) if from.bits() < ty.bits() => inner,
             (Narrow, ZExt | SExt | Narrow) => Narrow,

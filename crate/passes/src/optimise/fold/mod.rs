@@ -14,8 +14,8 @@ use cranelift_entity::SecondaryMap;
 use identities::Simplifier;
 use rustc_hash::FxHashMap;
 use webcl_ir::{
-    Access, Addressing, Binary, Block, Compare, Function, Inst, Label, Module, Op, Reg, Storage, Type, Unary,
-    Value, Values,
+    Access, Addressing, Binary, Block, Compare, Convert, Function, Inst, Label, Module, Op, Reg, Storage,
+    Type, Unary, Value, Values,
 };
 
 /// An `If` with at most this many operations and results is computed both ways.
@@ -91,6 +91,15 @@ impl Folder<'_> {
             inst.results.iter().map(|&reg| self.simplifier.b.function.regs[reg].ty).collect::<Vec<_>>()
         };
         let folded = match inst.op {
+            Op::Convert(Convert::SpaceCast)
+                if let Value::Address { object, offset, .. } = inst.args[0]
+                    && let [ty @ Type::Ptr(space)] = types(&inst)[..] =>
+            {
+                let is_kept = space.includes(self.module.objects[object].space);
+                let pointer =
+                    if is_kept { Value::Address { object, space, offset } } else { Value::zero(ty) };
+                Some([pointer][..].into())
+            }
             op if op.is_pure() => {
                 let ty = self.simplifier.b.function.regs[inst.results[0]].ty;
                 self.simplifier.simplify(op, &inst.args, ty).map(|value| [value][..].into())
