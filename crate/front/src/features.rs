@@ -3,6 +3,7 @@
 /// Each row has a feature's macro, and the extension that the device needs for it, if any.
 const FEATURES: &[(&str, Option<&str>)] = &[
     ("__opencl_c_3d_image_writes", None),
+    ("__opencl_c_atomic_scope_device", None),
     ("__opencl_c_fp16", Some("cl_khr_fp16")),
     ("__opencl_c_fp64", Some("cl_khr_fp64")),
     ("__opencl_c_generic_address_space", None),

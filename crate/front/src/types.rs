@@ -10,6 +10,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 use webcl_ir::{self as ir, ImageAccess, ImageKind, Shape, Space};
 
+const ATOMIC_TYPES: &str = "int uint long ulong float double size_t ptrdiff_t intptr_t uintptr_t";
+
 const IMAGES: [(ImageKind, &str); 6] = [
     (ImageKind::D1, "image1d_t"),
     (ImageKind::D1Buffer, "image1d_buffer_t"),
@@ -92,6 +94,11 @@ impl Type {
             "bool" | "_Bool" => Type::BOOL.kind,
             "sampler_t" => Kind::Sampler,
             "event_t" => Kind::Event,
+            "atomic_flag" => Type::INT.kind,
+            // Only the atomic functions may touch an atomic object, so its type needs no mark of its own.
+            _ if let Some(plain) = name.strip_prefix("atomic_") => {
+                return ATOMIC_TYPES.split(' ').find(|&own| own == plain).and_then(Type::named);
+            }
             _ if name.starts_with("image") => {
                 let &(kind, _) = IMAGES.iter().find(|&&(_, own)| own == name)?;
                 Kind::Image(kind, None)

@@ -58,6 +58,10 @@ fn work_items_and_synchronisation() {
     check(&["barrier|mem_fence|read_mem_fence|write_mem_fence|wait_group_events|prefetch"]);
     check(&["async_work_group_", "copy|strided_copy"]);
     check(&["atomic_|atom_", "add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor"]);
+    check(&["atomic_", "load|store|exchange|flag_clear|flag_test_and_set", "|_explicit"]);
+    check(&["atomic_fetch_", "add|sub|min|max|and|or|xor", "|_explicit"]);
+    check(&["atomic_compare_exchange_", "strong|weak", "|_explicit"]);
+    check(&["atomic_init|atomic_work_item_fence|work_group_barrier|get_fence|ctz"]);
 }
 
 #[test]

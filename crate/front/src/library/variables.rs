@@ -27,10 +27,19 @@ fn members(item: &str) -> &str {
         "@integer" => "char,uchar,short,ushort,int,uint,long,ulong",
         "@real" => "float,double,half",
         "@atomics" => "atomic:int,atomic:uint,atom:int,atom:uint,atom:long,atom:ulong",
+        "@atomic_values" => "int,uint,long,ulong,float,double",
         "@vector" => "2,3,4,8,16",
         "@scans" => "reduce,scan_inclusive,scan_exclusive",
         "@rounding" => ",_rte,_rtz,_rtp,_rtn",
         _ => item,
+    }
+}
+
+/// Returns the atomic functions that change a value of this type and give the old one.
+fn updates(ty: Option<&str>) -> &'static str {
+    match ty {
+        Some("float" | "double") => "exchange",
+        _ => "exchange,fetch_add,fetch_sub,fetch_min,fetch_max,fetch_or,fetch_xor,fetch_and",
     }
 }
 
@@ -92,6 +101,7 @@ pub fn choices(words: &'static str, pattern: &str, wanted: &str) -> Vec<Bindings
     for (variables, list) in declarations.filter_map(|word| word.split_once('=')) {
         let mut extended = Vec::new();
         for earlier in &choices {
+            let list = if list == "updates(T)" { updates(earlier.get("T")) } else { list };
             for values in list.split(',').flat_map(|item| members(item).split(',')) {
                 let values = values.split(':').map(|value| earlier.property(value).unwrap_or(value));
                 let added = variables.split(':').zip(values);

@@ -48,6 +48,9 @@ impl Printer<'_> {
         };
         let atomic = |function: &str| call(function, Expr::atom(format!("&{element}"), scalar));
         let text = match (inst.op, &operands[..]) {
+            (Op::Atomic(Atomic::Or, _), [zero]) if zero.literal == Some(0) => {
+                format!("atomicLoad(&{element})")
+            }
             (Op::Atomic(op, _), _) => match atomic_function(op) {
                 Some(function) => atomic(function),
                 None => call(&self.globals.exchanges[&object], index.signed(false)),
