@@ -65,7 +65,7 @@ typeName: string, addressQualifier: Space,
 /**
  * Only an image has an access qualifier other than `none`.
  */
-accessQualifier: "read_only" | "write_only" | "none", kind: ArgKind,
+accessQualifier: "read_only" | "write_only" | "read_write" | "none", kind: ArgKind,
 /**
  * This is the component type of a value or of what a pointer points to, if that is a scalar or vector.
  */

@@ -15,7 +15,7 @@ function directive(stream: StringStream): string {
 }
 
 const CONTROL = "break case const continue default else for if return struct switch while";
-const QUALIFIERS = "kernel global local constant private read_only write_only";
+const QUALIFIERS = "kernel global local constant private generic read_only write_only read_write";
 
 export const OPENCL_C = StreamLanguage.define(
   clike({

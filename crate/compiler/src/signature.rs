@@ -13,7 +13,7 @@ pub struct ArgInfo {
     pub type_name: String,
     pub address_qualifier: Space,
     /// Only an image has an access qualifier other than `none`.
-    #[cfg_attr(feature = "typescript", ts(type = r#""read_only" | "write_only" | "none""#))]
+    #[cfg_attr(feature = "typescript", ts(type = r#""read_only" | "write_only" | "read_write" | "none""#))]
     pub access_qualifier: &'static str,
     pub kind: ArgKind,
     /// This is the component type of a value or of what a pointer points to, if that is a scalar or vector.
@@ -66,6 +66,7 @@ impl From<&Argument> for ArgInfo {
             access_qualifier: match arg.kind {
                 ArgumentKind::Image { access: ImageAccess::ReadOnly, .. } => "read_only",
                 ArgumentKind::Image { access: ImageAccess::WriteOnly, .. } => "write_only",
+                ArgumentKind::Image { access: ImageAccess::ReadWrite, .. } => "read_write",
                 _ => "none",
             },
             kind,

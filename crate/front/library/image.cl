@@ -4,7 +4,7 @@
 // an array's layer is in z. AXES counts the axes that a sampler acts on. pixel.cl knows the formats.
 
 // The result holds width, height, depth or layers, and the format as order << 16 | type.
-#builtin A=read_only,write_only \
+#builtin A=read_only,write_only,read_write \
     K:TALL:DEEP=1d:0:0,1d_buffer:0:0,1d_array:0:1,2d:1:0,2d_array:1:1,3d:1:1
 int4 __grid(A image$K_t image) {
     return (int4)(__image_width(image), TALL ? __image_height(image) : 1, DEEP ? __image_depth(image) : 1,
@@ -16,33 +16,33 @@ int4 __grid(A image$K_t image) {
 $C3 __position_$K($C$N c) { return ($C3)(X, Y, Z); }
 
 #builtin F:FIELD=width:width,channel_order:order,channel_data_type:type \
-    K=1d,1d_buffer,1d_array,2d,2d_array,3d A=read_only,write_only
+    K=1d,1d_buffer,1d_array,2d,2d_array,3d A=read_only,write_only,read_write
 int get_image_$F(A image$K_t image) { return __image_$FIELD(image); }
 
-#builtin K=2d,2d_array,3d A=read_only,write_only
+#builtin K=2d,2d_array,3d A=read_only,write_only,read_write
 int get_image_height(A image$K_t image) { return __image_height(image); }
 
-#builtin A=read_only,write_only
+#builtin A=read_only,write_only,read_write
 int get_image_depth(A image3d_t image) { return __image_depth(image); }
 
-#builtin not_in_webcl K=1d_array,2d_array A=read_only,write_only
+#builtin not_in_webcl K=1d_array,2d_array A=read_only,write_only,read_write
 size_t get_image_array_size(A image$K_t image) { return __image_depth(image); }
 
-#builtin K=2d,2d_array A=read_only,write_only
+#builtin K=2d,2d_array A=read_only,write_only,read_write
 int2 get_image_dim(A image$K_t image) { return __grid(image).xy; }
 
-#builtin A=read_only,write_only
+#builtin A=read_only,write_only,read_write
 int4 get_image_dim(A image3d_t image) { return (int4)(__grid(image).xyz, 0); }
 
-#builtin X:T=f:float,i:int,ui:uint K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
-void write_image$X(write_only image$K_t image, int$N c, $T4 color) {
+#builtin X:T=f:float,i:int,ui:uint K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4 A=write_only,read_write
+void write_image$X(A image$K_t image, int$N c, $T4 color) {
     int4 grid = __grid(image);
     int index = __pixel_index(grid, __position_$K(c), CLK_ADDRESS_NONE);
     __store_pixel(__image_data(image), index, grid.w, __encode(color, grid.w));
 }
 
-#builtin X:T=f:float,i:int,ui:uint K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
-$T4 read_image$X(read_only image$K_t image, int$N c) {
+#builtin X:T=f:float,i:int,ui:uint K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4 A=read_only,read_write
+$T4 read_image$X(A image$K_t image, int$N c) {
     return __read$X(__image_data(image), __grid(image), __position_$K(c), CLK_ADDRESS_NONE);
 }
 
@@ -56,11 +56,11 @@ half4 read_imageh(read_only image$K_t image, sampler_t sampler, $C$N c) {
     return convert_half4(read_imagef(image, sampler, c));
 }
 
-#builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
-half4 read_imageh(read_only image$K_t image, int$N c) { return convert_half4(read_imagef(image, c)); }
+#builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4 A=read_only,read_write
+half4 read_imageh(A image$K_t image, int$N c) { return convert_half4(read_imagef(image, c)); }
 
-#builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4
-void write_imageh(write_only image$K_t image, int$N c, half4 color) { write_imagef(image, c, convert_float4(color)); }
+#builtin K:N=1d:1,1d_buffer:1,1d_array:2,2d:2,2d_array:4,3d:4 A=write_only,read_write
+void write_imageh(A image$K_t image, int$N c, half4 color) { write_imagef(image, c, convert_float4(color)); }
 
 // The index is -1 outside the image, so that the bounds guard reads zero and drops writes.
 #builtin

@@ -500,10 +500,10 @@ impl Types {
             Kind::Record(id) => self[id].name.to_string(),
             Kind::Image(kind, access) => {
                 let name = IMAGES.iter().find(|&&(own, _)| own == kind).map_or("", |&(_, name)| name);
-                if access == Some(ImageAccess::WriteOnly) {
-                    format!("write_only {name}")
-                } else {
-                    name.into()
+                match access {
+                    Some(ImageAccess::WriteOnly) => format!("write_only {name}"),
+                    Some(ImageAccess::ReadWrite) => format!("read_write {name}"),
+                    _ => name.into(),
                 }
             }
             Kind::Sampler => "sampler_t".into(),

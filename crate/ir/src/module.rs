@@ -231,6 +231,7 @@ pub enum ImageKind {
 pub enum ImageAccess {
     ReadOnly,
     WriteOnly,
+    ReadWrite,
 }
 
 /// A format describes one call of `printf`.

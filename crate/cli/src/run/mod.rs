@@ -298,7 +298,7 @@ fn is_written_image(parameter: &Argument) -> bool {
 }
 
 fn is_writable(parameter: &Argument) -> bool {
-    is_written_image(parameter)
+    matches!(parameter.kind, ArgumentKind::Image { access, .. } if access != ImageAccess::ReadOnly)
         || matches!(parameter.kind, ArgumentKind::Pointer { space: Space::Global, is_const: false, .. })
 }
 

@@ -52,6 +52,13 @@ pub struct Dialect {
     pub literals: Literals,
 }
 
+impl Dialect {
+    /// Returns whether the text may say `generic` and `read_write`.
+    pub fn has_newer_words(self) -> bool {
+        self.is_after_1_2 || self.is_library
+    }
+}
+
 /// This decides the type of a floating literal with no suffix, such as `0.5`.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Literals {

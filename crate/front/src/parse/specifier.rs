@@ -27,8 +27,7 @@ enum Keyword {
     Volatile,
     Restrict,
     Space(Space),
-    /// The access is absent for `read_write`.
-    Access(Option<ImageAccess>),
+    Access(ImageAccess),
     Attribute,
     AlignAs,
     Signed,
@@ -58,9 +57,9 @@ fn word(text: &str) -> Option<Keyword> {
         "local" | "__local" => Keyword::Space(Space::Local),
         "global" | "__global" => Keyword::Space(Space::Global),
         "constant" | "__constant" => Keyword::Space(Space::Constant),
-        "read_only" | "__read_only" => Keyword::Access(Some(ImageAccess::ReadOnly)),
-        "write_only" | "__write_only" => Keyword::Access(Some(ImageAccess::WriteOnly)),
-        "read_write" | "__read_write" => Keyword::Access(None),
+        "read_only" | "__read_only" => Keyword::Access(ImageAccess::ReadOnly),
+        "write_only" | "__write_only" => Keyword::Access(ImageAccess::WriteOnly),
+        "read_write" | "__read_write" => Keyword::Access(ImageAccess::ReadWrite),
         "__attribute__" | "__attribute" => Keyword::Attribute,
         "_Alignas" => Keyword::AlignAs,
         "signed" | "__signed" | "__signed__" => Keyword::Signed,
@@ -185,8 +184,7 @@ impl Parser<'_, '_> {
         ty.is_const |= word == Keyword::Const;
         ty.is_volatile |= word == Keyword::Volatile;
         ty.is_restrict |= word == Keyword::Restrict;
-        let dialect = self.check.dialect;
-        if word == Keyword::Space(Space::Generic) && !dialect.is_after_1_2 && !dialect.is_library {
+        if word == Keyword::Space(Space::Generic) && !self.check.dialect.has_newer_words() {
             let message = "the generic address space needs `-cl-std=CL2.0` or `CL3.0`";
             return self.check.error(rule::ADDRESS_SPACE, self.span(), message);
         }
@@ -258,9 +256,11 @@ impl Parser<'_, '_> {
             }
             Keyword::Kernel => found.is_kernel = true,
             Keyword::Inline => found.is_inline = true,
-            Keyword::Access(None) => self.check.error(rule::ACCESS, span, "an image cannot be `read_write`"),
+            Keyword::Access(ImageAccess::ReadWrite) if !self.check.dialect.has_newer_words() => {
+                self.check.error(rule::ACCESS, span, "a `read_write` image needs `-cl-std=CL2.0` or `CL3.0`");
+            }
             Keyword::Access(access) => {
-                if std::mem::replace(&mut words.access, access).is_some_and(|old| Some(old) != access) {
+                if words.access.replace(access).is_some_and(|old| old != access) {
                     self.check.error(rule::ACCESS, span, "an image can have only one access qualifier");
                 }
             }

@@ -72,7 +72,7 @@ impl BoundKernel {
         matches!(
             self.signature().args[arg].kind,
             ArgumentKind::Pointer { space: Space::Global, is_const: false, .. }
-                | ArgumentKind::Image { access: ImageAccess::WriteOnly, .. }
+                | ArgumentKind::Image { access: ImageAccess::WriteOnly | ImageAccess::ReadWrite, .. }
         )
     }
 
