@@ -25,6 +25,25 @@ T __relaxed_fetch_$F(volatile generic T *p, T value) { return __atomic_$F(p, val
 #builtin T=@atomic_values U=unsigned(T)
 T __relaxed_exchange(volatile generic T *p, T value) { return as_$T(__atomic_xchg((generic U *)p, as_$U(value))); }
 
+// These are for `cl_ext_float_atomics`. An attempt fails only because another work-item's has succeeded.
+#builtin T=float,double U=unsigned(T) F=add,sub,min,max
+T __relaxed_fetch_$F(volatile generic T *p, T value) {
+    generic U *bits = (generic U *)p;
+    U seen = __atomic_or(bits, 0), guess;
+    do {
+        guess = seen;
+        seen = __atomic_cmpxchg(bits, guess, as_$U(__combine_$F(as_$T(guess), value)));
+    } while (seen != guess);
+    return as_$T(seen);
+}
+
+#builtin T=float,double F:OP=add:+,sub:-
+T __combine_$F(T a, T b) { return a OP b; }
+
+// Of two zeros, the negative one is the lesser.
+#builtin T=float,double U=unsigned(T) F:OP=min:|,max:&
+T __combine_$F(T a, T b) { return a == b ? as_$T(as_$U(a) OP as_$U(b)) : f$F(a, b); }
+
 #builtin not_in_webcl T=@atomic_values F=updates(T)
 T atomic_$F_explicit(volatile generic T *p, T value, memory_order order, memory_scope scope) {
     __release(order);

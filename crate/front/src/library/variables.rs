@@ -38,7 +38,7 @@ fn members(item: &str) -> &str {
 /// Returns the atomic functions that change a value of this type and give the old one.
 fn updates(ty: Option<&str>) -> &'static str {
     match ty {
-        Some("float" | "double") => "exchange",
+        Some("float" | "double") => "exchange,fetch_add,fetch_sub,fetch_min,fetch_max",
         _ => "exchange,fetch_add,fetch_sub,fetch_min,fetch_max,fetch_or,fetch_xor,fetch_and",
     }
 }

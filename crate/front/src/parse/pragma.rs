@@ -13,8 +13,9 @@ const FP16: &str = "cl_khr_fp16";
 const FP64: &str = "cl_khr_fp64";
 
 /// The features of these extensions need no pragma here.
-const ALWAYS_ON: [&str; 9] = [
+const ALWAYS_ON: &[&str] = &[
     "all",
+    "cl_ext_float_atomics",
     "cl_khr_byte_addressable_store",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",

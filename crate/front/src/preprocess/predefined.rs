@@ -32,6 +32,7 @@ pub fn from_options(options: &Options) -> Vec<String> {
     let features = if options.is_after_1_2() { features(&options.extensions) } else { Vec::new() };
     let flags = (options.extensions.iter().map(String::as_str))
         .chain((!options.strict).then_some("cl_khr_3d_image_writes"))
+        .chain((!options.strict).then_some("cl_ext_float_atomics"))
         .chain(features)
         .chain(options.fast_relaxed_math.then_some("__FAST_RELAXED_MATH__"));
     lines.extend(flags.map(|name| format!("{name} 1")));

@@ -16,6 +16,7 @@ use webcl_wgsl::Target;
 pub const EXTENSIONS: &[&str] = &[
     "cl_intel_required_subgroup_size",
     "cl_intel_subgroups",
+    "cl_ext_float_atomics",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_extended_bit_ops",
