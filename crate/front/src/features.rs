@@ -19,9 +19,9 @@ const FEATURES: &[(&str, Option<&str>)] = &[
     ("__opencl_c_int64", None),
     ("__opencl_c_integer_dot_product_input_4x8bit", Some("cl_khr_integer_dot_product")),
     ("__opencl_c_integer_dot_product_input_4x8bit_packed", Some("cl_khr_integer_dot_product")),
+    ("__opencl_c_read_write_images", None),
     ("__opencl_c_subgroups", None),
     ("__opencl_c_work_group_collective_functions", None),
-    ("__opencl_c_read_write_images", None),
 ];
 
 /// Returns the features of a device with these extensions. Under `-cl-std=CL2.0` and `CL3.0`, each is a macro.

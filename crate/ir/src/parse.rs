@@ -236,8 +236,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// operand = register | object (("+" | "-") number)? | "true" | "false" | "null" | number ("_" type)?
+    /// operand = register | "generic"? object (("+" | "-") number)? | "true" | "false" | "null" | number ("_" type)?
     fn operand(&mut self) -> Parsed<Value> {
+        let is_generic = self.tokens.eat("generic");
         match self.tokens.peek().chars().next() {
             Some('%') => Ok(self.reg().into()),
             Some('@') => {
@@ -246,7 +247,8 @@ impl<'a> Parser<'a> {
                 let object = self.object_called(name)?;
                 let offset = if offset.is_empty() { Ok(0) } else { offset.parse() };
                 let offset = offset.map_err(|_| format!("`{word}` has no valid offset"))?;
-                Ok(Value::Address { object, space: self.module.objects[object].space, offset })
+                let space = if is_generic { Space::Generic } else { self.module.objects[object].space };
+                Ok(Value::Address { object, space, offset })
             }
             _ => self.tokens.word("an operand", constant),
         }

@@ -2,7 +2,7 @@
 //! only on what a function does and not on the passes that it went through.
 
 use crate::{
-    Access, Addressing, Block, Function, Inst, Label, Module, ObjectId, Op, Reg, Type, Unroll, Value,
+    Access, Addressing, Block, Function, Inst, Label, Module, ObjectId, Op, Reg, Space, Type, Unroll, Value,
 };
 use rustc_hash::FxHashMap;
 use std::fmt::{self, Display, Formatter};
@@ -169,6 +169,9 @@ impl Printer<'_> {
                 Some(float) => format!("{float:?}_{ty}"),
                 None => format!("{}_{ty}", ty.signed(bits)),
             },
+            Value::Address { object, space: Space::Generic, offset } => {
+                format!("generic {}{offset:+}", self.object(object))
+            }
             Value::Address { object, offset: 0, .. } => self.object(object),
             Value::Address { object, offset, .. } => format!("{}{offset:+}", self.object(object)),
         }

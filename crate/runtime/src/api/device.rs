@@ -14,9 +14,9 @@ use webcl_wgsl::Target;
 
 /// Kernels can use these OpenCL extensions on every device.
 pub const EXTENSIONS: &[&str] = &[
+    "cl_ext_float_atomics",
     "cl_intel_required_subgroup_size",
     "cl_intel_subgroups",
-    "cl_ext_float_atomics",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_extended_bit_ops",
