@@ -29,3 +29,19 @@ pub fn features(extensions: &[impl AsRef<str>]) -> Vec<&'static str> {
     let is_listed = |name| extensions.iter().any(|extension| extension.as_ref() == name);
     FEATURES.iter().filter(|(_, needed)| needed.is_none_or(is_listed)).map(|&(name, _)| name).collect()
 }
+
+/// Each row has a feature that no device here has, and the types and functions that belong to it.
+const ABSENT: [(&str, &str); 2] = [
+    ("pipes", "pipe reserve_id_t read_pipe write_pipe"),
+    (
+        "device-side enqueue",
+        "queue_t ndrange_t clk_event_t kernel_enqueue_flags_t enqueue_kernel enqueue_marker get_default_queue \
+         ndrange_1D ndrange_2D ndrange_3D create_user_event get_kernel_work_group_size",
+    ),
+];
+
+/// Returns why a name that is not declared cannot be used, if it belongs to a feature that is absent.
+pub(crate) fn refusal(name: &str) -> Option<String> {
+    let (feature, _) = ABSENT.iter().find(|(_, names)| names.split(' ').any(|own| own == name))?;
+    Some(format!("`{name}` needs {feature}, an optional feature of OpenCL 3.0 that is not supported"))
+}

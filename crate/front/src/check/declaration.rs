@@ -295,7 +295,11 @@ impl Checker<'_> {
                 return Err((rule::KERNEL_POINTER, message, if target.is_error() { target } else { ty }));
             }
             if target.is_pointer() {
-                return Err((rule::KERNEL_POINTER, "a kernel cannot take {}, a pointer to a pointer", ty));
+                return Err((
+                    rule::KERNEL_POINTER,
+                    "a kernel cannot take {}: a pointer to a pointer needs shared virtual memory, which is not supported",
+                    ty,
+                ));
             }
             return Ok(ArgumentKind::Pointer {
                 space: target.space(),

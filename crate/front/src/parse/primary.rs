@@ -3,10 +3,10 @@
 use super::scope::Symbol;
 use super::{Parsed, Parser};
 use crate::check::Overload;
-use crate::rule;
 use crate::token::TokenKind;
 use crate::tree::{ExprId, ExprKind, Lvalue};
 use crate::types::{Scalar, Type};
+use crate::{features, rule};
 use std::rc::Rc;
 use webcl_ir::Span;
 
@@ -86,6 +86,15 @@ impl Parser<'_, '_> {
         self.check.at(address, Lvalue::WHOLE, ty, span)
     }
 
+    /// Reports an undeclared name if it belongs to a feature that is absent. The code around it has syntax and
+    /// names of its own, so nothing further is reported.
+    pub(super) fn refuse_absent(&mut self, name: &str, span: Span) {
+        if let Some(message) = features::refusal(name) {
+            self.check.error(rule::UNSUPPORTED, span, message);
+            self.check.give_up();
+        }
+    }
+
     /// Reports a name, once for each function.
     fn undeclared(&mut self, name: &Rc<str>, span: Span) -> ExprId {
         let function_scope = self.scopes.len().min(2) - 1;
@@ -94,6 +103,9 @@ impl Parser<'_, '_> {
     }
 
     fn call(&mut self, name: &Rc<str>, start: Span) -> Parsed<ExprId> {
+        if self.lookup(name).is_none() {
+            self.refuse_absent(name, start);
+        }
         let args = self.arguments()?;
         Ok(self.resolve_call(name, &args, start))
     }

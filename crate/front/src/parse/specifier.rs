@@ -282,6 +282,7 @@ impl Parser<'_, '_> {
             Some(ty) => ty,
             None if self.is_unknown_type(true) => {
                 let name = self.peek(0).text.clone();
+                self.refuse_absent(&name, span);
                 let hint = match self.scopes.iter().find_map(|scope| scope.tags.get(&name)) {
                     Some(tag) => format!("; write `{} {name}`", tag.keyword),
                     None => String::new(),
