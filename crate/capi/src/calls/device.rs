@@ -9,6 +9,13 @@ use crate::driver::call::{Call, status};
 use opencl_sys::*;
 use webcl_runtime::{Device, MAX_IMAGE_DEPTH, SUB_BUFFER_ALIGNMENT, features};
 
+// `opencl_sys` lacks the constants of `cl_ext_float_atomics`.
+const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4231;
+const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4232;
+const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4233;
+/// The bits are for loads and stores, sums and extremes: in global memory, and then in local memory.
+const FLOAT_ATOMICS: u64 = 0b111 | 0b111 << 16;
+
 pub extern "system" fn get_device_info(
     device: Handle<Device>,
     query: u32,
@@ -52,9 +59,18 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
         CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::of(MAX_IMAGE_DEPTH as usize),
         CL_DEVICE_PRINTF_BUFFER_SIZE => Info::of(webcl_runtime::PRINTF_BUFFER_BYTES as usize),
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::of(device.preferred_group_multiple() as usize),
-        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
-            Info::of(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::of(
+            CL_DEVICE_ATOMIC_ORDER_RELAXED
+                | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+                | CL_DEVICE_ATOMIC_SCOPE_DEVICE,
+        ),
+        CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT => Info::of(FLOAT_ATOMICS),
+        CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => {
+            Info::of(if device.info().int64_atomics { FLOAT_ATOMICS } else { 0 })
         }
+        CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => Info::of(0u64),
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => Info::flag(true),
+        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => device.query(CL_DEVICE_MAX_WRITE_IMAGE_ARGS)?.into(),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::of(
             CL_DEVICE_ATOMIC_ORDER_RELAXED
                 | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
@@ -80,13 +96,11 @@ fn absent_feature(query: u32) -> Option<Info> {
         }
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_PIPE_SUPPORT => Info::flag(false),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
         | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
-        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
         | CL_DEVICE_MAX_NUM_SUB_GROUPS
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE

@@ -234,9 +234,7 @@ pub extern "system" fn get_supported_image_formats(
         if kind_of(image_type).is_none() {
             fail!(CL_INVALID_VALUE, "{image_type:#x} is not a type of image");
         }
-        let supported =
-            if flags & CL_MEM_KERNEL_READ_AND_WRITE == 0 { ImageFormat::supported() } else { Vec::new() };
-        formats.set_list(&supported.into_iter().map(c_format).collect::<Vec<_>>(), room, count)
+        formats.set_list(&ImageFormat::supported().into_iter().map(c_format).collect::<Vec<_>>(), room, count)
     })
 }
 

@@ -213,6 +213,7 @@ pub extern "system" fn get_kernel_arg_info(
             CL_KERNEL_ARG_ACCESS_QUALIFIER => Info::of(match parameter.kind {
                 ArgumentKind::Image { access: ImageAccess::ReadOnly, .. } => CL_KERNEL_ARG_ACCESS_READ_ONLY,
                 ArgumentKind::Image { access: ImageAccess::WriteOnly, .. } => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+                ArgumentKind::Image { .. } => CL_KERNEL_ARG_ACCESS_READ_WRITE,
                 _ => CL_KERNEL_ARG_ACCESS_NONE,
             }),
             _ => unknown_query(query)?,

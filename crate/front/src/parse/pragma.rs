@@ -15,7 +15,6 @@ const FP64: &str = "cl_khr_fp64";
 /// The features of these extensions need no pragma here.
 const ALWAYS_ON: &[&str] = &[
     "all",
-    "cl_ext_float_atomics",
     "cl_khr_byte_addressable_store",
     "cl_khr_global_int32_base_atomics",
     "cl_khr_global_int32_extended_atomics",
@@ -27,7 +26,8 @@ const ALWAYS_ON: &[&str] = &[
 ];
 
 /// Nor do those whose names start like this, which WebCL lacks.
-const IN_LIBRARY: [&str; 5] = [
+const IN_LIBRARY: &[&str] = &[
+    "cl_ext_float_atomics",
     "cl_intel_required_subgroup_size",
     "cl_intel_subgroups",
     "cl_khr_extended_bit_ops",
