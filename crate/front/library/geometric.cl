@@ -41,16 +41,20 @@ T distance($T$N a, $T$N b) { return length(a - b); }
 #builtin componentwise @floats
 T __infinite_direction(T x) { return copysign(isinf(x) ? 1.0f : 0.0f, x); }
 
-#builtin @floats N=1,2,3,4
+#builtin @floats N=1,2,3,4 DOWN=0x1p-70f/0x1p-600
 $T$N normalize($T$N p) {
     T squares = dot(p, p);
-    if (__needs_rescaling(squares)) {
-        p = __rescaled(p, squares);
-        if (isinf(dot(p, p))) p = __infinite_direction(p);
-        squares = dot(p, p);
-        if (as_$U(squares) == 0) squares = 1;
+    if (!__needs_rescaling(squares)) return p * __rsqrt(squares);
+    $T$N scaled = __rescaled(p, squares);
+    T scaled_squares = dot(scaled, scaled);
+    if (as_$U(scaled_squares) == 0) return p;
+    if (isinf(scaled_squares)) {
+        p = __infinite_direction(p);
+        return p * __rsqrt(dot(p, p));
     }
-    return p * __rsqrt(squares);
+    // A small component that is scaled down before the product would lose its low bits.
+    T factor = __rsqrt(scaled_squares);
+    return squares < 1 ? scaled * factor : p * factor * DOWN;
 }
 
 #builtin N=1,2,3,4

@@ -50,11 +50,16 @@ static inline void *check_made(void *made, const char *text, const char *file, i
   return made;
 }
 
-static inline void set_up(void) {
-  OK(clGetPlatformIDs(1, &platform, NULL));
+static inline void set_up_on(cl_platform_id chosen) {
+  platform = chosen;
   OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL));
   context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
   queue = MAKE(clCreateCommandQueue, context, device, 0);
+}
+
+static inline void set_up(void) {
+  OK(clGetPlatformIDs(1, &platform, NULL));
+  set_up_on(platform);
 }
 
 static inline int tear_down(void) {

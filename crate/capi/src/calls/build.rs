@@ -152,9 +152,13 @@ pub extern "system" fn build_program(
         let program = call.get(program)?;
         data.check_has(notify)?;
         let devices = chosen(call, &program.devices, count, devices)?;
-        let options = options.to_text().unwrap_or_default();
+        let given = options.to_text();
+        let options = given.clone().unwrap_or_default();
         program.own.borrow().check_has_no_kernels()?;
         check_options(&options, CL_INVALID_BUILD_OPTIONS)?;
+        let withholds =
+            program.source.is_some() && given.is_some_and(|text| !text.contains("-cl-kernel-arg-info"));
+        program.has_argument_info.set(!withholds);
         for_each_device(call, &program, &devices, (notify, data), CL_BUILD_PROGRAM_FAILURE, |device| {
             let binary = program.binary(device)?;
             let inputs = match (&program.source, &binary) {

@@ -94,7 +94,6 @@ pub extern "system" fn set_kernel_arg(
                 Some(handle) if !handle.is_null() => set(memory_arg(&*call.get(handle)?)),
                 _ => set(Arg::Null),
             },
-            _ if value.is_null() => fail!(CL_INVALID_ARG_VALUE, "argument {index} needs a value"),
             ArgumentKind::Image { access, .. } => set(memory_arg(&*image_at(call, value, size, access)?)),
             ArgumentKind::Sampler => {
                 set(Arg::Sampler(call.get(handle_at::<Sampler>(value, size)?.unwrap_or_default())?.own))
@@ -113,6 +112,9 @@ fn check_size(size: usize, expected: usize) -> Result<()> {
 }
 
 fn value_arg<'a>(value: HostPointer, size: usize, expected: u32) -> Result<Arg<'a>> {
+    if value.is_null() {
+        fail!(CL_INVALID_ARG_VALUE, "the argument's value cannot be null");
+    }
     check_size(size, expected as usize)?;
     Ok(Arg::Value(value.bytes(0..expected.into())))
 }
@@ -124,6 +126,7 @@ fn handle_at<T>(value: HostPointer, size: usize) -> Result<Option<Handle<T>>> {
 
 fn image_at(call: &Call, value: HostPointer, size: usize, access: ImageAccess) -> Result<Ref<Memory>> {
     let image = call.get(handle_at::<Memory>(value, size)?.unwrap_or_default())?;
+    image.image()?;
     match (access, image.flags.access()) {
         (_, MemoryAccess::ReadWrite)
         | (ImageAccess::ReadOnly, MemoryAccess::ReadOnly)
@@ -179,7 +182,6 @@ pub extern "system" fn get_kernel_work_group_info(
     })
 }
 
-/// The information is there with or without `-cl-kernel-arg-info`.
 pub extern "system" fn get_kernel_arg_info(
     kernel: Handle<Kernel>,
     index: u32,
@@ -192,6 +194,9 @@ pub extern "system" fn get_kernel_arg_info(
         let kernel = call.get(kernel)?;
         let own = kernel.own.borrow();
         let parameter = own.parameter(index as usize)?;
+        if !kernel.program.has_argument_info.get() {
+            fail!(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program's options lack `-cl-kernel-arg-info`");
+        }
         let info = match query {
             CL_KERNEL_ARG_NAME => Info::text(&parameter.name),
             CL_KERNEL_ARG_TYPE_NAME => Info::text(&parameter.full_type_name),

@@ -27,6 +27,8 @@ pub struct Program {
     pub source: Option<Vec<u8>>,
     /// There is an entry for each of `devices`.
     pub binaries: RefCell<Vec<Option<Rc<Binary>>>>,
+    /// Only a program that was given options without `-cl-kernel-arg-info` withholds this, as on PoCL.
+    pub has_argument_info: Cell<bool>,
     pub is_sanitized: Cell<bool>,
     /// The sanitizer reports each site once.
     pub reported: Rc<RefCell<FxHashSet<Site>>>,
@@ -49,6 +51,7 @@ impl Program {
             binaries: vec![None; devices.len()].into(),
             devices,
             source,
+            has_argument_info: Cell::new(true),
             is_sanitized: Cell::new(false),
             reported: Rc::default(),
         }

@@ -20,7 +20,9 @@ use webcl_wgsl::MAX_LOCAL_ITEMS;
 const PRODUCT: &str = "webcl-wgpu";
 const FP_DENORM: u64 = 0x1;
 const FP_INF_NAN_AND_ROUND_TO_NEAREST: u64 = 0x6;
+const FP_ROUND_TO_ZERO_AND_INF: u64 = 0x18;
 const FP_FMA: u64 = 0x20;
+const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 0x80;
 
 /// Each variant stands for the C type that the specification gives the answer.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +73,7 @@ impl Device {
         let has_doubles = self.extensions().contains(&"cl_khr_fp64");
         let has_halves = self.extensions().contains(&"cl_khr_fp16");
         let floats = FP_INF_NAN_AND_ROUND_TO_NEAREST;
+        let doubles = floats | FP_DENORM | FP_ROUND_TO_ZERO_AND_INF | FP_FMA;
         answers! { query;
             TYPE 0x1000 => Ulong(self.device_type()),
             NAME 0x102b => Text(info.name.clone()),
@@ -88,8 +91,8 @@ impl Device {
             MAX_WORK_GROUP_SIZE 0x1004 => Size(MAX_LOCAL_ITEMS.into()),
             MAX_WORK_ITEM_SIZES 0x1005 => Sizes([MAX_LOCAL_ITEMS; 3]),
             ADDRESS_BITS 0x100d => Uint(32),
-            SINGLE_FP_CONFIG 0x101b => Ulong(floats | if is_cpu { FP_DENORM } else { 0 }),
-            DOUBLE_FP_CONFIG 0x1032 => Ulong(if has_doubles { floats | FP_DENORM | FP_FMA } else { 0 }),
+            SINGLE_FP_CONFIG 0x101b => Ulong(floats | FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | if is_cpu { FP_DENORM } else { 0 }),
+            DOUBLE_FP_CONFIG 0x1032 => Ulong(if has_doubles { doubles } else { 0 }),
             HALF_FP_CONFIG 0x1033 => Ulong(if has_halves { floats } else { 0 }),
             PREFERRED_VECTOR_WIDTH_CHAR 0x1006 => Uint(4),
             PREFERRED_VECTOR_WIDTH_SHORT 0x1007 => Uint(2),
@@ -103,8 +106,8 @@ impl Device {
             HOST_UNIFIED_MEMORY 0x1035 => Bool(is_cpu),
             MAX_PARAMETER_SIZE 0x1017 => Size(4096),
             MEM_BASE_ADDR_ALIGN 0x1019 => Uint(8 * SUB_BUFFER_ALIGNMENT as u32),
-            MAX_MEM_ALLOC_SIZE 0x1010 | GLOBAL_MEM_SIZE 0x101f => Ulong(info.max_buffer_bytes),
-            MAX_CONSTANT_BUFFER_SIZE 0x1020 => Ulong(info.max_buffer_bytes),
+            GLOBAL_MEM_SIZE 0x101f => Ulong(info.memory_bytes),
+            MAX_MEM_ALLOC_SIZE 0x1010 | MAX_CONSTANT_BUFFER_SIZE 0x1020 => Ulong(info.max_buffer_bytes),
             GLOBAL_MEM_CACHE_TYPE 0x101c | GLOBAL_MEM_CACHELINE_SIZE 0x101d => Uint(0),
             GLOBAL_MEM_CACHE_SIZE 0x101e => Ulong(0),
             LOCAL_MEM_TYPE 0x1022 => Uint(if is_cpu { 2 } else { 1 }),

@@ -29,9 +29,11 @@ pub struct DeviceInfo {
     /// A launch with more buffers than this pays for temporary copies of the smallest.
     pub max_bound_buffers: u32,
     pub int64_atomics: bool,
-    /// wgpu does not tell this, so every adapter has the same number.
+    /// This and `memory_bytes` are modest guesses where the graphics API does not tell them.
     #[serde(skip)]
     pub compute_units: u32,
+    #[serde(skip)]
+    pub memory_bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

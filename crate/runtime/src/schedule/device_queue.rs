@@ -163,9 +163,7 @@ impl DeviceQueue {
             Action::Fill { pattern, to } => {
                 backend.fill(pattern, &to.storage.replica(backend)?, to.rect)?;
             }
-            Action::Launch { kernel, grid, runs: false, .. } => {
-                backend.load(&*launcher.prepare(kernel, grid, Attempt::Again, false)?.code.code)?;
-            }
+            Action::Launch { runs: false, .. } => self.compile(action)?,
             Action::Launch { kernel, grid, budget, runs: true } => {
                 let is_gated = self.unconfirmed > 0;
                 let attempt = if event.launch.get().is_some() { Attempt::Again } else { Attempt::First };
@@ -196,6 +194,12 @@ impl DeviceQueue {
             }
         });
         Ok(started)
+    }
+
+    /// Compiles what the action needs, if it is a launch.
+    pub fn compile(&self, action: &Action) -> Result<()> {
+        let Action::Launch { kernel, grid, .. } = action else { return Ok(()) };
+        self.launcher.backend.load(&*self.launcher.prepare(kernel, grid, Attempt::Again, false)?.code.code)
     }
 
     fn long_launch(&self, job: Job, budget: f64, state: &Rc<LaunchState>) -> Step {

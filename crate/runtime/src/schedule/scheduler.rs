@@ -206,6 +206,8 @@ impl Scheduler {
 
     fn start(&mut self, command: &mut Command) -> Result<Started> {
         if let Some(times) = &command.event.times {
+            // Compiling is no part of the time that a launch takes.
+            self.devices[command.device].compile(&command.action)?;
             times.update(|[queued, ..]| [queued, self.now(), 0, 0]);
         }
         match command.action {

@@ -64,6 +64,7 @@ pub fn open(options: CpuOptions) -> Result<(Rc<Cpu>, DeviceInfo)> {
         max_bound_buffers: u32::MAX,
         int64_atomics: true,
         compute_units: threads as u32,
+        memory_bytes: u64::from(webcl_cpu::MAX_PAGES) << 16,
     };
     let cpu = Cpu {
         heap: Heap::new()?,

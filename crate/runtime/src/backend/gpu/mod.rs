@@ -9,6 +9,7 @@ mod batch;
 mod blocking;
 mod device;
 mod errors;
+mod hardware;
 mod launch;
 mod memory;
 mod open;

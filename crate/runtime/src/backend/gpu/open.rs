@@ -5,6 +5,7 @@ use super::batch::{LEDGER_BYTES, Recorder};
 use super::blocking::BlockingRoute;
 use super::device::{GpuDevice, Limits, NATIVE};
 use super::errors::ErrorScopes;
+use super::hardware::Hardware;
 use super::memory::{Memory, Purpose};
 use super::options::GpuOptions;
 use super::probe;
@@ -29,6 +30,7 @@ const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
 fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
     let info = adapter.get_info();
     let ours = Limits::of(limits);
+    let hardware = Hardware::of(adapter);
     DeviceInfo {
         name: info.name,
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
@@ -43,7 +45,8 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) 
         max_local_bytes: limits.max_compute_workgroup_storage_size.saturating_sub(LOCAL_SCRATCH_BYTES),
         max_bound_buffers: ours.storage_bindings,
         int64_atomics: features.contains(INT64_ATOMICS),
-        compute_units: 16,
+        compute_units: hardware.compute_units.unwrap_or(16),
+        memory_bytes: hardware.memory_bytes.unwrap_or(0).max(ours.buffer_bytes.into()),
     }
 }
 
