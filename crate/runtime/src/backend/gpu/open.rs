@@ -145,7 +145,8 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
             needs_directive: !NATIVE,
         };
         let can_serve = features.contains(Features::SUBGROUP) && subgroups.min_lanes >= SUB_GROUP_SIZES[0];
-        if can_serve && probe::has_consecutive_lanes(&reader, subgroups).await? {
+        // Local memory serves as well, so a driver that refuses the probe is still of use.
+        if can_serve && probe::has_consecutive_lanes(&reader, subgroups).await.unwrap_or(false) {
             target.subgroups = Some(subgroups);
         }
     }
