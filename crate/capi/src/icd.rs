@@ -11,7 +11,7 @@ use crate::calls::queue::Queue;
 use crate::calls::sampler::Sampler;
 use crate::calls::{
     absent, build, context, device, event, image, kernel, launch, map, memory, order, platform, program,
-    queue, references, sampler, transfer,
+    queue, references, sampler, sub_group, transfer,
 };
 use crate::driver::call::status;
 use opencl_sys::cl_icd::_cl_icd_dispatch;
@@ -54,6 +54,7 @@ extern "system" fn function_address(name: In<c_char>) -> *const () {
     match name.to_bytes().as_deref() {
         Some(b"clIcdGetPlatformIDsKHR") => icd_get_platform_ids as *const (),
         Some(b"clGetPlatformInfo") => platform::get_platform_info as *const (),
+        Some(b"clGetKernelSubGroupInfoKHR") => sub_group::get_kernel_sub_group_info as *const (),
         _ => std::ptr::null(),
     }
 }
@@ -173,6 +174,8 @@ static TABLE: _cl_icd_dispatch = table! {
     clCreateCommandQueueWithProperties: queue::create_command_queue_with_properties,
     clCreateSamplerWithProperties: sampler::create_sampler_with_properties,
     clCloneKernel: kernel::clone_kernel,
+    clGetKernelSubGroupInfo: sub_group::get_kernel_sub_group_info,
+    clGetKernelSubGroupInfoKHR: sub_group::get_kernel_sub_group_info,
     clCreateBufferWithProperties: memory::create_buffer_with_properties,
     clCreateImageWithProperties: image::create_image_with_properties,
     clSetContextDestructorCallback: context::set_context_destructor_callback,
@@ -199,8 +202,6 @@ static TABLE: _cl_icd_dispatch = table! {
     clEnqueueSVMMigrateMem: absent::refuse::<Queue, CL_INVALID_OPERATION>,
     clSetKernelArgSVMPointer: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
     clSetKernelExecInfo: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
-    clGetKernelSubGroupInfo: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
-    clGetKernelSubGroupInfoKHR: absent::refuse::<Kernel, CL_INVALID_OPERATION>,
     clGetDeviceAndHostTimer: absent::refuse::<Device, CL_INVALID_OPERATION>,
     clGetHostTimer: absent::refuse::<Device, CL_INVALID_OPERATION>,
     clSetDefaultDeviceCommandQueue: absent::refuse::<Context, CL_INVALID_OPERATION>,

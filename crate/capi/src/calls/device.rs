@@ -7,7 +7,8 @@ use crate::boundary::info::Info;
 use crate::boundary::pointer::Out;
 use crate::driver::call::{Call, status};
 use opencl_sys::*;
-use webcl_runtime::{Device, MAX_IMAGE_DEPTH, SUB_BUFFER_ALIGNMENT, features};
+use webcl_ir::SUB_GROUP_SIZES;
+use webcl_runtime::{Device, MAX_IMAGE_DEPTH, MAX_LOCAL_ITEMS, SUB_BUFFER_ALIGNMENT, features};
 
 // `opencl_sys` lacks the constants of `cl_ext_float_atomics`.
 const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4231;
@@ -31,6 +32,7 @@ fn max_buffer_pixels(device: &Device) -> usize {
     device.info().max_buffer_bytes as usize / size_of::<[f32; 4]>()
 }
 
+#[expect(non_upper_case_globals, reason = "OpenCL's header has such a name")]
 fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
     let extensions = || [vec![ICD_EXTENSION], device.extensions()].concat();
     let language = |major, minor| ("OpenCL C", make_version(major, minor, 0));
@@ -76,6 +78,15 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
                 | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
                 | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
         ),
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => Info::flag(true),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => Info::of(MAX_LOCAL_ITEMS / SUB_GROUP_SIZES[0]),
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::list(&SUB_GROUP_SIZES.map(|size| size as usize)),
+        CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES => Info::of(
+            CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED,
+        ),
+        // WebGPU does not tell whether a dot product is one instruction, so none of the six flags claims that.
+        CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT
+        | CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED => Info::list(&[CL_FALSE; 6]),
         // Zero stands for the type's own alignment.
         CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
@@ -95,13 +106,11 @@ fn absent_feature(query: u32) -> Option<Info> {
             Info::empty()
         }
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_PIPE_SUPPORT => Info::flag(false),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
         | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS
         | CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
         | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
         | CL_DEVICE_MAX_ON_DEVICE_QUEUES

@@ -173,13 +173,26 @@ pub extern "system" fn get_kernel_work_group_info(
 ) -> cl_int {
     status(|call| {
         let kernel = call.get(kernel)?;
-        let device = match &kernel.program.devices[..] {
-            [only] if device.is_null() => only.clone(),
-            _ => call.get(device)?,
+        let device = named_device(call, &kernel, device)?;
+        let info = match query {
+            // The driver beneath does not tell what it spills.
+            CL_KERNEL_SPILL_MEM_SIZE_INTEL => Info::of(0u64),
+            _ => kernel.own.borrow().query_work_group(Some(&device), query)?.into(),
         };
-        let answer = kernel.own.borrow().query_work_group(Some(&device), query)?;
-        Info::from(answer).send(room, value, size)
+        info.send(room, value, size)
     })
+}
+
+/// Gives the device that a query about a kernel is for. It may be null if the kernel has only one.
+pub fn named_device(call: &Call, kernel: &Kernel, device: Handle<Device>) -> Result<Ref<Device>> {
+    let device = match &kernel.program.devices[..] {
+        [only] if device.is_null() => only.clone(),
+        _ => call.get(device)?,
+    };
+    if !kernel.program.devices.iter().any(|own| ***own == **device) {
+        fail!(CL_INVALID_DEVICE, "the device is not one of the kernel's");
+    }
+    Ok(device)
 }
 
 pub extern "system" fn get_kernel_arg_info(

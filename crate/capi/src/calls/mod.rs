@@ -18,4 +18,5 @@ pub mod program;
 pub mod queue;
 pub mod references;
 pub mod sampler;
+pub mod sub_group;
 pub mod transfer;

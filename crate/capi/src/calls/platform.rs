@@ -54,7 +54,8 @@ pub extern "system" fn get_platform_info(
 }
 
 pub fn extension_versions(names: Vec<&str>) -> Info {
-    Info::versioned_names(names.into_iter().map(|name| (name, make_version(1, 0, 0))))
+    let major = |name| if name == "cl_khr_integer_dot_product" { 2 } else { 1 };
+    Info::versioned_names(names.into_iter().map(|name| (name, make_version(major(name), 0, 0))))
 }
 
 pub extern "system" fn get_device_ids(
