@@ -33,7 +33,7 @@ uint __load_word(global uchar *p, int at) {
 
 // An image's blocks are raw bytes, with x counted in bytes and a row for each component. A read outside the
 // image gives the nearest word, and a write there is dropped.
-#builtin not_in_webcl A=read_only N=1,2,4,8
+#builtin not_in_webcl A=read_only,read_write N=1,2,4,8
 uint$N intel_sub_group_block_read$N(A image2d_t image, int2 corner) {
     int4 grid = __grid(image);
     int x = __max(__min(add_sat(corner.x, 4 * (int)__lane()), __row_bytes(grid) - 4), 0);
@@ -45,7 +45,7 @@ uint$N intel_sub_group_block_read$N(A image2d_t image, int2 corner) {
     return data;
 }
 
-#builtin not_in_webcl A=write_only N=1,2,4,8
+#builtin not_in_webcl A=write_only,read_write N=1,2,4,8
 void intel_sub_group_block_write$N(A image2d_t image, int2 corner, uint$N data) {
     int4 grid = __grid(image);
     int x = add_sat(corner.x, 4 * (int)__lane());
