@@ -1,5 +1,5 @@
 // Reads a GPU buffer without waiting for a promise: its bytes become the pixels of a canvas, which WebGL 2 can
-// read at once. Browsers may change such pixels, so the route is trusted only after a known pattern has come
+// read at once. Browsers may change such pixels, so the canvas is trusted only after a known pattern has come
 // through it whole.
 
 /** @internal Gives the first bytes of a buffer, a multiple of four. They last until the next call. */
@@ -13,7 +13,7 @@ const TEXTURE_COPY_DST = 2;
 const BUFFER_COPY_SRC = 4;
 const BUFFER_COPY_DST = 8;
 
-class Route {
+class CanvasReader {
   /** The keys are their heights. */
   readonly #canvases = new Map<number, GPUCanvasContext>();
   readonly #device: GPUDevice;
@@ -86,7 +86,7 @@ class Route {
 
 /** Tries every pair of a colour and an alpha, twice over in one task. */
 function isExact(device: GPUDevice): boolean {
-  const route = new Route(device);
+  const reader = new CanvasReader(device);
   const buffer = device.createBuffer({ size: 4 << 16, usage: BUFFER_COPY_SRC | BUFFER_COPY_DST });
   try {
     return [0, 0x5aa5c33c].every((change) => {
@@ -94,15 +94,15 @@ function isExact(device: GPUDevice): boolean {
         (_, i) => ((i << 16) | ((i * 7) & 0xff00) | (~i & 0xff)) ^ change,
       );
       device.queue.writeBuffer(buffer, 0, pattern);
-      const seen = new Uint32Array(route.read(buffer, buffer.size).buffer);
+      const seen = new Uint32Array(reader.read(buffer, buffer.size).buffer);
       return pattern.every((word, i) => seen[i] === word);
     });
   } finally {
-    route.close();
+    reader.close();
   }
 }
 
-/** @internal Tries the route on a device of its own, which a browser may lose over it. */
+/** @internal Tries such a read on a device of its own, which a browser may lose over it. */
 export async function findReader(gpu: GPU): Promise<Reader | undefined> {
   if (typeof OffscreenCanvas !== "function") return undefined;
   let trial: GPUDevice | undefined;
@@ -114,9 +114,9 @@ export async function findReader(gpu: GPU): Promise<Reader | undefined> {
   } finally {
     trial?.destroy();
   }
-  let route: Route | undefined;
+  let reader: CanvasReader | undefined;
   return (device, buffer, size) => {
-    route ??= new Route(device);
-    return route.read(buffer, size);
+    reader ??= new CanvasReader(device);
+    return reader.read(buffer, size);
   };
 }

@@ -72,8 +72,9 @@ pub(crate) fn has_guard(inst: &Inst) -> bool {
     inst.op.access().is_some() && inst.args[1] != Value::TRUE
 }
 
+/// This is what a probe finds for one set of inputs.
 #[derive(Clone, Debug)]
-pub struct Verdict {
+pub struct Analysis {
     pub proved: Proved,
     /// This bounds the work of one work-item. It is infinite unless every loop has a bound.
     pub most: Cost,
@@ -84,7 +85,7 @@ pub struct Verdict {
 pub struct Probe {
     function: Function,
     cost_model: CostModel,
-    /// A verdict depends on these inputs and on nothing else.
+    /// An analysis depends on these inputs and on nothing else.
     pub inputs: Vec<Input>,
     pub has_loops: bool,
     /// No loop can be left early, so the most that a work-item can do is near what it does.
@@ -134,7 +135,7 @@ impl Probe {
 
     /// `prepared` must be the kernel that the probe was made from. An input that is not given can have any
     /// value.
-    pub fn run(&self, prepared: &Prepared, input: &dyn Fn(Input) -> Option<u32>) -> Verdict {
+    pub fn run(&self, prepared: &Prepared, input: &dyn Fn(Input) -> Option<u32>) -> Analysis {
         let mut function = self.function.clone();
         let trips = ranges::run(&mut function, &Facts { input, ..prepared.facts() });
         let mut proved = Proved::default();
@@ -157,7 +158,7 @@ impl Probe {
         };
         let most = cost(f64::INFINITY);
         let likely = if most.units.is_finite() { most } else { cost(GUESSED_TRIPS) }.units;
-        Verdict { proved, most, likely }
+        Analysis { proved, most, likely }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::arguments::{BoundKernel, DeviceArguments};
 use super::profile::KernelProfile;
-use super::variants::{PreparedVariant, Specialisation};
+use super::variants::{PreparedVariant, TunedCode};
 use crate::backend::dispatch::{Grid, KernelCall, Meters};
 use crate::report::error::Error;
 use crate::report::finding::Finding;
@@ -50,7 +50,7 @@ pub struct Job {
     pub args: DeviceArguments,
     pub grid: Grid,
     pub variant: Rc<PreparedVariant>,
-    pub code: Rc<Specialisation>,
+    pub code: Rc<TunedCode>,
     pub work: Work,
     pub plan: DispatchPlan,
     pub profile: Rc<RefCell<KernelProfile>>,

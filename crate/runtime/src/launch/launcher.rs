@@ -4,7 +4,7 @@ use super::arguments::BoundKernel;
 use super::job::{Job, LaunchState, Suspension};
 use super::printing::Printing;
 use super::profile::{self, KernelProfile};
-use super::variants::{PreparedVariant, Specialisation, TINY_LAUNCH, VariantCache};
+use super::variants::{PreparedVariant, TINY_LAUNCH, TunedCode, VariantCache};
 use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, KernelCall, Metering, Meters};
 use crate::backend::interface::{Backend, DeviceInfo, Pending};
 use crate::report::error::{Result, fail};
@@ -83,7 +83,7 @@ struct TinyLaunch {
     seconds: f64,
     variant: Rc<PreparedVariant>,
     /// The code is here if it serves whatever values the kernel is given.
-    code: Option<Rc<Specialisation>>,
+    code: Option<Rc<TunedCode>>,
 }
 
 impl Launcher {
@@ -150,8 +150,7 @@ impl Launcher {
             || attempt == Attempt::Continued
             || plan.width.min(most_printing) < grid.group_count();
         let watch = Watch { mode, every_loop };
-        let code =
-            variant.specialise(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced)?;
+        let code = variant.tune(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced)?;
         if mode == Mode::Start {
             let room = Room::new(kernel.arguments.total_bytes(), self.max_buffer_bytes);
             plan.fit(&self.pace, &pace, grid, &code.watched, room);
@@ -290,7 +289,7 @@ impl Launcher {
     pub fn run_slice(
         &self,
         job: &Job,
-        code: &Specialisation,
+        code: &TunedCode,
         state: Option<&Rc<LaunchState>>,
         groups: Range<u64>,
         findings: Option<&DeviceRange>,
@@ -334,7 +333,7 @@ impl Launcher {
     fn meter(
         &self,
         job: &Job,
-        code: &Specialisation,
+        code: &TunedCode,
         state: &Rc<LaunchState>,
         groups: Range<u64>,
     ) -> Result<Metering> {

@@ -3,7 +3,7 @@
 //!
 //! It starts on an idle device and goes out in *rounds*, for each of which the host waits. A round either sends
 //! a few new slices, or resumes the one that is suspended. So the launch can be cancelled or stopped, and other
-//! users of the device get their turn.
+//! programs can use the device between rounds.
 
 use super::job::{Job, LaunchState, Suspension};
 use super::launcher::{Attempt, Launcher};

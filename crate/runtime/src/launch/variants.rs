@@ -13,13 +13,13 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use webcl_compiler::Executable;
 use webcl_ir::{Diagnostic, Storage};
-use webcl_passes::probe::{Probe, Proved, Verdict};
+use webcl_passes::probe::{Analysis, Probe, Proved};
 use webcl_passes::watchdog::{Mode, Watch, Watched};
 use webcl_passes::{Passed, Prepared, Tuning, Variant, emulation, prepare, usage, verify_in_debug};
 
 const MAX_VARIANTS: usize = 256;
-const MAX_VERDICTS: usize = 1024;
-/// Launches that prove different guards share this many specialisations, and then one with all its guards.
+const MAX_ANALYSES: usize = 1024;
+/// A variant is compiled for at most this many proofs. A launch that suits none of them keeps all its guards.
 const MAX_PROOFS: usize = 3;
 /// Guards cost too little to be worth a proof, in a launch of fewer units than this.
 pub const TINY_LAUNCH: f64 = 2e6;
@@ -68,24 +68,24 @@ pub struct PreparedVariant {
     pub writes: Vec<bool>,
     pub print_bound: Option<PrintBound>,
     probe: Probe,
-    /// This verdict holds for every launch.
-    general: Rc<Verdict>,
+    /// This analysis holds for every launch.
+    general: Rc<Analysis>,
     /// The keys are the values of the probe's inputs.
-    verdicts: RefCell<FxHashMap<SmallVec<[u32; 16]>, Rc<Verdict>>>,
+    analyses: RefCell<FxHashMap<SmallVec<[u32; 16]>, Rc<Analysis>>>,
     /// Each proof but the first is within the one before it.
     proofs: RefCell<Vec<Rc<Proved>>>,
-    specialisations: RefCell<Vec<Rc<Specialisation>>>,
+    tuned: RefCell<Vec<Rc<TunedCode>>>,
 }
 
 /// The backend's code for one tuning of a variant.
-pub struct Specialisation {
+pub struct TunedCode {
     tuning: Tuning,
     pub watch: Watch,
     pub code: Box<dyn Any>,
     pub watched: Watched,
 }
 
-impl Specialisation {
+impl TunedCode {
     pub fn is_sliced(&self) -> bool {
         self.tuning.sliced
     }
@@ -112,9 +112,9 @@ impl PreparedVariant {
             print_bound: PrintBound::of(&prepared),
             general: Rc::new(probe.run(&prepared, &|_| None)),
             probe,
-            verdicts: RefCell::default(),
+            analyses: RefCell::default(),
             proofs: RefCell::default(),
-            specialisations: RefCell::default(),
+            tuned: RefCell::default(),
             candidate: Rc::new(Candidate { prepared, binding_count: OnceCell::new() }),
         })
     }
@@ -134,49 +134,49 @@ impl PreparedVariant {
     /// those in every launch.
     pub fn analyse(&self, call: KernelCall, eager: bool) -> (Work, Option<Rc<Proved>>) {
         let is_tiny = |units| is_tiny(units, call.grid, eager);
-        let verdict =
-            if is_tiny(self.general.most.units) { self.general.clone() } else { self.verdict(call) };
-        let Verdict { most, likely, .. } = *verdict;
+        let analysis =
+            if is_tiny(self.general.most.units) { self.general.clone() } else { self.analysis(call) };
+        let Analysis { most, likely, .. } = *analysis;
         let has_loops = self.probe.has_loops && self.prepared().safety.watchdog;
         let work = Work { most, likely, has_loops, is_regular: self.probe.is_regular };
 
         let mut proofs = self.proofs.borrow_mut();
-        let usable = proofs.iter().find(|proved| proved.is_within(&verdict.proved)).cloned();
+        let usable = proofs.iter().find(|proved| proved.is_within(&analysis.proved)).cloned();
         if usable.is_some() || is_tiny(likely) || proofs.len() >= MAX_PROOFS {
             return (work, usable);
         }
         let proved =
-            proofs.last().map_or_else(|| verdict.proved.clone(), |last| last.shared_with(&verdict.proved));
+            proofs.last().map_or_else(|| analysis.proved.clone(), |last| last.shared_with(&analysis.proved));
         proofs.push(Rc::new(proved));
         (work, proofs.last().cloned())
     }
 
-    fn verdict(&self, call: KernelCall) -> Rc<Verdict> {
+    fn analysis(&self, call: KernelCall) -> Rc<Analysis> {
         let input = |input| call.input(input);
         let key = self.probe.inputs.iter().filter_map(|&each| input(each)).collect();
-        let mut verdicts = self.verdicts.borrow_mut();
-        if verdicts.len() >= MAX_VERDICTS {
-            verdicts.clear();
+        let mut analyses = self.analyses.borrow_mut();
+        if analyses.len() >= MAX_ANALYSES {
+            analyses.clear();
         }
-        verdicts.entry(key).or_insert_with(|| Rc::new(self.probe.run(self.prepared(), &input))).clone()
+        analyses.entry(key).or_insert_with(|| Rc::new(self.probe.run(self.prepared(), &input))).clone()
     }
 
     /// Finds or compiles code that suits a launch. Code that can be sliced also serves a launch that is not.
-    pub fn specialise(
+    pub fn tune(
         &self,
         backend: &dyn Backend,
         executable: &Executable,
         proved: Option<&Proved>,
         watch: Watch,
         sliced: bool,
-    ) -> Result<Rc<Specialisation>> {
+    ) -> Result<Rc<TunedCode>> {
         let nothing_proved = Proved::default();
         let proved = proved.unwrap_or(&nothing_proved);
         let sliced = sliced || self.prepared().variant.sliced;
-        let suits = |known: &&Rc<Specialisation>| {
+        let suits = |known: &&Rc<TunedCode>| {
             known.tuning.proved == *proved && known.watch == watch && known.tuning.sliced >= sliced
         };
-        let mut all = self.specialisations.borrow_mut();
+        let mut all = self.tuned.borrow_mut();
         if let Some(found) = all.iter().find(suits) {
             return Ok(found.clone());
         }
@@ -185,7 +185,7 @@ impl PreparedVariant {
         let Compiled { code, watched, warnings } =
             backend.compile(self.prepared(), module, watch).map_err(|fault| refusal(executable, &fault))?;
         executable.add_reports(&warnings);
-        let compiled = Rc::new(Specialisation { tuning, watch, code, watched });
+        let compiled = Rc::new(TunedCode { tuning, watch, code, watched });
         all.push(compiled.clone());
         Ok(compiled)
     }
@@ -195,9 +195,9 @@ impl PreparedVariant {
         &self,
         backend: &dyn Backend,
         executable: &Executable,
-        start: &Specialisation,
-    ) -> Result<Rc<Specialisation>> {
+        start: &TunedCode,
+    ) -> Result<Rc<TunedCode>> {
         let watch = Watch { mode: Mode::Resume, ..start.watch };
-        self.specialise(backend, executable, Some(&start.tuning.proved), watch, start.tuning.sliced)
+        self.tune(backend, executable, Some(&start.tuning.proved), watch, start.tuning.sliced)
     }
 }

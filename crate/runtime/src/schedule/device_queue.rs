@@ -216,7 +216,7 @@ impl DeviceQueue {
         })))
     }
 
-    /// Takes a command whose action has been started or skipped, to end it in its turn.
+    /// Takes a command whose action has been started or skipped, to end it in order.
     pub fn push(&mut self, mut command: Command, started: Started) {
         let had_action = !matches!(command.action, Action::None);
         self.unconfirmed += usize::from(command.unconfirmed.is_some());

@@ -42,7 +42,7 @@ impl PendingReads {
             if *end > addresses.start && !read.is_complete() {
                 found.push(read.clone());
             }
-            // The newest read with a key stands for the older ones, unless it was cancelled ahead of its turn.
+            // The newest read with a key stands for the older ones, unless it was cancelled before they ended.
             if !read.has_failed() || read.status.get() == Status::Complete {
                 rest = before(*key);
             }

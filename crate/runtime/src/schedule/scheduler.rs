@@ -35,7 +35,7 @@ pub enum NextPoll {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
     UserEvent,
-    /// The commands need a browser's WebGPU, and there is no route for blocking on it.
+    /// The commands need a browser's WebGPU, and the host has no way to block on it.
     Device,
 }
 
@@ -237,7 +237,7 @@ impl Scheduler {
                 Some(failure) => Err(failure),
                 None => self.start(&mut command).map_err(|error| Failure::new(error, false)),
             };
-            // A command that cannot run still ends in its turn, since later ones may come after it alone.
+            // A command that cannot run still ends in order, since later ones may come after it alone.
             let started = started.unwrap_or_else(|failure| {
                 command.skip(failure);
                 Started::Whole

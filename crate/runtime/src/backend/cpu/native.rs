@@ -10,8 +10,8 @@ use webcl_cpu::MAX_PAGES;
 use webcl_cpu::races::Detector;
 
 pub const IS_SHARED: bool = true;
-/// Each thread takes about so many turns at the groups, so that all end together.
-const TURNS: u32 = 16;
+/// Each thread claims groups about so many times, so that all end together.
+const CLAIMS: u32 = 16;
 
 static ENGINE: LazyLock<Result<Engine>> = LazyLock::new(|| {
     Engine::new(Config::new().shared_memory(true)).map_err(failure(Code::DeviceNotAvailable))
@@ -109,13 +109,13 @@ impl Module {
         }
         let next = AtomicU64::new(0);
         let fault = OnceLock::new();
-        let turn =
-            if scratches.len() == 1 { groups } else { groups.div_ceil(TURNS * scratches.len() as u32) };
+        let claim =
+            if scratches.len() == 1 { groups } else { groups.div_ceil(CLAIMS * scratches.len() as u32) };
         let work = |Worker { store, run }: &mut Worker, scratch: u32| {
-            while let Ok(first) = u32::try_from(next.fetch_add(turn.into(), Ordering::Relaxed))
+            while let Ok(first) = u32::try_from(next.fetch_add(claim.into(), Ordering::Relaxed))
                 && first < groups
             {
-                if let Err(trap) = run.call(&mut *store, (scratch, first, turn.min(groups - first))) {
+                if let Err(trap) = run.call(&mut *store, (scratch, first, claim.min(groups - first))) {
                     fault.get_or_init(|| failure(Code::ImplementationFailure)(trap));
                     return;
                 }

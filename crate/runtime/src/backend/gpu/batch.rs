@@ -1,4 +1,4 @@
-//! Gathers operations into wgpu's submissions.
+//! Gathers operations into batches, each of which goes to wgpu in one `submit`.
 //!
 //! Dispatches that follow one another share a compute pass. Their inputs lie side by side in one buffer,
 //! which is uploaded once for the batch and reached by dynamic offsets, so a bind group depends only on
@@ -62,7 +62,7 @@ pub struct Recorder {
 }
 
 struct Batch {
-    /// Numbers rise from 1, by one for each submission.
+    /// Numbers rise from 1, by one for each batch.
     number: u64,
     commands: u32,
     /// The batch goes out when it has this many commands.
@@ -84,7 +84,8 @@ struct Batch {
     has_effects: bool,
     /// This fails with any upload, and any batch that has effects, until a checkpoint takes it.
     since_checkpoint: ErrorState,
-    last_submission: Option<wgpu::SubmissionIndex>,
+    /// wgpu knows the last batch that went out by this index.
+    last_batch_index: Option<wgpu::SubmissionIndex>,
 }
 
 impl Batch {
@@ -104,7 +105,7 @@ impl Batch {
             input_buffer: create_buffer(device, INPUT_BUFFER_BYTES, Purpose::Storage),
             bind_groups: FxHashMap::default(),
             since_checkpoint: ErrorState::default(),
-            last_submission: None,
+            last_batch_index: None,
         }
     }
 
@@ -167,8 +168,8 @@ impl Recorder {
         self.batch.borrow().number
     }
 
-    pub fn last_submission(&self) -> Option<wgpu::SubmissionIndex> {
-        self.batch.borrow().last_submission.clone()
+    pub fn last_batch_index(&self) -> Option<wgpu::SubmissionIndex> {
+        self.batch.borrow().last_batch_index.clone()
     }
 
     /// Gives the error state of what has been submitted since the last call.
@@ -372,7 +373,7 @@ impl Recorder {
             call.affects.extend((memory.written_in.get() == batch.number).then(|| memory.error_state()));
         }
         call.needs.append(&mut batch.needs);
-        batch.last_submission = self.device.errors.scope(call, || {
+        batch.last_batch_index = self.device.errors.scope(call, || {
             if !batch.inputs.is_empty() {
                 self.device.queue.write_buffer(&batch.input_buffer, 0, &batch.inputs);
             }

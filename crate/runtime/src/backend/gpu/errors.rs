@@ -1,8 +1,8 @@
-//! Finds out which results a failure has spoiled.
+//! Finds out which buffers and pipelines a failure has spoiled.
 //!
 //! Each buffer and pipeline has an [`ErrorState`]. A call into wgpu runs inside error scopes, and names what
-//! it needs and what it affects. Verdicts are applied in the order of the calls: if the call failed, or
-//! something that it needed had, then all that it affects fails with that first cause. Natively a verdict
+//! it needs and what it affects. Their results are applied in the order of the calls: if the call failed, or
+//! something that it needed had, then all that it affects fails with that first cause. Natively a result
 //! is known when the call returns. In a browser it comes later, and a read waits for those before it.
 
 use crate::report::error::{Code, Error, Result};
@@ -74,12 +74,13 @@ fn describe(action: &str, error: wgpu::Error) -> Error {
     Error::new(code, format!("could not {action}: {cause}"))
 }
 
-type Verdict = Pin<Box<dyn Future<Output = Option<wgpu::Error>>>>;
+/// This gives the error that a call's scopes caught, if any.
+type ScopeResult = Pin<Box<dyn Future<Output = Option<wgpu::Error>>>>;
 
 pub struct ErrorScopes {
     device: wgpu::Device,
-    /// These calls await their verdicts, oldest first.
-    pending: RefCell<VecDeque<(Call, Verdict)>>,
+    /// These calls await their results, oldest first.
+    pending: RefCell<VecDeque<(Call, ScopeResult)>>,
     call_count: Cell<u64>,
     /// This is set when nothing on the device can be trusted any more.
     fatal: Arc<OnceLock<Error>>,
@@ -131,19 +132,19 @@ impl ErrorScopes {
         let validation = validation.pop();
         let internal = internal.pop();
         let memory = memory.pop();
-        let verdict = async move { memory.await.or(internal.await).or(validation.await) };
-        self.pending.borrow_mut().push_back((call, Box::pin(verdict)));
+        let caught = async move { memory.await.or(internal.await).or(validation.await) };
+        self.pending.borrow_mut().push_back((call, Box::pin(caught)));
         self.call_count.set(self.call_count.get() + 1);
         self.settle();
         result
     }
 
-    /// [`ErrorScopes::settle`] reaches this number once every call so far has its verdict.
+    /// [`ErrorScopes::settle`] reaches this number once every call so far has its result.
     pub fn call_count(&self) -> u64 {
         self.call_count.get()
     }
 
-    /// Does without the verdicts that are still to come. Any failure among them shows as a batch that has
+    /// Does without the results that are still to come. Any failure among them shows as a batch that has
     /// not run.
     pub fn presume(&self, has_run: impl Fn(u64) -> bool) {
         self.settle();
@@ -156,12 +157,12 @@ impl ErrorScopes {
         self.waiters.wake_by_ref();
     }
 
-    /// Applies the verdicts that have come, and says how many calls have one.
+    /// Applies the results that have come, and says how many calls have one.
     pub fn settle(&self) -> u64 {
         let waker = Waker::from(self.waiters.clone());
         let mut pending = self.pending.borrow_mut();
-        while let Some((_, verdict)) = pending.front_mut()
-            && let Poll::Ready(error) = verdict.as_mut().poll(&mut Context::from_waker(&waker))
+        while let Some((_, caught)) = pending.front_mut()
+            && let Poll::Ready(error) = caught.as_mut().poll(&mut Context::from_waker(&waker))
             && let Some((call, _)) = pending.pop_front()
         {
             let error = error.map(|error| describe(call.action, error));

@@ -58,19 +58,19 @@ pub fn run(recorder: &Recorder, code: &Code, loaded: &Loaded, dispatch: &Dispatc
         )),
         Content::Findings { .. } => dispatch.findings.map(own),
         Content::Buffer { args, written } => {
-            let region = &placement.regions[placement.region_of(*args.first()?)?];
+            let segment = &placement.segments[placement.segment_of(*args.first()?)?];
             let written = !written.is_empty();
-            Some(match region.packed {
+            Some(match segment.packed {
                 Some((pack, _)) => Binding::whole(&packs[pack], written),
-                None => Binding { memory: region.memory.clone(), range: region.range.clone(), written },
+                None => Binding { memory: segment.memory.clone(), range: segment.range.clone(), written },
             })
         }
     });
     let bindings: SmallVec<[Binding; 8]> = bindings.collect();
 
-    for region in &placement.regions {
-        if let Some((pack, at)) = region.packed {
-            recorder.copy_words(&region.memory, region.range.clone(), &packs[pack], at)?;
+    for segment in &placement.segments {
+        if let Some((pack, at)) = segment.packed {
+            recorder.copy_words(&segment.memory, segment.range.clone(), &packs[pack], at)?;
         }
     }
     let fill = |bytes: &mut [u8]| fill(bytes, inputs, dispatch, &placement);
@@ -87,10 +87,11 @@ fn unpack(recorder: &Recorder, layout: &Layout, placement: &Placement, packs: Ve
         Content::Buffer { written, .. } => &written[..],
         _ => &[],
     });
-    for region in placement.regions_of(written.copied()).into_iter().map(|index| &placement.regions[index]) {
-        if let Some((pack, at)) = region.packed {
-            let range = at..at + region.range.len() as u32;
-            recorder.copy_words(&packs[pack], range, &region.memory, region.range.start)?;
+    for segment in placement.segments_of(written.copied()).into_iter().map(|index| &placement.segments[index])
+    {
+        if let Some((pack, at)) = segment.packed {
+            let range = at..at + segment.range.len() as u32;
+            recorder.copy_words(&packs[pack], range, &segment.memory, segment.range.start)?;
         }
     }
     packs.into_iter().for_each(|pack| recorder.pool.recycle(pack));

@@ -1,7 +1,7 @@
 //! The device that runs on wgpu.
 //!
-//! Operations gather in a batch, which is one submission to wgpu. WebGPU reports a failure only some time after
-//! the call, so every call that can fail runs in error scopes, and results wait for their verdicts.
+//! Operations gather in a batch, which goes to wgpu in one `submit`. WebGPU reports a failure only some time after
+//! the call, so every call that can fail runs in error scopes, and a read waits for what those catch.
 
 mod arrays;
 mod backend;

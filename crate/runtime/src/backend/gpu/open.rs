@@ -2,7 +2,7 @@
 
 use super::backend::Gpu;
 use super::batch::{LEDGER_BYTES, Recorder};
-use super::blocking::BlockingRoute;
+use super::blocking::BlockingReads;
 use super::device::{GpuDevice, Limits, NATIVE};
 use super::errors::ErrorScopes;
 use super::hardware::Hardware;
@@ -122,14 +122,14 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     };
     let errors = ErrorScopes::new(&device);
     let device = Rc::new(GpuDevice { raw: device, queue, limits: Limits::of(&limits), errors });
-    let mut route = None;
+    let mut blocking = None;
     if let Some(read) = options.reader.clone() {
         let ledger = Memory::new(&device, LEDGER_BYTES, Purpose::Storage)?;
-        route = Some(BlockingRoute { read, ledger, calls_done: 0.into() });
+        blocking = Some(BlockingReads { read, ledger, calls_done: 0.into() });
     }
-    let recorder = Rc::new(Recorder::new(device, route.as_ref().map(|route| route.ledger.clone())));
+    let recorder = Rc::new(Recorder::new(device, blocking.as_ref().map(|blocking| blocking.ledger.clone())));
     // Natively nothing would wake a probe that did not block.
-    let reader = Rc::new(Reader { recorder: recorder.clone(), route, is_blocking: NATIVE.into() });
+    let reader = Rc::new(Reader { recorder: recorder.clone(), blocking, is_blocking: NATIVE.into() });
     if !options.portable {
         if features.contains(DOUBLES) && probe::has_sound_doubles(&reader).await? {
             target.floats.doubles = Doubles::Fused;

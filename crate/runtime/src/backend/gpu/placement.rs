@@ -1,7 +1,7 @@
 //! Decides which binding holds each buffer argument of a launch.
 //!
 //! WebGPU refuses one buffer in two bindings unless both only read it, so all arguments in one
-//! allocation share a binding, a *region*, that spans them. Where a kernel uses more regions than the
+//! allocation share a binding, a *segment*, that spans them. Where a kernel uses more segments than the
 //! device has bindings, the smallest are *packed*: copied side by side into a temporary buffer.
 
 use super::device::Limits;
@@ -16,17 +16,17 @@ use webcl_ir::Storage;
 use webcl_ir::order::sort_by_number;
 use webcl_passes::{Passed, View, usage};
 
-pub struct Region {
+pub struct Segment {
     pub memory: Rc<Memory>,
     pub range: Range<u32>,
-    /// This names the pack that the region is in, and its offset there.
+    /// This names the pack that the segment is in, and its offset there.
     pub packed: Option<(usize, u32)>,
 }
 
 pub struct Placement {
-    pub regions: SmallVec<[Region; 8]>,
-    /// This has the index of each buffer or image argument's region.
-    region_of: SmallVec<[Option<usize>; 16]>,
+    pub segments: SmallVec<[Segment; 8]>,
+    /// This has the index of each buffer or image argument's segment.
+    segment_of: SmallVec<[Option<usize>; 16]>,
     /// These are the sizes of the packs.
     pub packs: Vec<u32>,
 }
@@ -43,7 +43,7 @@ pub fn binding_count(candidate: &Candidate) -> u32 {
 pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()> {
     let mut placement = Placement::new(call, limits.alignment);
     let mut chosen = prepare(placement.passed(call))?;
-    if placement.regions.len() + OWN_BINDINGS <= limits.storage_bindings as usize {
+    if placement.segments.len() + OWN_BINDINGS <= limits.storage_bindings as usize {
         return Ok(());
     }
     // Once buffers share a binding the compiler knows less, and may keep one that it had dropped.
@@ -56,7 +56,7 @@ pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()>
         });
         saved += excess;
         placement = Placement::new(call, limits.alignment);
-        placement.pack(placement.regions_of(used), saved, limits.buffer_bytes)?;
+        placement.pack(placement.segments_of(used), saved, limits.buffer_bytes)?;
         chosen = prepare(placement.passed(call))?;
     }
     Ok(())
@@ -66,78 +66,78 @@ impl Placement {
     /// Gives a placement for which [`Placement::passed`] gives the same views.
     pub fn packed_as(call: KernelCall, alignment: u32, passed: &[Passed]) -> Placement {
         let mut placement = Placement::new(call, alignment);
-        let Placement { regions, region_of, packs } = &mut placement;
-        for (passed, &index) in passed.iter().zip(&*region_of) {
+        let Placement { segments, segment_of, packs } = &mut placement;
+        for (passed, &index) in passed.iter().zip(&*segment_of) {
             if let (Passed::Buffer(view) | Passed::Image { view, .. }, Some(index)) = (passed, index)
-                && let Some(pack) = (view.memory as usize).checked_sub(regions.len())
-                && regions[index].packed.is_none()
+                && let Some(pack) = (view.memory as usize).checked_sub(segments.len())
+                && segments[index].packed.is_none()
             {
                 packs.resize(packs.len().max(pack + 1), 0);
-                regions[index].packed = Some((pack, packs[pack]));
-                packs[pack] += regions[index].range.len() as u32;
+                segments[index].packed = Some((pack, packs[pack]));
+                packs[pack] += segments[index].range.len() as u32;
             }
         }
         placement
     }
 
-    /// Gives the regions of these arguments, each once.
-    pub fn regions_of(&self, args: impl Iterator<Item = u32>) -> Vec<usize> {
-        let mut is_used = vec![false; self.regions.len()];
-        args.filter_map(|arg| self.region_of(arg)).for_each(|region| is_used[region] = true);
-        (0..is_used.len()).filter(|&region| is_used[region]).collect()
+    /// Gives the segments of these arguments, each once.
+    pub fn segments_of(&self, args: impl Iterator<Item = u32>) -> Vec<usize> {
+        let mut is_used = vec![false; self.segments.len()];
+        args.filter_map(|arg| self.segment_of(arg)).for_each(|segment| is_used[segment] = true);
+        (0..is_used.len()).filter(|&segment| is_used[segment]).collect()
     }
 
     /// A binding must start at a multiple of `alignment`.
     pub fn new(call: KernelCall, alignment: u32) -> Placement {
-        let mut regions = SmallVec::<[Region; 8]>::new();
+        let mut segments = SmallVec::<[Segment; 8]>::new();
         let mut place = |arg: &Argument<DeviceRange>| {
             let buffer = arg.memory()?;
             let memory = Memory::of(&buffer.allocation);
             let range = buffer.origin / alignment * alignment
                 ..(buffer.origin + buffer.size).next_multiple_of(PADDING);
-            let Some(index) = regions.iter().position(|region| region.memory.id == memory.id) else {
-                regions.push(Region { memory, range, packed: None });
-                return Some(regions.len() - 1);
+            let Some(index) = segments.iter().position(|segment| segment.memory.id == memory.id) else {
+                segments.push(Segment { memory, range, packed: None });
+                return Some(segments.len() - 1);
             };
-            let shared = &mut regions[index].range;
+            let shared = &mut segments[index].range;
             *shared = shared.start.min(range.start)..shared.end.max(range.end);
             Some(index)
         };
-        let region_of = call.args.iter().map(&mut place).collect();
-        Placement { regions, region_of, packs: vec![] }
+        let segment_of = call.args.iter().map(&mut place).collect();
+        Placement { segments, segment_of, packs: vec![] }
     }
 
-    /// Gives the index of the region of an argument that is a buffer or image.
-    pub fn region_of(&self, arg: u32) -> Option<usize> {
-        self.region_of[arg as usize]
+    /// Gives the index of the segment of an argument that is a buffer or image.
+    pub fn segment_of(&self, arg: u32) -> Option<usize> {
+        self.segment_of[arg as usize]
     }
 
     /// Tells where an argument's bytes start in its binding.
     pub fn offset(&self, call: KernelCall, arg: u32) -> u32 {
-        let (Some(index), Some(buffer)) = (self.region_of(arg), call.memory(arg)) else {
+        let (Some(index), Some(buffer)) = (self.segment_of(arg), call.memory(arg)) else {
             return 0;
         };
-        let region = &self.regions[index];
-        buffer.origin - region.range.start + region.packed.map_or(0, |(_, offset)| offset)
+        let segment = &self.segments[index];
+        buffer.origin - segment.range.start + segment.packed.map_or(0, |(_, offset)| offset)
     }
 
     /// Tells how each argument reaches the kernel.
     pub fn passed(&self, call: KernelCall) -> Vec<Passed> {
         let view = |arg: usize| {
-            let index = self.region_of[arg].unwrap_or_default();
-            match self.regions[index].packed {
-                Some((pack, _)) => View { memory: (self.regions.len() + pack) as u32, offset: true },
+            let index = self.segment_of[arg].unwrap_or_default();
+            match self.segments[index].packed {
+                Some((pack, _)) => View { memory: (self.segments.len() + pack) as u32, offset: true },
                 None => View { memory: index as u32, offset: self.offset(call, arg as u32) != 0 },
             }
         };
         call.passed(&view)
     }
 
-    /// Packs the smallest of the regions `used` until they need `excess` fewer bindings.
+    /// Packs the smallest of the segments `used` until they need `excess` fewer bindings.
     pub fn pack(&mut self, mut used: Vec<usize>, mut excess: u32, max_pack_bytes: u32) -> Result<()> {
-        sort_by_number(&mut used, |&index| self.regions[index].range.len() as u128);
+        sort_by_number(&mut used, |&index| self.segments[index].range.len() as u128);
         for index in used {
-            let size = self.regions[index].range.len() as u32;
+            let size = self.segments[index].range.len() as u32;
             let offset = match self.packs.last_mut() {
                 Some(pack) if *pack + size <= max_pack_bytes => {
                     excess -= 1;
@@ -148,7 +148,7 @@ impl Placement {
                     0
                 }
             };
-            self.regions[index].packed = Some((self.packs.len() - 1, offset));
+            self.segments[index].packed = Some((self.packs.len() - 1, offset));
             if excess == 0 {
                 return Ok(());
             }

@@ -1,11 +1,11 @@
 //! Brings bytes back to the host, and learns when the device is done.
 //!
-//! A readback ends with a *proof*, a word that is new each time. A device that is lost can map a buffer without
+//! A readback ends with a *nonce*, a word that is new each time. A device that is lost can map a buffer without
 //! having run the copy into it, and the word shows that.
 
 use super::arrays;
 use super::batch::{LEDGER_BYTES, Recorder};
-use super::blocking::BlockingRoute;
+use super::blocking::BlockingReads;
 use super::device::NATIVE;
 use super::errors::Call;
 use super::memory::{Memory, Purpose};
@@ -24,8 +24,8 @@ use std::task::{Poll, Wake};
 
 pub struct Reader {
     pub recorder: Rc<Recorder>,
-    /// Only a browser needs a route for blocking, and it may have none.
-    pub route: Option<BlockingRoute>,
+    /// Only a browser needs help to block, and it may have none.
+    pub blocking: Option<BlockingReads>,
     /// While this is set, polling a readback blocks until it has arrived, if the device can block.
     pub is_blocking: Cell<bool>,
 }
@@ -33,7 +33,7 @@ pub struct Reader {
 struct Readback {
     /// So many bytes come back, which is a whole number of words.
     size: u32,
-    /// A blocking route can fetch this copy of the words. It is made only if there is a route.
+    /// A blocking read can fetch this copy of the words. It is made only where there are [`BlockingReads`].
     snapshot: Option<Rc<Memory>>,
     /// So many calls came before the readback.
     call_count: u64,
@@ -44,13 +44,13 @@ struct Readback {
 }
 
 struct Mapping {
-    /// The staging buffer holds the words, and then the proof.
+    /// The staging buffer holds the words, and then the nonce.
     staging: Rc<Memory>,
-    proof: u32,
+    nonce: u32,
     /// This tells whether mapping worked, once that is known.
     mapped: Arc<OnceLock<bool>>,
     call_count: u64,
-    submission: Option<wgpu::SubmissionIndex>,
+    batch_index: Option<wgpu::SubmissionIndex>,
 }
 
 /// Some whole words of a buffer, or none if a readback only marks a place among the operations.
@@ -58,7 +58,7 @@ type Source<'a> = Option<(&'a Rc<Memory>, Range<u32>)>;
 
 impl Reader {
     pub fn can_block(&self) -> bool {
-        NATIVE || self.route.is_some()
+        NATIVE || self.blocking.is_some()
     }
 
     /// A rectangle with gaps is packed on the device, so only its own bytes come back.
@@ -82,21 +82,21 @@ impl Reader {
         Ok(self.complete(self.start(None)?, None))
     }
 
-    fn blocking_route(&self) -> Option<&BlockingRoute> {
-        self.route.as_ref().filter(|_| self.is_blocking.get())
+    fn active_blocking(&self) -> Option<&BlockingReads> {
+        self.blocking.as_ref().filter(|_| self.is_blocking.get())
     }
 
     fn start(&self, source: Source) -> Result<Readback> {
         let recorder = &self.recorder;
         let size = source.as_ref().map_or(0, |(_, words)| words.len() as u32);
         let snapshot =
-            self.route.as_ref().map(|_| recorder.pool.take(size + LEDGER_BYTES + 4, Purpose::Storage));
+            self.blocking.as_ref().map(|_| recorder.pool.take(size + LEDGER_BYTES + 4, Purpose::Storage));
         let snapshot = snapshot.transpose()?;
         if let Some(((memory, words), snapshot)) = source.clone().zip(snapshot.as_ref()) {
             recorder.for_readback(|| recorder.copy_words(memory, words, snapshot, 0))?;
         }
         let mapping = OnceCell::new();
-        if self.blocking_route().is_some() {
+        if self.active_blocking().is_some() {
             recorder.submit()?;
         } else {
             _ = mapping.set(self.map(source)?);
@@ -110,11 +110,11 @@ impl Reader {
         let recorder = &self.recorder;
         let errors = &recorder.device.errors;
         let size = source.as_ref().map_or(0, |(_, words)| words.len() as u32);
-        let proof = next_sequence() as u32;
+        let nonce = next_sequence() as u32;
         let staging = recorder.pool.take(size + 4, Purpose::Readback)?;
         recorder.for_readback(|| {
             source.map_or(Ok(()), |(memory, words)| recorder.copy_words(memory, words, &staging, 0))?;
-            recorder.store_words(&staging, size, &proof.to_le_bytes())
+            recorder.store_words(&staging, size, &nonce.to_le_bytes())
         })?;
         recorder.submit()?;
 
@@ -129,10 +129,10 @@ impl Reader {
         });
         Ok(Mapping {
             staging,
-            proof,
+            nonce,
             mapped,
             call_count: errors.call_count(),
-            submission: recorder.last_submission(),
+            batch_index: recorder.last_batch_index(),
         })
     }
 
@@ -161,14 +161,16 @@ impl Reader {
         }
         let recorder = &self.recorder;
         let device = &recorder.device;
-        match (&readback.snapshot, self.blocking_route(), readback.mapping.get()) {
-            (_, Some(route), _) if readback.size == 0 && route.calls_done.get() >= readback.call_count => {
+        match (&readback.snapshot, self.active_blocking(), readback.mapping.get()) {
+            (_, Some(blocking), _)
+                if readback.size == 0 && blocking.calls_done.get() >= readback.call_count =>
+            {
                 _ = readback.fetched.set(Ok(Data::Bytes(&[])));
             }
-            (Some(snapshot), Some(route), _) => {
+            (Some(snapshot), Some(blocking), _) => {
                 _ = readback
                     .fetched
-                    .set(recorder.for_readback(|| route.fetch(recorder, snapshot, readback.size)));
+                    .set(recorder.for_readback(|| blocking.fetch(recorder, snapshot, readback.size)));
             }
             (Some(snapshot), None, None) => match self.map(Some((snapshot, 0..readback.size))) {
                 Ok(mapping) => _ = readback.mapping.set(mapping),
@@ -176,7 +178,7 @@ impl Reader {
             },
             (.., Some(mapping)) if NATIVE => {
                 let wait =
-                    wgpu::PollType::Wait { submission_index: mapping.submission.clone(), timeout: None };
+                    wgpu::PollType::Wait { submission_index: mapping.batch_index.clone(), timeout: None };
                 let poll = if self.is_blocking.get() { wait } else { wgpu::PollType::Poll };
                 device.poll(poll);
             }
@@ -204,7 +206,7 @@ impl Reader {
         if let Some(fetched) = fetched.into_inner() {
             return take(&fetched?);
         }
-        let Mapping { staging, proof, mapped, .. } = mapping.into_inner().expect("it has arrived");
+        let Mapping { staging, nonce, mapped, .. } = mapping.into_inner().expect("it has arrived");
         staging.check()?;
         let end = u64::from(size);
         let view = (mapped.get() == Some(&true)).then(|| staging.buffer.get_mapped_range(..end + 4));
@@ -217,7 +219,7 @@ impl Reader {
         let data = arrays::mapped(&view);
         let mut last_word = [0; 4];
         data.part(end..end + 4).copy_to(&mut last_word);
-        if last_word != proof.to_le_bytes() {
+        if last_word != nonce.to_le_bytes() {
             return Err(device.errors.lose("it no longer runs commands"));
         }
         let taken = take(&data);

@@ -35,8 +35,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// Does so before a copy or fill that covers the memory, if it is known to be wrong. Other cases need no
-    /// early submission.
+    /// Does so before a copy or fill that covers the memory, if it is known to be wrong. Otherwise the batch
+    /// need not go out early.
     fn discard_if_failed(&self, memory: &Memory, to: Rect) -> Result<()> {
         if to.bytes() == u64::from(memory.size) && memory.check().is_err() {
             self.discard(memory)
