@@ -1,6 +1,6 @@
 // Loads the wasm module, once for the whole page, worker or process.
 
-import instantiate, { initSync, setUp } from "../wasm/webcl.js";
+import instantiate, { initSync, set_up } from "../wasm/webcl.js";
 import type { Ambient } from "./browser/ambient.js";
 import { wakeAll } from "./browser/loop.js";
 import { type ErrorName, WebCLException } from "./webcl/exception.js";
@@ -27,7 +27,7 @@ async function start(source: WasmSource): Promise<void> {
 }
 
 function connect(): void {
-  setUp((name: ErrorName, message: string) => new WebCLException(name, message), wakeAll);
+  set_up((name: ErrorName, message: string) => new WebCLException(name, message), wakeAll);
 }
 
 /** @internal */

@@ -31,7 +31,7 @@ export function checkInitOptions(options: InitOptions): void {
 }
 
 function addDevice(platform: WebCLPlatform, id: number, { budget }: InitOptions): void {
-  if (budget !== undefined) platform.handle.setBudget(id, budget);
+  if (budget !== undefined) platform.handle.set_budget(id, budget);
   platform.add(id);
 }
 
@@ -42,7 +42,7 @@ export function createWebCL(options: InitOptions): WebCL {
     onPrintf: options.onPrintf ?? ((text) => console.log(text.replace(/\n$/, ""))),
     onFinding: options.onFinding ?? (({ rendered }) => console.warn(rendered.trimEnd())),
   });
-  addDevice(platform, platform.handle.addCpu(), options);
+  addDevice(platform, platform.handle.add_cpu(), options);
   platform.gpuAbsence = "the WebGPU adapter has not yet answered";
   return new WebCL(platform);
 }
@@ -60,10 +60,10 @@ export async function addGpu({ platform }: WebCL, options: InitOptions, mustBloc
       );
     }
     const reader = options.blocking === false ? undefined : await findReader(gpu as GPU);
-    const open = () => platform.handle.addGpu(reader);
+    const open = () => platform.handle.add_gpu(reader);
     const id = await (options.gpu ? asWorker(options.gpu, open) : open());
     addDevice(platform, id, options);
-    if (reader || !mustBlock) platform.handle.makeDefault(id);
+    if (reader || !mustBlock) platform.handle.make_default(id);
   } catch (error) {
     platform.gpuAbsence = (error as Error).message;
     if (options.gpu !== null) console.warn(`webcl-wgpu runs on its CPU device: ${platform.gpuAbsence}`);

@@ -19,7 +19,6 @@ impl Context {
         Ok(Context { own: runtime::Context::new(&platform.devices(devices))?, platform: platform.clone() })
     }
 
-    #[wasm_bindgen(js_name = userEvent)]
     pub fn user_event(&self, listener: Listener) -> u32 {
         self.platform.events.add(self.own.create_user_event(), listener)
     }

@@ -21,44 +21,37 @@ impl Kernel {
         answer(self.own.query(name as u32))
     }
 
-    #[wasm_bindgen(js_name = queryWorkGroup)]
     pub fn query_work_group(&self, platform: &Platform, device: Option<u32>, name: f64) -> Result<JsValue> {
         answer(self.own.query_work_group(device.map(|id| platform.device(id)).as_ref(), name as u32))
     }
 
-    #[wasm_bindgen(js_name = setValue)]
     pub fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
         Ok(self.own.set_arg(index, Arg::Value(bytes))?)
     }
 
-    #[wasm_bindgen(js_name = setWord)]
     pub fn set_word(&mut self, index: usize, word: u32) -> Result<()> {
         self.set_value(index, &word.to_le_bytes())
     }
 
-    #[wasm_bindgen(js_name = setMemory)]
     pub fn set_memory(&mut self, index: usize, memory: &Memory) -> Result<()> {
         Ok(self.own.set_arg(index, memory.image.as_ref().map_or(Arg::Buffer(&memory.buffer), Arg::Image))?)
     }
 
-    #[wasm_bindgen(js_name = setNull)]
     pub fn set_null(&mut self, index: usize) -> Result<()> {
         Ok(self.own.set_arg(index, Arg::Null)?)
     }
 
-    #[wasm_bindgen(js_name = setSampler)]
     pub fn set_sampler(&mut self, index: usize, sampler: &Sampler) -> Result<()> {
         Ok(self.own.set_arg(index, Arg::Sampler(sampler.0))?)
     }
 
-    #[wasm_bindgen(js_name = setLocal)]
     pub fn set_local(&mut self, index: usize, bytes: f64) -> Result<()> {
         Ok(self.own.set_arg(index, Arg::Local(bytes as u64))?)
     }
 }
 
 /// Gives the bits of the nearest `half`.
-#[wasm_bindgen(js_name = halfBits)]
+#[wasm_bindgen]
 pub fn half_bits(value: f64) -> u16 {
     webcl_ir::Value::float(webcl_ir::Type::F16, value).bits().unwrap_or(0) as u16
 }

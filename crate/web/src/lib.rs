@@ -1,6 +1,6 @@
 //! The wasm module under the npm package, which converts between JavaScript and the runtime. Nothing here is public API: `pkg/src` is.
 //!
-//! Sizes arrive as `f64`, already checked to be whole and not negative.
+//! Each function has the same name on both sides. Sizes arrive as `f64`, already checked to be whole and not negative.
 
 #![cfg(target_arch = "wasm32")]
 
@@ -26,7 +26,7 @@ thread_local! {
 
 /// Failures, and panics too, are thrown as `make_exception(name, message)`. `wake()` asks for a poll of each
 /// platform that is waiting for a device.
-#[wasm_bindgen(js_name = setUp)]
+#[wasm_bindgen]
 pub fn set_up(make_exception: Function, wake: Function) {
     HOOKS.with(|cell| _ = cell.set([make_exception, wake]));
     std::panic::set_hook(Box::new(|panic| {
@@ -36,7 +36,7 @@ pub fn set_up(make_exception: Function, wake: Function) {
 }
 
 fn hooks() -> [Function; 2] {
-    HOOKS.with(|cell| cell.get().cloned()).expect_throw("setUp was not called")
+    HOOKS.with(|cell| cell.get().cloned()).expect_throw("set_up was not called")
 }
 
 type Result<T, E = Exception> = std::result::Result<T, E>;

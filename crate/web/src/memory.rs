@@ -71,13 +71,11 @@ impl Memory {
             .into())
     }
 
-    #[wasm_bindgen(js_name = subBuffer)]
     pub fn sub_buffer(&self, flags: f64, origin: f64, size: f64) -> Result<Memory> {
         let buffer = self.buffer.with_access(access(flags)?)?.sub_buffer(origin as u64, size as u64)?;
         Ok(Memory { buffer, image: None })
     }
 
-    #[wasm_bindgen(js_name = imageOver)]
     pub fn image_over(
         &self,
         context: &Context,
@@ -104,20 +102,19 @@ impl Memory {
         )
     }
 
-    #[wasm_bindgen(js_name = gpuBuffer)]
     pub fn gpu_buffer(&self, context: &Context, device: u32) -> Result<JsValue> {
         let buffer = self.buffer.wgpu_buffer(&context.platform.device(device))?;
         Ok(wgpu::Buffer::as_webgpu(&buffer).map_or(JsValue::NULL, Into::into))
     }
 }
 
-#[wasm_bindgen(js_name = checkFlags)]
+#[wasm_bindgen]
 pub fn check_flags(flags: f64) -> Result<()> {
     Ok(access(flags).map(drop)?)
 }
 
 /// Gives each format as its channel order times 65,536, plus its channel type.
-#[wasm_bindgen(js_name = imageFormats)]
+#[wasm_bindgen]
 pub fn image_formats() -> Vec<u32> {
     ImageFormat::supported()
         .iter()

@@ -88,14 +88,13 @@ impl Platform {
         Platform::default()
     }
 
-    #[wasm_bindgen(js_name = addCpu)]
     pub fn add_cpu(&self) -> Result<u32> {
         Ok(self.add(self.own.add_cpu(CpuOptions::default())?))
     }
 
     /// Looks at `navigator.gpu` before it returns, so the caller may put its own there for this call.
     /// `read(device, buffer, size)` gives the first bytes of a `GPUBuffer` at once.
-    #[wasm_bindgen(js_name = addGpu, unchecked_return_type = "Promise<number>")]
+    #[wasm_bindgen(unchecked_return_type = "Promise<number>")]
     pub fn add_gpu(&self, read: Option<Function>) -> Promise {
         let platform = self.clone();
         let mut opening = Box::pin(async move {
@@ -114,39 +113,32 @@ impl Platform {
         answer(self.own.query(name as u32))
     }
 
-    #[wasm_bindgen(js_name = devicesOfType)]
     pub fn devices_of_type(&self, types: f64) -> Result<Vec<u32>> {
         let id =
             |device: &Device| self.devices.borrow().iter().position(|own| own == device).unwrap_or(0) as u32;
         Ok(self.own.devices_of_type(types as u64)?.iter().map(id).collect())
     }
 
-    #[wasm_bindgen(js_name = queryDevice)]
     pub fn query_device(&self, device: u32, name: f64) -> Result<JsValue> {
         answer(self.device(device).query(name as u32))
     }
 
-    #[wasm_bindgen(js_name = makeDefault)]
     pub fn make_default(&self, device: u32) {
         self.device(device).make_default();
     }
 
-    #[wasm_bindgen(js_name = setBudget)]
     pub fn set_budget(&self, device: u32, seconds: f64) -> Result<()> {
         Ok(self.device(device).set_budget(seconds)?)
     }
 
-    #[wasm_bindgen(js_name = setExtension)]
     pub fn set_extension(&self, device: u32, name: &str, is_listed: bool) {
         self.device(device).set_extension(name, is_listed);
     }
 
-    #[wasm_bindgen(js_name = canBlock)]
     pub fn can_block(&self, device: u32) -> bool {
         self.device(device).can_block()
     }
 
-    #[wasm_bindgen(js_name = gpuDevice)]
     pub fn gpu_device(&self, device: u32) -> JsValue {
         self.device(device)
             .wgpu()
@@ -155,7 +147,6 @@ impl Platform {
     }
 
     /// Gives what kernels have printed since the last call.
-    #[wasm_bindgen(js_name = takeOutput)]
     pub fn take_output(&self) -> Option<String> {
         let mut outputs = self.devices.borrow().iter().map(Device::take_output).collect::<Vec<_>>();
         outputs.retain(|printed| !printed.is_empty());
@@ -183,7 +174,6 @@ impl Platform {
     }
 
     /// A status that is not a number counts as positive.
-    #[wasm_bindgen(js_name = setStatus)]
     pub fn set_status(&self, event: u32, status: f64) -> Result<()> {
         Ok(self
             .own
@@ -203,7 +193,6 @@ impl Platform {
         self.events.get(event).map_or(1.0, |event| event.progress())
     }
 
-    #[wasm_bindgen(js_name = awaitsRead)]
     pub fn awaits_read(&self, event: u32) -> bool {
         self.events.get(event).is_some_and(|event| event.awaits_read())
     }
@@ -212,7 +201,6 @@ impl Platform {
         to_js(&self.events.get(event).map(|event| event.findings()).unwrap_or_default())
     }
 
-    #[wasm_bindgen(js_name = queryProfiling)]
     pub fn query_profiling(&self, event: u32, name: f64) -> Result<JsValue> {
         answer(self.event(event)?.query_profiling(name as u32))
     }

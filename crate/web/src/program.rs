@@ -75,7 +75,6 @@ impl Program {
         Ok(Program { own, platform: context.platform.clone(), last_devices: Vec::new() })
     }
 
-    #[wasm_bindgen(js_name = checkHasNoKernels)]
     pub fn check_has_no_kernels(&self) -> Result<()> {
         Ok(self.own.check_has_no_kernels()?)
     }
@@ -101,7 +100,6 @@ impl Program {
         answer(self.own.query(name as u32))
     }
 
-    #[wasm_bindgen(js_name = queryBuild)]
     pub fn query_build(&self, device: u32, name: f64) -> Result<JsValue> {
         answer(self.own.query_build(&self.platform.device(device), name as u32))
     }

@@ -138,7 +138,6 @@ impl Queue {
         self.enqueue(waits, to, &|queue, waits| queue.enqueue_copy(from, into, triple(&numbers[12..]), waits))
     }
 
-    #[wasm_bindgen(js_name = fillBuffer)]
     pub fn fill_buffer(
         &self,
         memory: &Memory,
@@ -154,7 +153,6 @@ impl Queue {
     }
 
     /// `numbers` has the colour, the origin and the size.
-    #[wasm_bindgen(js_name = fillImage)]
     pub fn fill_image(&self, memory: &Memory, numbers: &[f64], waits: Waits, to: Listener) -> Result<u32> {
         let image = memory.image.as_ref().unwrap_throw();
         let color = std::array::from_fn(|at| numbers[at]);
@@ -175,7 +173,6 @@ impl Queue {
         Ok(self.own.flush()?)
     }
 
-    #[wasm_bindgen(js_name = reportFailures)]
     pub fn report_failures(&self) -> Result<()> {
         Ok(self.own.report_failures()?)
     }

@@ -72,7 +72,7 @@ export class PollLoop {
   }
 
   #deliver(): void {
-    const text = this.#platform.takeOutput();
+    const text = this.#platform.take_output();
     if (text) callSafely(() => this.#onPrintf(text));
     for (const notice of this.notices.splice(0)) callSafely(notice);
   }

@@ -93,8 +93,8 @@ export class WebCLContext extends Resource {
 
   getSupportedImageFormats(flags: number = CL.MEM_READ_WRITE): ImageInfo[] {
     this.live();
-    wasm.checkFlags(flags);
-    return Array.from(wasm.imageFormats(), (format) => ({
+    wasm.check_flags(flags);
+    return Array.from(wasm.image_formats(), (format) => ({
       channelOrder: format >> 16,
       channelType: format & 0xffff,
       width: 0,

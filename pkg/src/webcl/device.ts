@@ -51,15 +51,15 @@ export class WebCLDevice {
   constructor(platform: WebCLPlatform, id: number) {
     this.platform = platform;
     this.id = id;
-    const listed = String(platform.handle.queryDevice(id, CL.DEVICE_EXTENSIONS)).split(" ");
+    const listed = String(platform.handle.query_device(id, CL.DEVICE_EXTENSIONS)).split(" ");
     for (const name of platform.strict ? listed.filter((name) => !IN_WEBCL.test(name)) : ENABLED_BY_HOST) {
-      platform.handle.setExtension(id, name, false);
+      platform.handle.set_extension(id, name, false);
     }
   }
 
   getInfo<Name extends number>(name: Name): Answer<Name, DeviceObjects> {
     const own: DeviceObjects = { ...webclAnswers(this), [CL.DEVICE_PLATFORM]: this.platform };
-    return answer(name, own, { query: (name) => this.platform.handle.queryDevice(this.id, name) });
+    return answer(name, own, { query: (name) => this.platform.handle.query_device(this.id, name) });
   }
 
   /** Gives WebCL's own extensions. Those of the language are in `DEVICE_EXTENSIONS`. */
@@ -70,17 +70,17 @@ export class WebCLDevice {
   enableExtension(name: string): boolean {
     if (!this.getSupportedExtensions().includes(name)) return false;
     this.enabled.add(name);
-    this.platform.handle.setExtension(this.id, name.replace("KHR_", "cl_khr_"), true);
+    this.platform.handle.set_extension(this.id, name.replace("KHR_", "cl_khr_"), true);
     return true;
   }
 
   /** The CPU device gives null. */
   getGPUDevice(): WebGPU<"GPUDevice"> | null {
-    return this.platform.handle.gpuDevice(this.id);
+    return this.platform.handle.gpu_device(this.id);
   }
 
   /** Tells whether a read can block on this device. */
   canBlock(): boolean {
-    return this.platform.handle.canBlock(this.id);
+    return this.platform.handle.can_block(this.id);
   }
 }

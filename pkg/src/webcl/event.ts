@@ -114,7 +114,7 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
 
   /** Gives nanoseconds, by the host's clock. */
   getProfilingInfo(name: number): number {
-    return this.platform.handle.queryProfiling(this.id, name);
+    return this.platform.handle.query_profiling(this.id, name);
   }
 
   /** The callback also comes if the command fails, but not once the event is released. */
@@ -172,7 +172,7 @@ export class WebCLUserEvent extends WebCLEvent {
   /** @internal */
   constructor(context: WebCLContext) {
     super();
-    this.assign(context, null, CL.COMMAND_USER, context.own.userEvent(this));
+    this.assign(context, null, CL.COMMAND_USER, context.own.user_event(this));
     context.family.add(this);
   }
 
@@ -185,7 +185,7 @@ export class WebCLUserEvent extends WebCLEvent {
   /** Takes `COMPLETE`, or a negative number, which fails the commands that wait for the event. */
   setStatus(status: number): void {
     const { handle, loop } = this.platform;
-    handle.setStatus(this.id, status);
+    handle.set_status(this.id, status);
     loop.wake();
   }
 }

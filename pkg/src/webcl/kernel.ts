@@ -49,7 +49,7 @@ export class WebCLKernel extends Resource {
   /** The device may be null in a context of one. */
   getWorkGroupInfo<Name extends number>(device: WebCLDevice | null, name: Name): Answer<Name> {
     const { platform } = this.live().context;
-    return this.handle.queryWorkGroup(
+    return this.handle.query_work_group(
       platform.handle,
       device == null ? undefined : platform.idOf(device),
       name,
@@ -67,14 +67,14 @@ export class WebCLKernel extends Resource {
     const { context, handle } = this;
     const { strict } = context.platform;
     const word = arg.kind === "value" ? encodeWord(arg, value, strict) : undefined;
-    if (word !== undefined) handle.setWord(index, word);
-    else if (value instanceof WebCLMemoryObject) handle.setMemory(index, value.live().handle);
+    if (word !== undefined) handle.set_word(index, word);
+    else if (value instanceof WebCLMemoryObject) handle.set_memory(index, value.live().handle);
     else if (value instanceof WebCLSampler)
-      handle.setSampler(index, expect(value, WebCLSampler, context).handle);
+      handle.set_sampler(index, expect(value, WebCLSampler, context).handle);
     else if (arg.kind === "value" || arg.kind === "struct")
-      handle.setValue(index, encodeValue(arg, value, strict));
-    else if (arg.kind === "local") handle.setLocal(index, localBytes(arg, value, strict));
-    else if (arg.kind === "buffer" && value === null && !strict) handle.setNull(index);
+      handle.set_value(index, encodeValue(arg, value, strict));
+    else if (arg.kind === "local") handle.set_local(index, localBytes(arg, value, strict));
+    else if (arg.kind === "buffer" && value === null && !strict) handle.set_null(index);
     else fail("INVALID_ARG_VALUE", `the argument \`${arg.name}\` takes one of the context's ${arg.kind}s`);
   }
 

@@ -102,7 +102,7 @@ export abstract class WebCLMemoryObject extends Resource {
       devices.find((device) => device.getGPUDevice()) ??
       fail("INVALID_OPERATION", "the context has no GPU device");
     platform.loop.wake();
-    return this.handle.gpuBuffer(own, gpu.id);
+    return this.handle.gpu_buffer(own, gpu.id);
   }
 }
 
@@ -112,7 +112,7 @@ export class WebCLBuffer extends WebCLMemoryObject {
 
   /** Gives a view of some of these bytes, which a kernel cannot leave. */
   createSubBuffer(flags: number, origin: number, size: number): WebCLBuffer {
-    const handle = this.live().handle.subBuffer(
+    const handle = this.live().handle.sub_buffer(
       flags,
       toSize(origin, "the origin"),
       toSize(size, "the size"),
@@ -170,7 +170,7 @@ export function createImage(
   data?: ArrayBufferView | null,
 ): WebCLImage {
   const { strict } = context.platform;
-  wasm.checkFlags(flags);
+  wasm.check_flags(flags);
   if (typeof descriptor !== "object" || !descriptor) throw new TypeError("an image needs a descriptor");
   if (!strict) checkOptions(descriptor, DESCRIPTOR_KEYS);
   const { channelOrder = CL.RGBA, channelType = CL.UNORM_INT8, buffer } = descriptor;
@@ -190,7 +190,7 @@ export function createImage(
     const pixels = data == null ? undefined : toBytes(data);
     return new WebCLImage(context, wasm.Memory.image(context.own, flags, type, numbers, pixels), format);
   }
-  const handle = expect(buffer, WebCLBuffer).handle.imageOver(
+  const handle = expect(buffer, WebCLBuffer).handle.image_over(
     context.own,
     flags,
     type,

@@ -46,7 +46,7 @@ export class WebCLPlatform {
   getDevices(deviceType?: number | null): WebCLDevice[] {
     const type = deviceType ?? CL.DEVICE_TYPE_ALL;
     try {
-      return [...this.handle.devicesOfType(type)].flatMap((id) => this.devices[id] ?? []);
+      return [...this.handle.devices_of_type(type)].flatMap((id) => this.devices[id] ?? []);
     } catch (error) {
       const lacksGpu =
         error instanceof WebCLException && error.name === "DEVICE_NOT_FOUND" && type & CL.DEVICE_TYPE_GPU;

@@ -57,7 +57,7 @@ export class WebCLProgram extends Resource {
   }
 
   getBuildInfo<Name extends number>(device: WebCLDevice, name: Name): Answer<Name> {
-    const info = this.live().handle.queryBuild(this.context.platform.idOf(device), name);
+    const info = this.live().handle.query_build(this.context.platform.idOf(device), name);
     return this.#isBuilding && name === CL.PROGRAM_BUILD_STATUS
       ? (CL.BUILD_IN_PROGRESS as Answer<Name>)
       : info;
@@ -152,7 +152,7 @@ export class WebCLProgram extends Resource {
   #checkBuild(devices: Devices | undefined): Uint32Array {
     const ids = this.context.deviceIds(devices);
     if (this.#isBuilding) fail("INVALID_OPERATION", "the program's last build has not ended");
-    if (this.context.platform.strict) this.handle.checkHasNoKernels();
+    if (this.context.platform.strict) this.handle.check_has_no_kernels();
     return ids;
   }
 

@@ -203,7 +203,7 @@ export class WebCLCommandQueue extends Resource {
   ): WebCLEvent {
     const { handle } = this.#expect(buffer, WebCLBuffer);
     return this.#fill(CL.COMMAND_FILL_BUFFER, events, (waits, event) =>
-      this.#own.fillBuffer(
+      this.#own.fill_buffer(
         handle,
         toBytes(pattern),
         toSize(offset, "the offset"),
@@ -227,7 +227,7 @@ export class WebCLCommandQueue extends Resource {
     if (components.length !== 4) fail("INVALID_VALUE", `a colour has 4 components, not ${components.length}`);
     const numbers = Float64Array.of(...components, x, y, z, ...size);
     return this.#fill(CL.COMMAND_FILL_IMAGE, events, (waits, event) =>
-      this.#own.fillImage(handle, numbers, waits, event),
+      this.#own.fill_image(handle, numbers, waits, event),
     );
   }
 
@@ -282,7 +282,7 @@ export class WebCLCommandQueue extends Resource {
     const unlessReleased = isCallback(callback) ? () => this.released || callback() : undefined;
     if (!unlessReleased) platform.refuseInCallback("a blocking finish");
     const marker = this.#submit(CL.COMMAND_MARKER, [], this.#mark(false));
-    return waitFor(platform, "finish", [marker], unlessReleased, () => this.#own.reportFailures());
+    return waitFor(platform, "finish", [marker], unlessReleased, () => this.#own.report_failures());
   }
 
   #expect<T extends Resource & { context: WebCLContext }>(

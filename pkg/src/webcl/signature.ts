@@ -1,6 +1,6 @@
 // A kernel's parameters, and JavaScript values as the bytes that they take.
 
-import { halfBits } from "../../wasm/webcl.js";
+import { half_bits } from "../../wasm/webcl.js";
 import type { ArgInfo, ScalarName } from "../types.js";
 import { classOf, toBytes, toSize } from "./convert.js";
 import { fail } from "./exception.js";
@@ -92,7 +92,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   }
 
   const bits = INTEGER_BITS[scalar];
-  if (scalar === "half") return toBytes(Uint16Array.from(numbers, (number) => halfBits(Number(number))));
+  if (scalar === "half") return toBytes(Uint16Array.from(numbers, (number) => half_bits(Number(number))));
   if (!bits) return toBytes(new (scalar === "float" ? Float32Array : Float64Array)(numbers.map(Number)));
   const wrap = scalar.startsWith("u") ? BigInt.asUintN : BigInt.asIntN;
   const bytes = numbers.flatMap((number) => {

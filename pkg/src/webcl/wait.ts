@@ -77,7 +77,7 @@ export function waitFor(
     return platform.unlessStrict(Promise.resolve());
   }
   // A caller that expects this call to block would go on to use an array that is not yet filled.
-  const mustAwait = ids.some((id) => platform.handle.awaitsRead(id));
+  const mustAwait = ids.some((id) => platform.handle.awaits_read(id));
   const why = obstacle === Obstacle.UserEvent ? "behind a user event" : "for a read on WebGPU here";
   const refuse = (what: string) =>
     fail("INVALID_OPERATION", `${call}() cannot block ${why}: await ${what}, or give ${call} a callback`);

@@ -1,6 +1,6 @@
 // KHR_gl_sharing, by copying: memory that is made from one of WebGL's objects, and the way to that object's bytes.
 
-import { checkFlags } from "../../../wasm/webcl.js";
+import { check_flags } from "../../../wasm/webcl.js";
 import { CL } from "../../webcl/constants.js";
 import type { WebCLContext } from "../../webcl/context.js";
 import { classOf, toBytes, toList } from "../../webcl/convert.js";
@@ -80,7 +80,7 @@ function readBuffer(loan: Loan, buffer: WebGLBuffer, size: number): Uint8Array {
 /** @internal */
 export function shareBuffer(context: WebCLContext, flags: number, buffer: WebGLBuffer): WebCLBuffer {
   const gl = glOf(context);
-  checkFlags(flags);
+  check_flags(flags);
   const bind = (loan: Loan): number => {
     if (classOf(buffer) !== "WebGLBuffer" || !gl.isBuffer(buffer)) refuse("buffer");
     loan.bindBuffer(buffer);
@@ -149,7 +149,7 @@ export function shareRenderbuffer(
   renderbuffer: WebGLRenderbuffer,
 ): WebCLImage {
   const gl = glOf(context);
-  checkFlags(flags);
+  check_flags(flags);
   if (classOf(renderbuffer) !== "WebGLRenderbuffer" || !gl.isRenderbuffer(renderbuffer))
     refuse("renderbuffer");
   const attach = () =>
@@ -176,7 +176,7 @@ export function shareTexture(
   texture: WebGLTexture,
 ): WebCLImage {
   const gl = glOf(context);
-  checkFlags(flags);
+  check_flags(flags);
   if (
     target !== gl.TEXTURE_2D &&
     !(target >= gl.TEXTURE_CUBE_MAP_POSITIVE_X && target <= gl.TEXTURE_CUBE_MAP_NEGATIVE_Z)
