@@ -83,18 +83,19 @@ export function pixelsOf(
   }
 }
 
-/** @internal Gives the array for a read into a canvas, and what shows the bytes `from` one `to` another of some rows. */
-export function canvasTarget(
-  context: WebCLContext,
-  canvas: Canvas,
-): [Uint8Array, (runs: Iterable<[number, number]>) => void] {
+/** @internal Draws some bytes of an array. `runs` has the start and the end of each run of them. */
+export type Show = (runs: Uint32Array) => void;
+
+/** @internal Gives the array for a read into a canvas, and what draws it there. */
+export function canvasTarget(context: WebCLContext, canvas: Canvas): [Uint8Array, Show] {
   context.need("WEBCL_html_image");
   const { width, height } = canvas;
   const drawing = width && height ? (canvas as HTMLCanvasElement).getContext("2d") : null;
   if (!drawing) fail("INVALID_HOST_PTR", "the canvas is empty, or has another context than a 2D one");
   const pixels = drawing.createImageData(width, height);
-  const show = (runs: Iterable<[number, number]>) => {
-    for (const [from, to] of runs) {
+  const show: Show = (runs) => {
+    for (let run = 0; run < runs.length; run += 2) {
+      const [from = 0, to = 0] = runs.subarray(run, run + 2);
       const end = (to + 3) >> 2;
       for (let at = from >> 2; at < end; ) {
         const x = at % width;

@@ -42,18 +42,3 @@ export function pixelsAt(origin: Sizes, region: Sizes, strict: boolean): [Endpoi
 export function encodeTransfer(first: Endpoint, second: Endpoint, size: Extent): Float64Array {
   return Float64Array.of(...first, ...second, ...size);
 }
-
-/** @internal Gives the bytes that a rectangle covers, each run from its start to its end. */
-export function* runs(
-  [, x, y, z, rowPitch, slicePitch]: Endpoint,
-  [bytes, rows, slices]: Extent,
-): Generator<[number, number]> {
-  const row = rowPitch || bytes;
-  const count = row === bytes ? 1 : rows;
-  for (let slice = z; slice < z + slices; slice++) {
-    for (let run = 0; run < count; run++) {
-      const start = x + (y + run) * row + slice * (slicePitch || row * rows);
-      yield [start, start + (bytes * rows) / count];
-    }
-  }
-}

@@ -234,7 +234,7 @@ export class WebCLCommandQueue extends Resource {
   /** Copies WebGL's objects, as they are now, into the memory that was made from them. */
   enqueueAcquireGLObjects(memories: readonly WebCLMemoryObject[], ...events: Events): WebCLEvent {
     const writes = sharedObjects(this.live().context, memories).map(([memory, object]): Enqueue => {
-      const array = lend(object.read());
+      const array = lend({ bytes: object.read() });
       return (waits, event) => this.#own.write(memory.handle, array, whole(array.bytes), true, waits, event);
     });
     return this.context.platform.unlessStrict(this.#several(CL.COMMAND_ACQUIRE_GL_OBJECTS, events, writes));
@@ -244,7 +244,7 @@ export class WebCLCommandQueue extends Resource {
   enqueueReleaseGLObjects(memories: readonly WebCLMemoryObject[], ...events: Events): WebCLEvent {
     const reads = sharedObjects(this.live().context, memories).map(([memory, object]): Enqueue => {
       const bytes = new Uint8Array(memory.getInfo(CL.MEM_SIZE));
-      const array = lend(bytes, () => object.write(bytes));
+      const array = lend({ bytes, show: () => object.write(bytes) });
       return (waits, event) => this.#own.read(memory.handle, array, whole(bytes), false, waits, event);
     });
     const event = this.#several(CL.COMMAND_RELEASE_GL_OBJECTS, events, reads);
@@ -332,18 +332,15 @@ export class WebCLCommandQueue extends Resource {
     return this.#submit(type, [[...Array.from(waitList ?? []), ...events], blank], this.#mark(false));
   }
 
-  #transfer(
-    direction: "read" | "write",
-    type: number,
-    { memory, locate, blocking, events }: Transfer,
-  ): WebCLEvent {
+  #transfer(direction: "read" | "write", type: number, transfer: Transfer): WebCLEvent {
+    const { memory, host, locate, events } = transfer;
+    const blocking = Boolean(transfer.blocking);
     const { platform } = this.context;
     const enqueue: Enqueue = (waits, event) => {
       if (blocking) platform.refuseInCallback(`a blocking ${direction}`);
-      const [array, numbers] = locate();
-      return this.#own[direction](memory.handle, array, numbers, blocking, waits, event);
+      return this.#own[direction](memory.handle, lend(host), locate(), blocking, waits, event);
     };
-    const event = this.#submit(type, events, enqueue, blocking);
+    const event = this.#submit(type, events as Events, enqueue, blocking);
     // Once a write has taken its data, only the caller's own event could tell that it has not ended.
     if (blocking) platform.loop.block(events[1] ? [event.id] : []);
     return platform.unlessStrict(event);

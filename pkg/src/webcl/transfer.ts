@@ -8,23 +8,14 @@ import {
   isVideo,
   type Picture,
   pixelsOf,
+  type Show,
   swapRedAndBlue,
   type Video,
 } from "../browser/pictures.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
 import { toBytes, toSize } from "./convert.js";
-import {
-  byteAt,
-  type Endpoint,
-  type Extent,
-  encodeTransfer,
-  pixelsAt,
-  rectAt,
-  rectSize,
-  runs,
-  type Sizes,
-} from "./endpoint.js";
+import { byteAt, encodeTransfer, pixelsAt, rectAt, rectSize, type Sizes } from "./endpoint.js";
 import type { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
 import { WebCLBuffer, WebCLImage, type WebCLMemoryObject } from "./memory.js";
@@ -59,38 +50,34 @@ export type ImageWrite =
   | [...InImage, picture: Picture, ...events: Events]
   | [image: WebCLImage, blocking: boolean, video: Video, ...events: Events];
 
-/** @internal */
-export interface LentArray {
+/** @internal This is the host's side of a transfer. */
+export interface Host {
   bytes: Uint8Array;
-  space: number;
-  onFilled?: () => void;
+  /** Only a picture has rows of its own. */
+  rowPitch?: number;
+  /** This runs when a read has succeeded, before anyone hears of that. */
+  show?: Show;
 }
 
 /** @internal A read or write, with its memory object and its array checked. */
 export interface Transfer {
   memory: WebCLMemoryObject;
-  /** Converts the endpoints. WebCL checks a command's events before these. */
-  locate(): [LentArray, Float64Array];
   blocking: boolean;
-  events: Events;
+  host: Host;
+  events: unknown[];
+  /** Converts the endpoints and the size. WebCL checks a command's events before these. */
+  locate(): Float64Array;
 }
 
 /** The runtime tells whether arrays overlap by their offsets and these numbers. */
 const spaces = new WeakMap<ArrayBufferLike, number>();
 let lastSpace = 0;
 
-/** @internal `onFilled` runs when a read has succeeded, before anyone hears of that. */
-export function lend(bytes: Uint8Array, onFilled?: () => void): LentArray {
+/** @internal Gives the array as the wasm module takes it. */
+export function lend({ bytes, show }: Host): { bytes: Uint8Array; space: number; onFilled?: Show } {
   const space = spaces.get(bytes.buffer) ?? ++lastSpace;
   spaces.set(bytes.buffer, space);
-  return { bytes, space, onFilled };
-}
-
-interface Host {
-  bytes: Uint8Array;
-  /** Only a picture has rows of its own. */
-  rowPitch?: number;
-  show?: (runs: Iterable<[number, number]>) => void;
+  return { bytes, space, onFilled: show };
 }
 
 /** Under `strict`, each of the `strides` must be a whole number of the array's elements. */
@@ -120,32 +107,11 @@ function picture(context: WebCLContext, value: unknown, reads: boolean): Host | 
 
 function asBgra({ bytes, rowPitch, show }: Host): Host {
   if (!show) return { rowPitch, bytes: swapRedAndBlue(bytes.slice()) };
-  const showSwapped: Host["show"] = (runs) => {
+  const showSwapped: Show = (runs) => {
     swapRedAndBlue(bytes);
     show(runs);
   };
   return { bytes, rowPitch, show: showSwapped };
-}
-
-/** `where` gives the endpoints in the memory and in the host's bytes, and the size. */
-function transfer(
-  [memory, blocking]: [WebCLMemoryObject, boolean],
-  { bytes, show }: Host,
-  events: unknown[],
-  where: () => [Endpoint, Endpoint, Extent],
-): Transfer {
-  return {
-    memory,
-    locate() {
-      const [inMemory, inHost, size] = where();
-      const [width, rows, slices] = size;
-      const rowBytes = memory instanceof WebCLImage ? width * memory.pixelBytes : width;
-      const onFilled = show && (() => show(runs(inHost, [rowBytes, rows, slices])));
-      return [lend(bytes, onFilled), encodeTransfer(inMemory, inHost, size)];
-    },
-    blocking: Boolean(blocking),
-    events: events as Events,
-  };
 }
 
 /** @internal */
@@ -154,54 +120,51 @@ export function bufferTransfer(
   reads: boolean,
   args: BufferRead | BufferWrite,
 ): Transfer {
-  const [buffer, blocking, offset, ...rest] = args;
-  expect(buffer, WebCLBuffer, context);
+  const [memory, blocking, offset, ...rest] = args;
+  expect(memory, WebCLBuffer, context);
   const whole = reads ? undefined : picture(context, rest[0], false);
   const size = whole?.bytes.length ?? toSize(rest[0], "the size");
   const host =
     whole ?? (reads ? picture(context, rest[1], true) : undefined) ?? array(context, rest[1], size);
-  return transfer([buffer, blocking], host, rest.slice(whole ? 1 : 2), () => [
-    byteAt(offset),
-    byteAt(0),
-    [size, 1, 1],
-  ]);
+  const locate = () => encodeTransfer(byteAt(offset), byteAt(0), [size, 1, 1]);
+  return { memory, blocking, host, events: rest.slice(whole ? 1 : 2), locate };
 }
 
 /** @internal */
 export function rectTransfer(context: WebCLContext, reads: boolean, args: RectRead | RectWrite): Transfer {
-  const [buffer, blocking, origin, hostOrigin, region, rowPitch, slicePitch, ...rest] = args;
-  expect(buffer, WebCLBuffer, context);
+  const [memory, blocking, origin, hostOrigin, region, rowPitch, slicePitch, ...rest] = args;
+  expect(memory, WebCLBuffer, context);
   const [hostRowPitch, hostSlicePitch, data] = rest as Pitched;
   const host = picture(context, rest[0], reads) ?? array(context, data, hostRowPitch, hostSlicePitch);
   // WebCL 1.0 takes a picture as plain bytes here, with no rows of its own.
   const ownPitch = context.platform.strict ? 0 : host.rowPitch;
-  return transfer([buffer, blocking], host, rest.slice(host.rowPitch ? 1 : 3), () => [
-    rectAt(origin, rowPitch, slicePitch),
-    host.rowPitch ? rectAt(hostOrigin, ownPitch ?? 0, 0) : rectAt(hostOrigin, hostRowPitch, hostSlicePitch),
-    rectSize(region),
-  ]);
+  const locate = () =>
+    encodeTransfer(
+      rectAt(origin, rowPitch, slicePitch),
+      host.rowPitch ? rectAt(hostOrigin, ownPitch ?? 0, 0) : rectAt(hostOrigin, hostRowPitch, hostSlicePitch),
+      rectSize(region),
+    );
+  return { memory, blocking, host, events: rest.slice(host.rowPitch ? 1 : 3), locate };
 }
 
 /** @internal */
 export function imageTransfer(context: WebCLContext, reads: boolean, args: ImageRead | ImageWrite): Transfer {
   const [image, blocking, third, ...afterThird] = args;
   const { width, height, channelOrder } = expect(image, WebCLImage, context).format;
-  const between = (host: Host, origin: Sizes, region: Sizes, rowPitch: number, events: unknown[]) =>
-    transfer(
-      [image, blocking],
-      host.rowPitch && channelOrder === CL.BGRA ? asBgra(host) : host,
-      events,
-      () => {
-        const [pixels, size] = pixelsAt(origin, region, context.platform.strict);
-        if (host.rowPitch && image.pixelBytes !== 4) {
-          fail(
-            "INVALID_IMAGE_FORMAT_DESCRIPTOR",
-            "only an image with four bytes to a pixel can exchange them with a picture",
-          );
-        }
-        return [pixels, rectAt([0, 0, 0], host.rowPitch ?? rowPitch, 0), size];
-      },
-    );
+  const between = (given: Host, origin: Sizes, region: Sizes, rowPitch: number, events: unknown[]) => {
+    const host = given.rowPitch && channelOrder === CL.BGRA ? asBgra(given) : given;
+    const locate = () => {
+      const [pixels, size] = pixelsAt(origin, region, context.platform.strict);
+      if (host.rowPitch && image.pixelBytes !== 4) {
+        fail(
+          "INVALID_IMAGE_FORMAT_DESCRIPTOR",
+          "only an image with four bytes to a pixel can exchange them with a picture",
+        );
+      }
+      return encodeTransfer(pixels, rectAt([0, 0, 0], host.rowPitch ?? rowPitch, 0), size);
+    };
+    return { memory: image, blocking, host, events, locate };
+  };
   if (!reads && isVideo(third)) {
     const frame = { bytes: toBytes(pixelsOf(context, third, [width, height]).data), rowPitch: 4 * width };
     return between(frame, [0, 0], [width, height], 0, afterThird);
