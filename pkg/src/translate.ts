@@ -7,7 +7,6 @@ import {
   encodeIncludes,
   encodeSource,
   type Includes,
-  type Settings,
   type Source,
 } from "./webcl/source.js";
 
@@ -58,7 +57,7 @@ export async function translate(source: Source, options: TranslateOptions = {}):
     localArgs = {},
     extensions = [],
   } = options;
-  const settings: Settings = {
+  const settings = {
     fileName,
     strict: Boolean(options.strict),
     defines: Object.entries(defines).map(([name, value]) => [name, String(value)]),

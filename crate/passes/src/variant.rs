@@ -83,6 +83,12 @@ pub struct Safety {
     pub watchdog: bool,
 }
 
+impl Default for Safety {
+    fn default() -> Safety {
+        Safety::FULL
+    }
+}
+
 impl Safety {
     pub const FULL: Safety = Safety { guards: true, zero_init: true, remove_guards: true, watchdog: true };
     pub const NONE: Safety = Safety { guards: false, zero_init: false, watchdog: false, ..Safety::FULL };

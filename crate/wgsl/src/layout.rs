@@ -1,7 +1,7 @@
 //! A layout tells a host how to bind and launch a shader. `docs/layout.md` describes the JSON form.
 
 use serde::Serialize;
-use webcl_ir::{ImageField, Meter};
+use webcl_ir::{ImageField, Input, Meter};
 
 pub const LAYOUT_VERSION: u32 = 1;
 
@@ -80,6 +80,9 @@ pub struct Field {
     pub offset: u32,
     #[serde(flatten)]
     pub source: Source,
+    /// This is the same in the terms of the IR, which the runtime uses.
+    #[serde(skip)]
+    pub input: Input,
 }
 
 /// A source says what a field holds. All but `Value` are a `u32`.

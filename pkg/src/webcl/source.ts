@@ -7,15 +7,6 @@ export type Source = string | Uint8Array;
 export type Includes = Record<string, Source> | ReadonlyMap<string, Source>;
 
 /** @internal */
-export interface Settings {
-  fileName: string;
-  strict: boolean;
-  defines: [string, string][];
-  buildOptions: string;
-  extensions: readonly string[];
-}
-
-/** @internal */
 export const DEFAULT_FILE_NAME = "source.cl";
 
 /** @internal */

@@ -138,7 +138,7 @@ impl<'a> Plain<'a> {
         let buffer = |content: &Content| match content {
             Content::Inputs { size, fields } => {
                 let mut bytes = vec![0; *size as usize];
-                for &Field { offset, source } in fields {
+                for &Field { offset, source, .. } in fields {
                     let value = input(source)?;
                     bytes[offset as usize..][..value.len()].copy_from_slice(&value);
                 }

@@ -63,7 +63,11 @@ pub trait HostMemory {
     fn address(&self) -> (u32, u64);
     fn view(&self, range: Range<u64>, look: &mut dyn FnMut(Data) -> Result<()>) -> Result<()>;
     /// Gives a copy of some bytes, which the host cannot change.
-    fn snapshot(&self, range: Range<u64>) -> Result<Rc<dyn HostMemory>>;
+    fn snapshot(&self, range: Range<u64>) -> Result<Rc<dyn HostMemory>> {
+        let copy = HostBytes::zeros(range.end - range.start)?;
+        self.view(range, &mut |data| copy.store(0, data))?;
+        Ok(copy)
+    }
     fn store(&self, offset: u64, data: Data) -> Result<()>;
     /// The runtime calls this when a read has stored all its bytes, just before its event completes.
     fn commit(&self) -> Result<()> {
@@ -102,10 +106,6 @@ impl HostMemory for HostBytes {
 
     fn view(&self, range: Range<u64>, look: &mut dyn FnMut(Data) -> Result<()>) -> Result<()> {
         look(Data::Bytes(&self.0.borrow()).part(range))
-    }
-
-    fn snapshot(&self, range: Range<u64>) -> Result<Rc<dyn HostMemory>> {
-        Ok(HostBytes::copy_of(&self.0.borrow()[range.start as usize..range.end as usize])?)
     }
 
     fn store(&self, offset: u64, data: Data) -> Result<()> {

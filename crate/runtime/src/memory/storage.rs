@@ -125,10 +125,6 @@ impl HostMemory for MigrationTarget {
         fail!(ImplementationFailure, "a migration's target is only written")
     }
 
-    fn snapshot(&self, _: Range<u64>) -> Result<Rc<dyn HostMemory>> {
-        fail!(ImplementationFailure, "a migration's target is only written")
-    }
-
     fn store(&self, offset: u64, data: Data) -> Result<()> {
         let rect = Rect::linear(0, data.size());
         self.backend.write(data, rect, &self.storage.replica(&self.backend)?, rect.shifted(offset))

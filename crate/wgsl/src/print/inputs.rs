@@ -54,7 +54,7 @@ impl Inputs {
             };
             let offset = inputs.size.next_multiple_of(4 * words.min(4));
             inputs.size = offset + 4 * words;
-            inputs.fields.extend(source.map(|source| Field { offset, source }));
+            inputs.fields.extend(source.map(|source| Field { offset, source, input }));
             inputs.members.insert(input, Member { name: names.unique(&name), scalar, words });
         }
         inputs

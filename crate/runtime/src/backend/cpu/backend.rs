@@ -24,18 +24,12 @@ const SOLO_WORK: u64 = 200_000;
 const MAX_SCRATCH_BYTES: u64 = 256 << 20;
 
 /// All but `threads` are for tests and benchmarks, as in [`GpuOptions`](crate::GpuOptions).
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct CpuOptions {
     /// The default is one for each core. The WebAssembly build always has one.
     pub threads: Option<usize>,
     pub safety: Safety,
     pub eager: bool,
-}
-
-impl Default for CpuOptions {
-    fn default() -> CpuOptions {
-        CpuOptions { threads: None, safety: Safety::FULL, eager: false }
-    }
 }
 
 pub struct Cpu {

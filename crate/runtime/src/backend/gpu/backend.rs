@@ -85,7 +85,11 @@ impl Backend for Gpu {
         Ok(Compiled {
             watched: shader.watched.clone(),
             warnings: shader.warnings.clone(),
-            code: Box::new(Code::new(shader, prepared.variant.args.clone())),
+            code: Box::new(Code {
+                shader,
+                passed: prepared.variant.args.clone(),
+                loaded: Default::default(),
+            }),
         })
     }
 

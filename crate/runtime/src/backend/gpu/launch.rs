@@ -8,11 +8,10 @@ use crate::backend::dispatch::{Argument, DeviceRange, Dispatch};
 use crate::report::error::Result;
 use smallvec::SmallVec;
 use std::rc::Rc;
-use webcl_ir::Input;
 use webcl_wgsl::{BindingType, Content, Field, Layout, Source};
 
 fn fill(bytes: &mut [u8], fields: &[Field], dispatch: &Dispatch, placement: &Placement) {
-    for &Field { offset, source } in fields {
+    for &Field { offset, source, input } in fields {
         let mut put = |value: &[u8]| bytes[offset as usize..][..value.len()].copy_from_slice(value);
         let word = match source {
             Source::Value { arg, size } => {
@@ -22,14 +21,7 @@ fn fill(bytes: &mut [u8], fields: &[Field], dispatch: &Dispatch, placement: &Pla
                 continue;
             }
             Source::Offset { arg } => placement.offset(dispatch.call, arg),
-            Source::PrintfSize => dispatch.input(Input::PrintSize),
-            Source::Size { arg } => dispatch.input(Input::Size { arg }),
-            Source::Image { arg, field } => dispatch.input(Input::Image { arg, field }),
-            Source::FirstGroup { dimension } => dispatch.input(Input::FirstGroup(dimension)),
-            Source::GroupCount { dimension } => dispatch.input(Input::GroupCount(dimension)),
-            Source::GlobalOffset { dimension } => dispatch.input(Input::GlobalOffset(dimension)),
-            Source::WorkDim => dispatch.input(Input::WorkDim),
-            Source::Meter { meter } => dispatch.input(Input::Meter(meter)),
+            _ => dispatch.input(input),
         };
         put(&word.to_le_bytes());
     }

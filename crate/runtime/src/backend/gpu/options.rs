@@ -8,7 +8,7 @@ use webcl_wgsl::Shader;
 pub type ShaderObserver = Rc<dyn Fn(&Shader)>;
 
 /// All but `adapter` and `reader` are for tests and benchmarks, and must stay out of the reach of untrusted code.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct GpuOptions {
     /// This is an index into [`Device::list`](crate::Device::list). The default is the fastest adapter.
     pub adapter: Option<usize>,
@@ -25,18 +25,4 @@ pub struct GpuOptions {
     pub eager: bool,
     /// This sees each kernel's shader before the driver does.
     pub on_shader: Option<ShaderObserver>,
-}
-
-impl Default for GpuOptions {
-    fn default() -> GpuOptions {
-        GpuOptions {
-            adapter: None,
-            reader: None,
-            safety: Safety::FULL,
-            wgpu_checks: None,
-            portable: false,
-            eager: false,
-            on_shader: None,
-        }
-    }
 }

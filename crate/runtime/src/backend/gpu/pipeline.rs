@@ -21,10 +21,6 @@ impl Slot {
         Slot { binding, ty, inputs: None }
     }
 
-    pub fn uniform_inputs(binding: u32, size: u32) -> Slot {
-        Slot { binding, ty: BindingType::Uniform, inputs: Some(size) }
-    }
-
     fn layout(&self) -> wgpu::BindGroupLayoutEntry {
         let ty = match self.ty {
             BindingType::Uniform => wgpu::BufferBindingType::Uniform,
@@ -52,25 +48,15 @@ pub struct Pipeline {
     pub error_state: ErrorState,
 }
 
-/// Which of its own protections native wgpu adds to a shader. Browsers always add theirs.
-#[derive(Clone, Copy)]
-pub struct Protection {
-    pub bounds_and_zeroing: bool,
-    pub loop_bounding: bool,
-}
-
-impl Protection {
-    pub const ALL: Protection = Protection { bounds_and_zeroing: true, loop_bounding: true };
-}
-
 impl Pipeline {
-    /// A failure shows in the pipeline's error state, so that a cache can remember it.
+    /// A failure shows in the pipeline's error state, so that a cache can remember it. With `has_checks`, native wgpu
+    /// adds its own bounds checks and zeroing. It never bounds loops. Browsers always add all three.
     pub fn new(
         gpu: &GpuDevice,
         wgsl: &str,
         entry_point: &str,
         slots: Vec<Slot>,
-        protection: Protection,
+        has_checks: bool,
     ) -> Result<Pipeline> {
         let device = &gpu.raw;
         let label = Some(entry_point);
@@ -79,12 +65,12 @@ impl Pipeline {
             let source =
                 wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
             let checks = wgpu::ShaderRuntimeChecks {
-                bounds_checks: protection.bounds_and_zeroing,
-                force_loop_bounding: protection.loop_bounding,
+                bounds_checks: has_checks,
+                force_loop_bounding: false,
                 ..wgpu::ShaderRuntimeChecks::checked()
             };
-            // SAFETY: a check is off only where the compiler's guards or its watchdog
-            // stand in for it, or where the embedder took that on itself through `GpuOptions`.
+            // SAFETY: a check is off only where the compiler's guards or its watchdog stand in for it, or where the
+            // embedder took that on itself through `GpuOptions`. The runtime's own shaders have only constant loops.
             let module = unsafe { device.create_shader_module_trusted(source, checks) };
             let entries: Vec<_> = slots.iter().map(Slot::layout).collect();
             let layout = device
@@ -101,7 +87,7 @@ impl Pipeline {
                 entry_point: Some(entry_point),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
-                    zero_initialize_workgroup_memory: protection.bounds_and_zeroing,
+                    zero_initialize_workgroup_memory: has_checks,
                 },
                 cache: None,
             });

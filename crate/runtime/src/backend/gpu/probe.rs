@@ -2,7 +2,7 @@
 
 use super::batch::Binding;
 use super::memory::{Memory, Purpose};
-use super::pipeline::{Pipeline, Protection, Slot};
+use super::pipeline::{Pipeline, Slot};
 use super::readback::Reader;
 use crate::backend::host::{Data, HostBytes, HostRegion};
 use crate::backend::rect::Rect;
@@ -79,7 +79,7 @@ async fn run(reader: &Rc<Reader>, wgsl: &str, bytes: &[u8], length: usize) -> Re
     let memory = Memory::new(&recorder.device, bytes.len() as u32, Purpose::Storage)?;
     recorder.upload(&memory, 0, Data::Bytes(bytes))?;
     let slots = vec![Slot::storage(0, BindingType::Storage)];
-    let pipeline = Pipeline::new(&recorder.device, wgsl, "probe", slots, Protection::ALL)?;
+    let pipeline = Pipeline::new(&recorder.device, wgsl, "probe", slots, true)?;
     recorder.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], &|_| {})?;
     let rect = Rect::linear(0, length as u64);
     let result = HostBytes::zeros(rect.bytes())?;

@@ -3,7 +3,7 @@
 use super::batch::{MAX_INPUT_BYTES, Recorder};
 use super::memory::{Memory, PADDING, Purpose};
 use super::options::GpuOptions;
-use super::pipeline::{Pipeline, Protection, Slot};
+use super::pipeline::{Pipeline, Slot};
 use crate::backend::host::Data;
 use crate::report::error::{Result, fail};
 use std::cell::OnceCell;
@@ -16,7 +16,7 @@ pub struct Code {
     /// The shader expects its arguments to be passed like this.
     pub passed: Vec<Passed>,
     /// This is made on first use, since a launch may come to need another shader by the time that it starts.
-    loaded: OnceCell<Loaded>,
+    pub loaded: OnceCell<Loaded>,
 }
 
 pub struct Loaded {
@@ -26,10 +26,6 @@ pub struct Loaded {
 }
 
 impl Code {
-    pub fn new(shader: Shader, passed: Vec<Passed>) -> Code {
-        Code { shader, passed, loaded: OnceCell::new() }
-    }
-
     pub fn load(&self, recorder: &Recorder, options: &GpuOptions) -> Result<&Loaded> {
         if let Some(loaded) = self.loaded.get() {
             return Ok(loaded);
@@ -58,9 +54,8 @@ impl Code {
         if let Some(observer) = &options.on_shader {
             observer(&self.shader);
         }
-        let checks = options.wgpu_checks.unwrap_or(options.safety != Safety::FULL);
-        let protection = Protection { bounds_and_zeroing: checks, loop_bounding: false };
-        let pipeline = Pipeline::new(&recorder.device, wgsl, &layout.entry_point, slots, protection)?;
+        let has_checks = options.wgpu_checks.unwrap_or(options.safety != Safety::FULL);
+        let pipeline = Pipeline::new(&recorder.device, wgsl, &layout.entry_point, slots, has_checks)?;
         Ok(self.loaded.get_or_init(|| Loaded { pipeline, tables }))
     }
 }

@@ -3,7 +3,7 @@
 
 use super::batch::{Binding, Recorder};
 use super::memory::{Memory, Purpose};
-use super::pipeline::{Pipeline, Protection, Slot};
+use super::pipeline::{Pipeline, Slot};
 use crate::backend::host::{Data, HostBytes, HostRegion};
 use crate::backend::rect::Rect;
 use crate::report::error::Result;
@@ -177,12 +177,11 @@ impl Recorder {
             return Ok(pipeline);
         }
         let slots = vec![
-            Slot::uniform_inputs(0, TRANSFER_BYTES),
+            Slot { binding: 0, ty: BindingType::Uniform, inputs: Some(TRANSFER_BYTES) },
             Slot::storage(1, BindingType::ReadOnlyStorage),
             Slot::storage(2, BindingType::Storage),
         ];
-        let pipeline =
-            Pipeline::new(&self.device, include_str!("copy.wgsl"), "copy", slots, Protection::ALL)?;
+        let pipeline = Pipeline::new(&self.device, include_str!("copy.wgsl"), "copy", slots, true)?;
         Ok(self.copy_pipeline.get_or_init(|| pipeline))
     }
 }
