@@ -43,11 +43,24 @@ D convert_$D$N$R(S x) {
 half convert_half$N$R(S x) { return convert_half$R(convert_float$R(x)); }
 
 // The nearest value is moved by one step if it lies on the wrong side.
-#builtin componentwise exact components=N D=@real N=1,@vector S=@real I=signed(D) \
-    R:AWAY=_rtz:0,_rtp:!signbit(x),_rtn:signbit(x)
-D convert_$D$N$R(S x) {
-    D nearest = (D)x;
-    if (sizeof(D) >= sizeof(S)) return nearest;
+#builtin exact D:S=half:float,half:double,float:double I=signed(D)
+D __round_toward(D nearest, S x, int away) {
     S got = __fabs((S)nearest), wanted = __fabs(x);
-    return as_$D((I)(as_$I(nearest) + (AWAY ? got < wanted : -(got > wanted))));
+    return as_$D((I)(as_$I(nearest) + (away ? got < wanted : -(got > wanted))));
+}
+
+#builtin componentwise exact components=N N=1,@vector R=_rtz,_rtp,_rtn \
+    D:S=half:half,float:half,float:float,double:half,double:float,double:double
+D convert_$D$N$R(S x) { return (D)x; }
+
+#builtin componentwise exact components=N N=1,@vector S=float,double R:AWAY=_rtz:0,_rtp:!signbit(x),_rtn:signbit(x)
+half convert_half$N$R(S x) { return __round_toward((half)x, x, AWAY); }
+
+// A subnormal result is made from bits, since a device may flush it in either conversion.
+#builtin componentwise exact components=N N=1,@vector R:AWAY=_rtz:0,_rtp:!signbit(x),_rtn:signbit(x)
+float convert_float$N$R(double x) {
+    if (!(__fabs(x) < 0x1p-126)) return __round_toward((float)x, x, AWAY);
+    double steps = __fabs(x) * 0x1p75 * 0x1p74;
+    uint whole = steps;
+    return as_float((whole + (AWAY & (whole < steps))) | (uint)signbit(x) << 31);
 }

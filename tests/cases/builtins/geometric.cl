@@ -36,6 +36,13 @@ arg_out: 0 buffer float[10] 1.0 nan nan nan nan nan nan nan nan nan
 arg_in: 1 buffer float[4] 1.0 nan inf 0.0
 
 [test]
+name: a small component beside a huge one keeps its bits
+kernel_name: directions
+global_size: 1 0 0
+arg_out: 0 buffer float[10] 1.0 1.0 1.2246e-36 1.0 1.2246e-36 0.0 1.0 1.2246e-36 0.0 0.0 tolerance 4 ulp
+arg_in: 1 buffer float[4] 1e20 1.2246e-16 0.0 0.0
+
+[test]
 name: products and the fast forms
 kernel_name: products
 global_size: 1 0 0

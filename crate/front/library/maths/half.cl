@@ -3,6 +3,10 @@
 #builtin componentwise F=fabs,sqrt,rsqrt
 half $F(half x) { return __$F(x); }
 
+// A conversion to float may lose the sign of a NaN.
+#builtin componentwise
+half copysign(half x, half y) { return as_half((ushort)((as_ushort(x) & 0x7fff) | (as_ushort(y) & 0x8000))); }
+
 #builtin componentwise
 half mad(half a, half b, half c) { return __mad(a, b, c); }
 

@@ -9,8 +9,11 @@ T $F(T x) { return F((float)x); }
 T $F(T x) { return F((float)x); }
 
 #builtin componentwise through_float T=half,double \
-    F=atan2,atan2pi,copysign,fdim,fmod,hypot,maxmag,minmag,pow,powr,remainder
+    F=atan2,atan2pi,fdim,fmod,hypot,maxmag,minmag,pow,powr,remainder
 T $F(T x, T y) { return F((float)x, (float)y); }
+
+#builtin componentwise through_float T=double
+T copysign(T x, T y) { return copysign((float)x, (float)y); }
 
 #builtin componentwise through_float broadcast=1 T=half,double F=fmax,fmin
 T $F(T x, T y) { return F((float)x, (float)y); }

@@ -17,8 +17,9 @@ const ALL_MARGINS: u32 = 1 << 28;
 const MAX_MARGIN: u32 = 1 << 20;
 /// Objects start at multiples of this, which suits every type.
 const ALIGNMENT: u32 = 256;
-/// A pointer that has lost its object has this address, which is not null and lies before the first margin.
-const LOST: u32 = 1;
+/// A pointer that has lost its object has this address plus the low bits of its offset. So it is not null, lies before
+/// the first margin, and keeps its alignment.
+const LOST: u32 = ALIGNMENT;
 /// The first margin starts here.
 const FIRST: Value = Value::Const(Type::I32, MAX_MARGIN as u64);
 
@@ -96,12 +97,14 @@ impl Addresses {
     pub fn encode(&self, b: &mut Builder, pointer: Pointer, space: Space, targets: &Targets) -> Value {
         let offset = pointer.offset.normalised(b, 1);
         let valid = offset.is_valid(b);
-        let mut bits = b.select(valid, offset.index, Value::u32(LOST));
+        let low_bits = b.binary_with(Binary::And, offset.index, ALIGNMENT - 1);
+        let lost = b.binary_with(Binary::Or, low_bits, LOST);
+        let mut bits = b.select(valid, offset.index, lost);
         for placed in self.within(space).filter(|placed| targets.objects.contains(&placed.object)) {
             let near = placed.is_near(b, offset.index);
             let kept = b.and(valid, near);
             let address = b.binary(Binary::Add, placed.start, offset.index);
-            let own = b.select(kept, address, Value::u32(LOST));
+            let own = b.select(kept, address, lost);
             let is_this = b.compare(Compare::Eq, pointer.object, number(placed.object));
             bits = b.select(is_this, own, bits);
         }
