@@ -1,6 +1,7 @@
 //! A program that has been checked and lowered, from which devices compile kernels.
 
 use crate::selection::SelectionError;
+use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt;
@@ -9,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_front::{Includes, Options, Report, Sources, Unit};
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Module, Space};
-use webcl_passes::{collectives, usage};
+use webcl_passes::{collectives, usage, variables};
 use webcl_wgsl::MAX_LOCAL_ITEMS;
 
 static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -25,7 +26,13 @@ struct Built {
     strict: bool,
     no_warnings: bool,
     reports: RefCell<Vec<Report>>,
+    /// This is absent if the program has no global variables.
+    variables: Option<VariableStores>,
 }
+
+/// A runtime keeps here the memory of a program's global variables, under keys of its own, so that it lives as long
+/// as the program.
+pub type VariableStores = RefCell<Vec<((u64, usize), Box<dyn Any>)>>;
 
 /// Why a program is invalid. At least one report is an error.
 #[derive(Clone, Debug)]
@@ -61,6 +68,7 @@ impl Executable {
         let Some(module) = compiled.module else { return Err(BuildFailure { reports }) };
         Ok(Executable(Rc::new(Built {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            variables: variables::exist_in(&module).then(RefCell::default),
             module,
             sources: compiled.sources,
             strict: units.iter().any(|unit| unit.options.strict),
@@ -109,6 +117,17 @@ impl Executable {
             .required_local_size
             .map_or(MAX_LOCAL_ITEMS, |size| size.into_iter().fold(1, u32::saturating_mul));
         collectives::scratch_bytes(items.min(MAX_LOCAL_ITEMS), kernel.sub_group_size()).into()
+    }
+
+    /// Adds up the program's variables in global memory.
+    pub fn global_variable_bytes(&self) -> u64 {
+        let objects = self.module().objects.values().filter(|object| object.space == Space::Global);
+        objects.map(|object| u64::from(object.size)).sum()
+    }
+
+    /// There are stores only if the program has global variables that can change.
+    pub fn variable_stores(&self) -> Option<&VariableStores> {
+        self.0.variables.as_ref()
     }
 
     /// No other executable ever has this id, so it can outlive this one in a cache.

@@ -7,8 +7,8 @@ use serde::Serialize;
 use webcl_front::{Includes, Location, Options, Report};
 use webcl_ir::{Diagnostic, Kernel};
 use webcl_passes::report::{self, Guard};
-use webcl_passes::{Safety, Variant};
-use webcl_wgsl::{Layout, Target};
+use webcl_passes::{Safety, Variant, variables};
+use webcl_wgsl::{Binding, Content, Layout, Target};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -104,7 +104,16 @@ fn translate_kernel(
 ) -> Result<TranslatedKernel, Diagnostic> {
     // The layout tells the host how much to ask its adapter for.
     let target = Target { max_workgroup_bytes: 64 << 10, ..Target::WEBGPU };
-    let shader = webcl_wgsl::generate(program.module(), signature, variant, &target, Safety::FULL)?;
+    let mut shader = webcl_wgsl::generate(program.module(), signature, variant, &target, Safety::FULL)?;
+    for Binding { content, .. } in &mut shader.layout.bindings {
+        if matches!(content, Content::Buffer { args, .. } if args[..] == [signature.args.len() as u32]) {
+            let bytes = variables::initial_bytes(program.module());
+            let mut words: Vec<u32> =
+                bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+            while words.pop_if(|word| *word == 0).is_some() {}
+            *content = Content::Variables { size: bytes.len() as u32, words };
+        }
+    }
     program.add_reports(&shader.warnings);
     let locate = |span| program.sources().locate(span);
     let access = |outcome: report::Outcome| Access {

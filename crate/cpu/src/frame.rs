@@ -93,6 +93,7 @@ impl Frame {
                 self.slots.extend(words.map(|word| Slot::Input(Input::Word { arg, word, ty: Type::I32 })));
                 Base::Scratch(-4 * self.slots.len() as i32)
             }
+            Storage::Persistent { .. } => unreachable!("the program's variables have been packed"),
             Storage::Variable => {
                 if !is_scratch(&module.objects[id]) {
                     self.local_bytes += u64::from(size);

@@ -19,6 +19,7 @@ const FEATURES: &[(&str, Option<&str>)] = &[
     ("__opencl_c_int64", None),
     ("__opencl_c_integer_dot_product_input_4x8bit", Some("cl_khr_integer_dot_product")),
     ("__opencl_c_integer_dot_product_input_4x8bit_packed", Some("cl_khr_integer_dot_product")),
+    ("__opencl_c_program_scope_global_variables", None),
     ("__opencl_c_read_write_images", None),
     ("__opencl_c_subgroups", None),
     ("__opencl_c_work_group_collective_functions", None),

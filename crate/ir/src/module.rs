@@ -52,8 +52,10 @@ pub struct Object {
 pub enum Storage {
     /// The object is a private or local variable.
     Variable,
-    /// The object is a `__constant` variable or a string, with all its bytes.
+    /// The object is a string, a `__constant` variable or a `const` global one, with all its bytes.
     Table { bytes: Arc<[u8]>, relocations: Vec<Relocation> },
+    /// The object is a global variable, which starts with these bytes and keeps its own from launch to launch.
+    Persistent { bytes: Arc<[u8]>, relocations: Vec<Relocation> },
     /// The object is a buffer or image argument, sized at launch. Objects with one `memory` may overlap.
     Buffer { arg: u32, memory: u32 },
     /// The object holds the bytes of a struct passed by value, which are never written.

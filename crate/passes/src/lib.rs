@@ -18,7 +18,7 @@ mod variant;
 pub use analysis::{cost, loops, probe, ranges, uniformity, usage};
 pub use capabilities::Capabilities;
 pub use lower::emulation::{Doubles, Floats, Singles};
-pub use lower::{collectives, demote, emulation, lockstep, predicate};
+pub use lower::{collectives, demote, emulation, lockstep, predicate, variables};
 pub use optimise::{aggregates, cse, dce, fold, ssa};
 pub use pipeline::{Observer, Prepared, Settings, Tuning, prepare, tidy, verify_in_debug};
 pub use safety::{sanitize, watchdog};

@@ -5,7 +5,7 @@ use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
 use crate::lower::emulation::{self, Routines, Singles};
-use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print};
+use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print, variables};
 use crate::optimise::inline::Summary;
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
 use crate::safety::sanitize::Site;
@@ -69,7 +69,9 @@ pub fn prepare(
     settings: Settings,
     observer: Observer,
 ) -> Result<Prepared, Diagnostic> {
-    prepare_with(program, kernel, settings, observer, true)
+    let mut prepared = prepare_with(program, kernel, settings, observer, true)?;
+    variables::pack(&mut prepared.module, &mut prepared.variant);
+    Ok(prepared)
 }
 
 /// Without `moves_accesses`, each access stays where the source has it.

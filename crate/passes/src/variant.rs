@@ -6,7 +6,8 @@ use webcl_ir::{ArgumentKind, Kernel, Space};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub local_size: [u32; 3],
-    /// There is one entry for each of the kernel's arguments.
+    /// There is one entry for each of the kernel's arguments, and perhaps a last one for the program's
+    /// [variables](crate::variables).
     pub args: Vec<Passed>,
     /// The launch has a global offset, or more than [`MAX_GROUPS`] groups in some dimension.
     pub sliced: bool,

@@ -61,6 +61,9 @@ pub enum Content {
     Buffer { args: Vec<u32>, written: Vec<u32> },
     /// The binding holds the program's larger `__constant` tables.
     Tables { words: Vec<u32> },
+    /// The binding holds the program's global variables, for all its kernels: `size` bytes, which start as these
+    /// words and then zeros. Only `translate` gives this; the runtime passes them as a last buffer.
+    Variables { size: u32, words: Vec<u32> },
     /// The host zeroes it. Word 0 then counts the words that were asked for, which may exceed the
     /// room. Records follow: one more than the format's index, then a word for each operand (two, low
     /// first, for 64 bits). A record that does not fit is left out, so a zero ends them.

@@ -17,6 +17,9 @@ const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: u32 = 0x4233;
 /// The bits are for loads and stores, sums and extremes: in global memory, and then in local memory.
 const FLOAT_ATOMICS: u64 = 0b111 | 0b111 << 16;
 
+/// A few variables of this size fit within the compiler's limit on all of a program's data.
+const GLOBAL_VARIABLE_BYTES: usize = 16 << 20;
+
 pub extern "system" fn get_device_info(
     device: Handle<Device>,
     query: u32,
@@ -72,6 +75,9 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
         }
         CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => Info::of(0u64),
         CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => Info::flag(true),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            Info::of(GLOBAL_VARIABLE_BYTES)
+        }
         CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => device.query(CL_DEVICE_MAX_WRITE_IMAGE_ARGS)?.into(),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::of(
             CL_DEVICE_ATOMIC_ORDER_RELAXED
@@ -118,10 +124,7 @@ fn absent_feature(query: u32) -> Option<Info> {
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE => Info::of(0u32),
-        CL_DEVICE_PARENT_DEVICE
-        | CL_DEVICE_PARTITION_PROPERTIES
-        | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
-        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => Info::of(0usize),
+        CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES => Info::of(0usize),
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_SVM_CAPABILITIES
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES

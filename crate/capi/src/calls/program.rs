@@ -207,7 +207,11 @@ pub extern "system" fn get_program_build_info(
                 Some(BinaryKind::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY,
                 Some(BinaryKind::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE,
             }),
-            CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => Info::of(0usize),
+            CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+                let own = program.own.borrow();
+                let executable = own.last_build(&device)?.and_then(|build| build.outcome.as_ref().ok());
+                Info::of(executable.map_or(0, |executable| executable.global_variable_bytes() as usize))
+            }
             _ => program.own.borrow().query_build(&device, query)?.into(),
         };
         info.send(room, value, size)

@@ -12,8 +12,8 @@ use webcl_ir::{
     Storage, Value,
 };
 
-/// All strings and `__constant` variables together take at most this many bytes, since the compiler holds
-/// them.
+/// All strings, `__constant` variables and global ones together take at most this many bytes, since the compiler
+/// holds them.
 const MAX_TABLE_BYTES: usize = 64 << 20;
 
 /// This holds the bytes of a `__constant` object while it is filled, and the target of each pointer among
@@ -84,10 +84,20 @@ impl Checker<'_> {
                 ty.space = if in_function { ty.space } else { Some(Space::Constant) };
                 return Type { is_const: true, ..ty };
             }
-            (_, space) if !in_function && space != Some(Space::Constant) => {
-                (rule::ADDRESS_SPACE, "a variable at program scope must be `__constant`".into())
+            (Kind::Event, _) if is_static => (rule::EVENT, "`event_t` cannot be `static`".into()),
+            (_, None | Some(Space::Global)) if self.dialect.is_after_1_2 && (is_static || !in_function) => {
+                self.require_extension(ty, span);
+                return Type { space: Some(Space::Global), ..ty };
             }
-            (_, Some(Space::Global)) => (rule::ADDRESS_SPACE, "a variable cannot be `__global`".into()),
+            (_, space) if !in_function && space != Some(Space::Constant) => {
+                let message =
+                    "a variable at program scope must be `__constant`, or from OpenCL C 2.0 on `__global`";
+                (rule::ADDRESS_SPACE, message.into())
+            }
+            (_, Some(Space::Global)) => (
+                rule::ADDRESS_SPACE,
+                "only a `static` variable of OpenCL C 2.0 can be `__global` here".into(),
+            ),
             (_, Some(Space::Constant)) if is_static => {
                 self.require_extension(ty, span);
                 return ty;
@@ -159,15 +169,17 @@ impl Checker<'_> {
     pub fn reserve(&mut self, bytes: usize, span: Span) -> bool {
         self.table_bytes = self.table_bytes.saturating_add(bytes);
         if self.table_bytes > MAX_TABLE_BYTES {
-            let message =
-                format!("strings and `__constant` variables take more than {} MiB", MAX_TABLE_BYTES >> 20);
+            let message = format!(
+                "strings and variables at program scope take more than {} MiB",
+                MAX_TABLE_BYTES >> 20
+            );
             self.error(rule::LIMIT, span, message);
             self.give_up();
         }
         self.table_bytes <= MAX_TABLE_BYTES
     }
 
-    /// Gives a `__constant` object its bytes.
+    /// Gives a `__constant` or global object its first bytes.
     pub fn fill_table(&mut self, object: ObjectId, ty: Type, inits: &[InitValue]) {
         let Object { size, span, .. } = self.module.objects[object];
         let written =
@@ -179,7 +191,7 @@ impl Checker<'_> {
         let mut table = Table { bytes: vec![0; size as usize], pointers: FxHashMap::default() };
         for init in inits {
             if self.write_init_value(init, &mut table).is_none() && !self[init.value].ty.is_error() {
-                let message = "a `__constant` variable needs a constant value";
+                let message = format!("a `{}` variable needs a constant value", space_name(ty.space()));
                 self.error(rule::NOT_CONSTANT, self[init.value].span, message);
             }
         }
@@ -189,7 +201,13 @@ impl Checker<'_> {
             .map(|(at, (object, offset))| Relocation { at, object, offset })
             .collect();
         sort_by_number(&mut relocations, |relocation| relocation.at.into());
-        self.module.objects[object].storage = Storage::Table { bytes: table.bytes.into(), relocations };
+        let bytes = table.bytes.into();
+        let is_fixed = ty.space() == Space::Constant || ty.is_const;
+        self.module.objects[object].storage = if is_fixed {
+            Storage::Table { bytes, relocations }
+        } else {
+            Storage::Persistent { bytes, relocations }
+        };
     }
 
     /// Writes one value into the object's bytes. Returns `None` if the value is not constant.
@@ -221,7 +239,9 @@ impl Checker<'_> {
         for (&value, component) in self.values(init.value)?.iter().zip(room.chunks_mut(width)) {
             component.copy_from_slice(&value.bits().unwrap_or(0).to_le_bytes()[..width]);
             match value {
-                Value::Address { object, space: Space::Constant, offset } => {
+                Value::Address { object, offset, .. }
+                    if matches!(self.module.objects[object].space, Space::Constant | Space::Global) =>
+                {
                     table.pointers.insert(init.offset, (object, offset));
                 }
                 Value::Const(..) => {}

@@ -52,7 +52,9 @@ impl Checker<'_> {
             });
         }
         for object in self.module.objects.values_mut() {
-            if let Storage::Table { relocations, .. } = &mut object.storage {
+            if let Storage::Table { relocations, .. } | Storage::Persistent { relocations, .. } =
+                &mut object.storage
+            {
                 relocations.iter_mut().for_each(|relocation| redirect(&mut relocation.object));
             }
         }

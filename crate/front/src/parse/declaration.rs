@@ -107,6 +107,9 @@ impl Parser<'_, '_> {
             {
                 self.check.error(rule::INITIALIZER, span, "a `__constant` variable needs a value");
             }
+            (Space::Global, inits) if self.check.dialect.is_after_1_2 => {
+                self.check.fill_table(object, ty, &inits.unwrap_or_default());
+            }
             (Space::Local, Some(_)) => {
                 self.check.error(
                     rule::ADDRESS_SPACE,
@@ -148,11 +151,12 @@ impl Parser<'_, '_> {
                 "only a function can be `kernel` or `inline`",
             );
         }
-        if depth > 1 && specifiers.storage.is_some() && !is_extern && ty.space() != Space::Constant {
+        let can_be_static = matches!(ty.space(), Space::Constant | Space::Global);
+        if depth > 1 && specifiers.storage.is_some() && !is_extern && !can_be_static {
             self.check.error(
                 rule::STORAGE_CLASS,
                 specifiers.span,
-                "a function's variable cannot be `static`",
+                "a `static` variable must be `__constant`, or from OpenCL C 2.0 on `__global`",
             );
         }
         let is_open = matches!(ty.kind, Kind::Array(_, None)) && has_value || is_extern && !ty.is_void();

@@ -14,7 +14,7 @@ use webcl_ir::{
 pub fn extract(program: &Module, kernel: &Kernel, variant: &Variant) -> Result<Module, Diagnostic> {
     let mismatch =
         || Diagnostic::error("bad-variant", kernel.span, "the launch does not fit this kernel's arguments");
-    if variant.args.len() != kernel.args.len() || variant.local_size.contains(&0) {
+    if variant.args.len() < kernel.args.len() || variant.local_size.contains(&0) {
         return Err(mismatch());
     }
     let mut module = Module {

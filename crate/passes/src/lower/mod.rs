@@ -11,3 +11,4 @@ pub mod lockstep;
 pub(crate) mod pointers;
 pub mod predicate;
 pub(crate) mod print;
+pub mod variables;

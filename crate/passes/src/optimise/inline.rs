@@ -37,7 +37,9 @@ impl Summary {
         let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
         let must_inline = function.body.params.iter().any(is_pointer)
             || function.returns.iter().any(|ty| ty.is_pointer())
-            || usage::objects(function).iter().any(|&id| module.objects[id].space == Space::Local)
+            || usage::objects(function)
+                .iter()
+                .any(|&id| matches!(module.objects[id].space, Space::Local | Space::Global))
             || function.body.any(&mut |inst| match inst.op {
                 Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
                 Op::Check(_) | Op::Vote | Op::Collective(_) => true,

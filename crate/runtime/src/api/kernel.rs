@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use std::rc::Rc;
 use webcl_compiler::{ArgInfo, Executable};
 use webcl_ir::{ArgumentKind, Space};
+use webcl_passes::variables;
 use webcl_wgsl::LOCAL_SCRATCH_BYTES;
 
 /// What a host can give for a parameter.
@@ -131,12 +132,31 @@ impl Kernel {
         if local_bytes > u64::from(most + LOCAL_SCRATCH_BYTES) {
             fail!(OutOfResources, "the __local arguments need {local_bytes} bytes; the device has {most}");
         }
+        if let Some(variables) = program_variables(&bound.executable, context, device)? {
+            Rc::make_mut(&mut bound.arguments).values.push(Argument::Buffer(variables));
+        }
         Ok(bound)
     }
 
     fn describe_arg(&self, index: usize) -> String {
         format!("argument {index} (`{}`) of `{}`", self.signature().args[index].name, self.name())
     }
+}
+
+/// Gives the memory of a program's global variables, if it has any. Each device has its own, from its first launch on.
+fn program_variables(
+    executable: &Executable,
+    context: &Context,
+    device: &Device,
+) -> Result<Option<MemoryRange>> {
+    let Some(stores) = executable.variable_stores() else { return Ok(None) };
+    let key = (context.id, context.position(device)?);
+    if let Some((_, store)) = stores.borrow().iter().find(|(own, _)| *own == key) {
+        return Ok(store.downcast_ref().cloned());
+    }
+    let range = context.create_buffer_from(&variables::initial_bytes(executable.module()))?.range;
+    stores.borrow_mut().push((key, Box::new(range.clone())));
+    Ok(Some(range))
 }
 
 /// An error's message goes on from the name of the argument.

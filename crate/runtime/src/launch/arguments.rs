@@ -67,13 +67,16 @@ impl BoundKernel {
         &self.executable.module().kernels[self.index]
     }
 
-    /// Tells whether the signature lets the kernel change an argument's memory.
+    /// Tells whether the signature lets the kernel change an argument's memory. The program's variables come after
+    /// the arguments that the signature has.
     pub fn may_write(&self, arg: usize) -> bool {
-        matches!(
-            self.signature().args[arg].kind,
-            ArgumentKind::Pointer { space: Space::Global, is_const: false, .. }
-                | ArgumentKind::Image { access: ImageAccess::WriteOnly | ImageAccess::ReadWrite, .. }
-        )
+        self.signature().args.get(arg).is_none_or(|parameter| {
+            matches!(
+                parameter.kind,
+                ArgumentKind::Pointer { space: Space::Global, is_const: false, .. }
+                    | ArgumentKind::Image { access: ImageAccess::WriteOnly | ImageAccess::ReadWrite, .. }
+            )
+        })
     }
 
     pub fn arguments_on(&self, backend: &Rc<dyn Backend>) -> Result<DeviceArguments> {

@@ -5,12 +5,13 @@
 //! when it becomes an integer, and so never comes back as a pointer to another.
 
 use super::offset::Offset;
-use super::targets::{Analysis, Targets};
+use super::targets::{Analysis, Targets, is_declared};
 use super::{NO_OBJECT, Pointer, number};
+use crate::lower::variables;
 use crate::safety::guards;
-use std::collections::BTreeSet;
+use rustc_hash::FxHashMap;
 use webcl_ir::order::sort_by_number;
-use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Type, Value};
+use webcl_ir::{Binary, Builder, Compare, Module, Object, ObjectId, Space, Storage, Value};
 
 /// The margins of one address space add up to at most this.
 const ALL_MARGINS: u32 = 1 << 28;
@@ -21,7 +22,29 @@ const ALIGNMENT: u32 = 256;
 /// the first margin, and keeps its alignment.
 const LOST: u32 = ALIGNMENT;
 /// The first margin starts here.
-const FIRST: Value = Value::Const(Type::I32, MAX_MARGIN as u64);
+const FIRST: u32 = MAX_MARGIN;
+/// An object with a fixed address has this margin.
+const FIXED_MARGIN: u32 = 4096;
+
+/// Returns the objects that have the same address in every kernel, each with that address. A program's global
+/// variables carry pointers from one kernel to another, so in a program that has any, these are all that it declares.
+pub fn fixed_addresses(module: &Module) -> FxHashMap<ObjectId, u32> {
+    let mut addresses = FxHashMap::default();
+    if !variables::exist_in(module) {
+        return addresses;
+    }
+    let mut free = [FIRST; 2];
+    for (id, object) in module.objects.iter().filter(|(_, object)| is_declared(object)) {
+        let free = &mut free[usize::from(object.space == Space::Global)];
+        addresses.insert(id, free.wrapping_add(FIXED_MARGIN));
+        *free = free.wrapping_add(fixed_room(object));
+    }
+    addresses
+}
+
+fn fixed_room(object: &Object) -> u32 {
+    object.size.next_multiple_of(ALIGNMENT) + 2 * FIXED_MARGIN
+}
 
 struct Placed {
     object: ObjectId,
@@ -38,15 +61,30 @@ impl Addresses {
     /// Emits the sums that place each object, and writes the addresses that tables hold.
     pub fn new(module: &mut Module, b: &mut Builder, analysis: &Analysis) -> Addresses {
         let mut addresses = Addresses(Vec::new());
-        let mut free = FIRST;
+        let fixed = fixed_addresses(module);
+        let mut free = Value::u32(FIRST);
         for space in [Space::Constant, Space::Global, Space::Local, Space::Private] {
             // Global addresses are the same either way, since they can outlive a launch.
             if space == Space::Global || !analysis.has_generic_bits {
-                free = FIRST;
+                let own = fixed.keys().map(|&id| &module.objects[id]).filter(|object| object.space == space);
+                free = Value::u32(own.map(fixed_room).fold(FIRST, u32::wrapping_add));
             }
-            if let Some(objects) = analysis.exposed.get(&space) {
-                free = addresses.place(module, b, space, objects, free);
+            let mut others = Vec::new();
+            for &object in analysis.exposed.get(&space).into_iter().flatten() {
+                let Some(&start) = fixed.get(&object) else {
+                    others.push(object);
+                    continue;
+                };
+                let extent = Value::u32(module.objects[object].size + 2 * FIXED_MARGIN);
+                addresses.0.push(Placed {
+                    object,
+                    space,
+                    start: Value::u32(start),
+                    margin: FIXED_MARGIN,
+                    extent,
+                });
             }
+            free = addresses.place(module, b, space, others, free);
         }
         for placed in &addresses.0 {
             let Some(start) = placed.start.bits() else { continue };
@@ -68,10 +106,9 @@ impl Addresses {
         module: &Module,
         b: &mut Builder,
         space: Space,
-        objects: &BTreeSet<ObjectId>,
+        mut objects: Vec<ObjectId>,
         mut free: Value,
     ) -> Value {
-        let mut objects: Vec<ObjectId> = objects.iter().copied().collect();
         // Buffers go last, so that the other addresses of their space are constants.
         sort_by_number(&mut objects, |&id| {
             matches!(module.objects[id].storage, Storage::Buffer { .. }).into()

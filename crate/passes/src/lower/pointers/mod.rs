@@ -14,6 +14,7 @@ use crate::rewrite::{one, reopen, resume};
 use crate::safety::guards;
 use crate::safety::sanitize::{self, Recorder, Site, Target};
 use addresses::Addresses;
+pub(crate) use addresses::fixed_addresses;
 use cranelift_entity::SecondaryMap;
 use offset::Offset;
 pub(crate) use targets::gcd;
@@ -217,7 +218,11 @@ impl Resolver<'_> {
             if let Some(access) = op.access_mut() {
                 *access = resolved;
             }
+            let is_table = matches!(self.module.objects[object].storage, Storage::Table { .. });
             match op {
+                // A cast can take `const` off a pointer to a global table, which stays as it is.
+                Op::Store(_) if is_table => Values::new(),
+                Op::Atomic(..) if is_table => b.emit(Op::Load(resolved), &operands[..2], &types),
                 // A generic pointer can bring an atomic to private memory, where targets have none.
                 Op::Atomic(atomic, _) if self.module.objects[object].space == Space::Private => {
                     let old = b.emit(Op::Load(resolved), &operands[..2], &types);

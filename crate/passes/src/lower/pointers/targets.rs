@@ -3,7 +3,9 @@
 use cranelift_entity::SecondaryMap;
 use std::collections::{BTreeMap, BTreeSet};
 use webcl_ir::order::gather;
-use webcl_ir::{Convert, Function, Inst, Module, ObjectId, Op, Reg, Space, Storage, Type, Value, Var};
+use webcl_ir::{
+    Convert, Function, Inst, Module, Object, ObjectId, Op, Reg, Space, Storage, Type, Value, Var,
+};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Targets {
@@ -122,9 +124,8 @@ impl Analysis {
                 either
             }
             _ => {
-                let sources =
-                    if let Op::Load(_) = inst.op { self.targets(inst.args[0]).objects } else { [].into() };
-                grew |= self.expose(module, space, &stored_elsewhere(module, &sources, space));
+                let source = matches!(inst.op, Op::Load(_)).then(|| self.targets(inst.args[0]).objects);
+                grew |= self.expose(module, space, &stored_elsewhere(module, source.as_ref(), space));
                 self.made_from_bits(space)
             }
         };
@@ -132,24 +133,38 @@ impl Analysis {
     }
 }
 
-/// Returns the objects that pointers in `sources` may point to though this kernel never stored them: those
-/// of a table's initialiser, and any buffer if an earlier launch could have left them.
-fn stored_elsewhere(module: &Module, sources: &BTreeSet<ObjectId>, space: Space) -> BTreeSet<ObjectId> {
+/// Returns whether the program declares an object outside any work-item or group.
+pub fn is_declared(object: &Object) -> bool {
+    matches!(object.storage, Storage::Table { .. } | Storage::Persistent { .. })
+}
+
+/// Returns the objects that a pointer may point to though this kernel never made bits of them: those of a table's
+/// initialiser, and any that an earlier launch could have left. The pointer is loaded from one of the `sources`, or
+/// else is made from an integer.
+fn stored_elsewhere(
+    module: &Module,
+    sources: Option<&BTreeSet<ObjectId>>,
+    space: Space,
+) -> BTreeSet<ObjectId> {
     let mut objects = BTreeSet::new();
-    for &source in sources {
+    let mut is_from_buffer = false;
+    let mut is_from_variable = false;
+    for &source in sources.into_iter().flatten() {
         match &module.objects[source].storage {
             Storage::Table { relocations, .. } => {
                 objects.extend(relocations.iter().map(|relocation| relocation.object))
             }
-            Storage::Buffer { .. } => {
-                let buffers = module
-                    .objects
-                    .iter()
-                    .filter(|(_, object)| matches!(object.storage, Storage::Buffer { .. }));
-                objects.extend(buffers.map(|(id, _)| id));
-            }
+            Storage::Buffer { .. } => is_from_buffer = true,
+            Storage::Persistent { .. } => is_from_variable = true,
             _ => {}
         }
+    }
+    if is_from_buffer || is_from_variable || sources.is_none() {
+        let may_be_left = |object: &Object| match object.storage {
+            Storage::Buffer { .. } => sources.is_some(),
+            _ => is_declared(object) && (is_from_variable || object.space == Space::Global),
+        };
+        objects.extend(module.objects.iter().filter(|(_, object)| may_be_left(object)).map(|(id, _)| id));
     }
     objects.retain(|&id| space.includes(module.objects[id].space));
     objects
