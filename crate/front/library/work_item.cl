@@ -9,8 +9,8 @@ size_t get_$F(uint d) { return d == 0 ? __$F(0) : d == 1 ? __$F(1) : d == 2 ? __
 #builtin F:QUERY=global_size:global_size,local_size:local_size,num_groups:group_count
 size_t get_$F(uint d) { return d == 0 ? __$QUERY(0) : d == 1 ? __$QUERY(1) : d == 2 ? __$QUERY(2) : 1; }
 
-#builtin not_in_webcl
-size_t get_enqueued_local_size(uint d) { return get_local_size(d); }
+#builtin not_in_webcl F=enqueued_local_size
+size_t get_$F(uint d) { return d == 0 ? __$F(0) : d == 1 ? __$F(1) : d == 2 ? __$F(2) : 1; }
 
 #builtin not_in_webcl
 size_t get_local_linear_id(void) { return __local_index(); }

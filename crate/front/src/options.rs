@@ -10,7 +10,7 @@ const WEBCL_HINTS: &str =
 /// for vendors' compilers, and hosts pass them to any device. A `*` stands for any ending.
 const OTHER_HINTS: &str = "\
     -cl-fp32-correctly-rounded-divide-sqrt -cl-kernel-arg-info -cl-no-signed-zeroes -cl-no-subgroup-ifp \
-    -cl-strict-aliasing -cl-uniform-work-group-size \
+    -cl-strict-aliasing \
     -g -g0 -g1 -g2 -g3 -gline-tables-only -O* -W* -pedantic -ffast-math -fno-fast-math -ffp-contract=fast \
     -ffp-contract=on -fstrict-aliasing -fno-strict-aliasing -funroll-loops -fno-unroll-loops \
     -cl-nv-* -cl-intel-* -cl-arm-* -cl-auto-vectorize-* -fbin-* -fno-bin-* -save-temps* -profiling -qcom-*";
@@ -41,6 +41,8 @@ pub struct Options {
     pub no_contraction: bool,
     /// `-cl-double-as-float` sets this.
     pub double_as_float: bool,
+    /// `-cl-uniform-work-group-size` sets this.
+    pub uniform_groups: bool,
     /// `-cl-sanitize` sets this.
     pub sanitize: bool,
 }
@@ -95,6 +97,7 @@ impl Options {
             _ if word.starts_with("-U") => self.undefine(value("a macro name")?),
             "-Wno-error" => self.warnings_are_errors = false,
             "-ffp-contract=off" => self.no_contraction = true,
+            "-cl-uniform-work-group-size" => self.uniform_groups = true,
             "-cl-sanitize" => self.sanitize = true,
             "-cl-double-as-float" => self.double_as_float = true,
             _ if word.starts_with("-cl-std") => self.language_version = Some(language_version(word)?),

@@ -147,6 +147,8 @@ pub struct Kernel {
     pub args: Vec<Argument>,
     /// `reqd_work_group_size` sets this.
     pub required_local_size: Option<[u32; 3]>,
+    /// The local size need not divide the global size, and the last groups are then smaller.
+    pub allows_uneven_groups: bool,
     /// This is the text of `CL_KERNEL_ATTRIBUTES`, such as `vec_type_hint(float4) reqd_work_group_size(8,8,1)`.
     pub attributes: String,
     /// `intel_reqd_sub_group_size` sets this to one of [`SUB_GROUP_SIZES`].

@@ -393,7 +393,9 @@ pub enum Query {
     LocalId(u8),
     GroupId(u8),
     GlobalSize(u8),
+    /// This is the size of the work-item's own group, and the next is the size that the launch asked for.
     LocalSize(u8),
+    EnqueuedLocalSize(u8),
     GroupCount(u8),
     GlobalOffset(u8),
     WorkDim,
@@ -445,6 +447,7 @@ pub enum Input {
     },
     /// This is the id of the first work-group in this slice of the launch.
     FirstGroup(u8),
+    GlobalSize(u8),
     GroupCount(u8),
     GlobalOffset(u8),
     WorkDim,

@@ -42,6 +42,7 @@ impl FromStr for Module {
             function,
             args: Vec::new(),
             required_local_size: None,
+            allows_uneven_groups: false,
             attributes: String::new(),
             required_sub_group_size: None,
         });

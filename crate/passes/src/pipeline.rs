@@ -103,7 +103,7 @@ pub(crate) fn prepare_with(
     inline::check_growth(&run.module)?;
     let mut uses_addresses = false;
     let mut sites = Vec::new();
-    run.each_function(|run, f, _| {
+    run.each_function(|run, f, is_entry| {
         run.pass("print", f, print::lower);
         let (exposes, checked) = run.pass("pointers", f, pointers::run);
         uses_addresses |= exposes;
@@ -111,6 +111,9 @@ pub(crate) fn prepare_with(
         run.tidy(f);
         run.pass("tables", f, tables::run);
         run.pass("lockstep", f, |module, f| lockstep::run(module, f, variant));
+        if is_entry && variant.uneven {
+            run.pass("uneven", f, |_, f| launch::shrink_last_groups(f, variant));
+        }
         run.add_guards(f, settings, moves_accesses);
     });
     run.drop_uncalled_functions();

@@ -17,7 +17,7 @@ const CAPABILITIES: Capabilities =
     Capabilities { max_parameters: 2, ..Capabilities::unlimited(Floats::LEAST) };
 
 fn run(pass: &str, module: &mut Module, f: &mut Function) {
-    let variant = Variant { local_size: LOCAL_SIZE, args: Vec::new(), sliced: false };
+    let variant = Variant { local_size: LOCAL_SIZE, args: Vec::new(), sliced: false, uneven: false };
     match pass {
         "accumulate" => _ = accumulate::run(module, f),
         "aggregates" => _ = aggregates::run(module, f),

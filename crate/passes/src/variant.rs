@@ -11,6 +11,8 @@ pub struct Variant {
     pub args: Vec<Passed>,
     /// The launch has a global offset, or more than [`MAX_GROUPS`] groups in some dimension.
     pub sliced: bool,
+    /// The local size does not divide the global size. Such a variant is also `sliced`.
+    pub uneven: bool,
 }
 
 /// A dispatch has at most this many groups in each dimension, on every device. The runtime splits larger
@@ -70,7 +72,7 @@ impl Variant {
                 _ => Passed::Value,
             }
         });
-        Variant { local_size, args: args.collect(), sliced: false }
+        Variant { local_size, args: args.collect(), sliced: false, uneven: false }
     }
 }
 

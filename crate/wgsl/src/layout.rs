@@ -124,6 +124,11 @@ pub enum Source {
     WorkDim,
     /// The field holds the size in bytes of the `printf` binding.
     PrintfSize,
+    /// Only the runtime's shaders have this, for a launch whose last groups are smaller.
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    GlobalSize {
+        dimension: u8,
+    },
     /// Only the runtime's shaders have these watchdog settings, and `translate`'s do not.
     #[cfg_attr(feature = "typescript", ts(skip))]
     Meter {

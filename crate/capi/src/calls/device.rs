@@ -74,7 +74,9 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
             Info::of(if device.info().int64_atomics { FLOAT_ATOMICS } else { 0 })
         }
         CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT => Info::of(0u64),
-        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => Info::flag(true),
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => {
+            Info::flag(true)
+        }
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
             Info::of(GLOBAL_VARIABLE_BYTES)
         }
@@ -111,8 +113,7 @@ fn absent_feature(query: u32) -> Option<Info> {
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_PARTITION_TYPE => {
             Info::empty()
         }
-        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_PIPE_SUPPORT => Info::flag(false),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT

@@ -266,6 +266,7 @@ impl Checker<'_> {
             function,
             args,
             required_local_size,
+            allows_uneven_groups: self.dialect.is_after_1_2 && !self.options.uniform_groups,
             required_sub_group_size,
             attributes,
         });

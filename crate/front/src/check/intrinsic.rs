@@ -171,6 +171,7 @@ fn query(name: &str, dimension: Option<i128>) -> Option<Query> {
         "group_id" => Query::GroupId,
         "global_size" => Query::GlobalSize,
         "local_size" => Query::LocalSize,
+        "enqueued_local_size" => Query::EnqueuedLocalSize,
         "group_count" => Query::GroupCount,
         "global_offset" => Query::GlobalOffset,
         _ => return None,

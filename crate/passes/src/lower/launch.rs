@@ -1,8 +1,10 @@
 //! Compiles in what the variant knows of the launch.
 
-use crate::rewrite::{one, rewrite};
+use crate::rewrite::{one, reopen, resume, rewrite};
 use crate::{Passed, Variant};
-use webcl_ir::{Binary, Builder, Function, ImageField, Input, Module, Op, Query, Storage, Type, Value};
+use webcl_ir::{
+    Binary, Builder, Compare, Function, ImageField, Input, Module, Op, Query, Storage, Type, Value,
+};
 
 fn ask(b: &mut Builder, query: Query) -> Value {
     b.value(Op::Query(query), &[], Type::I32)
@@ -25,7 +27,9 @@ pub fn answer_queries(function: &mut Function, variant: &Variant, sub_group_size
             Query::FusedMad => Value::bool(fused_mad),
             Query::SubGroupSize => Value::u32(sub_group_size),
             Query::WorkDim => input(b, Input::WorkDim),
-            Query::LocalSize(d) => Value::u32(size(d)),
+            Query::LocalSize(d) if variant.uneven => own_group_size(b, variant, d),
+            Query::LocalSize(d) | Query::EnqueuedLocalSize(d) => Value::u32(size(d)),
+            Query::GlobalSize(d) if variant.uneven => input(b, Input::GlobalSize(d)),
             Query::LocalId(d) if size(d) == 1 => Value::u32(0),
             Query::GlobalSize(d) => {
                 let groups = ask(b, Query::GroupCount(d));
@@ -35,6 +39,48 @@ pub fn answer_queries(function: &mut Function, variant: &Variant, sub_group_size
             Query::GlobalOffset(_) => Value::u32(0),
             _ => return None,
         })
+    });
+}
+
+/// Returns the global id of the group's first work-item, without the launch's offset.
+fn group_start(b: &mut Builder, variant: &Variant, dimension: u8) -> Value {
+    let group = ask(b, Query::GroupId(dimension));
+    b.binary_with(Binary::Mul, group, variant.local_size[usize::from(dimension)])
+}
+
+fn own_group_size(b: &mut Builder, variant: &Variant, dimension: u8) -> Value {
+    let enqueued = variant.local_size[usize::from(dimension)];
+    if enqueued == 1 {
+        return Value::u32(1);
+    }
+    let all = input(b, Input::GlobalSize(dimension));
+    let start = group_start(b, variant, dimension);
+    let rest = b.binary(Binary::Sub, all, start);
+    b.binary_with(Binary::UMin, rest, enqueued)
+}
+
+/// Adapts a kernel to a launch whose last groups are smaller. Every group runs at its full size. The work-items that
+/// exist take the first local indices, as sub-groups expect, and the others return at once.
+pub fn shrink_last_groups(entry: &mut Function, variant: &Variant) {
+    let (mut b, insts) = reopen(entry);
+    let mut rest = ask(&mut b, Query::LocalIndex);
+    let ids = [0, 1, 2].map(|dimension| {
+        let size = own_group_size(&mut b, variant, dimension);
+        let local = b.binary(Binary::URem, rest, size);
+        rest = b.binary(Binary::UDiv, rest, size);
+        // This changes no id, and lets `ranges` prove guards as it does in other variants.
+        let local = b.binary_with(Binary::UMin, local, variant.local_size[usize::from(dimension)] - 1);
+        let start = group_start(&mut b, variant, dimension);
+        let offset = input(&mut b, Input::GlobalOffset(dimension));
+        let first = b.binary(Binary::Add, start, offset);
+        (local, b.binary(Binary::Add, first, local))
+    });
+    let is_spare = b.compare(Compare::Ne, rest, Value::u32(0));
+    b.when(is_spare, |b| b.jump(Op::Return, &[]));
+    *entry = resume(b, insts, |_, inst, _| match inst.op {
+        Op::Query(Query::LocalId(dimension)) => one(ids[usize::from(dimension)].0),
+        Op::Query(Query::GlobalId(dimension)) => one(ids[usize::from(dimension)].1),
+        _ => None,
     });
 }
 

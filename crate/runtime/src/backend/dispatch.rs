@@ -70,6 +70,7 @@ impl<M> Argument<M> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Grid {
     pub dimensions: u32,
+    pub global: [u32; 3],
     pub local: [u32; 3],
     pub groups: [u32; 3],
     pub offset: [u32; 3],
@@ -89,6 +90,11 @@ impl Slice {
 }
 
 impl Grid {
+    /// Tells whether the last groups are smaller than the others.
+    pub fn is_uneven(&self) -> bool {
+        self.global.iter().zip(self.local).any(|(size, local)| !size.is_multiple_of(local))
+    }
+
     pub fn items_per_group(&self) -> u32 {
         self.local.iter().product()
     }
@@ -158,6 +164,7 @@ impl KernelCall<'_> {
             }
             Input::GroupCount(dimension) => self.grid.groups[usize::from(dimension)],
             Input::GlobalOffset(dimension) => self.grid.offset[usize::from(dimension)],
+            Input::GlobalSize(dimension) => self.grid.global[usize::from(dimension)],
             Input::WorkDim => self.grid.dimensions,
             _ => return None,
         })
@@ -240,7 +247,8 @@ mod tests {
 
     #[test]
     fn slices_cover_each_group_once_and_in_order() {
-        let grid = Grid { dimensions: 3, local: [1; 3], groups: [5, 3, 4], offset: [0; 3] };
+        let grid =
+            Grid { dimensions: 3, global: [5, 3, 4], local: [1; 3], groups: [5, 3, 4], offset: [0; 3] };
         for widths in [[1, 1], [4, 4], [7, 2], [15, 31], [3, 100]] {
             let mut seen = Vec::new();
             for width in widths.into_iter().cycle() {

@@ -185,14 +185,15 @@ impl Launcher {
         scalars: &[Option<u32>],
     ) -> Result<Rc<PreparedVariant>> {
         let Grid { local, groups, offset, .. } = *call.grid;
-        let sliced = offset != [0; 3] || groups.iter().any(|&groups| groups > MAX_GROUPS);
+        let uneven = call.grid.is_uneven();
+        let sliced = uneven || offset != [0; 3] || groups.iter().any(|&groups| groups > MAX_GROUPS);
         let agrees = known.iter().zip(scalars).all(|(known, now)| known.is_none() || known == now);
         let mut chosen = None;
         self.backend.assign_bindings(call, &mut |mut args| {
             for (passed, known) in args.iter_mut().zip(known).filter(|_| agrees) {
                 *passed = known.map_or(*passed, Passed::Known);
             }
-            let variant = Variant { local_size: local, args, sliced };
+            let variant = Variant { local_size: local, args, sliced, uneven };
             let variant = self.variants.borrow_mut().get(&*self.backend, kernel, variant)?;
             Ok(chosen.insert(variant).candidate.clone())
         })?;

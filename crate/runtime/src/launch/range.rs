@@ -58,17 +58,18 @@ impl<'a> Range<'a> {
             (None, Some(required)) => check_local_size(kernel, &required.map(u64::from))?,
             (None, None) => choose_local_size(global),
         };
-        if (0..3).any(|i| !global[i].is_multiple_of(local[i])) {
+        let groups = [0, 1, 2].map(|i| global[i].div_ceil(local[i]));
+        let grid = Grid { dimensions: dimensions as u32, global, local, groups, offset: padded(offset, 0) };
+        if grid.is_uneven() && !kernel.allows_uneven_groups {
             fail!(
                 InvalidWorkGroupSize,
                 "the local size {local:?} does not divide the global size {global:?}"
             );
         }
-        let groups = [0, 1, 2].map(|i| global[i] / local[i]);
         if groups.iter().fold(1u64, |count, &groups| count.saturating_mul(groups.into())) > MAX_GROUP_COUNT {
             fail!(OutOfResources, "{groups:?} work-groups are too many for one launch");
         }
-        Ok(Grid { dimensions: dimensions as u32, local, groups, offset: padded(offset, 0) })
+        Ok(grid)
     }
 }
 

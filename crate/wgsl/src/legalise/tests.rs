@@ -19,7 +19,7 @@ fn plan_arrays(module: &mut Module, f: &mut Function) -> Arrays {
 }
 
 fn run(pass: &str, module: &mut Module, f: &mut Function) {
-    let variant = Variant { local_size: [64, 1, 1], args: Vec::new(), sliced: false };
+    let variant = Variant { local_size: [64, 1, 1], args: Vec::new(), sliced: false, uneven: false };
     match pass {
         "clamps" => {
             let arrays = plan_arrays(module, f);

@@ -113,6 +113,7 @@ fn describe(kernel: &Kernel, input: Input) -> (String, Option<Source>) {
         Input::GlobalOffset(dimension) => {
             (along("global_offset", dimension), Source::GlobalOffset { dimension })
         }
+        Input::GlobalSize(dimension) => (along("global_size", dimension), Source::GlobalSize { dimension }),
         Input::WorkDim => ("work_dim".into(), Source::WorkDim),
         Input::PrintSize => ("printf_bytes".into(), Source::PrintfSize),
         Input::Meter(meter) => (format!("{meter:?}").to_ascii_lowercase(), Source::Meter { meter }),
