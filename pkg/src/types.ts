@@ -108,7 +108,7 @@ bindings: Array<Binding>, };
 
 export type LocalArg = { arg: number, bytes: number, };
 
-export type Binding = { binding: number, type: BindingType, } & ({ "content": "inputs", size: number, fields: Array<Field>, } | { "content": "buffer", args: Array<number>, written: Array<number>, } | { "content": "tables", words: Array<number>, } | { "content": "variables", size: number, words: Array<number>, } | { "content": "printf" } | { "content": "watchdog", size: number, } | { "content": "suspended" } | { "content": "findings", size: number, });
+export type Binding = { binding: number, type: BindingType, } & ({ "content": "inputs", size: number, fields: Array<Field>, } | { "content": "buffer", args: Array<number>, written: Array<number>, } | { "content": "tables", words: Array<number>, } | { "content": "variables", size: number, words: Array<number>, } | { "content": "spill", size: number, } | { "content": "printf" } | { "content": "watchdog", size: number, } | { "content": "suspended" } | { "content": "findings", size: number, });
 
 /**
  * This is WebGPU's `GPUBufferBindingType`.

@@ -93,7 +93,9 @@ impl Frame {
                 self.slots.extend(words.map(|word| Slot::Input(Input::Word { arg, word, ty: Type::I32 })));
                 Base::Scratch(-4 * self.slots.len() as i32)
             }
-            Storage::Persistent { .. } => unreachable!("the program's variables have been packed"),
+            Storage::Persistent { .. } | Storage::Spill => {
+                unreachable!("this back end never sees such an object")
+            }
             Storage::Variable => {
                 if !is_scratch(&module.objects[id]) {
                     self.local_bytes += u64::from(size);

@@ -60,6 +60,9 @@ pub enum Storage {
     Buffer { arg: u32, memory: u32 },
     /// The object holds the bytes of a struct passed by value, which are never written.
     Argument { arg: u32 },
+    /// The object holds the private variables that are too large for a target, for all work-items of a dispatch. Its
+    /// size is that of one group's.
+    Spill,
     /// `printf` writes to this object, which is sized at launch.
     Print,
     /// The watchdog counts in this object.

@@ -11,6 +11,8 @@ pub struct Capabilities {
     pub max_exit_nesting: usize,
     /// A function with more parameters than this is always inlined.
     pub max_parameters: usize,
+    /// So is one with a larger private variable than this, which the back end must spill.
+    pub max_private_bytes: u32,
     /// `predicate` may keep just the lanes of the device's own subgroups together, and not the whole group, where
     /// only sub-groups exchange values.
     pub lane_votes: bool,
@@ -24,6 +26,7 @@ impl Capabilities {
             max_nesting: usize::MAX,
             max_exit_nesting: usize::MAX,
             max_parameters: usize::MAX,
+            max_private_bytes: u32::MAX,
             lane_votes: false,
         }
     }

@@ -46,7 +46,7 @@ pub struct Prepared {
     pub module: Module,
     pub variant: Variant,
     pub safety: Safety,
-    capabilities: Capabilities,
+    pub capabilities: Capabilities,
     /// The kernel turns pointers to buffers into integers, so its buffers must fit in one address space.
     pub uses_addresses: bool,
     /// The sanitizer checks these accesses. The list is empty if it is off.

@@ -23,6 +23,14 @@ pub struct Layout {
     pub bindings: Vec<Binding>,
 }
 
+impl Layout {
+    /// Returns what each work-group needs of the [`Content::Spill`] binding, or zero if there is none.
+    pub fn spill_bytes(&self) -> u32 {
+        let size = |binding: &Binding| if let Content::Spill { size } = binding.content { size } else { 0 };
+        self.bindings.iter().map(size).sum()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LocalArg {
@@ -64,6 +72,9 @@ pub enum Content {
     /// The binding holds the program's global variables, for all its kernels: `size` bytes, which start as these
     /// words and then zeros. Only `translate` gives this; the runtime passes them as a last buffer.
     Variables { size: u32, words: Vec<u32> },
+    /// The binding has `size` bytes for each work-group of the dispatch, with any contents. They hold large private
+    /// arrays.
+    Spill { size: u32 },
     /// The host zeroes it. Word 0 then counts the words that were asked for, which may exceed the
     /// room. Records follow: one more than the format's index, then a word for each operand (two, low
     /// first, for 64 bits). A record that does not fit is left out, so a zero ends them.

@@ -5,6 +5,7 @@ mod legalise;
 mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
+pub use legalise::MAX_SPILL_BYTES;
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
@@ -27,6 +28,8 @@ pub struct Target {
     pub max_invocations: u32,
     pub max_workgroup_size: [u32; 3],
     pub max_workgroup_bytes: u32,
+    /// A larger private array is spilled to a buffer.
+    pub max_private_bytes: u32,
     /// The device has wgpu's `u64`, which is not standard WGSL.
     pub native_int64: bool,
     /// The driver may split `fma` into a product and a sum, and optimise those before it fuses them again.
@@ -58,6 +61,8 @@ impl Target {
         max_invocations: 256,
         max_workgroup_size: [256, 256, 64],
         max_workgroup_bytes: 32_768,
+        // Tint refuses a larger array.
+        max_private_bytes: 65_532,
         native_int64: false,
         splits_fma: true,
         clamps_indices: true,
@@ -78,6 +83,7 @@ impl Target {
             max_exit_nesting: 72,
             // WGSL allows 255 parameters, and a 64-bit integer may take two.
             max_parameters: 120,
+            max_private_bytes: self.max_private_bytes,
             lane_votes: false,
         }
     }
@@ -141,7 +147,10 @@ pub fn storage_bindings(prepared: &Prepared) -> u32 {
         Storage::Table { .. } => (module.objects[id].size > legalise::INLINE_TABLE_BYTES).then_some(None),
         _ => Some(Some(usage::Memory::of(module, id))),
     });
+    let spills = usage::objects(entry)
+        .into_iter()
+        .any(|id| legalise::is_spilled(&module.objects[id], prepared.capabilities.max_private_bytes));
     // The watchdog binds its status and the state of suspended groups.
     let has_loops = entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
-    gather::<_, BTreeSet<_>>(bound).len() as u32 + if has_loops { 2 } else { 0 }
+    gather::<_, BTreeSet<_>>(bound).len() as u32 + u32::from(spills) + if has_loops || spills { 2 } else { 0 }
 }

@@ -150,7 +150,7 @@ fn what_cannot_run_is_refused_with_its_cause() {
     let loops = "for (int i = 0; i < n; i++) ".repeat(70);
     for (body, local_size, code) in [
         ("atom_inc((global long *)p);", 64, "unsupported-atomic"),
-        ("float big[20000]; big[n] = 1; *p = big[n / 2];", 64, "private-memory-limit"),
+        ("float big[600000]; big[n] = 1; *p = big[n / 2];", 64, "private-memory-limit"),
         ("local float big[9000]; *p = big[n];", 64, "local-memory-limit"),
         ("*p = 1;", 2048, "group-size-limit"),
         (&format!("{loops} *p += 1;"), 64, "nesting-limit"),

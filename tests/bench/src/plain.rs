@@ -131,7 +131,10 @@ impl<'a> Plain<'a> {
                 Source::GroupCount { dimension } => groups[usize::from(dimension)],
                 Source::WorkDim => launch.global.len() as u32,
                 Source::Offset { .. } | Source::FirstGroup { .. } | Source::GlobalOffset { .. } => 0,
-                Source::Image { .. } | Source::PrintfSize | Source::Meter { .. } => return None,
+                Source::Image { .. }
+                | Source::PrintfSize
+                | Source::GlobalSize { .. }
+                | Source::Meter { .. } => return None,
             };
             Some(word.to_le_bytes().to_vec())
         };
@@ -148,9 +151,7 @@ impl<'a> Plain<'a> {
             Content::Tables { words } => {
                 Some(self.upload(&words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>()))
             }
-            Content::Printf | Content::Watchdog { .. } | Content::Suspended | Content::Findings { .. } => {
-                None
-            }
+            _ => None,
         };
         let bound = layout.bindings.iter().map(|binding| Some((binding.binding, buffer(&binding.content)?)));
         bound

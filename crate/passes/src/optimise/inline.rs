@@ -37,9 +37,10 @@ impl Summary {
         let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
         let must_inline = function.body.params.iter().any(is_pointer)
             || function.returns.iter().any(|ty| ty.is_pointer())
-            || usage::objects(function)
-                .iter()
-                .any(|&id| matches!(module.objects[id].space, Space::Local | Space::Global))
+            || usage::objects(function).iter().any(|&id| match module.objects[id].space {
+                Space::Private => module.objects[id].size > capabilities.max_private_bytes,
+                space => space != Space::Constant,
+            })
             || function.body.any(&mut |inst| match inst.op {
                 Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
                 Op::Check(_) | Op::Vote | Op::Collective(_) => true,

@@ -220,6 +220,7 @@ pub struct Dispatch<'a> {
     pub suspended: Option<&'a DeviceRange>,
     pub findings: Option<&'a DeviceRange>,
     pub printf: Option<&'a DeviceRange>,
+    pub spill: Option<&'a DeviceRange>,
 }
 
 impl Dispatch<'_> {

@@ -55,6 +55,8 @@ pub struct Compiled {
     /// Only its backend knows the form of the code.
     pub code: Box<dyn Any>,
     pub watched: Watched,
+    /// Each work-group of a dispatch needs this much of a buffer for its large private arrays.
+    pub spill_bytes: u32,
     pub warnings: Vec<Diagnostic>,
 }
 

@@ -3,7 +3,7 @@
 use super::arguments::{BoundKernel, DeviceArguments};
 use super::profile::KernelProfile;
 use super::variants::{PreparedVariant, TunedCode};
-use crate::backend::dispatch::{Grid, KernelCall, Meters};
+use crate::backend::dispatch::{DeviceRange, Grid, KernelCall, Meters};
 use crate::report::error::Error;
 use crate::report::finding::Finding;
 use crate::watchdog::pace::{ITEM_START, WorkDone};
@@ -53,6 +53,8 @@ pub struct Job {
     pub code: Rc<TunedCode>,
     pub work: Work,
     pub plan: DispatchPlan,
+    /// The job keeps this buffer, since its suspended groups have their large private arrays there.
+    pub spill: Option<DeviceRange>,
     pub profile: Rc<RefCell<KernelProfile>>,
     /// Preparing it takes the host longer than running it takes the device.
     pub is_tiny: bool,

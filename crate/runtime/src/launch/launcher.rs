@@ -4,6 +4,7 @@ use super::arguments::BoundKernel;
 use super::job::{Job, LaunchState, Suspension};
 use super::printing::Printing;
 use super::profile::{self, KernelProfile};
+use super::spill::{self, SpillBuffer};
 use super::variants::{PreparedVariant, TINY_LAUNCH, TunedCode, VariantCache};
 use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, KernelCall, Metering, Meters};
 use crate::backend::interface::{Backend, DeviceInfo, Pending};
@@ -58,6 +59,7 @@ pub struct Launcher {
     profiles: RefCell<Profiles>,
     status: StatusBuffers,
     pub state: StateBuffer,
+    spill: SpillBuffer,
     /// The last dispatch that could be suspended had this serial number.
     serial: Cell<u32>,
     pub printing: Rc<Printing>,
@@ -98,6 +100,7 @@ impl Launcher {
             profiles: RefCell::default(),
             status: StatusBuffers::default(),
             state: StateBuffer::default(),
+            spill: SpillBuffer::default(),
             serial: Cell::default(),
             printing: Rc::default(),
             unflushed: Cell::default(),
@@ -150,7 +153,13 @@ impl Launcher {
             || attempt == Attempt::Continued
             || plan.width.min(most_printing) < grid.group_count();
         let watch = Watch { mode, every_loop };
-        let code = variant.tune(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced)?;
+        let compile =
+            |sliced| variant.tune(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced);
+        let mut code = compile(sliced)?;
+        let most_spilling = spill::most_groups(code.spill_bytes);
+        if most_spilling < grid.group_count() {
+            code = compile(true)?;
+        }
         if mode == Mode::Start {
             let room = Room::new(kernel.arguments.total_bytes(), self.max_buffer_bytes);
             plan.fit(&self.pace, &pace, grid, &code.watched, room);
@@ -159,13 +168,27 @@ impl Launcher {
                 plan.width = 1;
             }
         }
-        plan.width = plan.width.min(most_printing);
+        plan.width = plan.width.min(most_printing).min(most_spilling);
+        let spill =
+            self.spill.reserve(&*self.backend, code.spill_bytes, plan.width.min(grid.group_count()))?;
         let is_tiny = units < TINY_LAUNCH
             && mode == Mode::Off
             && !sliced
+            && spill.is_none()
             && !variant.prepared().variant.sliced
             && variant.print_bound.is_none();
-        Ok(Job { kernel: kernel.clone(), args, grid: *grid, variant, code, work, plan, profile, is_tiny })
+        Ok(Job {
+            kernel: kernel.clone(),
+            args,
+            grid: *grid,
+            variant,
+            code,
+            work,
+            plan,
+            spill,
+            profile,
+            is_tiny,
+        })
     }
 
     fn profile(&self, kernel: &BoundKernel) -> Rc<RefCell<KernelProfile>> {
@@ -275,6 +298,7 @@ impl Launcher {
                 suspended: None,
                 findings: None,
                 printf: None,
+                spill: None,
             };
             self.backend.run(&*code.code, &dispatch)?;
             last.argument_version = kernel.arguments.version;
@@ -321,6 +345,7 @@ impl Launcher {
             suspended: suspended.as_ref(),
             findings,
             printf: printf.as_ref(),
+            spill: job.spill.as_ref(),
         };
         self.backend.run(&*code.code, &dispatch)?;
         if let Some(state) = state {

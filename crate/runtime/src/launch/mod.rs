@@ -8,4 +8,5 @@ pub(crate) mod long_launch;
 pub(crate) mod printing;
 pub(crate) mod profile;
 pub(crate) mod range;
+mod spill;
 pub(crate) mod variants;

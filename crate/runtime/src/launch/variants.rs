@@ -83,6 +83,7 @@ pub struct TunedCode {
     pub watch: Watch,
     pub code: Box<dyn Any>,
     pub watched: Watched,
+    pub spill_bytes: u32,
 }
 
 impl TunedCode {
@@ -182,10 +183,10 @@ impl PreparedVariant {
         }
         let tuning = Tuning { proved: proved.clone(), sliced };
         let module = self.prepared().finish(&tuning, &mut verify_in_debug);
-        let Compiled { code, watched, warnings } =
+        let Compiled { code, watched, spill_bytes, warnings } =
             backend.compile(self.prepared(), module, watch).map_err(|fault| refusal(executable, &fault))?;
         executable.add_reports(&warnings);
-        let compiled = Rc::new(TunedCode { tuning, watch, code, watched });
+        let compiled = Rc::new(TunedCode { tuning, watch, code, watched, spill_bytes });
         all.push(compiled.clone());
         Ok(compiled)
     }

@@ -17,8 +17,6 @@ use webcl_passes::usage::Memory;
 /// A table up to this size is written out in the shader. Larger ones go into a buffer, since drivers
 /// copy a constant array for each invocation that indexes it.
 pub const INLINE_TABLE_BYTES: u32 = 64;
-/// Tint refuses a larger private array.
-const MAX_PRIVATE_BYTES: u32 = 65_532;
 /// A uniform buffer is sure to hold this much beside the other inputs.
 const MAX_ARGUMENT_BYTES: u32 = 16_384;
 
@@ -153,15 +151,13 @@ fn is_aligned(access: Access, bytes: u32) -> bool {
 }
 
 fn check_size(object: &Object) -> Result<(), Diagnostic> {
-    let (what, limit) = match (object.space, &object.storage) {
-        (Space::Private, Storage::Variable) => ("a private array", MAX_PRIVATE_BYTES),
-        (_, Storage::Argument { .. }) => ("an argument", MAX_ARGUMENT_BYTES),
-        _ => return Ok(()),
-    };
-    if object.size <= limit {
+    if !matches!(object.storage, Storage::Argument { .. }) || object.size <= MAX_ARGUMENT_BYTES {
         return Ok(());
     }
-    let message = format!("`{}` takes {} bytes; the limit for {what} is {limit}", object.name, object.size);
+    let message = format!(
+        "`{}` takes {} bytes; the limit for an argument is {MAX_ARGUMENT_BYTES}",
+        object.name, object.size
+    );
     Err(Diagnostic::error("private-memory-limit", object.span, message))
 }
 

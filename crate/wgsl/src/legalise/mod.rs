@@ -18,6 +18,7 @@ mod merge;
 mod narrow;
 mod pairs;
 mod residues;
+mod spill;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -25,6 +26,7 @@ mod wide;
 use crate::Target;
 pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
+pub use spill::{MAX_SPILL_BYTES, is_spilled};
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
 use webcl_passes::watchdog::{self, Mode, Watch, Watched};
@@ -59,6 +61,11 @@ pub fn run(
     };
     on_entry(&mut module, "merge", &mut |module, f| merge::run(module, f));
     on_entry(&mut module, "flatten-group", &mut |_, f| group.flatten(f));
+    let mut spilled = Ok(());
+    on_entry(&mut module, "spill", &mut |module, f| {
+        spilled = spill::run(module, f, group.id_range().iter().product(), target.max_private_bytes);
+    });
+    spilled?;
     // The watchdog can suspend a sub-group only with its whole group, so it must see the collectives.
     let lane_votes = group.max_lanes.is_some() && matches!(watch.mode, Mode::Off | Mode::Gated);
     let lower_collectives =

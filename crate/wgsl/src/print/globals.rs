@@ -138,6 +138,7 @@ impl<'a> Globals<'a> {
         matches!(
             storage,
             Storage::Buffer { .. }
+                | Storage::Spill
                 | Storage::Print
                 | Storage::Status
                 | Storage::Suspended
@@ -183,6 +184,7 @@ impl<'a> Globals<'a> {
             let size = self.legal.module.objects[id].size.next_multiple_of(16);
             let content = match &self.legal.module.objects[id].storage {
                 Storage::Buffer { .. } => self.buffer(array),
+                Storage::Spill => Content::Spill { size },
                 Storage::Print => Content::Printf,
                 Storage::Status => Content::Watchdog { size },
                 Storage::Suspended => Content::Suspended,

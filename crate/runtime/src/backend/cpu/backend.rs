@@ -165,7 +165,12 @@ impl Backend for Cpu {
     fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
         let code = webcl_cpu::emit(prepared, module, watch, engine::IS_SHARED)?;
         let watched = code.watched.clone();
-        Ok(Compiled { code: Box::new(Code { code, loaded: OnceCell::new() }), watched, warnings: Vec::new() })
+        Ok(Compiled {
+            code: Box::new(Code { code, loaded: OnceCell::new() }),
+            watched,
+            spill_bytes: 0,
+            warnings: Vec::new(),
+        })
     }
 
     fn load(&self, code: &dyn Any) -> Result<()> {

@@ -84,6 +84,7 @@ impl Backend for Gpu {
         let shader = webcl_wgsl::emit(prepared, module, watch, &self.target)?;
         Ok(Compiled {
             watched: shader.watched.clone(),
+            spill_bytes: shader.layout.spill_bytes(),
             warnings: shader.warnings.clone(),
             code: Box::new(Code {
                 shader,

@@ -43,6 +43,7 @@ pub fn run(recorder: &Recorder, code: &Code, loaded: &Loaded, dispatch: &Dispatc
         }
         Content::Tables { .. } => Some(Binding::whole(tables.next()?, false)),
         Content::Variables { .. } => unreachable!("the runtime passes the variables as a buffer"),
+        Content::Spill { .. } => dispatch.spill.map(own),
         Content::Printf => dispatch.printf.map(own),
         Content::Watchdog { .. } => Some(own(&dispatch.metering?.status)),
         Content::Suspended => Some(Binding::whole(

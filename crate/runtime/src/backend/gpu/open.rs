@@ -118,6 +118,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         int64_atomics: features.contains(INT64_ATOMICS),
         floats,
         clamps_indices: !extended,
+        max_private_bytes: if options.spills_always { 0 } else { Target::WEBGPU.max_private_bytes },
         ..Target::WEBGPU
     };
     let errors = ErrorScopes::new(&device);

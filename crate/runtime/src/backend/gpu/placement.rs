@@ -31,9 +31,9 @@ pub struct Placement {
     pub packs: Vec<u32>,
 }
 
-/// A shader needs at most so many bindings for itself: tables, `printf`, the sanitizer, and two for the
-/// watchdog.
-const OWN_BINDINGS: usize = 5;
+/// A shader needs at most so many bindings for itself: tables, `printf`, the sanitizer, spilled arrays, and two
+/// for the watchdog.
+const OWN_BINDINGS: usize = 6;
 
 pub fn binding_count(candidate: &Candidate) -> u32 {
     *candidate.binding_count.get_or_init(|| webcl_wgsl::storage_bindings(&candidate.prepared))
