@@ -47,6 +47,7 @@ pub fn kernel(rng: &mut Rng) -> Kernel {
         phases: Vec::new(),
         has_one_actor,
         forges_pointers,
+        is_generic: rng.u8(..3) == 0,
     };
     let usual_type = data(rng);
     let wildness = pick(rng, &[0, 0, 10, 35]);
@@ -78,6 +79,7 @@ fn objects(rng: &mut Rng, has_one_actor: bool) -> Vec<Object> {
         (Global, Argument),
         (Global, Argument),
         (Global, Argument),
+        (Global, Array),
         (Global, Image),
         (Constant, Argument),
         (Constant, Array),
@@ -92,7 +94,9 @@ fn objects(rng: &mut Rng, has_one_actor: bool) -> Vec<Object> {
             class = pick(rng, &classes);
         }
         let (space, kind) = class;
-        let writable = space == Private || space != Constant && rng.u8(..3) > 0;
+        // A global variable is hashed at the end, so only a lone actor may write it.
+        let can_write = space != Constant && (class != (Global, Array) || has_one_actor);
+        let writable = space == Private || can_write && rng.u8(..3) > 0;
         let readable = !writable || kind != Image && (has_one_actor || space == Private);
         let starts_zero = matches!(space, Local | Private) && writable && rng.u8(..4) == 0;
         Object { name: format!("m{index}"), space, kind, size: MAX_SIZE, readable, writable, starts_zero }

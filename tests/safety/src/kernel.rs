@@ -249,4 +249,6 @@ pub struct Kernel {
     /// The kernel may make pointers that the rules tie to no particular object. Its loops end whatever it
     /// reads.
     pub forges_pointers: bool,
+    /// Private, local and global pointers are all generic, and atomics are C11's.
+    pub is_generic: bool,
 }

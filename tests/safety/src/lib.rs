@@ -31,7 +31,7 @@ pub struct Totals {
 pub enum DeviceChoice {
     /// The wgpu device
     Gpu,
-    /// The same, kept to standard WGSL and WebGPU's default limits
+    /// The same, kept to standard WGSL and WebGPU's default limits, and once with private arrays spilled
     Portable,
     Cpu,
 }
@@ -50,17 +50,21 @@ pub fn source(seed: u64) -> String {
 impl Checker {
     /// `safety` is that of the first device.
     pub fn open(on: DeviceChoice, safety: Safety) -> Result<Checker> {
-        let open = |safety| match on {
+        let open = |safety, spills_always| match on {
             DeviceChoice::Cpu => Device::cpu(CpuOptions { safety, eager: true, ..CpuOptions::default() }),
             _ => block_on(Device::open(GpuOptions {
                 safety,
                 portable: on == DeviceChoice::Portable,
                 eager: true,
+                spills_always,
                 wgpu_checks: Some(false),
                 ..GpuOptions::default()
             })),
         };
-        let devices = [open(safety)?, open(Safety { remove_guards: false, ..Safety::FULL })?];
+        let devices = [
+            open(safety, on == DeviceChoice::Portable)?,
+            open(Safety { remove_guards: false, ..Safety::FULL }, false)?,
+        ];
         Ok(Checker { devices, totals: Totals::default() })
     }
 
@@ -71,10 +75,8 @@ impl Checker {
     pub fn check(&mut self, seed: u64) -> Result<()> {
         let (kernel, launches) = launch::choose(seed);
         let source = source::source(&kernel);
-        let built = Kernel::new(
-            &Executable::build("wild.cl", source.as_bytes(), &Options::default(), &|_| None)?,
-            "k",
-        )?;
+        let options = Options { language_version: Some(300), ..Options::default() };
+        let built = Kernel::new(&Executable::build("wild.cl", source.as_bytes(), &options, &|_| None)?, "k")?;
         for (launch, expected) in &launches {
             let Launch { local, groups, offset, scalars, actor, image_size, views, .. } = launch;
             self.compare(&kernel, &built, launch, expected).with_context(|| {
@@ -155,6 +157,7 @@ fn run(
     launch: &Launch,
     memories: &[Vec<u8>],
 ) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
+    // The queue has a new context, so the program's variables start afresh.
     let queue = Queue::on(device);
     let memories: Vec<_> =
         memories.iter().map(|bytes| queue.context().create_buffer_from(bytes)).collect::<Result<_, _>>()?;

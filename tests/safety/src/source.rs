@@ -56,9 +56,12 @@ fn list(items: impl Iterator<Item = String>) -> String {
 /// hashes, and for each buffer two that are unused but stretch its binding over the canaries.
 pub fn source(kernel: &Kernel) -> String {
     let mut printer = Printer { kernel, text: String::new(), depth: 0 };
-    for object in kernel.objects.iter().filter(|it| it.kind == Kind::Array && it.space == Space::Constant) {
+    let is_shared = |object: &&Object| matches!(object.space, Space::Constant | Space::Global);
+    for object @ Object { name, space, .. } in
+        kernel.objects.iter().filter(|it| it.kind == Kind::Array).filter(is_shared)
+    {
         let values = (0..length(object)).map(|at| object.unit().wrap(initial(at).into()).to_string());
-        printer.line(format!("constant {} {}[] = {{{}}};", object.unit().name, object.name, list(values)));
+        printer.line(format!("{space} {} {name}[] = {{{}}};", object.unit().name, list(values)));
     }
     let objects = kernel.objects.iter().filter_map(|Object { name, space, kind, writable, .. }| match kind {
         Kind::Argument => Some(format!("{space} uchar *{name}")),
@@ -110,7 +113,8 @@ impl Printer<'_> {
         }
         for space in Space::ALL.into_iter().filter(|&space| kernel.objects.iter().any(|it| it.space == space))
         {
-            self.line(format!("{space} uchar *{space}_pointer, *{space}_slots[{SLOTS}];"));
+            let qualifier = self.qualifier(space);
+            self.line(format!("{qualifier} uchar *{space}_pointer, *{space}_slots[{SLOTS}];"));
         }
         let own = || kernel.objects.iter().filter(|it| matches!(it.space, Space::Local | Space::Private));
         let each = |object: &Object| format!("for (int i = 0; i < {}; i++)", length(object));
@@ -138,7 +142,7 @@ impl Printer<'_> {
             }
         }
         self.line(barrier);
-        for object in own().filter(|object| object.writable) {
+        for object in kernel.objects.iter().filter(|object| object.writable && !object.is_buffer()) {
             self.line(format!("{} h = h * 31 + {};", each(object), element(object)));
         }
         self.line(format!("{acting}hashes[group * items + item] = h;"));
@@ -147,7 +151,11 @@ impl Printer<'_> {
     fn copy(&mut self, Copy { data, global, local, to_local, count, stride }: &Copy) {
         let mut sides = [(Space::Local, local), (Space::Global, global)];
         sides.rotate_left(usize::from(!to_local));
-        let sides = list(sides.into_iter().map(|(space, pointer)| self.typed(space, data, pointer)));
+        let sides = list(
+            sides
+                .into_iter()
+                .map(|(space, pointer)| format!("({space} {data} *){}", self.typed(space, data, pointer))),
+        );
         let call = match stride {
             Some(stride) => format!("async_work_group_strided_copy({sides}, {count}, {stride}, 0)"),
             None => format!("async_work_group_copy({sides}, {count}, 0)"),
@@ -157,8 +165,13 @@ impl Printer<'_> {
         ));
     }
 
+    /// Gives the address space that is written for a pointer into `space`.
+    fn qualifier(&self, space: Space) -> String {
+        if self.kernel.is_generic && space != Space::Constant { "generic".into() } else { space.to_string() }
+    }
+
     fn typed(&self, space: Space, ty: impl Display, pointer: &Pointer) -> String {
-        format!("({space} {ty} *){}", self.pointer(space, pointer))
+        format!("({} {ty} *){}", self.qualifier(space), self.pointer(space, pointer))
     }
 
     fn pointer(&self, space: Space, pointer: &Pointer) -> String {
@@ -171,7 +184,9 @@ impl Printer<'_> {
             Pointer::Add { base, step, index, subtract } => {
                 let base = match step {
                     Step::Data(data) => self.typed(space, data, base),
-                    Step::Row(size) => format!("({space} uchar (*)[{size}]){}", self.pointer(space, base)),
+                    Step::Row(size) => {
+                        format!("({} uchar (*)[{size}]){}", self.qualifier(space), self.pointer(space, base))
+                    }
                 };
                 format!("({base} {} {index})", if *subtract { '-' } else { '+' })
             }
@@ -181,7 +196,7 @@ impl Printer<'_> {
             Pointer::Bits(inner, None) => format!("(ulong){}", bytes(inner)),
             Pointer::Bits(inner, Some(added)) => format!("((uint){} + (uint){added})", bytes(inner)),
             Pointer::Loaded(from) => {
-                format!("*({space} uchar *global *){}", self.pointer(Space::Global, from))
+                format!("*({} uchar *global *){}", self.qualifier(space), self.pointer(Space::Global, from))
             }
         }
     }
@@ -240,10 +255,17 @@ impl Printer<'_> {
             Statement::Store { access, racing } => self.access(access, Some(&stored(access.data, *racing))),
             Statement::Atomic { function, space, pointer, racing } => {
                 let pointer = self.typed(*space, "uint", pointer);
+                let named = format!("({space} uint *){pointer}");
+                let is_generic = self.kernel.is_generic;
                 match *function {
-                    _ if *racing => format!("atomic_xchg({pointer}, {}u);", PATTERN as u32),
-                    "cmpxchg" => format!("h = h * 31 + atomic_cmpxchg({pointer}, 4u, h);"),
-                    _ => format!("h = h * 31 + atomic_{function}({pointer}, h);"),
+                    "add" | "sub" | "and" | "or" | "xor" | "min" | "max" if is_generic && !racing => {
+                        format!(
+                            "h = h * 31 + atomic_fetch_{function}_explicit({pointer}, h, memory_order_relaxed);"
+                        )
+                    }
+                    _ if *racing => format!("atomic_xchg({named}, {}u);", PATTERN as u32),
+                    "cmpxchg" => format!("h = h * 31 + atomic_cmpxchg({named}, 4u, h);"),
+                    _ => format!("h = h * 31 + atomic_{function}({named}, h);"),
                 }
             }
             Statement::Builtin(index, space, pointer) => {

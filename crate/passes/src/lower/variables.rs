@@ -2,7 +2,7 @@
 //!
 //! Each variable is an object of its own until it has its guards, so no access can leave one for another.
 
-use crate::lower::pointers::fixed_addresses;
+use crate::lower::pointers::FixedAddresses;
 use crate::{Passed, Variant, View};
 use rustc_hash::FxHashMap;
 use webcl_ir::{
@@ -32,14 +32,14 @@ pub fn exist_in(module: &Module) -> bool {
 /// Returns what the buffer holds before the first launch.
 pub fn initial_bytes(program: &Module) -> Vec<u8> {
     let (offsets, size) = offsets(program);
-    let addresses = fixed_addresses(program);
+    let addresses = FixedAddresses::of(program).objects;
     let mut all = vec![0; size as usize];
     for (&id, &offset) in &offsets {
         let Storage::Persistent { bytes, relocations } = &program.objects[id].storage else { continue };
         let own = &mut all[offset as usize..][..bytes.len()];
         own.copy_from_slice(bytes);
         for relocation in relocations {
-            let start = addresses.get(&relocation.object).copied().unwrap_or(0);
+            let start = addresses.get(&relocation.object).map_or(0, |&(start, _)| start);
             let address = start.wrapping_add_signed(relocation.offset);
             own[relocation.at as usize..][..4].copy_from_slice(&address.to_le_bytes());
         }

@@ -4,6 +4,7 @@ mod division;
 mod events;
 mod failures;
 mod host;
+mod language;
 mod launches;
 mod layers;
 mod migration;

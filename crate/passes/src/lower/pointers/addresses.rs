@@ -11,7 +11,7 @@ use crate::lower::variables;
 use crate::safety::guards;
 use rustc_hash::FxHashMap;
 use webcl_ir::order::sort_by_number;
-use webcl_ir::{Binary, Builder, Compare, Module, Object, ObjectId, Space, Storage, Value};
+use webcl_ir::{Binary, Builder, Compare, Module, ObjectId, Space, Storage, Value};
 
 /// The margins of one address space add up to at most this.
 const ALL_MARGINS: u32 = 1 << 28;
@@ -23,27 +23,37 @@ const ALIGNMENT: u32 = 256;
 const LOST: u32 = ALIGNMENT;
 /// The first margin starts here.
 const FIRST: u32 = MAX_MARGIN;
-/// An object with a fixed address has this margin.
-const FIXED_MARGIN: u32 = 4096;
+/// So many objects with fixed addresses have the greatest margin in each space, and the others have a narrow one.
+const WIDE_FIXED_MARGINS: usize = 64;
+const NARROW_MARGIN: u32 = 4096;
 
-/// Returns the objects that have the same address in every kernel, each with that address. A program's global
-/// variables carry pointers from one kernel to another, so in a program that has any, these are all that it declares.
-pub fn fixed_addresses(module: &Module) -> FxHashMap<ObjectId, u32> {
-    let mut addresses = FxHashMap::default();
-    if !variables::exist_in(module) {
-        return addresses;
-    }
-    let mut free = [FIRST; 2];
-    for (id, object) in module.objects.iter().filter(|(_, object)| is_declared(object)) {
-        let free = &mut free[usize::from(object.space == Space::Global)];
-        addresses.insert(id, free.wrapping_add(FIXED_MARGIN));
-        *free = free.wrapping_add(fixed_room(object));
-    }
-    addresses
+/// A program's global variables carry pointers from one kernel to another. So in a program that has any, all that it
+/// declares has the same address in every kernel.
+#[derive(Default)]
+pub struct FixedAddresses {
+    /// Each object has its start and its margin.
+    pub objects: FxHashMap<ObjectId, (u32, u32)>,
+    /// This is the room that the objects take in the constant space, and in the global one.
+    used: [u32; 2],
 }
 
-fn fixed_room(object: &Object) -> u32 {
-    object.size.next_multiple_of(ALIGNMENT) + 2 * FIXED_MARGIN
+impl FixedAddresses {
+    pub fn of(module: &Module) -> FixedAddresses {
+        let mut fixed = FixedAddresses::default();
+        if !variables::exist_in(module) {
+            return fixed;
+        }
+        for (space, used) in [Space::Constant, Space::Global].into_iter().zip(&mut fixed.used) {
+            let own =
+                module.objects.iter().filter(|(_, object)| object.space == space && is_declared(object));
+            for (at, (id, object)) in own.enumerate() {
+                let margin = if at < WIDE_FIXED_MARGINS { MAX_MARGIN } else { NARROW_MARGIN };
+                fixed.objects.insert(id, (used.wrapping_add(FIRST + margin), margin));
+                *used = used.wrapping_add(object.size.next_multiple_of(ALIGNMENT) + 2 * margin);
+            }
+        }
+        fixed
+    }
 }
 
 struct Placed {
@@ -61,28 +71,23 @@ impl Addresses {
     /// Emits the sums that place each object, and writes the addresses that tables hold.
     pub fn new(module: &mut Module, b: &mut Builder, analysis: &Analysis) -> Addresses {
         let mut addresses = Addresses(Vec::new());
-        let fixed = fixed_addresses(module);
+        let fixed = FixedAddresses::of(module);
         let mut free = Value::u32(FIRST);
-        for space in [Space::Constant, Space::Global, Space::Local, Space::Private] {
+        for (at, space) in
+            [Space::Constant, Space::Global, Space::Local, Space::Private].into_iter().enumerate()
+        {
             // Global addresses are the same either way, since they can outlive a launch.
             if space == Space::Global || !analysis.has_generic_bits {
-                let own = fixed.keys().map(|&id| &module.objects[id]).filter(|object| object.space == space);
-                free = Value::u32(own.map(fixed_room).fold(FIRST, u32::wrapping_add));
+                free = Value::u32(FIRST.wrapping_add(*fixed.used.get(at).unwrap_or(&0)));
             }
             let mut others = Vec::new();
             for &object in analysis.exposed.get(&space).into_iter().flatten() {
-                let Some(&start) = fixed.get(&object) else {
+                let Some(&(start, margin)) = fixed.objects.get(&object) else {
                     others.push(object);
                     continue;
                 };
-                let extent = Value::u32(module.objects[object].size + 2 * FIXED_MARGIN);
-                addresses.0.push(Placed {
-                    object,
-                    space,
-                    start: Value::u32(start),
-                    margin: FIXED_MARGIN,
-                    extent,
-                });
+                let extent = Value::u32(module.objects[object].size + 2 * margin);
+                addresses.0.push(Placed { object, space, start: Value::u32(start), margin, extent });
             }
             free = addresses.place(module, b, space, others, free);
         }

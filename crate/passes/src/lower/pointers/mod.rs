@@ -14,7 +14,7 @@ use crate::rewrite::{one, reopen, resume};
 use crate::safety::guards;
 use crate::safety::sanitize::{self, Recorder, Site, Target};
 use addresses::Addresses;
-pub(crate) use addresses::fixed_addresses;
+pub(crate) use addresses::FixedAddresses;
 use cranelift_entity::SecondaryMap;
 use offset::Offset;
 pub(crate) use targets::gcd;
