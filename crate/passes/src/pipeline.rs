@@ -235,7 +235,7 @@ impl Runner<'_> {
         let floats = capabilities.floats;
         let fused_mad = floats.singles == Singles::Fused;
         self.pass("input", f, |_, _| {});
-        self.pass("zero-private", f, |_, f| zero_init::private(f, safety.zero_init));
+        self.pass("zero-private", f, |module, f| zero_init::private(module, f, safety.zero_init));
         self.pass("launch", f, |module, f| {
             launch::answer_queries(f, variant, module.kernels[0].sub_group_size(), fused_mad)
         });

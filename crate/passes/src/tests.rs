@@ -53,7 +53,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         "unroll" => _ = unroll::fully(f, true),
         "watchdog" => _ = watchdog::run(module, f, &CAPABILITIES, LOCAL_SIZE, Watch::default()),
         "zero-local" => zero_init::local(module, f, LOCAL_SIZE, &CAPABILITIES),
-        "zero-private" => zero_init::private(f, true),
+        "zero-private" => zero_init::private(module, f, true),
         _ => panic!("no pass is called {pass}"),
     }
 }

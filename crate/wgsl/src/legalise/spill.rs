@@ -1,12 +1,12 @@
 //! Moves private arrays that are too large for WGSL into a buffer, which has room for each work-item of a dispatch.
 //!
-//! The buffer holds what earlier dispatches left, so a work-item clears each array before it reads any of it. A
+//! The buffer holds what earlier dispatches left, and `zero_init` has put a `Zero` before every access. A
 //! suspended work-item finds its arrays where it left them.
 
 use std::collections::BTreeMap;
 use webcl_ir::{
-    Access, Addressing, Binary, Block, Diagnostic, Function, Inst, Module, Object, ObjectId, Op, Query,
-    Shape, Space, Storage, Type, Value, Values,
+    Access, Addressing, Binary, Diagnostic, Function, Inst, Module, Object, Op, Query, Shape, Space, Storage,
+    Type, Value, Values,
 };
 use webcl_passes::rewrite::{reopen, resume};
 use webcl_passes::usage;
@@ -57,11 +57,6 @@ pub fn run(
         shape: Shape::Scalar { signed: false },
         storage: Storage::Spill,
     });
-    for &id in starts.keys() {
-        if !is_cleared_first(&entry.body, id) {
-            entry.body.insts.insert(0, Inst::new(Op::Zero(id), &[], module.objects[id].span));
-        }
-    }
     let (mut b, insts) = reopen(entry);
     let group = group_index(&mut b);
     let first = b.binary_with(Binary::Mul, group, items);
@@ -93,12 +88,4 @@ pub fn run(
         Some(inst.results.iter().map(|&reg| reg.into()).collect())
     });
     Ok(())
-}
-
-/// Returns whether each access to an object in this block comes after a `Zero`. A `goto` can pass one by.
-fn is_cleared_first(block: &Block, id: ObjectId) -> bool {
-    block.insts.iter().take_while(|inst| inst.op != Op::Zero(id)).all(|inst| {
-        inst.op.access().and_then(Access::object) != Some(id)
-            && inst.blocks.iter().all(|inner| is_cleared_first(inner, id))
-    })
 }
