@@ -116,6 +116,7 @@ fn units_that_disagree_are_told_where() {
             "struct s { float a; }; void f(struct s); void g(struct s x) { f(x); }",
             "1.cl:1 redefinition",
         ),
+        ("", &format!("extern kernel void f(int);{calls}"), "1.cl:2 undefined-name"),
         ("static void f(int x) {}", &format!("void f(int);{calls}"), "1.cl:2 undefined-name"),
         (
             "static constant int x = 1;",

@@ -24,7 +24,8 @@ impl Checker<'_> {
         // Only what a kernel reaches has to be defined, so kernels go first.
         for from_kernel in [true, false] {
             for root in 0..self.callees.len() {
-                if self.callees[root].is_kernel == from_kernel && visits[root] == Visit::Unseen {
+                let callee = &self.callees[root];
+                if (callee.is_kernel && callee.is_defined) == from_kernel && visits[root] == Visit::Unseen {
                     self.walk_calls(root, from_kernel && is_complete, &mut visits);
                 }
             }
