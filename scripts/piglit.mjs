@@ -1,19 +1,14 @@
 // Runs piglit's OpenCL programs through `webcl test`, which gets any arguments, such as `--share 1/8`.
 // With `--portable`, Tint then checks every shader that they compiled.
 
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { findDriver, NO_DRIVER } from "../tests/support/system.mjs";
-import { built, fail, installPackages, program, root, run } from "../tests/support/tools.mjs";
+import { findDriver, findPiglit, NO_DRIVER } from "../tests/support/system.mjs";
+import { buildWorkspace, built, fail, installPackages, program, root, run } from "../tests/support/tools.mjs";
 
 const FOLDERS = ["tests/cl/program", "generated_tests/cl"];
 
-const libraries = existsSync("/usr/lib") ? ["", ...readdirSync("/usr/lib")] : [];
-const places = process.env.PIGLIT
-  ? [process.env.PIGLIT]
-  : libraries.map((name) => join("/usr/lib", name, "piglit"));
-const piglit = places.find((place) => FOLDERS.every((folder) => existsSync(join(place, folder))));
-if (!piglit) fail(`install the package piglit, or set PIGLIT to a folder that has ${FOLDERS.join(" and ")}`);
+const piglit = findPiglit(FOLDERS);
 
 const options = process.argv.slice(2);
 if (!options.some((option) => option.startsWith("--device"))) options.push("--device=gpu");
@@ -22,8 +17,7 @@ installPackages();
 if (!options.some((option) => option.endsWith("cpu"))) {
   Object.assign(process.env, findDriver() ?? fail(`the tests need ${NO_DRIVER}`));
 }
-// The same selection as in `npm test`, so that nothing is built twice.
-run("cargo", ["build", "--workspace", "--exclude=webcl-bindgen", "--all-targets"]);
+buildWorkspace();
 
 const shaders = built("piglit-shaders");
 rmSync(shaders, { recursive: true, force: true });

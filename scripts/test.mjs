@@ -9,7 +9,15 @@ import {
   hasOpenCLHeaders,
   NO_DRIVER,
 } from "../tests/support/system.mjs";
-import { fail, filesUnder, installPackages, root, run } from "../tests/support/tools.mjs";
+import {
+  buildWorkspace,
+  fail,
+  filesUnder,
+  installPackages,
+  root,
+  run,
+  WORKSPACE,
+} from "../tests/support/tools.mjs";
 
 installPackages();
 const driver = findDriver();
@@ -23,10 +31,8 @@ const missing = [
 if (missing.length > 0) fail(`the tests need\n${missing.map((need) => `  - ${need}`).join("\n")}`);
 Object.assign(process.env, driver);
 
-// Both commands select the same packages and features, so wgpu is built once.
-const workspace = ["--workspace", "--exclude=webcl-bindgen"];
-run("cargo", ["build", ...workspace, "--all-targets"]);
-run("cargo", ["test", ...workspace, "--no-fail-fast"]);
+buildWorkspace();
+run("cargo", ["test", ...WORKSPACE, "--no-fail-fast"]);
 
 run(process.execPath, ["scripts/build.mjs"]);
 const files = filesUnder(join(root, "tests"), /\.test\.mjs$/);

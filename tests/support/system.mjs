@@ -1,9 +1,9 @@
 // Finds what the tests need of the machine: Chromium, a sound Vulkan driver and a native OpenCL driver.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
-import { filesUnder, root } from "./tools.mjs";
+import { fail, filesUnder, root } from "./tools.mjs";
 
 const linux = process.platform === "linux";
 
@@ -26,6 +26,18 @@ export function findChromium() {
 
 export function hasOpenCL() {
   return !linux || manifests([process.env.OCL_ICD_VENDORS ?? "/etc/OpenCL/vendors"], /\.icd$/).length > 0;
+}
+
+/** Finds piglit's folder, which must have these `parts`: the one named in PIGLIT, or the installed one. */
+export function findPiglit(parts) {
+  const libraries = existsSync("/usr/lib") ? ["", ...readdirSync("/usr/lib")] : [];
+  const places = process.env.PIGLIT
+    ? [process.env.PIGLIT]
+    : libraries.map((name) => join("/usr/lib", name, "piglit"));
+  const found = places.find((place) => parts.every((part) => existsSync(join(place, part))));
+  return (
+    found ?? fail(`install the package piglit, or set PIGLIT to a folder that has ${parts.join(" and ")}`)
+  );
 }
 
 /** Finds a Python that has PyOpenCL: the one named in PYTHON, the first on PATH, or the system's own. */

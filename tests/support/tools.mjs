@@ -35,6 +35,13 @@ export function installPackages() {
   if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) npm("ci", "--include=dev");
 }
 
+/** With this one selection of packages and features, wgpu is built once for all the tests. */
+export const WORKSPACE = ["--workspace", "--exclude=webcl-bindgen"];
+
+export function buildWorkspace() {
+  run("cargo", ["build", ...WORKSPACE, "--all-targets"]);
+}
+
 /** Gives a path in cargo's target folder. */
 export function built(...path) {
   const { target_directory } = JSON.parse(output("cargo", ["metadata", "--no-deps", "--format-version=1"]));

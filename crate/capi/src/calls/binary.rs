@@ -2,13 +2,7 @@
 //!
 //! A binary holds a program's source, the headers that it included and its options, and no code. Loading one
 //! compiles that source as any other, so no binary can get round the guards, and each works on every device.
-//!
-//! | Bytes | Content |
-//! | --- | --- |
-//! | 8 | `WEBCLBIN` |
-//! | 4 | The format's version, little-endian |
-//! | 4 | The CRC-32 of the rest, little-endian |
-//! | The rest | A [`Binary`], in postcard's encoding |
+//! `docs/driver.md` has the format.
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -19,6 +19,7 @@ type Notify = Option<extern "system" fn(Handle<Program>, UserData)>;
 
 /// Diagnostics give a program's own source this name.
 const FILE_NAME: &str = "program.cl";
+const MAX_UNITS: usize = 4096;
 
 /// A unit that may be compiled for the first time. It then gets its headers from `search`, and keeps them.
 struct Input<'a> {
@@ -70,6 +71,9 @@ fn make(
     kind: BinaryKind,
     inputs: Vec<Input>,
 ) -> Result<()> {
+    if inputs.len() > MAX_UNITS {
+        fail!(CL_OUT_OF_RESOURCES, "a program has at most {MAX_UNITS} units, not {}", inputs.len());
+    }
     let sanitize = call.settings.as_ref().is_some_and(|settings| settings.sanitizes);
     let base = Options { sanitize, device_version: Some(300), ..device.build_options(false) };
     let mut parsed = vec![base; inputs.len()];

@@ -31,9 +31,12 @@ impl Deferred {
     }
 }
 
-/// Events' callbacks that are due, oldest first. Each keeps an object alive until it has run. Clones share the list.
+/// An event's callback, with the event, which it keeps alive until it has run.
+type DueCallback = (Callback, Rc<dyn Any>);
+
+/// Events' callbacks that are due, oldest first. Clones share the list.
 #[derive(Clone, Default)]
-pub struct DueCallbacks(pub(super) Rc<RefCell<VecDeque<(Callback, Rc<dyn Any>)>>>);
+pub struct DueCallbacks(pub(super) Rc<RefCell<VecDeque<DueCallback>>>);
 
 impl DueCallbacks {
     pub fn push(&self, callback: impl FnOnce() + Send + 'static, object: Rc<dyn Any>) {
