@@ -114,6 +114,11 @@ pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
 /// A work-item is named by the id of its group and its local index.
 pub type Item = ([u32; 3], u32);
 
+/// Returns the size of one group of a launch, which is less than the `local` size at an uneven edge.
+pub fn group_size(global: [u32; 3], local: [u32; 3], group: [u32; 3]) -> [u32; 3] {
+    [0, 1, 2].map(|d| local[d].min(global[d] - group[d] * local[d]))
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Fault {
     /// The address is that of the later access.
@@ -186,7 +191,9 @@ pub struct Detector {
     is_resuming: bool,
     /// This holds the bytes in a cell for each event, or zero if nothing writes to the event's memory.
     granularities: Vec<u32>,
-    items: u32,
+    /// These are the launch's sizes.
+    global: [u32; 3],
+    local: [u32; 3],
     /// This is the id of the dispatch's first group.
     first_group: [u32; 3],
     groups: Vec<[u32; 3]>,
@@ -206,9 +213,9 @@ pub struct Detector {
 }
 
 impl Detector {
-    /// Makes a detector for a launch in groups of `items` work-items.
-    pub fn new(items: u32) -> Detector {
-        Detector { items, ..Detector::default() }
+    /// Makes a detector for a launch of these sizes.
+    pub fn new(global: [u32; 3], local: [u32; 3]) -> Detector {
+        Detector { global, local, ..Detector::default() }
     }
 
     /// Prepares for a dispatch of the code with these events. It either starts at `first_group`, or with
@@ -268,8 +275,9 @@ impl Detector {
                     self.epochs[memory] += 1;
                     self.group_epochs[memory] = self.epochs[memory];
                 }
-                let absent = (0..self.items).find(|&item| arrived.get(item as usize) != Some(&item));
                 let group = self.groups[self.groups.len() - 1];
+                let items = group_size(self.global, self.local, group).iter().product();
+                let absent = (0..items).find(|&item| arrived.get(item as usize) != Some(&item));
                 self.open =
                     self.open.or(absent.map(|absent| (((group, first), self.barrier), (group, absent))));
             }

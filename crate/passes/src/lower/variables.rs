@@ -25,6 +25,14 @@ fn offsets(module: &Module) -> (FxHashMap<ObjectId, u32>, u32) {
     (offsets, size)
 }
 
+/// Returns the variable that holds a byte of the buffer, and that byte's offset in it.
+pub fn locate(module: &Module, byte: u32) -> Option<(&Object, u32)> {
+    offsets(module).0.into_iter().find_map(|(id, start)| {
+        let object = &module.objects[id];
+        Some((object, byte.checked_sub(start).filter(|&offset| offset < object.size)?))
+    })
+}
+
 pub fn exist_in(module: &Module) -> bool {
     module.objects.values().any(|object| matches!(object.storage, Storage::Persistent { .. }))
 }

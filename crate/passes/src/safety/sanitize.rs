@@ -60,11 +60,14 @@ pub fn decode(sites: &[Site], findings: &[u8]) -> Vec<Record> {
     records
 }
 
-/// Returns whether a check is certain to pass.
+/// Returns whether a check is certain to pass, and can go. One of a program's variable stays, since only a kernel
+/// with some check is watched for races.
 pub(crate) fn is_met(module: &Module, check: Check, pointer: Value) -> bool {
     let Value::Address { object, offset, .. } = pointer else { return false };
-    u32::try_from(offset)
-        .is_ok_and(|offset| offset % check.align == 0 && offset + check.size <= module.objects[object].size)
+    !matches!(module.objects[object].storage, Storage::Persistent { .. })
+        && u32::try_from(offset).is_ok_and(|offset| {
+            offset % check.align == 0 && offset + check.size <= module.objects[object].size
+        })
 }
 
 /// Returns whether an object is an image. Only the library accesses those, and it needs no checks.

@@ -46,10 +46,31 @@ fn the_sanitizer_names_a_variable_and_the_work_item_of_an_uneven_group() {
         host.queue.finish().unwrap();
         let [found] = &launch.findings()[..] else { panic!("{:?}", launch.findings()) };
         assert_eq!(
-            (found.object.as_deref(), found.object_size, found.global_id),
+            (found.object.as_deref(), found.object_size, found.work_item),
             (Some("seen"), 20, [5, 1, 0])
         );
     }
+}
+
+#[test]
+fn the_race_check_knows_variables_atomics_and_uneven_groups() {
+    let source = "int plain[2], raced[2];
+        atomic_int count;
+        kernel void k(int late) {
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            atomic_store(&count, atomic_load(&count) + plain[0]);
+            if (get_global_id(0) == 5 && get_global_id(1) <= late) raced[1] = get_global_id(1) + 1;
+        }";
+    let k = kernel_with(source, &options("-cl-std=CL3.0 -cl-sanitize"));
+    let [_, cpu] = hosts();
+    let findings = |late: i32| {
+        let launch = cpu.launch(&k, &[Arg::Value(&late.to_le_bytes())], Range::new(&[6, 2]).local(&[4, 2]));
+        cpu.queue.finish().unwrap();
+        launch.findings()
+    };
+    assert!(findings(0).is_empty(), "{:?}", findings(0));
+    let [race] = &findings(1)[..] else { panic!("{:?}", findings(1)) };
+    assert_eq!((race.object.as_deref(), race.offset, race.work_item), (Some("raced"), Some(4), [5, 1, 0]));
 }
 
 #[test]

@@ -199,7 +199,7 @@ impl Backend for Cpu {
         let mut detector = self.detector.borrow_mut();
         if !code.events.is_empty() {
             let resumes = dispatch.metering.is_some_and(|metering| metering.resumes);
-            let detector = detector.get_or_insert_with(|| Detector::new(call.grid.items_per_group()));
+            let detector = detector.get_or_insert_with(|| Detector::new(call.grid.global, call.grid.local));
             detector.begin_dispatch(&prepared.module, &code.events, (!resumes).then_some(slice.first));
         }
         let items = u64::from(groups) * u64::from(call.grid.items_per_group());

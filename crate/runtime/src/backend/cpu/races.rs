@@ -3,18 +3,30 @@
 use super::heap::address_of;
 use crate::backend::dispatch::{Grid, KernelCall};
 use crate::report::finding::{Finding, Rival};
-use webcl_cpu::races::{Fault, Item, Kind};
-use webcl_ir::{Diagnostic, Storage};
-use webcl_passes::Prepared;
+use webcl_cpu::races::{Fault, Item, Kind, group_size};
+use webcl_ir::{Diagnostic, Module, Object, ObjectId, Storage};
+use webcl_passes::{Prepared, variables};
 
 fn global_id(grid: &Grid, (group, index): Item) -> [u32; 3] {
-    let [x, y, _] = grid.local;
+    let [x, y, _] = group_size(grid.global, grid.local, group);
     let local = [index % x, index / x % y, index / (x * y)];
     [0, 1, 2].map(|d| grid.offset[d] + group[d] * grid.local[d] + local[d])
 }
 
 fn access(kind: Kind) -> &'static str {
     if kind == Kind::Read { "read" } else { "write" }
+}
+
+/// Gives the object that the source has at an address, and the offset in it if that is known.
+fn locate<'a>(call: KernelCall, module: &'a Module, id: ObjectId, address: u32) -> (&'a Object, Option<u32>) {
+    let object = &module.objects[id];
+    let Storage::Buffer { arg, .. } = object.storage else { return (object, None) };
+    let offset = call.memory(arg).map(|range| address - address_of(&range.allocation) - range.origin);
+    let is_variables = arg as usize == call.signature.args.len();
+    match offset.filter(|_| is_variables).and_then(|offset| variables::locate(module, offset)) {
+        Some((variable, offset)) => (variable, Some(offset)),
+        None => (object, offset),
+    }
 }
 
 pub fn describe(call: KernelCall, prepared: &Prepared, fault: Fault, count: u32) -> Finding {
@@ -45,7 +57,7 @@ pub fn describe(call: KernelCall, prepared: &Prepared, fault: Fault, count: u32)
     };
     match fault {
         Fault::Race { earlier: (other, first), later: (item, second), address } => {
-            let object = &prepared.module.objects[second.object];
+            let (object, offset) = locate(call, &prepared.module, second.object, address);
             let [theirs, ours] = [first, second].map(|touch| match touch.kind {
                 Kind::Atomic => "an atomic update".into(),
                 kind => format!("a {}", access(kind)),
@@ -64,18 +76,12 @@ pub fn describe(call: KernelCall, prepared: &Prepared, fault: Fault, count: u32)
             );
             let diagnostic =
                 Diagnostic::error("data-race", second.span, message).see(first.span, "the other access");
-            let start = match object.storage {
-                Storage::Buffer { arg, .. } => {
-                    call.memory(arg).map(|range| address_of(&range.allocation) + range.origin)
-                }
-                _ => None,
-            };
             Finding {
                 access: access(second.kind),
                 size: second.size,
                 object: Some(object.name.to_string()),
                 object_size: call.size_of(object),
-                offset: start.map(|start| (address - start).into()),
+                offset: offset.map(Into::into),
                 ..plain(&diagnostic, item, rival(other, Some(first.span), access(first.kind)))
             }
         }
