@@ -10,8 +10,8 @@ use crate::calls::program::Program;
 use crate::calls::queue::Queue;
 use crate::calls::sampler::Sampler;
 use crate::calls::{
-    absent, build, context, device, event, image, kernel, launch, map, memory, order, platform, program,
-    queue, references, sampler, sub_group, transfer,
+    absent, arguments, build, context, device, event, image, kernel, launch, map, memory, order, platform,
+    program, queue, references, sampler, sub_group, transfer,
 };
 use crate::driver::call::status;
 use opencl_sys::cl_icd::_cl_icd_dispatch;
@@ -103,7 +103,7 @@ static TABLE: _cl_icd_dispatch = table! {
     clCreateImage2D: image::create_image_2d,
     clCreateImage3D: image::create_image_3d,
     clRetainMemObject: references::retain::<Memory>,
-    clReleaseMemObject: references::release::<Memory>,
+    clReleaseMemObject: arguments::release_mem_object,
     clGetSupportedImageFormats: image::get_supported_image_formats,
     clGetMemObjectInfo: memory::get_mem_object_info,
     clGetImageInfo: image::get_image_info,
@@ -123,7 +123,7 @@ static TABLE: _cl_icd_dispatch = table! {
     clCreateKernelsInProgram: kernel::create_kernels_in_program,
     clRetainKernel: references::retain::<Kernel>,
     clReleaseKernel: references::release::<Kernel>,
-    clSetKernelArg: kernel::set_kernel_arg,
+    clSetKernelArg: arguments::set_kernel_arg,
     clGetKernelInfo: kernel::get_kernel_info,
     clGetKernelWorkGroupInfo: kernel::get_kernel_work_group_info,
     clWaitForEvents: event::wait_for_events,

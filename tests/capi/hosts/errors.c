@@ -76,6 +76,21 @@ static void absent_features(void) {
   EQUAL(clGetHostTimer(device, &(cl_ulong){0}), CL_INVALID_OPERATION);
 }
 
+// The CPU device has 4 GiB, so the buffers fit only if each release frees one.
+static void released_arguments(void) {
+  cl_program program = QUERY(cl_program, clGetKernelInfo, kernel_of("kernel void k(global int *out) { *out = 1; }"), CL_KERNEL_PROGRAM);
+  int is_cpu = QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+  for (int i = 0; i < 40; i++) {
+    cl_kernel kernel = MAKE(clCreateKernel, program, "k");
+    cl_mem buffer = buffer_of(is_cpu ? 128 << 20 : 4, NULL);
+    SET(kernel, 0, buffer);
+    launch(queue, kernel, 1);
+    OK(clReleaseMemObject(buffer));
+    OK(clFinish(queue));
+    EQUAL(clEnqueueTask(queue, kernel, NO_EVENTS), CL_INVALID_KERNEL_ARGS);
+  }
+}
+
 static void failed_user_event(void) {
   cl_event gate = MAKE(clCreateUserEvent, context);
   cl_mem buffer = buffer_of(4, &(cl_int){1});
@@ -131,6 +146,7 @@ int main(void) {
   sizes();
   flags();
   absent_features();
+  released_arguments();
   failed_user_event();
   unlinked_programs();
   damaged_binaries();

@@ -57,6 +57,10 @@ impl<T> Handle<T> {
         Handle(address, PhantomData)
     }
 
+    pub fn address(self) -> usize {
+        self.0
+    }
+
     pub fn is_null(self) -> bool {
         self.0 == 0
     }

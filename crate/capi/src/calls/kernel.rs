@@ -1,24 +1,48 @@
-//! Kernels, their arguments and their queries.
+//! Kernels and their queries.
 
-use super::memory::{Content, Memory};
+use super::memory::Memory;
 use super::program::Program;
-use super::sampler::Sampler;
 use crate::boundary::error::{Result, fail};
 use crate::boundary::handle::{Handle, Kind, Listener, Ref};
-use crate::boundary::host::HostPointer;
 use crate::boundary::info::{Info, unknown_query};
 use crate::boundary::pointer::{In, Out};
 use crate::driver::call::{Call, create, status};
 use opencl_sys::*;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_char;
 use webcl_ir::{ArgumentKind, ImageAccess, Qualifiers, Space};
-use webcl_runtime::{Arg, Device, MemoryAccess};
+use webcl_runtime::Device;
 
 #[derive(Clone)]
 pub struct Kernel {
     pub own: RefCell<webcl_runtime::Kernel>,
     pub program: Ref<Program>,
+    pub launch_count: Cell<u64>,
+    /// For each argument that is a memory object, this has its handle and the count of launches when it was set.
+    memories: RefCell<Vec<Option<(Handle<Memory>, u64)>>>,
+}
+
+impl Kernel {
+    fn new(own: webcl_runtime::Kernel, program: Ref<Program>) -> Kernel {
+        let memories = vec![None; own.signature().args.len()].into();
+        Kernel { own: own.into(), program, launch_count: Cell::new(0), memories }
+    }
+
+    pub fn note_argument(&self, index: usize, memory: Option<Handle<Memory>>) {
+        self.memories.borrow_mut()[index] = memory.map(|memory| (memory, self.launch_count.get()));
+    }
+
+    /// Unsets the arguments that are this object, if a launch has used them.
+    pub fn let_go_of(&self, memory: Handle<Memory>) {
+        for (index, entry) in self.memories.borrow_mut().iter_mut().enumerate() {
+            let is_spent = |(own, set_at): &mut (Handle<Memory>, u64)| {
+                own.address() == memory.address() && *set_at < self.launch_count.get()
+            };
+            if entry.take_if(is_spent).is_some() {
+                self.own.borrow_mut().unset_arg(index);
+            }
+        }
+    }
 }
 
 impl Kind for Kernel {
@@ -39,7 +63,7 @@ pub extern "system" fn create_kernel(
         let program = call.get(program)?;
         let Some(name) = name.to_text() else { fail!(CL_INVALID_VALUE, "the kernel's name cannot be null") };
         let own = program.own.borrow().kernel(&name)?;
-        Ok(Kernel { own: own.into(), program })
+        Ok(Kernel::new(own, program))
     })
 }
 
@@ -57,8 +81,7 @@ pub extern "system" fn create_kernels_in_program(
         }
         count.set(all.len() as u32);
         if !kernels.is_null() {
-            let add =
-                |own| call.registry.add(Kernel { own: RefCell::new(own), program: program.clone() }).retain();
+            let add = |own| call.registry.add(Kernel::new(own, program.clone())).retain();
             kernels.set_all(&all.into_iter().map(add).collect::<Vec<_>>());
         }
         Ok(())
@@ -67,79 +90,6 @@ pub extern "system" fn create_kernels_in_program(
 
 pub extern "system" fn clone_kernel(kernel: Handle<Kernel>, code: Out<cl_int>) -> Handle<Kernel> {
     create(code, |call| Ok(Kernel::clone(&*call.get(kernel)?)))
-}
-
-pub extern "system" fn set_kernel_arg(
-    kernel: Handle<Kernel>,
-    index: u32,
-    size: usize,
-    value: HostPointer,
-) -> cl_int {
-    status(|call| {
-        let kernel = call.get(kernel)?;
-        let mut own = kernel.own.borrow_mut();
-        let kind = own.parameter(index as usize)?.kind.clone();
-        let mut set = |arg: Arg| Ok(own.set_arg(index as usize, arg)?);
-        match kind {
-            ArgumentKind::Pointer { space: Space::Local, .. } if value.is_null() => {
-                set(Arg::Local(size as u64))
-            }
-            ArgumentKind::Pointer { space: Space::Local, .. } => {
-                fail!(
-                    CL_INVALID_ARG_VALUE,
-                    "argument {index} is a __local pointer, so its value must be null"
-                )
-            }
-            ArgumentKind::Pointer { .. } => match handle_at::<Memory>(value, size)? {
-                Some(handle) if !handle.is_null() => set(memory_arg(&*call.get(handle)?)),
-                _ => set(Arg::Null),
-            },
-            ArgumentKind::Image { access, .. } => set(memory_arg(&*image_at(call, value, size, access)?)),
-            ArgumentKind::Sampler => {
-                set(Arg::Sampler(call.get(handle_at::<Sampler>(value, size)?.unwrap_or_default())?.own))
-            }
-            ArgumentKind::Value(number) => set(value_arg(value, size, number.size())?),
-            ArgumentKind::Record { size: expected, .. } => set(value_arg(value, size, expected)?),
-        }
-    })
-}
-
-fn check_size(size: usize, expected: usize) -> Result<()> {
-    if size != expected {
-        fail!(CL_INVALID_ARG_SIZE, "the argument takes {expected} bytes, not {size}");
-    }
-    Ok(())
-}
-
-fn value_arg<'a>(value: HostPointer, size: usize, expected: u32) -> Result<Arg<'a>> {
-    if value.is_null() {
-        fail!(CL_INVALID_ARG_VALUE, "the argument's value cannot be null");
-    }
-    check_size(size, expected as usize)?;
-    Ok(Arg::Value(value.bytes(0..expected.into())))
-}
-
-fn handle_at<T>(value: HostPointer, size: usize) -> Result<Option<Handle<T>>> {
-    check_size(size, size_of::<Handle<T>>())?;
-    Ok(value.as_input().get())
-}
-
-fn image_at(call: &Call, value: HostPointer, size: usize, access: ImageAccess) -> Result<Ref<Memory>> {
-    let image = call.get(handle_at::<Memory>(value, size)?.unwrap_or_default())?;
-    image.image()?;
-    match (access, image.flags.access()) {
-        (_, MemoryAccess::ReadWrite)
-        | (ImageAccess::ReadOnly, MemoryAccess::ReadOnly)
-        | (ImageAccess::WriteOnly, MemoryAccess::WriteOnly) => Ok(image),
-        _ => fail!(CL_INVALID_ARG_VALUE, "the image's flags do not allow the parameter's access"),
-    }
-}
-
-fn memory_arg(memory: &Memory) -> Arg<'_> {
-    match &memory.content {
-        Content::Buffer(buffer) => Arg::Buffer(buffer),
-        Content::Image(image, _) => Arg::Image(image),
-    }
 }
 
 pub extern "system" fn get_kernel_info(

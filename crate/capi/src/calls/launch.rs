@@ -60,6 +60,7 @@ fn sizes(list: In<usize>, dimensions: usize) -> Option<[u64; 3]> {
 fn launch(request: &Request, kernel: &Kernel, range: &Range) -> Result<webcl_runtime::Event> {
     let own = kernel.own.borrow();
     let event = request.queue.own.enqueue_launch(&own, range, &request.wait_list)?;
+    kernel.launch_count.update(|count| count + 1);
     if kernel.program.is_sanitized.get() {
         let reported = kernel.program.reported.clone();
         let name = own.name().to_owned();

@@ -9,7 +9,7 @@ use crate::boundary::info::Info;
 use crate::boundary::pointer::{In, Out, Properties, UserData};
 use crate::driver::call::{Call, create, status};
 use opencl_sys::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use webcl_runtime::{Buffer, Data, Image, Mapping};
@@ -23,6 +23,8 @@ pub struct Memory {
     pub mirror: Rc<Mirror>,
     /// These maps have yet to be unmapped. They are kept by the pointer that each gave, oldest first.
     pub mappings: RefCell<FxHashMap<HostPointer, Vec<Mapping>>>,
+    /// These are the handles of the kernels that have had the object as an argument.
+    pub kernels: Rc<RefCell<FxHashSet<usize>>>,
     pub properties: Vec<u64>,
 }
 
@@ -95,6 +97,7 @@ impl Memory {
             parent: None,
             mirror,
             mappings: RefCell::default(),
+            kernels: Rc::default(),
             properties: Vec::new(),
         }
     }
@@ -109,6 +112,7 @@ impl Memory {
             parent: Some(parent),
             mirror: Rc::new(Mirror { destructors: Destructors::new(call), place }),
             mappings: RefCell::default(),
+            kernels: Rc::default(),
             properties: Vec::new(),
         }
     }

@@ -1,6 +1,7 @@
 //! The entry points, each named as the C API names it, and the objects behind their handles.
 
 pub mod absent;
+pub mod arguments;
 pub mod binary;
 pub mod build;
 pub mod context;

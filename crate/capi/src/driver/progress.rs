@@ -6,12 +6,13 @@
 
 use super::call::{Call, STACK_BYTES};
 use super::exit;
-use super::state::{CHANGED, Demand, GPU};
+use super::state::{CHANGED, Demand, DueCallback, GPU};
 use crate::boundary::error::{Result, fail};
 use parking_lot::MutexGuard;
+use std::cell::Cell;
 use std::sync::Once;
 use std::task::Waker;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use webcl_runtime::{Device, Event, NextPoll};
 
 /// A busy GPU is polled at least this often.
@@ -19,8 +20,12 @@ const POLL_PERIOD: Duration = Duration::from_micros(500);
 /// A host that only enqueues polls after so many commands, which frees those that have ended.
 const COMMANDS_PER_POLL: u32 = 4096;
 /// Hosts often expect an event's callbacks to have run when a wait returns. A callback may need a mutex that the
-/// waiting thread holds, though, so the wait gives them only this long.
+/// waiting thread holds, though, so the wait gives up this long after the oldest became due.
 const CALLBACK_PATIENCE: Duration = Duration::from_millis(20);
+
+thread_local! {
+    static RUNS_CALLBACKS: Cell<bool> = const { Cell::new(false) };
+}
 
 impl Call {
     /// Prepares to wait for these devices, which have just been opened.
@@ -93,13 +98,13 @@ impl Call {
     }
 
     pub fn await_callbacks(&mut self) {
-        let mut deadline = None;
-        while self.is_in_callback.get() || !self.due_callbacks.0.borrow().is_empty() {
-            let deadline = *deadline.get_or_insert_with(|| Instant::now() + CALLBACK_PATIENCE);
-            if CHANGED.wait_until(&mut self.driver, deadline).timed_out() {
-                break;
-            }
-        }
+        let oldest = |call: &Call| {
+            call.running_callback.get().or_else(|| call.due_callbacks.0.borrow().front().map(|due| due.since))
+        };
+        let Some(since) = oldest(self).filter(|_| !RUNS_CALLBACKS.get()) else { return };
+        while oldest(self).is_some()
+            && !CHANGED.wait_until(&mut self.driver, since + CALLBACK_PATIENCE).timed_out()
+        {}
     }
 
     /// This is one turn of the worker thread.
@@ -124,10 +129,13 @@ impl Call {
     /// This is one turn of the callbacks' thread.
     fn run_callback(&mut self) {
         let next = self.due_callbacks.0.borrow_mut().pop_front();
-        let Some((callback, _object)) = next else { return CHANGED.wait(&mut self.driver) };
-        self.is_in_callback.set(true);
+        let Some(DueCallback { callback, since, _event }) = next else {
+            return CHANGED.wait(&mut self.driver);
+        };
+        RUNS_CALLBACKS.set(true);
+        self.running_callback.set(Some(since));
         MutexGuard::unlocked(&mut self.driver, callback);
-        self.is_in_callback.set(false);
+        self.running_callback.set(None);
         CHANGED.notify_all();
     }
 }

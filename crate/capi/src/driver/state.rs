@@ -10,6 +10,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::{LazyLock, OnceLock};
+use std::time::Instant;
 use webcl_runtime::{Device, Platform, wgpu};
 
 pub(super) static DRIVER: LazyLock<Mutex<Driver>> = LazyLock::new(|| Mutex::new(Driver::new()));
@@ -31,16 +32,24 @@ impl Deferred {
     }
 }
 
-/// An event's callback, with the event, which it keeps alive until it has run.
-type DueCallback = (Callback, Rc<dyn Any>);
+pub(super) struct DueCallback {
+    pub callback: Callback,
+    pub since: Instant,
+    /// The event's handle stays valid until the callback has run.
+    pub _event: Rc<dyn Any>,
+}
 
 /// Events' callbacks that are due, oldest first. Clones share the list.
 #[derive(Clone, Default)]
 pub struct DueCallbacks(pub(super) Rc<RefCell<VecDeque<DueCallback>>>);
 
 impl DueCallbacks {
-    pub fn push(&self, callback: impl FnOnce() + Send + 'static, object: Rc<dyn Any>) {
-        self.0.borrow_mut().push_back((Box::new(callback), object));
+    pub fn push(&self, callback: impl FnOnce() + Send + 'static, event: Rc<dyn Any>) {
+        self.0.borrow_mut().push_back(DueCallback {
+            callback: Box::new(callback),
+            since: Instant::now(),
+            _event: event,
+        });
         CHANGED.notify_all();
     }
 }
@@ -67,7 +76,8 @@ pub struct Driver {
     pub(super) demand: Cell<Demand>,
     pub(super) call_count: Cell<u64>,
     pub(super) enqueued_since_poll: Cell<u32>,
-    pub(super) is_in_callback: Cell<bool>,
+    /// While an event's callback runs, this is when it became due.
+    pub(super) running_callback: Cell<Option<Instant>>,
     /// A panic may have lost a command, which a wait would never see end.
     pub(super) has_panicked: Cell<bool>,
 }
@@ -88,7 +98,7 @@ impl Driver {
             demand: Cell::new(Demand::None),
             call_count: Cell::new(0),
             enqueued_since_poll: Cell::new(0),
-            is_in_callback: Cell::new(false),
+            running_callback: Cell::new(None),
             has_panicked: Cell::new(false),
         }
     }

@@ -108,6 +108,11 @@ impl Kernel {
         Ok(())
     }
 
+    /// Lets go of an argument, and of its memory.
+    pub fn unset_arg(&mut self, index: usize) {
+        Rc::make_mut(&mut self.bound.arguments).set(index, Argument::Unset);
+    }
+
     /// Gives the kernel with its present arguments, if a device of this context can launch it.
     pub(super) fn bound_for(&self, context: &Context, device: &Device) -> Result<BoundKernel> {
         let mut bound = self.bound.clone();
