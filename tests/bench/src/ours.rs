@@ -77,7 +77,8 @@ impl Ours {
 
     pub fn load(&self, job: &Job) -> Result<impl Loaded + use<>> {
         self.shaders.take();
-        let mut options = Options::default();
+        let extensions = self.device.extensions().into_iter().map(String::from).collect();
+        let mut options = Options { extensions, ..Options::default() };
         options.parse(&job.options).map_err(Error::msg)?;
         let program =
             Executable::build(&job.file, job.source.as_bytes(), &options, &|path| std::fs::read(path).ok())?;
