@@ -63,6 +63,8 @@ pub enum Op {
     Print(u32),
     /// It takes `[arguments...]`, and gives the function's results.
     Call(FuncId),
+    /// It is a call that reads or writes through its arguments, and that `inline` has put off.
+    Invoke(FuncId),
 
     /// It reads a mutable variable. Passes use these on the way into and out of SSA form.
     Get(Var),

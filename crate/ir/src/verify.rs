@@ -157,7 +157,7 @@ impl<'a> Verifier<'a> {
             (Op::Query(query), [], &[r]) => r == if query == Query::FusedMad { Bool } else { I32 },
             (Op::ImageInfo(_), [Ptr(_)], [I32]) | (Op::Input(_), [], [_]) => true,
             (Op::Print(format), _, [I32]) => (format as usize) < self.module.formats.len(),
-            (Op::Call(id), ..) => self.module.functions.get(id).is_some_and(|f| {
+            (Op::Call(id) | Op::Invoke(id), ..) => self.module.functions.get(id).is_some_and(|f| {
                 f.returns == results && f.body.params.iter().map(|&p| &f.regs[p].ty).eq(args)
             }),
             (Op::Get(var), [], &[ty]) | (Op::Set(var), &[ty], []) => self.function.vars[var].ty == ty,

@@ -6,7 +6,8 @@ use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
 use crate::lower::emulation::{self, Routines, Singles};
 use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print, variables};
-use crate::optimise::inline::Summary;
+use crate::optimise::inline::{Caller, Summary};
+use crate::optimise::outline::{self, Draft, Outline};
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
 use crate::safety::sanitize::Site;
 use crate::safety::{guards, zero_init};
@@ -89,15 +90,21 @@ pub(crate) fn prepare_with(
         run.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
     });
     emulation::prepare(&mut run.module, floats);
+    let copies = outline::copies(&run.module);
     let mut summaries = Vec::new();
     let mut routines = Routines::new(program, floats);
     while summaries.is_empty() || routines.lower(&mut run.module) {
         for id in run.module.functions.keys().skip(summaries.len()) {
             let mut function = std::mem::take(&mut run.module.functions[id]);
             run.simplify(&mut function, settings, &summaries, run.is_entry(id))?;
-            summaries.push(Summary::of(&run.module, &function, &capabilities));
+            let mut summary = Summary::of(&run.module, &function, &capabilities, function.builtin);
+            if !summary.can_stay && !function.builtin {
+                summary.outline = run.outline(&function, copies[id], &summaries, &capabilities);
+            }
+            summaries.push(summary);
             run.module.functions[id] = function;
         }
+        summaries.resize_with(run.module.functions.len(), Summary::of_core);
     }
     run.drop_uncalled_functions();
     inline::check_growth(&run.module)?;
@@ -251,23 +258,49 @@ impl Runner<'_> {
             self.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
         }
         self.pass("mads", f, |_, f| contraction::resolve(f, floats));
-        self.pass("inline", f, |module, f| inline::run(module, f, summaries, is_entry))?;
+        let caller = if is_entry { Caller::Entry } else { Caller::Inner };
+        self.pass("inline", f, |module, f| inline::run(module, f, summaries, caller))?;
         if is_entry {
             self.tidy(f);
             self.pass("formats", f, |module, f| launch::answer_formats(module, f, variant));
             self.pass("records", f, entry::copy_changed_records);
         }
-        for _ in 0..UNROLL_ROUNDS {
+        self.settle(f, summaries, is_entry)
+    }
+
+    /// Inlines, unrolls and promotes for as long as each enables another. A root is never inlined itself.
+    fn settle(&mut self, f: &mut Function, summaries: &[Summary], is_root: bool) -> Result<(), Diagnostic> {
+        let caller = if is_root { Caller::Root } else { Caller::Inner };
+        let is_unfinished =
+            |f: &Function| is_root && f.body.any(&mut |inst| matches!(inst.op, Op::Invoke(_)));
+        let mut rounds = 0;
+        while rounds < UNROLL_ROUNDS || is_unfinished(f) {
+            rounds += 1;
             self.promote_all(f);
             // Arguments that have since become constants may now make a call worth inlining.
-            if !self.pass("inline", f, |module, f| inline::run(module, f, summaries, false))?
-                && !self.pass("unroll", f, |_, f| unroll::fully(f, is_entry))
+            if !self.pass("inline", f, |module, f| inline::run(module, f, summaries, caller))?
+                && !self.pass("unroll", f, |module, f| unroll::fully(module, f, is_root))
             {
                 return Ok(());
             }
         }
         self.promote_all(f);
         Ok(())
+    }
+
+    /// Gives a simplified function a core, if that pays and the core can stay a function.
+    fn outline(
+        &mut self,
+        f: &Function,
+        copies: usize,
+        summaries: &[Summary],
+        capabilities: &Capabilities,
+    ) -> Option<Outline> {
+        let mut draft = Draft::of(&mut self.module, f, copies)?;
+        self.settle(&mut draft.function, summaries, true).ok()?;
+        draft.close(&mut self.module).then(|| self.promote_all(&mut draft.function))?;
+        let summary = Summary::of(&self.module, &draft.function, capabilities, draft.ends_soon(&self.module));
+        summary.can_stay.then(|| draft.finish(&mut self.module))
     }
 
     fn promote(&mut self, f: &mut Function) -> bool {

@@ -35,8 +35,8 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         "inline" => {
             let callees = module.functions.values().take(module.functions.len() - 1);
             let summaries: Vec<_> =
-                callees.map(|callee| Summary::of(module, callee, &CAPABILITIES)).collect();
-            inline::run(module, f, &summaries, false).unwrap();
+                callees.map(|callee| Summary::of(module, callee, &CAPABILITIES, false)).collect();
+            inline::run(module, f, &summaries, inline::Caller::Inner).unwrap();
         }
         "launch" => launch::answer_queries(f, &variant, 32, false),
         "lockstep" => lockstep::run(module, f, &variant),
@@ -50,7 +50,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         "slice" => launch::slice(f, &variant),
         "ssa" => ssa::run(f),
         "tables" => tables::run(module, f),
-        "unroll" => _ = unroll::fully(f, true),
+        "unroll" => _ = unroll::fully(module, f, true),
         "watchdog" => _ = watchdog::run(module, f, &CAPABILITIES, LOCAL_SIZE, Watch::default()),
         "zero-local" => zero_init::local(module, f, LOCAL_SIZE, &CAPABILITIES),
         "zero-private" => zero_init::private(module, f, true),

@@ -4,13 +4,14 @@
 
 use crate::analysis::ranges::{self, Facts, Trips};
 use crate::analysis::usage;
+use crate::optimise::outline;
 use cranelift_entity::EntitySet;
 use std::iter::Sum;
 use std::ops::{Add, Mul};
 use webcl_ir::{Binary, Block, Function, Inst, Module, Op, Query, Reg, Space, Type, Unary, Value};
 
-/// The library's loops all end soon, also where `ranges` cannot tell.
-const LIBRARY_TRIPS: f64 = 16.0;
+/// The library's loops all end as soon as those of an outlined function, also where `ranges` cannot tell.
+const LIBRARY_TRIPS: f64 = outline::MAX_TRIPS;
 /// Branches in the library's functions are mostly for rare arguments, so only this share of their cost
 /// counts.
 const RARE: f64 = 0.4;

@@ -1,10 +1,11 @@
 //! Inlines calls. A function stays a function only if its result depends on its scalar arguments
 //! alone, so that later passes see every pointer, barrier and launch input in the entry point, and may
-//! treat the remaining calls as pure.
+//! treat the remaining calls as pure. `outline` gives a large function with pointers such a form.
 
 use crate::Capabilities;
 use crate::analysis::usage;
 use crate::clone::Cloner;
+use crate::optimise::outline::Outline;
 use crate::rewrite::rewrite;
 use webcl_ir::{
     Block, Builder, Convert, Diagnostic, Function, Inst, Module, Op, Space, Storage, Type, Value, Values,
@@ -22,18 +23,30 @@ const MAX_EXPANDED: usize = 4_000_000;
 const MAX_DEPTH: usize = 600;
 
 /// Holds the facts that decide whether calls of a simplified function are inlined.
-#[derive(Clone, Copy, Default)]
 pub struct Summary {
     size: usize,
     depth: usize,
     /// Even one constant argument, such as a loop's count or an image's format, is likely to fold much of
     /// the function.
     specialises: bool,
-    can_stay: bool,
+    pub can_stay: bool,
+    pub outline: Option<Outline>,
+}
+
+/// Says what becomes of the function that calls are inlined into.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    /// It may itself be inlined, where more is known of its pointers.
+    Inner,
+    /// It is not, so no `Invoke` may stay in it.
+    Root,
+    /// It is the entry point, before the kernel's own function is inlined.
+    Entry,
 }
 
 impl Summary {
-    pub fn of(module: &Module, function: &Function, capabilities: &Capabilities) -> Summary {
+    /// With `loops_end`, the function's loops are known to end soon.
+    pub fn of(module: &Module, function: &Function, capabilities: &Capabilities, loops_end: bool) -> Summary {
         let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
         let must_inline = function.body.params.iter().any(is_pointer)
             || function.returns.iter().any(|ty| ty.is_pointer())
@@ -43,9 +56,9 @@ impl Summary {
             })
             || function.body.any(&mut |inst| match inst.op {
                 Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
-                Op::Check(_) | Op::Vote | Op::Collective(_) => true,
+                Op::Check(_) | Op::Invoke(_) | Op::Vote | Op::Collective(_) => true,
                 // The watchdog must be able to end the work-item from there.
-                Op::Loop(..) => !function.builtin,
+                Op::Loop(..) => !loops_end,
                 Op::Convert(Convert::PtrToInt | Convert::IntToPtr) => true,
                 Op::Load(_) | Op::Store(_) => matches!(function.components(inst).0, Type::Ptr(_)),
                 _ => false,
@@ -55,7 +68,13 @@ impl Summary {
             depth: function.body.depth(),
             specialises: function.builtin || function.body.any(&mut |inst| matches!(inst.op, Op::Loop(..))),
             can_stay: !must_inline && function.body.params.len() <= capabilities.max_parameters,
+            outline: None,
         }
+    }
+
+    /// Returns the summary of a function that `outline` has made, which is never inlined.
+    pub fn of_core() -> Summary {
+        Summary { size: usize::MAX, depth: 0, specialises: false, can_stay: true, outline: None }
     }
 
     fn is_inlined_with(&self, args: &[Value]) -> bool {
@@ -65,25 +84,33 @@ impl Summary {
     }
 }
 
-/// Inlines the calls in `function` that must be inlined or gain from it, or all of them if it is the
-/// `entry` point. `summaries` has an item for each function before this one. Returns whether any call was
-/// inlined.
+/// Inlines the calls in `function` that must be inlined or gain from it. `summaries` has an item for each
+/// function before this one, and any other stays. Returns whether any call was inlined or outlined.
 pub fn run(
     module: &mut Module,
     function: &mut Function,
     summaries: &[Summary],
-    entry: bool,
+    caller: Caller,
 ) -> Result<bool, Diagnostic> {
-    if !function.body.any(&mut |inst| matches!(inst.op, Op::Call(_))) {
+    if !function.body.any(&mut |inst| matches!(inst.op, Op::Call(_) | Op::Invoke(_))) {
         return Ok(false);
     }
+    let entry = caller == Caller::Entry;
     let mut size = function.body.size();
     let depth = function.body.depth();
     let mut fault = None;
     let mut inlined = false;
     rewrite(function, |b, inst, args| {
-        let Op::Call(callee) = inst.op else { return None };
-        let summary = summaries[callee.as_u32() as usize];
+        let (Op::Call(callee) | Op::Invoke(callee)) = inst.op else { return None };
+        let summary = summaries.get(callee.as_u32() as usize)?;
+        if let Some(outline) = &summary.outline {
+            if let Some(results) = outline.call(module, b, args) {
+                inlined = true;
+                return Some(results);
+            } else if caller == Caller::Inner {
+                return Some(b.emit(Op::Invoke(callee), args, &module.functions[callee].returns));
+            }
+        }
         if fault.is_some() || !(entry || summary.is_inlined_with(args)) {
             return None;
         }
@@ -109,7 +136,7 @@ pub fn run(
 /// Replaces a call with a copy of its callee. If the call `is_last` in a function with no result, the
 /// callee's returns stay returns.
 fn splice(module: &mut Module, b: &mut Builder, call: &Inst, args: &[Value], is_last: bool) -> Values {
-    let Op::Call(callee) = call.op else { unreachable!("only calls are inlined") };
+    let (Op::Call(callee) | Op::Invoke(callee)) = call.op else { unreachable!("only calls are inlined") };
     let callee = &module.functions[callee];
     let mut cloner =
         Cloner { source: Some(callee), span: callee.builtin.then_some(call.span), ..Cloner::default() };

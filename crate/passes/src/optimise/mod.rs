@@ -7,6 +7,7 @@ pub mod dce;
 pub mod fold;
 pub(crate) mod hoist;
 pub(crate) mod inline;
+pub(crate) mod outline;
 pub mod ssa;
 pub(crate) mod tables;
 pub(crate) mod unroll;

@@ -27,18 +27,20 @@ const MAX_FUNCTION: usize = 30_000;
 /// Partial unrolling repeats a body up to this often, to about this many instructions.
 const MAX_FACTOR: usize = 8;
 const PARTIAL_SIZE: usize = 320;
+/// The loops of a function that has many share this size instead, since none of them is likely to dominate.
+const PARTIAL_TOTAL: usize = 16 * PARTIAL_SIZE;
 const CALL_WEIGHT: usize = 60;
 /// A call of a library routine this short, such as a division, does not stop partial unrolling.
 const SHORT_ROUTINE: usize = 32;
 
 /// Unrolls the innermost loops that it can, and returns whether there were any. The loops around them are
 /// best judged after folding.
-pub fn fully(function: &mut Function, is_entry: bool) -> bool {
+pub fn fully(module: &Module, function: &mut Function, is_root: bool) -> bool {
     // Any other function may yet be copied for each of its calls.
-    let counted = if is_entry { counted_pointers(function) } else { EntitySet::new() };
+    let counted = if is_root { counted_pointers(function) } else { EntitySet::new() };
     let mut plans = FxHashMap::default();
     let mut room = MAX_FUNCTION.saturating_sub(function.body.size());
-    plan(function, &function.body, &counted, &mut plans, &mut room);
+    plan(module, function, &function.body, &counted, &mut plans, &mut room);
     if plans.is_empty() {
         return false;
     }
@@ -66,6 +68,7 @@ fn without_blocks(inst: &Inst) -> Inst {
 }
 
 fn plan(
+    module: &Module,
     function: &Function,
     block: &Block,
     counted: &EntitySet<Reg>,
@@ -74,7 +77,7 @@ fn plan(
 ) {
     for inst in &block.insts {
         let before = plans.len();
-        inst.blocks.iter().for_each(|inner| plan(function, inner, counted, plans, room));
+        inst.blocks.iter().for_each(|inner| plan(module, function, inner, counted, plans, room));
         let Op::Loop(label, hint) = inst.op else { continue };
         let (max_iterations, max_size) = match hint {
             _ if plans.len() > before => continue,
@@ -86,7 +89,7 @@ fn plan(
             Unroll::Full => REQUESTED,
             Unroll::By(factor) => ((factor as usize).min(REQUESTED.0), REQUESTED.1),
         };
-        let size = weight(&inst.blocks[0]);
+        let size = weight(module, function, &inst.blocks[0]);
         let limit = max_iterations.min(max_size.min(*room) / size);
         if let Some(iterations) = Loop::of(inst).and_then(|found| count(function, &found, &inst.args, limit))
         {
@@ -138,12 +141,23 @@ fn counted_pointers(function: &Function) -> EntitySet<Reg> {
 
 /// Counts instructions, with extra weight for those that stand for much code or gain nothing from being
 /// repeated.
-fn weight(block: &Block) -> usize {
+fn weight(module: &Module, function: &Function, block: &Block) -> usize {
+    // A GPU stores less than a word by two atomics, under a guard.
+    let is_like_atomic = |store: &Inst| {
+        let object = store.op.access().and_then(|access| access.object());
+        let space = object.map_or(function.type_of(store.args[0]), |id| Type::Ptr(module.objects[id].space));
+        matches!(space, Type::Ptr(Space::Global | Space::Local)) && function.components(store).0.bytes() < 4
+    };
     let mut weight = 0;
     block.walk(&mut |inst| {
         weight += match inst.op {
             Op::Loop(..) => 150,
-            Op::Call(_) => CALL_WEIGHT,
+            // A driver inlines each copy of a call.
+            Op::Call(callee) | Op::Invoke(callee) => match &module.functions[callee] {
+                callee if callee.builtin => CALL_WEIGHT,
+                callee => callee.body.size().max(CALL_WEIGHT),
+            },
+            Op::Store(_) if is_like_atomic(inst) => 20,
             Op::Barrier { .. } | Op::Vote | Op::Collective(_) | Op::Atomic(..) | Op::Print(_) => 20,
             _ => 1,
         }
@@ -199,11 +213,14 @@ fn iterate(b: &mut Builder, body: &Block, params: &[Value], known: Option<(Reg, 
 /// Returns whether any loop was unrolled.
 pub fn partly(module: &Module, function: &mut Function) -> bool {
     let mut room = MAX_FUNCTION.saturating_sub(function.body.size());
+    let mut loops = 0;
+    function.body.walk(&mut |inst| loops += usize::from(matches!(inst.op, Op::Loop(..))));
+    let wanted_size = PARTIAL_SIZE.min(PARTIAL_TOTAL / loops.max(1));
     let mut changed = false;
     rewrite(function, |b, inst, _| {
         let Op::Loop(_, hint) = inst.op else { return None };
         let found = Loop::of(inst)?;
-        let mut size = weight(found.body);
+        let mut size = weight(module, &b.function, found.body);
         let is_heavy = found.body.any(&mut |inner| match inner.op {
             Op::Call(callee) => {
                 let callee = &module.functions[callee];
@@ -218,7 +235,7 @@ pub fn partly(module: &Module, function: &mut Function) -> bool {
             Unroll::By(factor) => (factor as usize).min(REQUESTED.1 / size).min(AUTOMATIC.0),
             Unroll::Never => 1,
             _ if is_heavy => 1,
-            _ => 1 << (PARTIAL_SIZE / size).clamp(1, MAX_FACTOR).ilog2(),
+            _ => 1 << (wanted_size / size).clamp(1, MAX_FACTOR).ilog2(),
         };
         let (counter, stride) = found.counters().into_iter().find_map(|counter| {
             let stride = stride(b, &found, &counter)?;

@@ -8,6 +8,36 @@ fn inline_splices_a_function_that_takes_a_pointer() {
     assert!(change.before.contains("call put") && !change.after.contains("call"));
 }
 
+/// Returns a kernel that calls a large function with these arguments, forty times.
+fn many_calls(body: &str, arguments: &str) -> String {
+    let steps = "to[0] = to[0] * 31 + (to[0] >> 3);".repeat(150);
+    let calls = format!("mix({arguments});").repeat(40);
+    let source = format!(
+        "void mix(int *to, int *from) {{ {steps} {body} }}
+         kernel void test(global int *p) {{ int a[2] = {{p[0], p[1]}}; {calls} p[0] = a[0]; }}"
+    );
+    run(&source).result()
+}
+
+#[test]
+fn outline_keeps_a_large_function_that_takes_pointers() {
+    let result = many_calls("for (int i = 0; i < 9; i++) { to[0] ^= from[0]; }", "a, a + 1");
+    assert_eq!((count(&result, "call mix"), count(&result, ", 31\n")), (40, 150));
+}
+
+#[test]
+fn outline_leaves_overlapping_pointers_and_long_loops_to_be_inlined() {
+    assert_eq!(count(&many_calls("to[0] ^= from[0];", "a, a"), "call"), 0);
+    assert_eq!(count(&many_calls("while (to[0] & from[0]) to[0] *= 3;", "a, a + 1"), "call"), 0);
+}
+
+#[test]
+fn unroll_weighs_byte_stores_to_buffers() {
+    let run = run("kernel void test(global uchar *s, int j) { for (int r = 0; r < 8; r++)
+        for (int i = 0; i < 16; i++) { j = (j + s[i]) & 15; uchar t = s[i]; s[i] = s[j]; s[j] = t; } }");
+    assert_eq!(count(&run.result(), "store"), 2 * 16);
+}
+
 #[test]
 fn inline_keeps_a_large_pure_function() {
     let steps = "x = x * 31 + (x >> 3);".repeat(8);
