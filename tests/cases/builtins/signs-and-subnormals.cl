@@ -18,6 +18,13 @@ kernel_name: sign_of_nan
 global_size: 2 0 0
 arg_out: 0 buffer ushort[2] 0x8001 0x0001
 arg_in: 1 buffer ushort[2] 0xffff 0x7e00
+
+[test]
+name: tgamma of a subnormal is its reciprocal
+kernel_name: gamma
+global_size: 3 0 0
+arg_out: 0 buffer float[3] 1.7014118e38 -1.1342745e38 inf tolerance 16 ulp
+arg_in: 1 buffer uint[3] 0x00400000 0x80600000 1
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -31,4 +38,8 @@ kernel void narrow(global uint *out, global const ulong *in) {
 
 kernel void sign_of_nan(global ushort *out, global const ushort *in) {
     out[get_global_id(0)] = as_ushort(copysign(as_half((ushort)1), as_half(in[get_global_id(0)])));
+}
+
+kernel void gamma(global float *out, global const uint *in) {
+    out[get_global_id(0)] = tgamma(as_float(in[get_global_id(0)]));
 }

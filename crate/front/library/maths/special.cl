@@ -62,9 +62,11 @@ bool __is_gamma_pole(T x) {
     return __is_zero(x) || (as_$I(x) < 0 && as_$U(__trunc(x)) == as_$U(x));
 }
 
-#builtin componentwise @floats TINY=FLT_MIN/0x1p-1030 LARGE=64.0f/200.0
+// Gamma of a subnormal is its reciprocal, which comes from its bits since a device may flush it.
+#builtin componentwise @floats TINY=FLT_MIN/DBL_MIN UP=0x1p75f/0x1p537 REST=0x1p74f/0x1p537 LARGE=64.0f/200.0
 T tgamma(T x) {
-    if (__is_below(x, TINY)) return copysign(INFINITY, x);
+    if (__is_zero(x)) return copysign(INFINITY, x);
+    if (__is_below(x, TINY)) return copysign(UP / (T)__magnitude(x) * REST, x);
     if (isnan(x) || __is_gamma_pole(x)) return NAN;
     if (__is_below(x, 8.5f)) {
         $T2 parts = __gamma_parts(x);
