@@ -26,7 +26,9 @@ for (const path of positionals) if (!existsSync(path)) fail(`${path} does not ex
 function shadersOf(file) {
   if (file.endsWith(".wgsl")) return { kernels: [{ name: "shader", wgsl: readFileSync(file, "utf8") }] };
   values.webcl ??= program("webcl");
-  const buildOptions = readFileSync(file, "utf8").match(/^build_options:(.*)/m)?.[1].trim();
+  const buildOptions = readFileSync(file, "utf8")
+    .match(/^build_options:(.*)/m)?.[1]
+    .trim();
   const flags = [
     ...(buildOptions ? [`--options=${buildOptions}`] : []),
     ...values.define.map((define) => `-D${define}`),

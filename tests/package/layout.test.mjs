@@ -112,6 +112,18 @@ describe("plain WebGPU, by the layout alone", () => {
     assert.deepEqual([await read(finite), (await read(endless))[2]], [[27, 111, 7], 0]);
   });
 
+  it("shares a program's variables between its kernels, and gives large private arrays room", async () => {
+    const source = `int total = 40, unset[9];
+      kernel void add(global int *p) { int big[20000]; big[p[0]] = 1; atomic_add(&total, big[p[1]]); }
+      kernel void report(global int *p) { p[0] = total; p[1] = unset[p[1]]; }`;
+    const { kernels } = await translate(source, { buildOptions: "-cl-std=CL3.0", localSize: [1] });
+    const program = {};
+    const p = buffer(Int32Array.of(7, 7));
+    await launch(device, kernels[0], [p], [2], program);
+    await launch(device, kernels[1], [p], [1], program);
+    assert.deepEqual(await read(p), [42, 0]);
+  });
+
   it("binds constant tables", async () => {
     const squares = Array.from({ length: 2000 }, (_, i) => i * i);
     const source = `constant int squares[] = { ${squares} };
