@@ -36,7 +36,7 @@ const ABSENT: [(&str, &str); 2] = [
     ("pipes", "pipe reserve_id_t read_pipe write_pipe"),
     (
         "device-side enqueue",
-        "queue_t ndrange_t clk_event_t kernel_enqueue_flags_t enqueue_kernel enqueue_marker get_default_queue \
+        "^ queue_t ndrange_t clk_event_t kernel_enqueue_flags_t enqueue_kernel enqueue_marker get_default_queue \
          ndrange_1D ndrange_2D ndrange_3D create_user_event get_kernel_work_group_size",
     ),
 ];

@@ -8,7 +8,7 @@ use crate::check::Linkage;
 use crate::rule;
 use crate::tree::{Stmt, StmtKind};
 use crate::types::{Kind, Type};
-use webcl_ir::{ObjectId, Space};
+use webcl_ir::{self as ir, ObjectId, Space};
 
 impl Parser<'_, '_> {
     pub(super) fn starts_declaration(&self) -> bool {
@@ -107,7 +107,11 @@ impl Parser<'_, '_> {
             {
                 self.check.error(rule::INITIALIZER, span, "a `__constant` variable needs a value");
             }
+            (Space::Global, None) if self.check.module.objects[object].storage != ir::Storage::Variable => {}
             (Space::Global, inits) if self.check.dialect.is_after_1_2 => {
+                if inits.is_none() {
+                    self.tentative.insert(object);
+                }
                 self.check.fill_table(object, ty, &inits.unwrap_or_default());
             }
             (Space::Local, Some(_)) => {
@@ -165,9 +169,11 @@ impl Parser<'_, '_> {
         }
         let linked = self.scopes[0].names.get(name).filter(|_| is_extern || depth == 1).cloned();
         if let Some((Symbol::Variable(object, old), earlier)) = linked
-            && (is_extern || self.check.externs.remove(&object).is_some())
+            && (is_extern
+                || self.check.externs.remove(&object).is_some()
+                || if has_value { self.tentative.remove(&object) } else { ty.space() == Space::Global })
         {
-            if !self.check.types.same(old, ty) {
+            if !self.check.types.same(old, ty) || old.space() != ty.space() && !ty.is_error() {
                 self.conflicts(name, span, earlier);
             }
             let ty = if self.check.types.is_complete(old) { old } else { ty };

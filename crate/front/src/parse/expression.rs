@@ -197,11 +197,13 @@ impl Parser<'_, '_> {
         {
             return Ok(init.value);
         }
-        ty.space = Some(if self.scopes.len() == 1 { Space::Constant } else { ty.space() });
+        if self.scopes.len() == 1 && ty.space != Some(Space::Constant) {
+            ty.space = Some(if self.check.dialect.is_after_1_2 { Space::Global } else { Space::Constant });
+        }
         let object = self.check.object("", ty, span);
         let lvalue = self.check.variable(object, ty, span);
         Ok(match ty.space() {
-            Space::Constant => {
+            space if space == Space::Constant || self.scopes.len() == 1 => {
                 self.check.fill_table(object, ty, &inits);
                 lvalue
             }

@@ -27,8 +27,9 @@ pub(crate) use builtin::{compile_builtins, has_builtin};
 use crate::check::{Checker, MAX_NESTING};
 use crate::rule;
 use crate::token::{Token, TokenKind};
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
-use webcl_ir::Span;
+use webcl_ir::{ObjectId, Span};
 
 /// This stands for a syntax error that has already been reported.
 struct SyntaxError;
@@ -46,6 +47,8 @@ struct Parser<'a, 'o> {
     pragmas: pragma::Pragmas,
     /// These attributes of a kernel have been read in the current declaration.
     kernel_attributes: Vec<String>,
+    /// These global variables have been declared with no value, and may yet be given one.
+    tentative: FxHashSet<ObjectId>,
     /// The program's scope is first, and the innermost is last.
     scopes: Vec<scope::Scope>,
     flow: statement::Flow,
@@ -93,6 +96,7 @@ impl<'a, 'o> Parser<'a, 'o> {
             designator_work: 0,
             pragmas: pragma::Pragmas::default(),
             kernel_attributes: Vec::new(),
+            tentative: FxHashSet::default(),
             scopes: vec![scope::Scope::default()],
             flow: statement::Flow::default(),
         }
@@ -168,6 +172,10 @@ impl<'a, 'o> Parser<'a, 'o> {
     }
 
     fn expected(&mut self, what: &str) -> SyntaxError {
+        // A block starts with `^`.
+        if self.check.dialect.is_after_1_2 && self.is("^") {
+            self.refuse_absent("^", self.span());
+        }
         let found = match self.text() {
             "" => "the end of the program".into(),
             text if self.peek(0).kind == TokenKind::Stray => format!("`{}`", text.escape_debug()),

@@ -3,6 +3,11 @@ int counter, table[] = { 1, 2 };
 global int *cursor = table + 1;
 void *anything = &counter;
 constant char *name = "name";
+int counter, later;
+int later = 1, later;
+int later = 2; // error: redefinition
+float counter; // error: redefinition
+int *unnamed = (int[]){ 1, 2 };
 local int shared; // error: invalid-address-space
 int copy = counter; // error: not-constant
 
