@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_front::{Includes, Options, Report, Sources, Unit};
 use webcl_ir::order::gather;
-use webcl_ir::{Diagnostic, Module, Space};
+use webcl_ir::{Diagnostic, Module, Space, Storage};
 use webcl_passes::{collectives, usage, variables};
 use webcl_wgsl::MAX_LOCAL_ITEMS;
 
@@ -121,7 +121,10 @@ impl Executable {
 
     /// Adds up the program's variables in global memory.
     pub fn global_variable_bytes(&self) -> u64 {
-        let objects = self.module().objects.values().filter(|object| object.space == Space::Global);
+        let objects = self.module().objects.values();
+        // A variable that a unit only declares has no storage of its own.
+        let objects =
+            objects.filter(|object| object.space == Space::Global && object.storage != Storage::Variable);
         objects.map(|object| u64::from(object.size)).sum()
     }
 

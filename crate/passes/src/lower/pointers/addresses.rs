@@ -71,6 +71,9 @@ impl Addresses {
     /// Emits the sums that place each object, and writes the addresses that tables hold.
     pub fn new(module: &mut Module, b: &mut Builder, analysis: &Analysis) -> Addresses {
         let mut addresses = Addresses(Vec::new());
+        if analysis.exposed.is_empty() {
+            return addresses;
+        }
         let fixed = FixedAddresses::of(module);
         let mut free = Value::u32(FIRST);
         for (at, space) in

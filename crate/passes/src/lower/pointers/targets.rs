@@ -39,6 +39,8 @@ pub struct Analysis {
     pub exposed: BTreeMap<Space, BTreeSet<ObjectId>>,
     /// A generic pointer becomes an integer or is made from one, so the spaces that it covers must not overlap.
     pub has_generic_bits: bool,
+    /// These objects outlive a launch. They are found when first needed.
+    lasting: Option<Vec<ObjectId>>,
 }
 
 impl Analysis {
@@ -125,7 +127,9 @@ impl Analysis {
             }
             _ => {
                 let source = matches!(inst.op, Op::Load(_)).then(|| self.targets(inst.args[0]).objects);
-                grew |= self.expose(module, space, &stored_elsewhere(module, source.as_ref(), space));
+                let lasting = self.lasting.get_or_insert_with(|| lasting_objects(module));
+                let earlier = stored_elsewhere(module, lasting, source.as_ref(), space);
+                grew |= self.expose(module, space, &earlier);
                 self.made_from_bits(space)
             }
         };
@@ -138,11 +142,17 @@ pub fn is_declared(object: &Object) -> bool {
     matches!(object.storage, Storage::Table { .. } | Storage::Persistent { .. })
 }
 
+fn lasting_objects(module: &Module) -> Vec<ObjectId> {
+    let lasts = |object: &Object| is_declared(object) || matches!(object.storage, Storage::Buffer { .. });
+    module.objects.iter().filter(|(_, object)| lasts(object)).map(|(id, _)| id).collect()
+}
+
 /// Returns the objects that a pointer may point to though this kernel never made bits of them: those of a table's
 /// initialiser, and any that an earlier launch could have left. The pointer is loaded from one of the `sources`, or
 /// else is made from an integer.
 fn stored_elsewhere(
     module: &Module,
+    lasting: &[ObjectId],
     sources: Option<&BTreeSet<ObjectId>>,
     space: Space,
 ) -> BTreeSet<ObjectId> {
@@ -162,9 +172,9 @@ fn stored_elsewhere(
     if is_from_buffer || is_from_variable || sources.is_none() {
         let may_be_left = |object: &Object| match object.storage {
             Storage::Buffer { .. } => sources.is_some(),
-            _ => is_declared(object) && (is_from_variable || object.space == Space::Global),
+            _ => is_from_variable || object.space == Space::Global,
         };
-        objects.extend(module.objects.iter().filter(|(_, object)| may_be_left(object)).map(|(id, _)| id));
+        objects.extend(lasting.iter().filter(|&&id| may_be_left(&module.objects[id])));
     }
     objects.retain(|&id| space.includes(module.objects[id].space));
     objects
