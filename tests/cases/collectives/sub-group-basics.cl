@@ -3,6 +3,7 @@
 /*!
 [config]
 name: sub-group-basics
+build_options: -cl-std=CL3.0
 
 [test]
 name: by_32 in groups of 64
@@ -59,6 +60,14 @@ dimensions: 1
 global_size: 1202 0 0
 local_size: 601 0 0
 arg_out: 0 buffer int[1202] repeat -1
+
+[test]
+name: by_8 with a smaller last group
+kernel_name: uneven
+dimensions: 1
+global_size: 35 0 0
+local_size: 24 0 0
+arg_out: 0 buffer int[35] repeat -1
 !*/
 
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
@@ -101,3 +110,7 @@ int check(uint size) {
 KERNEL(8)
 KERNEL(16)
 kernel void by_32(global int *out) { out[get_group_id(0) * ITEMS + INDEX] = check(32); }
+
+__attribute__((intel_reqd_sub_group_size(8))) kernel void uneven(global int *out) {
+    out[get_global_id(0)] = get_enqueued_num_sub_groups() == 3 ? check(8) : 0;
+}

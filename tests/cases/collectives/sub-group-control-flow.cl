@@ -80,6 +80,7 @@ int check(uint size, int rounds) {
     CHECK(sum == expected);
 
     uint company = 0;
+#pragma unroll 2
     for (uint i = 0; i < lane % rounds; i++) company += popcount(sub_group_ballot(1).x);
     for (uint i = 0; i < count; i++) company -= min(i % rounds, lane % rounds);
     CHECK(company == 0);

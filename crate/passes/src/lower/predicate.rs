@@ -285,6 +285,9 @@ impl Flattener<'_> {
                 self.repeat(label, &inst, body);
             }
         } else {
+            // Skipping a branch would put back the nesting of a deep construct.
+            let is_deep = self.uniformity.deep.contains(label);
+            let can_skip = self.vote != Op::Vote && blocks.len() > 1 && !is_deep;
             let points: Vec<Value> = blocks.iter().map(|_| self.point()).collect();
             let mut chosen = points[points.len() - 1];
             for (block, &point) in blocks.iter().zip(&points).rev().skip(1) {
@@ -295,7 +298,7 @@ impl Flattener<'_> {
             self.set_if(is_active, self.waiting, chosen);
             for (block, point) in blocks.into_iter().zip(points) {
                 self.resume(point);
-                if self.vote != Op::Vote && !matches!(inst.op, Op::Scope(_)) && block.insts.len() > 1 {
+                if can_skip && block.insts.len() > 1 {
                     self.inline_if_any_lane(block);
                 } else {
                     self.inline(block);

@@ -7,6 +7,7 @@
 use crate::analysis::loops::{Counter, Loop, is_exit};
 use crate::analysis::uniformity::is_barrier;
 use crate::clone::Cloner;
+use crate::lower::collectives::is_collective;
 use crate::rewrite::rewrite;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -228,10 +229,11 @@ pub fn partly(module: &Module, function: &mut Function) -> bool {
                 size -= CALL_WEIGHT.saturating_sub(length);
                 !callee.builtin || length > SHORT_ROUTINE
             }
-            // Work-items with different counts would no longer meet at a barrier, or at a shuffle.
             op => matches!(op, Op::Loop(..)) || is_barrier(inner),
         });
         let factor = match hint {
+            // Work-items with different counts would no longer meet in the same iteration.
+            _ if inst.any(&mut is_collective) => 1,
             Unroll::By(factor) => (factor as usize).min(REQUESTED.1 / size).min(AUTOMATIC.0),
             Unroll::Never => 1,
             _ if is_heavy => 1,
