@@ -96,6 +96,7 @@ int check(uint size) {
     CHECK(sub_group_scan_inclusive_add(x * 0.5f) == (before + x) * 0.5f);
     CHECK(sub_group_scan_exclusive_max(x) == greatest_before);
     CHECK(sub_group_broadcast(x, count - 1) == value(first + count - 1));
+    CHECK(sub_group_ballot_find_msb(~0u) == size - 1 && sub_group_ballot_bit_count(~0u) == size);
     CHECK(sub_group_any(lane == count - 1));
     CHECK(!sub_group_any(x > 1000));
     CHECK(sub_group_all(x >= least));

@@ -101,17 +101,14 @@ int sub_group_ballot_bit_extract(uint4 lanes, uint index) { return lanes[index /
 #builtin not_in_webcl
 int sub_group_inverse_ballot(uint4 lanes) { return lanes.x >> __lane() & 1; }
 
-#builtin
-uint __existing(uint4 lanes) { return lanes.x & __low_bits_of_uint(get_sub_group_size()); }
-
 #builtin not_in_webcl
-uint sub_group_ballot_bit_count(uint4 lanes) { return __popcount(__existing(lanes)); }
+uint sub_group_ballot_bit_count(uint4 lanes) { return __popcount(lanes.x & __all_lanes()); }
 
 #builtin not_in_webcl K:F=inclusive:le,exclusive:lt
 uint sub_group_ballot_$K_scan(uint4 lanes) { return __popcount(lanes.x & get_sub_group_$F_mask().x); }
 
 #builtin not_in_webcl
-uint sub_group_ballot_find_lsb(uint4 lanes) { return __lowest(__existing(lanes)); }
+uint sub_group_ballot_find_lsb(uint4 lanes) { return __lowest(lanes.x & __all_lanes()); }
 
 #builtin not_in_webcl
-uint sub_group_ballot_find_msb(uint4 lanes) { return 31 - __clz(__existing(lanes)); }
+uint sub_group_ballot_find_msb(uint4 lanes) { return 31 - __clz(lanes.x & __all_lanes()); }
