@@ -19,6 +19,12 @@ arg_out: 0 buffer float[8] \
     tolerance 4 ulp
 
 [test]
+name: arctangents just past 1, which hosts compare with NumPy's
+kernel_name: arctangents
+arg_in: 0 buffer float[2] 0x1.10e2d4p+0 -0x1.137d54p+0
+arg_out: 1 buffer float[2] 0x1.a2771ap-1 -0x1.a4e3eep-1 tolerance 1 ulp
+
+[test]
 name: a product that rounds up to a whole number
 kernel_name: product
 arg_in: 0 buffer float[2] 0.7 10
@@ -49,6 +55,10 @@ kernel void limits(global float *out) {
 kernel void ordinary(global float *out) {
     vstore4((float4)(sin(1.0f), sin(0x1p120f), exp(1.0f), log(10.0f)), 0, out);
     vstore4((float4)(pow(2.0f, 0.5f), atan2(1.0f, 2.0f), tgamma(0.5f), erfc(2.0f)), 1, out);
+}
+
+kernel void arctangents(global const float *in, global float *out) {
+    vstore2(atan(vload2(0, in)), 0, out);
 }
 
 kernel void product(global const float *in, global float *out) {

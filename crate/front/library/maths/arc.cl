@@ -50,8 +50,11 @@ T __arctangent(T t) {
 T atan(T x) {
     if (!__is_below(x, LARGE)) return isnan(x) ? x : copysign((T)M_PI_2, x);
     bool steep = __fabs(x) > 1.0f;
-    T angle = __arctangent(steep ? 1.0f / __fabs(x) : __fabs(x));
-    return copysign(steep ? __arc_sum(1.0f, -1.0f, ($T2)(angle, 0.0f)) : angle, x);
+    T t = steep ? 1.0f / __fabs(x) : __fabs(x);
+    T square = t * t;
+    // The low part of pi/2 joins the polynomial's terms, since a sum near 1 would round it away.
+    T sum = __mad(t, square * __atan_polynomial(square), steep ? -__$T_half_pi().y : t);
+    return copysign(steep ? __$T_half_pi().x - (t + sum) : sum, x);
 }
 
 #builtin componentwise @floats
