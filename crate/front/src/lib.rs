@@ -61,6 +61,9 @@ pub fn link(units: &[Unit], is_complete: bool) -> Compiled {
         check.options = options;
         parse::unit(&mut check, tokens);
         found.append(&mut check.diagnostics);
+        if options.no_lints {
+            found.retain(|diagnostic| !rule::is_lint(diagnostic));
+        }
         if options.no_warnings {
             found.retain(|diagnostic| diagnostic.severity != Severity::Warning);
         } else if options.warnings_are_errors {

@@ -32,6 +32,8 @@ pub struct Options {
     pub device_version: Option<u32>,
     pub no_warnings: bool,
     pub warnings_are_errors: bool,
+    /// This drops the warnings about valid code that other OpenCL compilers take in silence.
+    pub no_lints: bool,
     pub single_precision_constant: bool,
     /// `-cl-fast-relaxed-math` sets this.
     pub fast_relaxed_math: bool,

@@ -25,6 +25,11 @@ macro_rules! rules {
     };
 }
 
+/// Tells whether a diagnostic is one of the warnings that `Options::no_lints` drops.
+pub fn is_lint(diagnostic: &Diagnostic) -> bool {
+    [ALIGNMENT, BARRIER].iter().any(|rule| rule.code == diagnostic.code)
+}
+
 pub const LIMIT: &Rule = &Rule { code: "limit", section: None };
 pub const UNSUPPORTED: &Rule = &Rule { code: "unsupported", section: None };
 

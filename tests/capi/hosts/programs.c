@@ -65,10 +65,26 @@ static void invalid_source(void) {
   CHECK(strstr(TEXT(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG), ":2:10"));
 }
 
+// Other compilers find nothing to say about this cast, nor about a barrier that only looks divergent.
+static void warnings_as_errors(void) {
+  cl_program program = program_of(
+      "kernel void k(global char *out) {\n"
+      "  if (get_local_id(0) < 4096) barrier(CLK_GLOBAL_MEM_FENCE);\n"
+      "  *(global int *)out = 5;\n"
+      "}");
+  OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+  CHECK(!strstr(TEXT(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG), "warning"));
+  OK(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL));
+  EQUAL(result_of(program), 5);
+  program = program_of("kernel void k(global int *out) { *out /= 0; }");
+  EQUAL(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+}
+
 int main(void) {
   set_up();
   included_files();
   linking();
   invalid_source();
+  warnings_as_errors();
   return tear_down();
 }

@@ -79,6 +79,8 @@ fn make(
     let mut parsed = vec![base; inputs.len()];
     for (parsed, input) in parsed.iter_mut().zip(&inputs) {
         parsed.parse(input.options).map_err(|message| Error { code: CL_INVALID_BUILD_OPTIONS, message })?;
+        // Hosts show a log that is not empty to their users, and a build that other drivers accept must not fail.
+        parsed.no_lints = !parsed.sanitize || parsed.warnings_are_errors;
     }
     program.is_sanitized.update(|was| was || parsed.iter().any(|options| options.sanitize));
     let outcome = {
