@@ -73,7 +73,19 @@ static void absent_features(void) {
   CHECK(!clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 0));
   REFUSED(CL_INVALID_OPERATION, clCreatePipe, context, 0, 4, 4, NULL);
   REFUSED(CL_INVALID_OPERATION, clCreateProgramWithIL, context, "x", 1);
-  EQUAL(clGetHostTimer(device, &(cl_ulong){0}), CL_INVALID_OPERATION);
+}
+
+static void timers(void) {
+  cl_ulong before, after, host;
+  EQUAL(clGetHostTimer(device, NULL), CL_INVALID_VALUE);
+  EQUAL(clGetDeviceAndHostTimer(device, NULL, &host), CL_INVALID_VALUE);
+  cl_command_queue timed = MAKE(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE);
+  cl_event event;
+  OK(clGetHostTimer(device, &before));
+  OK(clEnqueueWriteBuffer(timed, buffer_of(4, NULL), CL_TRUE, 0, 4, "abc", 0, NULL, &event));
+  OK(clGetDeviceAndHostTimer(device, &after, &host));
+  CHECK(before <= QUERY(cl_ulong, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_QUEUED));
+  CHECK(after >= QUERY(cl_ulong, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END));
 }
 
 // The CPU device has 4 GiB, so the buffers fit only if each release frees one.
@@ -147,6 +159,7 @@ int main(void) {
   flags();
   absent_features();
   released_arguments();
+  timers();
   failed_user_event();
   unlinked_programs();
   damaged_binaries();

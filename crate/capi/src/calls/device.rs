@@ -1,7 +1,7 @@
 //! The device queries that WebCL lacks. The runtime answers the others.
 
 use super::platform::{ICD_EXTENSION, PROFILE, VERSION, VERSION_TEXT, extension_versions};
-use crate::boundary::error::Result;
+use crate::boundary::error::{Result, fail};
 use crate::boundary::handle::Handle;
 use crate::boundary::info::Info;
 use crate::boundary::pointer::Out;
@@ -28,6 +28,28 @@ pub extern "system" fn get_device_info(
     size: Out<usize>,
 ) -> cl_int {
     status(|call| answer(call, &*call.get(device)?, query)?.send(room, value, size))
+}
+
+/// Commands are profiled by the host's clock, so the two times are one.
+pub extern "system" fn get_device_and_host_timer(
+    device: Handle<Device>,
+    device_time: Out<u64>,
+    host_time: Out<u64>,
+) -> cl_int {
+    status(|call| {
+        call.get(device)?;
+        if device_time.is_null() || host_time.is_null() {
+            fail!(CL_INVALID_VALUE, "the call has nowhere to put a time");
+        }
+        let now = call.platform().now();
+        device_time.set(now);
+        host_time.set(now);
+        Ok(())
+    })
+}
+
+pub extern "system" fn get_host_timer(device: Handle<Device>, time: Out<u64>) -> cl_int {
+    get_device_and_host_timer(device, time, time)
 }
 
 /// Gives the most pixels in a 1D image over a buffer. So many of the largest pixels fill the largest buffer.

@@ -45,7 +45,7 @@ pub extern "system" fn get_platform_info(
             CL_PLATFORM_NUMERIC_VERSION => Info::of(VERSION),
             CL_PLATFORM_EXTENSIONS => Info::text(extensions().join(" ")),
             CL_PLATFORM_EXTENSIONS_WITH_VERSION => extension_versions(extensions()),
-            CL_PLATFORM_HOST_TIMER_RESOLUTION => Info::of(0u64),
+            CL_PLATFORM_HOST_TIMER_RESOLUTION => Info::of(1u64),
             CL_PLATFORM_ICD_SUFFIX_KHR => Info::text("WEBCL"),
             _ => platform.query(query)?.into(),
         };

@@ -61,6 +61,11 @@ impl Platform {
         notified.iter().for_each(Event::run_due_callbacks);
     }
 
+    /// Gives the time in nanoseconds, by the clock that profiles every device's commands.
+    pub fn now(&self) -> u64 {
+        self.0.scheduler.borrow().now()
+    }
+
     /// Ends the commands that are done, submits those that are ready, and takes long ones one step further.
     pub fn poll(&self, waker: &Waker) -> NextPoll {
         self.with_scheduler(|scheduler| scheduler.poll(waker))
