@@ -10,8 +10,10 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 use webcl_runtime::wgpu::PollType;
 
-/// The handler waits at most so long for a call to end, and as long again for the GPU.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// The handler waits at most so long for a call to end, since a signal's handler may be exiting from within it.
+const CALL_PATIENCE: Duration = Duration::from_secs(5);
+/// The GPU's work is short, but a software GPU compiles each shader as it first runs it, which may take long.
+const GPU_PATIENCE: Duration = Duration::from_secs(120);
 /// The host's other threads are held back for so long. A later handler may join them, so they must go on in the end.
 const HOLD: Duration = Duration::from_secs(1);
 
@@ -43,8 +45,8 @@ extern "C" fn on_exit() {
         return;
     }
     IS_EXITING_THREAD.set(true);
-    let _guard = DRIVER.try_lock_for(PATIENCE);
-    wait_for_gpu(PATIENCE);
+    let _guard = DRIVER.try_lock_for(CALL_PATIENCE);
+    wait_for_gpu(GPU_PATIENCE);
     BEGAN_AT.get_or_init(Instant::now);
 }
 
