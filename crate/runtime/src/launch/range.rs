@@ -6,6 +6,9 @@ use webcl_compiler::check_local_size;
 use webcl_ir::Kernel;
 
 const MAX_GROUP_COUNT: u64 = 1 << 36;
+/// A local size that the host leaves open has at most so many work-items, and suits subgroups of this width.
+const ITEMS: u32 = 256;
+const SUBGROUP: u32 = 32;
 
 /// An ND-range as the host gives it, with one number in each list for each of one to three dimensions.
 #[derive(Clone, Copy, Debug)]
@@ -77,19 +80,25 @@ fn padded(sizes: &[u64], unused: u32) -> [u32; 3] {
     [0, 1, 2].map(|i| sizes.get(i).map_or(unused, |&size| size as u32))
 }
 
-/// Aims for 256 work-items, which every adapter runs directly, in rows of at least a subgroup's width.
+/// Aims for 256 work-items, which every adapter runs directly, in rows that fill subgroups.
+///
+/// Each local size needs its own code. Powers of two are few, so they let launches of different sizes share that.
 fn choose_local_size(global: [u32; 3]) -> [u32; 3] {
-    const ITEMS: u32 = 256;
-    const SUBGROUP: u32 = 32;
+    const SHORTEST_ROW: u32 = 16;
+    let power = |size: u32, most: u32| 1 << size.trailing_zeros().min(most.ilog2());
+    let powers = arrange(global, power);
+    if powers[0] >= SHORTEST_ROW && powers.iter().product::<u32>() >= ITEMS / 2 {
+        return powers;
+    }
+    arrange(global, |size, most| match power(size, most) {
+        power if power >= most.min(SUBGROUP) => power,
+        _ => (1..=most).rfind(|&divisor| size.is_multiple_of(divisor)).unwrap_or(1),
+    })
+}
+
+/// Shares a group's work-items among the dimensions. `divisor` gives a divisor of a size, up to a limit.
+fn arrange(global: [u32; 3], divisor: impl Fn(u32, u32) -> u32) -> [u32; 3] {
     const MAX_DEPTH: u32 = 64;
-    // A power of two fills subgroups, and lets launches of different sizes share a shader.
-    let divisor = |size: u32, most: u32| {
-        let power = 1 << size.trailing_zeros().min(most.ilog2());
-        if power >= most.min(SUBGROUP) {
-            return power;
-        }
-        (1..=most).rfind(|&divisor| size.is_multiple_of(divisor)).unwrap_or(1)
-    };
     let row = divisor(global[0], SUBGROUP);
     let y = divisor(global[1], ITEMS / row);
     let z = divisor(global[2], MAX_DEPTH.min(ITEMS / (row * y)));
@@ -108,6 +117,13 @@ mod tests {
         assert_eq!(choose_local_size([1009, 512, 1]), [1, 256, 1]);
         assert_eq!(choose_local_size([1, 1, 4096]), [1, 1, 64]);
         assert_eq!(choose_local_size([3, 5, 7]), [3, 5, 7]);
+    }
+
+    #[test]
+    fn pictures_padded_to_16_pixels_share_two_local_sizes() {
+        for global in (1..500).map(|n| [16 * n, 16 * (n % 37 + 1), 1]) {
+            assert!([[32, 8, 1], [16, 16, 1]].contains(&choose_local_size(global)), "{global:?}");
+        }
     }
 
     #[test]
