@@ -5,7 +5,7 @@ use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
 use crate::lower::emulation::{self, Routines, Singles};
-use crate::lower::{contraction, division, entry, launch, lockstep, pointers, print, variables};
+use crate::lower::{contraction, division, entry, formats, launch, lockstep, pointers, print, variables};
 use crate::optimise::inline::{Caller, Summary};
 use crate::optimise::outline::{self, Draft, Outline};
 use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
@@ -86,6 +86,9 @@ pub(crate) fn prepare_with(
     let Settings { variant, safety, capabilities } = settings;
     let floats = capabilities.floats;
     let mut run = Runner { module: entry::extract(program, kernel, variant)?, observer };
+    if formats::run(&mut run.module, variant) {
+        run.drop_uncalled_functions();
+    }
     run.each_function(|run, f, _| {
         run.pass("contraction", f, |module, f| contraction::contract(module, f, floats));
     });
@@ -262,7 +265,6 @@ impl Runner<'_> {
         self.pass("inline", f, |module, f| inline::run(module, f, summaries, caller))?;
         if is_entry {
             self.tidy(f);
-            self.pass("formats", f, |module, f| launch::answer_formats(module, f, variant));
             self.pass("records", f, entry::copy_changed_records);
         }
         self.settle(f, summaries, is_entry)

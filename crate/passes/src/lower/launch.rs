@@ -1,10 +1,8 @@
 //! Compiles in what the variant knows of the launch.
 
+use crate::Variant;
 use crate::rewrite::{one, reopen, resume, rewrite};
-use crate::{Passed, Variant};
-use webcl_ir::{
-    Binary, Builder, Compare, Function, ImageField, Input, Module, Op, Query, Storage, Type, Value,
-};
+use webcl_ir::{Binary, Builder, Compare, Function, Input, Op, Query, Type, Value};
 
 fn ask(b: &mut Builder, query: Query) -> Value {
     b.value(Op::Query(query), &[], Type::I32)
@@ -102,24 +100,5 @@ pub fn slice(entry: &mut Function, variant: &Variant) {
         };
         let id = ask(b, query);
         one(b.binary(Binary::Add, id, start))
-    });
-}
-
-/// Replaces questions about image formats with constants, so that the library's code for every other
-/// format folds away.
-pub fn answer_formats(module: &Module, function: &mut Function, variant: &Variant) {
-    if !variant.args.iter().any(|passed| matches!(passed, Passed::Image { format: Some(_), .. })) {
-        return;
-    }
-    rewrite(function, |_, inst, args| {
-        let Op::ImageInfo(field) = inst.op else { return None };
-        let Value::Address { object, .. } = args[0] else { return None };
-        let Storage::Buffer { arg, .. } = module.objects[object].storage else { return None };
-        let Passed::Image { format: Some((order, ty)), .. } = variant.args[arg as usize] else { return None };
-        match field {
-            ImageField::ChannelOrder => one(Value::u32(order)),
-            ImageField::ChannelType => one(Value::u32(ty)),
-            _ => None,
-        }
     });
 }

@@ -6,6 +6,7 @@ pub mod demote;
 pub(crate) mod division;
 pub mod emulation;
 pub(crate) mod entry;
+pub(crate) mod formats;
 pub(crate) mod launch;
 pub mod lockstep;
 pub(crate) mod pointers;

@@ -18,7 +18,7 @@ const FOLDABLE: usize = 400;
 /// Each inlined copy has its own private objects up to this size, and can turn them into scalars or not as
 /// its own accesses allow. Larger ones are shared, since their lifetimes cannot overlap.
 const OWN_OBJECT_BYTES: u32 = 1024;
-const MAX_INSTRUCTIONS: usize = 1_000_000;
+pub const MAX_INSTRUCTIONS: usize = 1_000_000;
 const MAX_EXPANDED: usize = 4_000_000;
 const MAX_DEPTH: usize = 600;
 

@@ -141,6 +141,24 @@ fn accumulate_leaves_memory_that_is_reached_another_way() {
 }
 
 #[test]
+fn other_formats_fold_away_before_a_helper_is_inlined() {
+    let source = "
+        float4 at(read_only image2d_t image, int x) { return read_imagef(image, (int2)(x, 0)); }
+        kernel void test(read_only image2d_t a, read_only image2d_t b, global float4 *out) {
+            *out = at(a, 0) + at(b, 1);
+        }";
+    // The first image holds RGBA floats, and the second one a single channel of them.
+    let orders = std::cell::RefCell::new(vec![0x10b0, 0x10b5]);
+    let run = run_with(source, |passed| {
+        if let Passed::Image { format, .. } = passed {
+            *format = orders.borrow_mut().pop().map(|order| (order, 0x10de));
+        }
+    });
+    let inlined = &run.first("inline").unwrap().after;
+    assert_eq!(inlined.matches("load").count(), 2, "{inlined}");
+}
+
+#[test]
 fn a_known_image_format_leaves_only_its_own_code() {
     let source = "kernel void test(read_only image2d_t in, write_only image2d_t out, int2 at) { write_imagef(out, at, read_imagef(in, at)); }";
     let rgba_float = |passed: &mut Passed| {
