@@ -14,8 +14,8 @@ pub struct Capabilities {
     /// So is one with a larger private variable than this, which the back end must spill.
     pub max_private_bytes: u32,
     /// `predicate` may keep just the lanes of the device's own subgroups together, and not the whole group, where
-    /// only sub-groups exchange values.
-    pub lane_votes: bool,
+    /// only sub-groups exchange values. Each lies within an aligned run of this many local indices.
+    pub lane_votes: Option<u32>,
 }
 
 impl Capabilities {
@@ -27,7 +27,7 @@ impl Capabilities {
             max_exit_nesting: usize::MAX,
             max_parameters: usize::MAX,
             max_private_bytes: u32::MAX,
-            lane_votes: false,
+            lane_votes: None,
         }
     }
 }

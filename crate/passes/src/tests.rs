@@ -43,7 +43,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         "pointers" => _ = pointers::run(module, f),
         "predicate" => predicate::run(module, f, &CAPABILITIES, false),
         "predicate-lanes" => {
-            predicate::run(module, f, &Capabilities { lane_votes: true, ..CAPABILITIES }, false)
+            predicate::run(module, f, &Capabilities { lane_votes: Some(64), ..CAPABILITIES }, false)
         }
         "print" => print::lower(module, f),
         "ranges" => _ = ranges::run(f, &Facts::of(LOCAL_SIZE)),

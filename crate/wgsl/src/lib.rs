@@ -84,7 +84,7 @@ impl Target {
             // WGSL allows 255 parameters, and a 64-bit integer may take two.
             max_parameters: 120,
             max_private_bytes: self.max_private_bytes,
-            lane_votes: false,
+            lane_votes: None,
         }
     }
 }

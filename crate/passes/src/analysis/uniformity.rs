@@ -6,7 +6,9 @@ use crate::Capabilities;
 use crate::analysis::usage::{self, Memory};
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
-use webcl_ir::{Block, Collective, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage};
+use webcl_ir::{
+    Binary, Block, Collective, Compare, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage, Value,
+};
 
 /// Returns false if no construct can be `deep`, which is quicker to tell.
 pub fn may_be_deep(function: &Function, capabilities: &Capabilities) -> bool {
@@ -57,10 +59,31 @@ impl Uniformity {
     /// With `masked`, some work-items may be inactive: they skip loads, and loops that hold no barrier. The
     /// function's only `Return` must be its last instruction.
     pub fn of(module: &Module, function: &Function, capabilities: &Capabilities, masked: bool) -> Uniformity {
+        Uniformity::among(None, module, function, capabilities, masked)
+    }
+
+    /// Works like `of`. With `lanes`, it compares only the work-items of each run of so many, in a group that is
+    /// laid out along x.
+    pub fn among(
+        lanes: Option<u32>,
+        module: &Module,
+        function: &Function,
+        capabilities: &Capabilities,
+        masked: bool,
+    ) -> Uniformity {
         let mut found = Uniformity::default();
         found.measure(&function.body, capabilities, &mut Vec::new());
         let written = usage::written(module, function);
-        let mut walk = Walk { module, written, masked, found, enclosing: Vec::new(), grew: true };
+        let mut walk = Walk {
+            module,
+            lanes,
+            indices: EntitySet::new(),
+            written,
+            masked,
+            found,
+            enclosing: Vec::new(),
+            grew: true,
+        };
         while std::mem::take(&mut walk.grew) {
             walk.block(&function.body);
         }
@@ -122,6 +145,9 @@ struct Walk<'a> {
     module: &'a Module,
     written: FxHashSet<Memory>,
     masked: bool,
+    lanes: Option<u32>,
+    /// These registers hold the local index.
+    indices: EntitySet<Reg>,
     found: Uniformity,
     enclosing: Vec<&'a Inst>,
     grew: bool,
@@ -172,10 +198,28 @@ impl<'a> Walk<'a> {
                 self.enclosing.pop();
             } else if let Some(label) = inst.op.target() {
                 self.jump(inst, label);
-            } else if inst.op != Op::Vote && (any_varies || !self.is_same_for_all(inst.op)) {
+            } else if inst.op == Op::Vote || self.drops_lane(inst) {
+                continue;
+            } else if any_varies || !self.is_same_for_all(inst.op) {
+                if let Op::Query(Query::LocalIndex | Query::LocalId(0)) = inst.op {
+                    self.indices.insert(inst.results[0]);
+                }
                 self.vary(&inst.results);
             }
         }
+    }
+
+    /// Returns whether an instruction takes the local index, and keeps none of what tells the lanes apart.
+    fn drops_lane(&self, inst: &Inst) -> bool {
+        let (Some(lanes), &[Value::Reg(index), Value::Const(_, bits)]) = (self.lanes, &inst.args[..]) else {
+            return false;
+        };
+        let unit = match inst.op {
+            Op::Binary(Binary::LShr | Binary::AShr) => 1 << (bits % 32),
+            Op::Binary(Binary::And | Binary::UDiv) | Op::Compare(Compare::ULt) if bits != 0 => bits,
+            _ => return false,
+        };
+        self.indices.contains(index) && unit.is_multiple_of(lanes.into())
     }
 
     /// The constructs that a jump leaves are all uniform, or all divergent.

@@ -11,7 +11,8 @@
 //!
 //! Shuffles and ballots count as barriers, and an inactive work-item gives them zero. Where a construct has no
 //! other barrier, and the device has subgroups of its own, those take the votes instead of the whole group. They
-//! also skip each branch in which none of their lanes is active.
+//! also skip each branch in which none of their lanes is active, and a construct that all their lanes take alike
+//! is not flattened at all.
 
 use crate::analysis::uniformity::{Uniformity, is_barrier, may_be_deep};
 use crate::optimise::ssa;
@@ -69,11 +70,7 @@ pub fn gather_returns(function: &mut Function) {
 }
 
 fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities) {
-    let as_written = Uniformity::of(module, function, capabilities, false);
-    if !function.body.any(&mut |inst| inst.op.label().is_some_and(|label| as_written.must_flatten(label))) {
-        return;
-    }
-    let uniformity = Uniformity::of(module, function, capabilities, true);
+    let Some(uniformity) = plan(module, function, capabilities) else { return };
     let (mut b, insts) = reopen(function);
     let waiting = b.function.vars.push(ValueInfo::named(Type::I32, "waiting"));
     let mut flattener = Flattener {
@@ -81,7 +78,7 @@ fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities
         b,
         uniformity,
         waiting,
-        lane_votes: capabilities.lane_votes,
+        lane_votes: capabilities.lane_votes.is_some(),
         vote: Op::Vote,
         points: 0,
         jumps: FxHashMap::default(),
@@ -91,6 +88,30 @@ fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities
     ssa::run(function);
     tidy(module, function);
     gather_returns(function);
+}
+
+/// Returns the analysis that tells which constructs to flatten, or `None` if there are none.
+fn plan(module: &Module, function: &Function, capabilities: &Capabilities) -> Option<Uniformity> {
+    let analyse = |lanes, masked| Uniformity::among(lanes, module, function, capabilities, masked);
+    let any = |test: &dyn Fn(Label) -> bool| function.body.any(&mut |inst| inst.op.label().is_some_and(test));
+    let flattens = |found: &Uniformity| any(&|label| found.must_flatten(label));
+    let concerns_group = |found: &Uniformity| {
+        any(&|label| {
+            found.must_flatten(label) && (found.needs_group.contains(label) || found.deep.contains(label))
+        })
+    };
+    let as_written = Some(analyse(None, false)).filter(flattens)?;
+    // If the group's own barriers can stay where they are, so can all that is uniform within each subgroup.
+    if capabilities.lane_votes.is_some() && !concerns_group(&as_written) {
+        if !flattens(&analyse(capabilities.lane_votes, false)) {
+            return None;
+        }
+        let within_subgroups = analyse(capabilities.lane_votes, true);
+        if !concerns_group(&within_subgroups) {
+            return Some(within_subgroups);
+        }
+    }
+    Some(analyse(None, true))
 }
 
 /// Says which work-items are known to be active.

@@ -67,7 +67,7 @@ pub fn run(
     });
     spilled?;
     // The watchdog can suspend a sub-group only with its whole group, so it must see the collectives.
-    let lane_votes = group.max_lanes.is_some() && matches!(watch.mode, Mode::Off | Mode::Gated);
+    let lane_votes = group.max_lanes.filter(|_| matches!(watch.mode, Mode::Off | Mode::Gated));
     let lower_collectives =
         &mut |module: &mut Module, f: &mut Function| collectives::run(module, f, group.arrangement());
     on_entry(&mut module, "predicate", &mut |module, f| {
@@ -78,7 +78,7 @@ pub fn run(
             group.items_per_invocation > 1,
         )
     });
-    if lane_votes {
+    if lane_votes.is_some() {
         on_entry(&mut module, "collectives", lower_collectives);
     }
     let mut watched = Watched::default();
