@@ -54,7 +54,7 @@ def run(test: Test, arguments: argparse.Namespace) -> dict[str, typing.Any]:
     verdict = log.with_suffix(".json")
     verdict.unlink(missing_ok=True)
     variables = os.environ | {"CL_WIMPY_MODE": "1", "CL_CONFORMANCE_RESULTS_FILENAME": str(verdict)}
-    command = [test.program, *arguments.options.split(), *test.name.split()]
+    command = [test.program, *test.name.split(), *arguments.options.split()]
     start = time.monotonic()
     with log.open("wb") as output:
         try:

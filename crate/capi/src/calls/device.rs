@@ -58,6 +58,12 @@ fn max_buffer_pixels(device: &Device) -> usize {
 }
 
 #[expect(non_upper_case_globals, reason = "OpenCL's header has such a name")]
+/// Programs that find a vendor's name in a device's go on to use that vendor's own queries, options and assembly.
+fn without_vendor(name: &str) -> String {
+    let is_vendor = |word: &&str| ["NVIDIA", "AMD", "Intel"].iter().any(|vendor| word.contains(vendor));
+    name.split_whitespace().filter(|word| !is_vendor(word)).collect::<Vec<_>>().join(" ")
+}
+
 fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
     let extensions = || [vec![ICD_EXTENSION], device.extensions()].concat();
     let language = |major, minor| ("OpenCL C", make_version(major, minor, 0));
@@ -66,6 +72,7 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
         CL_DEVICE_PROFILE => Info::text(PROFILE),
         CL_DEVICE_VERSION => Info::text(VERSION_TEXT),
         CL_DEVICE_NUMERIC_VERSION => Info::of(VERSION),
+        CL_DEVICE_NAME => Info::text(without_vendor(&device.info().name)),
         CL_DRIVER_VERSION => Info::text(env!("CARGO_PKG_VERSION")),
         // No version has been submitted to Khronos.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
@@ -153,4 +160,16 @@ fn absent_feature(query: u32) -> Option<Info> {
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => Info::of(0u64),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_vendor;
+
+    #[test]
+    fn a_name_keeps_the_model_alone() {
+        assert_eq!(without_vendor("NVIDIA GeForce RTX 4090"), "GeForce RTX 4090");
+        assert_eq!(without_vendor("AMD Radeon RX 6800 (RADV NAVI21)"), "Radeon RX 6800 (RADV NAVI21)");
+        assert_eq!(without_vendor("Intel(R) UHD Graphics 620"), "UHD Graphics 620");
+    }
 }
