@@ -57,7 +57,7 @@ fn max_buffer_pixels(device: &Device) -> usize {
     device.info().max_buffer_bytes as usize / size_of::<[f32; 4]>()
 }
 
-#[expect(non_upper_case_globals, reason = "OpenCL's header has such a name")]
+#[allow(non_upper_case_globals, reason = "OpenCL's header has such a name")]
 /// Programs that find a vendor's name in a device's go on to use that vendor's own queries, options and assembly.
 fn without_vendor(name: &str) -> String {
     let is_vendor = |word: &&str| ["NVIDIA", "AMD", "Intel"].iter().any(|vendor| word.contains(vendor));
