@@ -6,4 +6,4 @@
 mod boundary;
 mod calls;
 mod driver;
-mod icd;
+mod exports;

@@ -1,8 +1,9 @@
 //! The one lock around the runtime, and the threads that make commands progress. It knows no entry point.
 
 pub mod call;
-pub mod console;
-mod exit;
-mod progress;
+mod native;
 pub mod settings;
 pub mod state;
+
+pub use native::console;
+use native::exit;

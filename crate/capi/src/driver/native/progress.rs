@@ -4,10 +4,10 @@
 //! No thread waits for the GPU with the lock, so one thread's `clFinish` does not hold up another's calls. Events'
 //! callbacks have a thread of their own, so that a slow one holds up only other callbacks.
 
-use super::call::{Call, STACK_BYTES};
 use super::exit;
-use super::state::{CHANGED, Demand, DueCallback, GPU};
 use crate::boundary::error::{Result, fail};
+use crate::driver::call::{Call, STACK_BYTES};
+use crate::driver::state::{CHANGED, Demand, DueCallback, GPU};
 use parking_lot::MutexGuard;
 use std::cell::Cell;
 use std::sync::Once;

@@ -1,0 +1,5 @@
+//! The driver in a process of its own system's.
+
+pub mod console;
+pub mod exit;
+mod progress;

@@ -1,0 +1,3 @@
+//! How a program reaches the entry points.
+
+mod table;
