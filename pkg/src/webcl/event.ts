@@ -1,5 +1,5 @@
 import type * as wasm from "../../wasm/webcl.js";
-import { nextTask } from "../browser/loop.js";
+import { nextTask } from "../browser/turns.js";
 import type { Finding } from "../types.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";

@@ -1,7 +1,8 @@
 // The one platform. Its devices are the CPU and, if there is one, the WebGPU adapter.
 
 import * as wasm from "../../wasm/webcl.js";
-import { nextTask, PollLoop } from "../browser/loop.js";
+import { PollLoop } from "../browser/loop.js";
+import { nextTask } from "../browser/turns.js";
 import type { Finding } from "../types.js";
 import { CL } from "./constants.js";
 import { PROFILE, VERSION, WebCLDevice } from "./device.js";

@@ -1,5 +1,5 @@
 import * as wasm from "../../wasm/webcl.js";
-import { nextTask } from "../browser/loop.js";
+import { nextTask } from "../browser/turns.js";
 import type { Diagnostic } from "../types.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";

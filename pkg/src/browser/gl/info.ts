@@ -15,3 +15,10 @@ export interface SharedObject {
   read(): Uint8Array;
   write(bytes: Uint8Array): void;
 }
+
+/** @internal Its pixels are RGBA. */
+export interface SharedSurface extends SharedObject {
+  width: number;
+  height: number;
+  channelType: number;
+}
