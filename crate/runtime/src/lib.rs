@@ -40,6 +40,8 @@ pub use api::queue::Queue;
 pub use api::sampler::{Addressing, Filter, Sampler};
 pub use api::transfer::{Endpoint, HostEndpoint};
 pub use backend::cpu::CpuOptions;
+#[cfg(target_arch = "wasm32")]
+pub use backend::gpu::blocking_reader;
 pub use backend::gpu::{BlockingReader, GpuOptions, ShaderObserver};
 pub use backend::host::{Data, HostBytes, HostMemory};
 pub use backend::interface::{DeviceInfo, DeviceKind};

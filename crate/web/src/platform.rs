@@ -9,9 +9,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
-use webcl_runtime::{
-    self as runtime, BlockingReader, CpuOptions, Data, Device, Error, Event, GpuOptions, wgpu,
-};
+use webcl_runtime::{self as runtime, CpuOptions, Device, Error, Event, GpuOptions, blocking_reader};
 
 struct Alarm;
 
@@ -41,20 +39,6 @@ pub struct Platform {
     own: runtime::Platform,
     devices: Rc<RefCell<Vec<Device>>>,
     pub(crate) events: Rc<Events>,
-}
-
-fn reader(read: Function) -> BlockingReader {
-    Rc::new(move |device: &wgpu::Device, buffer: &wgpu::Buffer, size| {
-        let bytes = read.call3(
-            &JsValue::NULL,
-            device.as_webgpu().unwrap_throw(),
-            buffer.as_webgpu().unwrap_throw(),
-            &size.into(),
-        );
-        bytes
-            .map(|bytes| Data::Array(bytes.unchecked_into()))
-            .map_err(|thrown| crate::caught("block for a read", thrown))
-    })
 }
 
 impl Platform {
@@ -98,8 +82,10 @@ impl Platform {
     pub fn add_gpu(&self, read: Option<Function>) -> Promise {
         let platform = self.clone();
         let mut opening = Box::pin(async move {
-            let device =
-                platform.own.add_gpu(GpuOptions { reader: read.map(reader), ..GpuOptions::default() }).await;
+            let device = platform
+                .own
+                .add_gpu(GpuOptions { reader: read.map(blocking_reader), ..GpuOptions::default() })
+                .await;
             Ok(platform.add(device.map_err(Exception::from)?).into())
         });
         match opening.as_mut().poll(&mut Context::from_waker(Waker::noop())) {

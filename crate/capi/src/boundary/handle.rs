@@ -4,14 +4,15 @@
 //! holds that address and nothing else. The driver never follows a handle: it looks its address up, so a wrong one
 //! gives an error. Cells are never freed, which keeps the loader's read of a released handle harmless.
 
+use super::caller::Function;
 use super::error::{Error, Result};
-use super::pointer::UserData;
+use super::pointer::{In, UserData};
 use opencl_sys::cl_int;
 use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::{Rc, Weak};
@@ -20,7 +21,8 @@ use std::rc::{Rc, Weak};
 const QUARANTINED_CELLS: usize = 1 << 16;
 
 /// A context's callback for errors.
-pub type Listener = (extern "system" fn(*const c_char, *const c_void, usize, UserData), UserData);
+pub type Notify = Function<(In<c_char>, In<u8>, usize, UserData)>;
+pub type Listener = (Notify, UserData);
 
 /// A kind of object that handles stand for.
 pub trait Kind: 'static {

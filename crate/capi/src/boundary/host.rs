@@ -1,12 +1,13 @@
 //! Host memory that commands read and write after their call has returned.
 
+use super::caller;
 use super::error::{Result, fail};
 use super::pointer::In;
-use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::any::Any;
+use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
-use webcl_runtime::{Data, HostBytes, HostMemory, SUB_BUFFER_ALIGNMENT};
+use webcl_runtime::{Data, HostMemory, SUB_BUFFER_ALIGNMENT};
 
 /// A `void *` to memory that stays valid for as long as the specification asks: until a transfer's event
 /// completes, or a memory object that was made over it is destroyed.
@@ -42,11 +43,20 @@ impl HostPointer {
     }
 
     /// Gives bytes that the caller has promised are there. The view must not outlive the call.
-    pub fn bytes<'a>(self, range: Range<u64>) -> &'a [u8] {
+    pub fn view<'a>(self, range: Range<u64>) -> Data<'a> {
         // SAFETY: see the type's comment.
-        unsafe { std::slice::from_raw_parts(self.offset(range.start).0, (range.end - range.start) as usize) }
+        unsafe { caller::view(self.offset(range.start).0, (range.end - range.start) as usize) }
+    }
+
+    /// Gives the first bytes, for the driver itself to read during the call.
+    pub fn bytes<'a>(self, length: usize) -> Cow<'a, [u8]> {
+        // SAFETY: see the type's comment.
+        unsafe { caller::bytes(self.0, length) }
     }
 }
+
+/// The runtime's own memory is space 0, which is also the caller's unless that is another wasm module.
+const ADDRESS_SPACE: u32 = cfg!(target_arch = "wasm32") as u32;
 
 struct Lent {
     start: HostPointer,
@@ -56,11 +66,11 @@ struct Lent {
 impl HostMemory for Lent {
     /// C does not tell the size, so only the address space limits it.
     fn size(&self) -> u64 {
-        (usize::MAX - self.start.0.addr()).min(isize::MAX as usize) as u64
+        caller::room_after(self.start.0) as u64
     }
 
     fn address(&self) -> (u32, u64) {
-        (0, self.start.0.addr() as u64)
+        (ADDRESS_SPACE, self.start.0.addr() as u64)
     }
 
     fn view(
@@ -68,36 +78,40 @@ impl HostMemory for Lent {
         range: Range<u64>,
         look: &mut dyn FnMut(Data) -> webcl_runtime::Result<()>,
     ) -> webcl_runtime::Result<()> {
-        look(Data::Bytes(self.start.bytes(range)))
+        look(self.start.view(range))
     }
 
-    fn snapshot(&self, range: Range<u64>) -> webcl_runtime::Result<Rc<dyn HostMemory>> {
-        Ok(HostBytes::copy_of(self.start.bytes(range))?)
-    }
-
-    fn store(&self, offset: u64, Data::Bytes(bytes): Data) -> webcl_runtime::Result<()> {
+    fn store(&self, offset: u64, data: Data) -> webcl_runtime::Result<()> {
         // SAFETY: see `HostPointer`.
-        unsafe { self.start.offset(offset).0.copy_from(bytes.as_ptr(), bytes.len()) };
+        unsafe { caller::write(self.start.offset(offset).0, data) };
         Ok(())
     }
 }
 
-/// Zeros that the driver allocates for the host to use. The system commits their pages only when they are touched.
+/// Zeros that the driver allocates for the host to use.
 pub struct HostAllocation {
     block: *mut u8,
-    layout: Layout,
+    size: usize,
 }
 
 impl HostAllocation {
     pub fn new(size: u64) -> Result<HostAllocation> {
         // With a larger alignment than `calloc`'s, the allocator would write the zeros itself.
-        let layout = Layout::array::<u8>((size + SUB_BUFFER_ALIGNMENT) as usize).ok();
+        let padded = usize::try_from(size + SUB_BUFFER_ALIGNMENT).ok();
         // SAFETY: the size is above zero.
-        let allocated = layout.map(|layout| (unsafe { alloc_zeroed(layout) }, layout));
-        let Some((block, layout)) = allocated.filter(|(block, _)| !block.is_null()) else {
+        let allocated = padded.map(|size| (unsafe { caller::allocate(size) }, size));
+        let Some((block, size)) = allocated.filter(|(block, _)| !block.is_null()) else {
             fail!(CL_OUT_OF_HOST_MEMORY, "there is no room for {size} bytes on the host");
         };
-        Ok(HostAllocation { block, layout })
+        Ok(HostAllocation { block, size })
+    }
+
+    /// Gives a C string.
+    pub fn of_text(text: &str) -> Result<HostAllocation> {
+        let allocation = HostAllocation::new(text.len() as u64 + 1)?;
+        // SAFETY: the allocation has room for the text.
+        unsafe { caller::write(allocation.start().0, Data::Bytes(text.as_bytes())) };
+        Ok(allocation)
     }
 
     /// Gives the first byte, which is aligned for every type of OpenCL's.
@@ -108,7 +122,7 @@ impl HostAllocation {
 
 impl Drop for HostAllocation {
     fn drop(&mut self) {
-        // SAFETY: the block was allocated with this layout.
-        unsafe { dealloc(self.block, self.layout) }
+        // SAFETY: the block was allocated with this size.
+        unsafe { caller::free(self.block, self.size) }
     }
 }

@@ -3,8 +3,11 @@
 //! Rust code can make only null ones: the others arrive as arguments of entry points. The specification has the caller
 //! promise that each is null or valid for the length that comes with it, and every `unsafe` block here relies on that.
 
+use super::caller;
 use super::error::{Result, fail};
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use webcl_runtime::Data;
 
 /// A `const T *`.
 #[repr(transparent)]
@@ -48,13 +51,26 @@ impl<T: Copy> In<T> {
     }
 
     pub fn at(self, index: usize) -> Option<T> {
+        let mut value = MaybeUninit::<T>::uninit();
         // SAFETY: see the module's comment.
-        (!self.is_null()).then(|| unsafe { self.0.add(index).read_unaligned() })
+        (!self.is_null()).then(|| unsafe {
+            caller::read(self.0.wrapping_add(index).cast(), value.as_mut_ptr().cast(), size_of::<T>());
+            value.assume_init()
+        })
     }
 
     /// Gives nothing if the pointer is null.
     pub fn to_vec(self, count: usize) -> Vec<T> {
-        (0..count).map_while(|index| self.at(index)).collect()
+        if self.is_null() {
+            return Vec::new();
+        }
+        let mut values = Vec::<T>::with_capacity(count);
+        // SAFETY: see the module's comment.
+        unsafe {
+            caller::read(self.0.cast(), values.as_mut_ptr().cast(), count * size_of::<T>());
+            values.set_len(count);
+        }
+        values
     }
 
     /// Gives a list that may be empty, and whose pointer must be null exactly then. Messages call its items `what`.
@@ -79,7 +95,7 @@ impl In<c_char> {
     /// Gives the bytes before the terminating zero.
     pub fn to_bytes(self) -> Option<Vec<u8>> {
         // SAFETY: see the module's comment.
-        (!self.is_null()).then(|| unsafe { CStr::from_ptr(self.0) }.to_bytes().to_vec())
+        (!self.is_null()).then(|| self.cast().to_vec(unsafe { caller::text_length(self.0) }))
     }
 
     pub fn to_text(self) -> Option<String> {
@@ -137,7 +153,10 @@ impl<T: Copy> Out<T> {
     pub fn set_all(self, values: &[T]) {
         if !self.is_null() {
             // SAFETY: see the module's comment.
-            unsafe { self.0.cast::<u8>().copy_from(values.as_ptr().cast(), size_of_val(values)) }
+            unsafe {
+                let bytes = std::slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values));
+                caller::write(self.0.cast(), Data::Bytes(bytes));
+            }
         }
     }
 

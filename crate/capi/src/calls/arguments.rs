@@ -12,6 +12,7 @@ use crate::boundary::handle::{Handle, Ref};
 use crate::boundary::host::HostPointer;
 use crate::driver::call::{Call, status};
 use opencl_sys::cl_int;
+use std::borrow::Cow;
 use webcl_ir::{ArgumentKind, ImageAccess, Space};
 use webcl_runtime::{Arg, MemoryAccess};
 
@@ -57,8 +58,10 @@ pub extern "system" fn set_kernel_arg(
             ArgumentKind::Sampler => {
                 set(Arg::Sampler(call.get(handle_at::<Sampler>(value, size)?.unwrap_or_default())?.own), None)
             }
-            ArgumentKind::Value(number) => set(value_arg(value, size, number.size())?, None),
-            ArgumentKind::Record { size: expected, .. } => set(value_arg(value, size, expected)?, None),
+            ArgumentKind::Value(number) => set(Arg::Value(&value_at(value, size, number.size())?), None),
+            ArgumentKind::Record { size: expected, .. } => {
+                set(Arg::Value(&value_at(value, size, expected)?), None)
+            }
         }
     })
 }
@@ -70,12 +73,12 @@ fn check_size(size: usize, expected: usize) -> Result<()> {
     Ok(())
 }
 
-fn value_arg<'a>(value: HostPointer, size: usize, expected: u32) -> Result<Arg<'a>> {
+fn value_at<'a>(value: HostPointer, size: usize, expected: u32) -> Result<Cow<'a, [u8]>> {
     if value.is_null() {
         fail!(CL_INVALID_ARG_VALUE, "the argument's value cannot be null");
     }
     check_size(size, expected as usize)?;
-    Ok(Arg::Value(value.bytes(0..expected.into())))
+    Ok(value.bytes(size))
 }
 
 fn handle_at<T>(value: HostPointer, size: usize) -> Result<Option<Handle<T>>> {

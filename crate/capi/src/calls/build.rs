@@ -3,19 +3,20 @@
 use super::binary::{Binary, BinaryKind, SourceUnit};
 use super::context::Context;
 use super::program::Program;
+use crate::boundary::caller::Function;
 use crate::boundary::error::{Error, Result, fail};
 use crate::boundary::handle::{Handle, Ref};
 use crate::boundary::pointer::{In, Out, UserData};
 use crate::driver::call::{Call, status};
+use crate::driver::system::read_file;
 use opencl_sys::*;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::c_char;
-use std::path::Path;
 use std::rc::Rc;
 use webcl_runtime::{Code, Device, Executable, Includes, Options, Unit};
 
-type Notify = Option<extern "system" fn(Handle<Program>, UserData)>;
+type Notify = Option<Function<(Handle<Program>, UserData)>>;
 
 /// Diagnostics give a program's own source this name.
 const FILE_NAME: &str = "program.cl";
@@ -55,11 +56,6 @@ impl<'a> Input<'a> {
     fn into_unit(self) -> SourceUnit {
         SourceUnit { source: self.source.into(), options: self.options.into(), headers: self.headers.take() }
     }
-}
-
-/// Reads an included file. It must be a plain file, since a device or a pipe might never end.
-fn read_file(path: &str) -> Option<Vec<u8>> {
-    Path::new(path).is_file().then(|| std::fs::read(path).ok())?
 }
 
 /// Makes a program's binary for one device, and records the build under `options`.
@@ -136,7 +132,7 @@ fn for_each_device(
     }
     if let Some(notify) = notify {
         let handle = program.handle();
-        call.deferred.push(move || notify(handle, data));
+        call.deferred.push(move || notify.call(handle, data));
     }
     outcome
 }

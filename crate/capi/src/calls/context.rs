@@ -1,24 +1,22 @@
 //! Contexts.
 
 use super::platform::devices_of_type;
+use crate::boundary::caller::Function;
 use crate::boundary::error::{Result, fail};
-use crate::boundary::handle::{Handle, Kind, Listener, Ref};
+use crate::boundary::handle::{Handle, Kind, Listener, Notify, Ref};
 use crate::boundary::info::{Info, unknown_query};
 use crate::boundary::pointer::{In, Out, Properties, UserData};
 use crate::driver::call::{Call, create, status};
 use crate::driver::state::{Callback, Deferred};
 use opencl_sys::*;
 use std::cell::RefCell;
-use std::ffi::{c_char, c_void};
 use webcl_runtime::{Device, Platform};
-
-type Notify = Option<extern "system" fn(*const c_char, *const c_void, usize, UserData)>;
 
 pub struct Context {
     pub own: webcl_runtime::Context,
     /// These are in the order of the runtime's.
     pub devices: Vec<Ref<Device>>,
-    properties: Properties<isize>,
+    pub properties: Properties<isize>,
     listener: Option<Listener>,
     destructors: Destructors,
 }
@@ -46,11 +44,11 @@ impl Destructors {
     pub fn add<T: 'static>(
         &self,
         object: Handle<T>,
-        callback: Option<extern "system" fn(Handle<T>, UserData)>,
+        callback: Option<Function<(Handle<T>, UserData)>>,
         data: UserData,
     ) -> Result<()> {
         let Some(callback) = callback else { fail!(CL_INVALID_VALUE, "the callback cannot be null") };
-        self.callbacks.borrow_mut().push(Box::new(move || callback(object, data)));
+        self.callbacks.borrow_mut().push(Box::new(move || callback.call(object, data)));
         Ok(())
     }
 }
@@ -65,7 +63,7 @@ pub extern "system" fn create_context(
     properties: In<isize>,
     count: u32,
     devices: In<Handle<Device>>,
-    notify: Notify,
+    notify: Option<Notify>,
     data: UserData,
     code: Out<cl_int>,
 ) -> Handle<Context> {
@@ -77,7 +75,7 @@ pub extern "system" fn create_context(
 pub extern "system" fn create_context_from_type(
     properties: In<isize>,
     types: u64,
-    notify: Notify,
+    notify: Option<Notify>,
     data: UserData,
     code: Out<cl_int>,
 ) -> Handle<Context> {
@@ -87,12 +85,15 @@ pub extern "system" fn create_context_from_type(
 fn new(
     call: &Call,
     properties: In<isize>,
-    notify: Notify,
+    notify: Option<Notify>,
     data: UserData,
     devices: impl FnOnce(&Call) -> Result<Vec<Ref<Device>>>,
 ) -> Result<Context> {
     let properties = Properties::read(properties);
-    if !properties.has_only(&[CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC]) {
+    let known = [CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC];
+    #[cfg(target_arch = "wasm32")]
+    let known = [&known, super::gl::checked_properties(&properties)?].concat();
+    if !properties.has_only(&known) {
         fail!(CL_INVALID_PROPERTY, "a context's property is unknown or repeated");
     }
     if let Some(platform) = properties.get(CL_CONTEXT_PLATFORM) {
@@ -145,7 +146,7 @@ pub extern "system" fn get_context_info(
 
 pub extern "system" fn set_context_destructor_callback(
     context: Handle<Context>,
-    callback: Option<extern "system" fn(Handle<Context>, UserData)>,
+    callback: Option<Function<(Handle<Context>, UserData)>>,
     data: UserData,
 ) -> cl_int {
     status(|call| call.get(context)?.destructors.add(context, callback, data))

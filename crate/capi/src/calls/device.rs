@@ -1,11 +1,12 @@
 //! The device queries that WebCL lacks. The runtime answers the others.
 
-use super::platform::{ICD_EXTENSION, PROFILE, VERSION, VERSION_TEXT, extension_versions};
+use super::platform::{PROFILE, VERSION, VERSION_TEXT, extension_versions};
 use crate::boundary::error::{Result, fail};
 use crate::boundary::handle::Handle;
 use crate::boundary::info::Info;
 use crate::boundary::pointer::Out;
 use crate::driver::call::{Call, status};
+use crate::driver::system;
 use opencl_sys::*;
 use webcl_ir::SUB_GROUP_SIZES;
 use webcl_runtime::{Device, MAX_IMAGE_DEPTH, MAX_LOCAL_ITEMS, SUB_BUFFER_ALIGNMENT, features};
@@ -57,15 +58,15 @@ fn max_buffer_pixels(device: &Device) -> usize {
     device.info().max_buffer_bytes as usize / size_of::<[f32; 4]>()
 }
 
-#[allow(non_upper_case_globals, reason = "OpenCL's header has such a name")]
 /// Programs that find a vendor's name in a device's go on to use that vendor's own queries, options and assembly.
 fn without_vendor(name: &str) -> String {
     let is_vendor = |word: &&str| ["NVIDIA", "AMD", "Intel"].iter().any(|vendor| word.contains(vendor));
     name.split_whitespace().filter(|word| !is_vendor(word)).collect::<Vec<_>>().join(" ")
 }
 
+#[expect(non_upper_case_globals, reason = "OpenCL's header has such a name")]
 fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
-    let extensions = || [vec![ICD_EXTENSION], device.extensions()].concat();
+    let extensions = || [vec![system::EXTENSION], device.extensions()].concat();
     let language = |major, minor| ("OpenCL C", make_version(major, minor, 0));
     Ok(match query {
         CL_DEVICE_PLATFORM => Info::of(call.platform().handle()),

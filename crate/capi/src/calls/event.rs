@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::queue::Queue;
+use crate::boundary::caller::Function;
 use crate::boundary::error::fail;
 use crate::boundary::handle::{Handle, Kind, Listener, Ref};
 use crate::boundary::info::{Info, unknown_query};
@@ -57,15 +58,15 @@ pub extern "system" fn wait_for_events(count: u32, events: In<Handle<Event>>) ->
         if events.iter().any(|event| !Rc::ptr_eq(&event.context, &first.context)) {
             fail!(CL_INVALID_CONTEXT, "the events belong to several contexts");
         }
-        for event in &events {
-            call.wait(&event.own)?;
-        }
-        let errors: Vec<_> = events.iter().filter_map(|event| event.own.check().err()).collect();
-        let Some(error) = errors.first() else { return Ok(()) };
-        if error.code.number() == Code::OutOfResources.number() {
-            console::note(&error.message);
-        }
-        fail!(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{}", error.message)
+        let events: Vec<_> = events.iter().map(|event| event.own.clone()).collect();
+        call.after(events, |_, events| {
+            let errors: Vec<_> = events.iter().filter_map(|event| event.check().err()).collect();
+            let Some(error) = errors.first() else { return Ok(()) };
+            if error.code.number() == Code::OutOfResources.number() {
+                console::note(&error.message);
+            }
+            fail!(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{}", error.message)
+        })
     })
 }
 
@@ -88,7 +89,7 @@ pub extern "system" fn get_event_info(
             CL_EVENT_COMMAND_EXECUTION_STATUS => {
                 // Hosts ask in a loop, often without having flushed.
                 if !event.own.is_complete() {
-                    call.keep_going();
+                    call.let_progress(&event.own);
                 }
                 Info::of(event.own.execution_status())
             }
@@ -115,7 +116,7 @@ pub extern "system" fn get_event_profiling_info(
 pub extern "system" fn set_event_callback(
     handle: Handle<Event>,
     awaited: cl_int,
-    callback: Option<extern "system" fn(Handle<Event>, cl_int, UserData)>,
+    callback: Option<Function<(Handle<Event>, cl_int, UserData)>>,
     data: UserData,
 ) -> cl_int {
     status(|call| {
@@ -129,10 +130,10 @@ pub extern "system" fn set_event_callback(
         };
         let due_callbacks = call.due_callbacks.clone();
         let kept = event.clone();
-        call.start_callback_thread();
+        call.start_callbacks();
         event.own.on_status(stage, move |own| {
             let reached = if own.has_failed() { own.execution_status() } else { awaited };
-            due_callbacks.push(move || callback(handle, reached, data), kept);
+            due_callbacks.push(move || callback.call(handle, reached, data), kept);
         });
         call.keep_going();
         if event.own.status() <= stage {

@@ -13,7 +13,7 @@ use crate::boundary::info::{Info, unknown_query};
 use crate::boundary::pointer::{In, Out};
 use crate::driver::call::{Call, create, status};
 use opencl_sys::*;
-use webcl_runtime::{Data, Image, ImageDescriptor, ImageFormat, ImageKind};
+use webcl_runtime::{Image, ImageDescriptor, ImageFormat, ImageKind};
 
 fn kind_of(image_type: cl_mem_object_type) -> Option<ImageKind> {
     Some(match image_type {
@@ -121,13 +121,7 @@ fn new(
         let given @ [row, slice] = pitches(&descriptor, [shape.image_row_pitch, shape.image_slice_pitch])?;
         let end =
             slice * u64::from(descriptor.depth - 1) + row * u64::from(descriptor.height - 1) + packed[0];
-        let image = Image::new(
-            &context.own,
-            flags.access(),
-            descriptor,
-            Some(Data::Bytes(host.bytes(0..end))),
-            given,
-        )?;
+        let image = Image::new(&context.own, flags.access(), descriptor, Some(host.view(0..end)), given)?;
         Content::Image(image, if flags.uses_host_pointer() { given } else { packed })
     };
     Ok(Memory::new(call, context, flags, image, host))

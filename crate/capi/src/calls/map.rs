@@ -7,7 +7,7 @@ use super::order::{Events, Request, enqueue};
 use super::queue::Queue;
 use super::transfer::row_of;
 use crate::boundary::error::{Result, fail};
-use crate::boundary::handle::Handle;
+use crate::boundary::handle::{Handle, Ref};
 use crate::boundary::host::HostPointer;
 use crate::boundary::pointer::{In, Out};
 use crate::driver::call::{Call, result};
@@ -35,7 +35,7 @@ fn mode_of(memory: &Memory, flags: u64) -> Result<MapMode> {
 fn map(
     call: &mut Call,
     request: Request,
-    memory: &Memory,
+    memory: &Ref<Memory>,
     (endpoint, origin, size): (Endpoint, [u64; 3], [u64; 3]),
     flags: u64,
     blocking: cl_bool,
@@ -46,9 +46,10 @@ fn map(
     let layout = RectLayout { origin, row_pitch, slice_pitch };
     let host = HostEndpoint { memory: start.lend(Some(memory.mirror.clone()))?, layout };
     let (mapping, event) = request.queue.own.enqueue_map(endpoint, host, size, mode, &request.wait_list)?;
-    request.conclude(call, event, blocking)?;
     let pointer = start.offset(origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch);
-    memory.mappings.borrow_mut().entry(pointer).or_default().push(mapping);
+    let memory = memory.clone();
+    let record = move || memory.mappings.borrow_mut().entry(pointer).or_default().push(mapping);
+    request.conclude(call, event, blocking, record)?;
     Ok(pointer)
 }
 

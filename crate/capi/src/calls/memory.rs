@@ -2,6 +2,7 @@
 
 use super::context::{Context, Destructors};
 use super::flags::Flags;
+use crate::boundary::caller::Function;
 use crate::boundary::error::{Result, fail};
 use crate::boundary::handle::{Handle, Kind, Listener, Ref};
 use crate::boundary::host::{HostAllocation, HostPointer};
@@ -12,7 +13,7 @@ use opencl_sys::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
-use webcl_runtime::{Buffer, Data, Image, Mapping};
+use webcl_runtime::{Buffer, Image, Mapping};
 
 pub struct Memory {
     pub context: Ref<Context>,
@@ -26,12 +27,24 @@ pub struct Memory {
     /// These are the handles of the kernels that have had the object as an argument.
     pub kernels: Rc<RefCell<FxHashSet<usize>>>,
     pub properties: Vec<u64>,
+    #[cfg(target_arch = "wasm32")]
+    pub shared: Option<super::gl::Shared>,
 }
 
 pub enum Content {
     Buffer(Buffer),
     /// The pitches are those of the rows and slices in the mirror.
     Image(Image, [u64; 2]),
+}
+
+impl Content {
+    /// Gives a buffer itself, or the one that holds an image's pixels.
+    pub fn bytes(&self) -> &Buffer {
+        match self {
+            Content::Buffer(buffer) => buffer,
+            Content::Image(image, _) => image.pixels(),
+        }
+    }
 }
 
 /// The host memory in which all of an object's maps appear, each at its own offset.
@@ -83,10 +96,7 @@ impl Memory {
         content: Content,
         host: HostPointer,
     ) -> Memory {
-        let size = match &content {
-            Content::Buffer(buffer) => buffer.size(),
-            Content::Image(image, _) => image.pixels().size(),
-        };
+        let size = content.bytes().size();
         let place =
             if flags.uses_host_pointer() { Place::Host(host) } else { Place::Own(size, OnceCell::new()) };
         let mirror = Rc::new(Mirror { destructors: Destructors::new(call), place });
@@ -99,6 +109,8 @@ impl Memory {
             mappings: RefCell::default(),
             kernels: Rc::default(),
             properties: Vec::new(),
+            #[cfg(target_arch = "wasm32")]
+            shared: None,
         }
     }
 
@@ -114,6 +126,8 @@ impl Memory {
             mappings: RefCell::default(),
             kernels: Rc::default(),
             properties: Vec::new(),
+            #[cfg(target_arch = "wasm32")]
+            shared: None,
         }
     }
 
@@ -175,7 +189,7 @@ pub extern "system" fn create_buffer_with_properties(
         let size = size as u64;
         Buffer::check_size(&context.own, size)?;
         flags.check_host_pointer(host)?;
-        let data = (!host.is_null()).then(|| Data::Bytes(host.bytes(0..size)));
+        let data = (!host.is_null()).then(|| host.view(0..size));
         let buffer = Buffer::new(&context.own, flags.access(), size, data)?;
         Ok(Memory { properties, ..Memory::new(call, context, flags, Content::Buffer(buffer), host) })
     })
@@ -236,7 +250,7 @@ pub extern "system" fn get_mem_object_info(
 
 pub extern "system" fn set_mem_object_destructor_callback(
     memory: Handle<Memory>,
-    callback: Option<extern "system" fn(Handle<Memory>, UserData)>,
+    callback: Option<Function<(Handle<Memory>, UserData)>>,
     data: UserData,
 ) -> cl_int {
     status(|call| call.get(memory)?.mirror.destructors.add(memory, callback, data))

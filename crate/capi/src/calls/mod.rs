@@ -8,6 +8,8 @@ pub mod context;
 pub mod device;
 pub mod event;
 pub mod flags;
+#[cfg(target_arch = "wasm32")]
+pub mod gl;
 pub mod image;
 pub mod kernel;
 pub mod launch;

@@ -56,19 +56,35 @@ impl Request {
     }
 
     /// Gives the host the event of the command that has been enqueued, after waiting for it if `blocking`.
-    pub fn conclude(self, call: &mut Call, own: webcl_runtime::Event, blocking: cl_bool) -> Result<()> {
+    /// `on_success` runs unless the call fails.
+    pub fn conclude(
+        self,
+        call: &mut Call,
+        own: webcl_runtime::Event,
+        blocking: cl_bool,
+        on_success: impl FnOnce() + 'static,
+    ) -> Result<()> {
+        let succeed = |call: &Call, own| {
+            self.give_event(call, own);
+            on_success();
+            Ok(())
+        };
         if blocking == CL_FALSE {
             call.note_command();
-        } else {
-            call.wait(&own)?;
-            own.check()?;
+            return succeed(call, own);
         }
+        call.after([own], |call, [own]| {
+            own.check()?;
+            succeed(call, own)
+        })
+    }
+
+    fn give_event(self, call: &Call, own: webcl_runtime::Event) {
         if let Some(out) = self.event {
             let Request { queue, command_type, .. } = self;
             let event = Event { own, context: queue.context.clone(), queue: Some(queue), command_type };
             out.set(call.registry.add(event).retain());
         }
-        Ok(())
     }
 }
 
@@ -83,7 +99,7 @@ pub fn enqueue(
     status(|call| {
         let request = Request::new(call, queue, command_type, events)?;
         let event = body(call, &request)?;
-        request.conclude(call, event, blocking)
+        request.conclude(call, event, blocking, || ())
     })
 }
 

@@ -5,15 +5,13 @@ use crate::boundary::handle::{Handle, Ref};
 use crate::boundary::info::Info;
 use crate::boundary::pointer::Out;
 use crate::driver::call::{Call, status};
-use crate::driver::console;
-use crate::driver::settings::{Settings, Shown};
+use crate::driver::system;
 use opencl_sys::*;
-use webcl_runtime::{CpuOptions, Device, DeviceKind, EXTENSIONS, GpuOptions, Platform};
+use webcl_runtime::{Device, EXTENSIONS, Platform};
 
 pub const VERSION: cl_version = make_version(3, 0, 0);
 pub const VERSION_TEXT: &str = concat!("OpenCL 3.0 webcl-wgpu ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
-pub const ICD_EXTENSION: &str = "cl_khr_icd";
 
 pub extern "system" fn get_platform_ids(
     room: u32,
@@ -37,7 +35,7 @@ pub extern "system" fn get_platform_info(
 ) -> cl_int {
     status(|call| {
         // Loaders ask for the extensions of every platform in every process, so the answer opens no device.
-        let extensions = || [&[ICD_EXTENSION], EXTENSIONS].concat();
+        let extensions = || [&[system::EXTENSION], EXTENSIONS].concat();
         let platform = platform_or_default(call, platform)?;
         let info = match query {
             CL_PLATFORM_PROFILE => Info::text(PROFILE),
@@ -91,14 +89,7 @@ fn platform_or_default(call: &Call, platform: Handle<Platform>) -> Result<Ref<Pl
 }
 
 pub fn devices_of_type(call: &Call, types: u64) -> Result<Vec<Ref<Device>>> {
-    let devices = call.devices.get_or_init(|| {
-        if let Some(settings) = &call.settings {
-            open_devices(call.platform(), settings);
-        }
-        let devices = call.platform().devices();
-        call.adopt_devices(&devices);
-        devices.into_iter().map(|device| call.registry.add(device)).collect()
-    });
+    let devices = call.devices();
     // The runtime does not know custom devices, of which there are none.
     let types = match types {
         CL_DEVICE_TYPE_CUSTOM => CL_DEVICE_TYPE_ACCELERATOR,
@@ -107,30 +98,4 @@ pub fn devices_of_type(call: &Call, types: u64) -> Result<Vec<Ref<Device>>> {
     };
     let selected = call.platform().devices_of_type(types)?;
     Ok(devices.iter().filter(|device| selected.contains(device)).cloned().collect())
-}
-
-/// A hardware GPU is the default device, and otherwise the CPU device is.
-fn open_devices(platform: &Platform, settings: &Settings) {
-    let mut has_hardware = false;
-    if settings.devices != Shown::Cpu {
-        let options =
-            GpuOptions { adapter: settings.adapter, portable: settings.is_portable, ..GpuOptions::default() };
-        match pollster::block_on(platform.add_gpu(options)) {
-            Ok(gpu) => has_hardware = gpu.info().kind != DeviceKind::Software,
-            Err(error) if settings.devices == Shown::Gpu || settings.adapter.is_some() => {
-                console::note(&error.message)
-            }
-            Err(_) => {}
-        }
-    }
-    if settings.devices != Shown::Gpu {
-        match platform.add_cpu(CpuOptions::default()) {
-            Ok(cpu) if !has_hardware => cpu.make_default(),
-            Ok(_) => {}
-            Err(error) => console::note(&error.message),
-        }
-    }
-    for device in platform.devices() {
-        device.set_budget(settings.budget).expect("the settings have a valid budget");
-    }
 }

@@ -138,7 +138,7 @@ fn load(start: HostPointer, length: usize) -> Result<Rc<Binary>> {
     if start.is_null() || length == 0 {
         fail!(CL_INVALID_VALUE, "a binary is null or empty");
     }
-    let decoded = Binary::decode(start.bytes(0..length as u64));
+    let decoded = Binary::decode(&start.bytes(length));
     decoded.map(Rc::new).map_err(|message| Error { code: CL_INVALID_BINARY, message })
 }
 

@@ -108,11 +108,10 @@ pub extern "system" fn flush(queue: Handle<Queue>) -> cl_int {
 pub extern "system" fn finish(queue: Handle<Queue>) -> cl_int {
     status(|call| {
         let queue = call.get(queue)?;
-        call.wait(&queue.own.enqueue_marker(None)?)?;
-        match queue.own.report_failures() {
+        call.after([queue.own.enqueue_marker(None)?], move |_, _| match queue.own.report_failures() {
             // The host ended these commands itself, through a user event, and `clFinish` has no code for that.
             Err(error) if error.code == Code::FailedWaitList => Ok(()),
             outcome => Ok(outcome?),
-        }
+        })
     })
 }

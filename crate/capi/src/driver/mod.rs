@@ -1,9 +1,13 @@
-//! The one lock around the runtime, and the threads that make commands progress. It knows no entry point.
+//! The driver's state, and what makes commands progress. It knows no entry point.
+//!
+//! `system` has a lock and threads natively, and the event loop under Emscripten. Both give `Call` the same methods.
 
 pub mod call;
-mod native;
+mod devices;
 pub mod settings;
 pub mod state;
+#[cfg_attr(target_arch = "wasm32", path = "emscripten/mod.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
+pub mod system;
 
-pub use native::console;
-use native::exit;
+pub use system::console;

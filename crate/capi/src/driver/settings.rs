@@ -54,8 +54,7 @@ fn switch(name: &str) -> Result<bool, String> {
 
 /// An empty variable counts as unset.
 fn variable<T: FromStr>(name: &str, expected: &str, is_valid: fn(&T) -> bool) -> Result<Option<T>, String> {
-    let value = std::env::var_os(name).unwrap_or_default();
-    let text = value.to_string_lossy();
+    let text = super::system::variable(name);
     if text.trim().is_empty() {
         return Ok(None);
     }

@@ -1,9 +1,12 @@
-//! What the ICD loader sees: three exported functions, and the dispatch table that every handle points to.
+//! The one list of the entry points. Each function has the C signature of its entry, in the transparent types of `boundary`.
 
+use super::system::{function_address, table};
 use crate::boundary::handle::Handle;
-use crate::boundary::pointer::{In, Out};
+use crate::boundary::pointer::In;
 use crate::calls::context::Context;
 use crate::calls::event::Event;
+#[cfg(target_arch = "wasm32")]
+use crate::calls::gl;
 use crate::calls::kernel::Kernel;
 use crate::calls::memory::Memory;
 use crate::calls::program::Program;
@@ -14,50 +17,9 @@ use crate::calls::{
     program, queue, references, sampler, sub_group, transfer,
 };
 use crate::driver::call::status;
-use opencl_sys::cl_icd::_cl_icd_dispatch;
 use opencl_sys::*;
 use std::ffi::c_char;
 use webcl_runtime::{Device, Platform};
-
-/// The loader calls this first.
-#[unsafe(export_name = "clIcdGetPlatformIDsKHR")]
-extern "system" fn icd_get_platform_ids(
-    room: u32,
-    platforms: Out<Handle<Platform>>,
-    count: Out<u32>,
-) -> cl_int {
-    status(|call| {
-        call.registry.table.set((&raw const TABLE).expose_provenance());
-        Ok(())
-    });
-    platform::get_platform_ids(room, platforms, count)
-}
-
-#[unsafe(export_name = "clGetPlatformInfo")]
-extern "system" fn get_platform_info(
-    platform: Handle<Platform>,
-    query: u32,
-    room: usize,
-    value: Out<u8>,
-    size: Out<usize>,
-) -> cl_int {
-    platform::get_platform_info(platform, query, room, value, size)
-}
-
-#[unsafe(export_name = "clGetExtensionFunctionAddress")]
-extern "system" fn exported_function_address(name: In<c_char>) -> *const () {
-    function_address(name)
-}
-
-/// The dispatch table names this and not the exported symbol, for which the loader's own would stand in.
-extern "system" fn function_address(name: In<c_char>) -> *const () {
-    match name.to_bytes().as_deref() {
-        Some(b"clIcdGetPlatformIDsKHR") => icd_get_platform_ids as *const (),
-        Some(b"clGetPlatformInfo") => platform::get_platform_info as *const (),
-        Some(b"clGetKernelSubGroupInfoKHR") => sub_group::get_kernel_sub_group_info as *const (),
-        _ => std::ptr::null(),
-    }
-}
 
 extern "system" fn function_address_for_platform(platform: Handle<Platform>, name: In<c_char>) -> *const () {
     if status(|call| call.get(platform).map(drop)) == CL_SUCCESS {
@@ -67,25 +29,17 @@ extern "system" fn function_address_for_platform(platform: Handle<Platform>, nam
     }
 }
 
-/// Fills in a table. Each function has the C signature of its entry, in the transparent types of `boundary`.
-/// The entries that are left null are Direct3D's, which loaders reach only on a platform that lists them.
-macro_rules! table {
-    ($($entry:ident: $function:expr,)*) => {{
-        // SAFETY: every entry is a function pointer that may be null.
-        let mut table: _cl_icd_dispatch = unsafe { std::mem::zeroed() };
-        // SAFETY: see above.
-        $(table.$entry = unsafe { entry($function as *const ()) };)*
-        table
-    }};
+/// Gives the first function where there is WebGL to share with, and otherwise its stand-in.
+macro_rules! sharing {
+    ($function:expr, $stand_in:expr) => {
+        cfg_select! {
+            target_arch = "wasm32" => $function,
+            _ => $stand_in,
+        }
+    };
 }
 
-/// Gives `function` as the function pointer `F`.
-const unsafe fn entry<F: Copy>(function: *const ()) -> F {
-    // SAFETY: the caller knows the function's signature.
-    unsafe { std::mem::transmute_copy(&function) }
-}
-
-static TABLE: _cl_icd_dispatch = table! {
+table! {
     clGetPlatformIDs: platform::get_platform_ids,
     clGetPlatformInfo: platform::get_platform_info,
     clGetDeviceIDs: platform::get_device_ids,
@@ -182,6 +136,16 @@ static TABLE: _cl_icd_dispatch = table! {
     clGetExtensionFunctionAddress: function_address,
     clGetExtensionFunctionAddressForPlatform: function_address_for_platform,
 
+    clCreateFromGLBuffer: sharing!(gl::create_from_gl_buffer, absent::refuse_2::<CL_INVALID_CONTEXT>),
+    clCreateFromGLRenderbuffer: sharing!(gl::create_from_gl_renderbuffer, absent::refuse_2::<CL_INVALID_CONTEXT>),
+    clCreateFromGLTexture: sharing!(gl::create_from_gl_texture, absent::refuse_flags_and_3::<CL_INVALID_CONTEXT>),
+    clCreateFromGLTexture2D: sharing!(gl::create_from_gl_texture, absent::refuse_flags_and_3::<CL_INVALID_CONTEXT>),
+    clGetGLObjectInfo: sharing!(gl::get_gl_object_info, absent::refuse::<Memory, CL_INVALID_GL_OBJECT>),
+    clGetGLTextureInfo: sharing!(gl::get_gl_texture_info, absent::refuse::<Memory, CL_INVALID_GL_OBJECT>),
+    clEnqueueAcquireGLObjects: sharing!(gl::enqueue_acquire_gl_objects, absent::refuse::<Queue, CL_INVALID_CONTEXT>),
+    clEnqueueReleaseGLObjects: sharing!(gl::enqueue_release_gl_objects, absent::refuse::<Queue, CL_INVALID_CONTEXT>),
+    clGetGLContextInfoKHR: sharing!(gl::get_gl_context_info, absent::no_sharing),
+
     clSetCommandQueueProperty: absent::refuse::<Queue, CL_INVALID_OPERATION>,
     clEnqueueNativeKernel: absent::refuse::<Queue, CL_INVALID_OPERATION>,
     clCreateSubDevices: absent::refuse::<Device, CL_INVALID_VALUE>,
@@ -190,7 +154,7 @@ static TABLE: _cl_icd_dispatch = table! {
     clCreateProgramWithIL: absent::refuse_2::<CL_INVALID_OPERATION>,
     clSetProgramSpecializationConstant: absent::refuse::<Program, CL_INVALID_OPERATION>,
     clSetProgramReleaseCallback: absent::refuse::<Program, CL_INVALID_OPERATION>,
-    clCreatePipe: absent::refuse_4::<CL_INVALID_OPERATION>,
+    clCreatePipe: absent::refuse_flags_and_3::<CL_INVALID_OPERATION>,
     clGetPipeInfo: absent::refuse::<Memory, CL_INVALID_MEM_OBJECT>,
     clSVMAlloc: absent::null,
     clSVMFree: absent::null,
@@ -205,19 +169,10 @@ static TABLE: _cl_icd_dispatch = table! {
     clGetDeviceAndHostTimer: device::get_device_and_host_timer,
     clGetHostTimer: device::get_host_timer,
     clSetDefaultDeviceCommandQueue: absent::refuse::<Context, CL_INVALID_OPERATION>,
-    clCreateFromGLBuffer: absent::refuse_2::<CL_INVALID_CONTEXT>,
-    clCreateFromGLRenderbuffer: absent::refuse_2::<CL_INVALID_CONTEXT>,
-    clCreateFromGLTexture: absent::refuse_4::<CL_INVALID_CONTEXT>,
-    clCreateFromGLTexture2D: absent::refuse_4::<CL_INVALID_CONTEXT>,
-    clCreateFromGLTexture3D: absent::refuse_4::<CL_INVALID_CONTEXT>,
+    clCreateFromGLTexture3D: absent::refuse_flags_and_3::<CL_INVALID_CONTEXT>,
     clCreateEventFromGLsyncKHR: absent::refuse_1::<CL_INVALID_CONTEXT>,
-    clGetGLObjectInfo: absent::refuse::<Memory, CL_INVALID_GL_OBJECT>,
-    clGetGLTextureInfo: absent::refuse::<Memory, CL_INVALID_GL_OBJECT>,
-    clEnqueueAcquireGLObjects: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
-    clEnqueueReleaseGLObjects: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
-    clGetGLContextInfoKHR: absent::no_sharing,
-    clCreateFromEGLImageKHR: absent::refuse_4::<CL_INVALID_CONTEXT>,
+    clCreateFromEGLImageKHR: absent::refuse_egl_image::<CL_INVALID_CONTEXT>,
     clCreateEventFromEGLSyncKHR: absent::refuse_2::<CL_INVALID_CONTEXT>,
     clEnqueueAcquireEGLObjectsKHR: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
     clEnqueueReleaseEGLObjectsKHR: absent::refuse::<Queue, CL_INVALID_CONTEXT>,
-};
+}

@@ -3,7 +3,7 @@
 //! Graphics drivers take themselves apart in exit handlers and crash if they are in use then. Our handler is
 //! registered after theirs, so it runs first, and leaves them idle.
 
-use crate::driver::state::{DRIVER, GPU};
+use super::shared::{DRIVER, GPU};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;

@@ -4,10 +4,11 @@
 //! No thread waits for the GPU with the lock, so one thread's `clFinish` does not hold up another's calls. Events'
 //! callbacks have a thread of their own, so that a slow one holds up only other callbacks.
 
+use super::STACK_BYTES;
 use super::exit;
+use super::shared::{CHANGED, Demand, DueCallback, GPU};
 use crate::boundary::error::{Result, fail};
-use crate::driver::call::{Call, STACK_BYTES};
-use crate::driver::state::{CHANGED, Demand, DueCallback, GPU};
+use crate::driver::call::Call;
 use parking_lot::MutexGuard;
 use std::cell::Cell;
 use std::sync::Once;
@@ -29,7 +30,7 @@ thread_local! {
 
 impl Call {
     /// Prepares to wait for these devices, which have just been opened.
-    pub fn adopt_devices(&self, devices: &[Device]) {
+    pub(super) fn adopt_devices(&self, devices: &[Device]) {
         if let Some((gpu, _)) = devices.iter().find_map(Device::wgpu) {
             GPU.get_or_init(|| gpu.clone());
         }
@@ -37,15 +38,15 @@ impl Call {
     }
 
     pub fn poll(&self) -> NextPoll {
-        self.enqueued_since_poll.set(0);
+        self.progress.enqueued_since_poll.set(0);
         let next = self.platform().poll(Waker::noop());
         self.print_output();
         next
     }
 
     pub fn note_command(&self) {
-        self.enqueued_since_poll.update(|count| count + 1);
-        if self.enqueued_since_poll.get() >= COMMANDS_PER_POLL {
+        self.progress.enqueued_since_poll.update(|count| count + 1);
+        if self.progress.enqueued_since_poll.get() >= COMMANDS_PER_POLL {
             self.poll();
         }
         self.print_output();
@@ -62,23 +63,38 @@ impl Call {
     fn raise_demand(&self, demand: Demand) {
         static STARTED: Once = Once::new();
         STARTED.call_once(|| spawn("webcl worker", Call::work));
-        if demand > self.demand.get() && self.demand.replace(demand) == Demand::None {
+        if demand > self.progress.demand.get() && self.progress.demand.replace(demand) == Demand::None {
             CHANGED.notify_all();
         }
     }
 
-    pub fn start_callback_thread(&self) {
+    pub fn start_callbacks(&self) {
         static STARTED: Once = Once::new();
         STARTED.call_once(|| spawn("webcl callbacks", Call::run_callback));
     }
 
-    /// Returns when the event is complete, well or not. Other threads' calls may run meanwhile.
-    pub fn wait(&mut self, event: &Event) -> Result<()> {
+    /// Ends the call with `rest` once the events are complete, well or not.
+    pub fn after<Events: AsRef<[Event]>>(
+        &mut self,
+        events: Events,
+        rest: impl FnOnce(&Call, Events) -> Result<()>,
+    ) -> Result<()> {
+        events.as_ref().iter().try_for_each(|event| self.wait(event))?;
+        rest(self, events)
+    }
+
+    /// Sees to it that a host which asks about this event in a loop will find it complete.
+    pub fn let_progress(&mut self, _: &Event) {
+        self.keep_going();
+    }
+
+    /// Returns when the event is complete. Other threads' calls may run meanwhile.
+    fn wait(&mut self, event: &Event) -> Result<()> {
         while !event.is_complete() {
             let next = self.poll();
             match next {
                 _ if event.is_complete() => break,
-                NextPoll::Idle if self.has_panicked.get() => {
+                NextPoll::Idle if self.progress.has_panicked.get() => {
                     fail!(
                         CL_OUT_OF_RESOURCES,
                         "the command may have been lost in an earlier fault of the driver"
@@ -99,7 +115,10 @@ impl Call {
 
     pub fn await_callbacks(&mut self) {
         let oldest = |call: &Call| {
-            call.running_callback.get().or_else(|| call.due_callbacks.0.borrow().front().map(|due| due.since))
+            call.progress
+                .running_callback
+                .get()
+                .or_else(|| call.due_callbacks.0.borrow().front().map(|due| due.since))
         };
         let Some(since) = oldest(self).filter(|_| !RUNS_CALLBACKS.get()) else { return };
         while oldest(self).is_some()
@@ -109,19 +128,19 @@ impl Call {
 
     /// This is one turn of the worker thread.
     fn work(&mut self) {
-        if self.demand.get() == Demand::None {
+        if self.progress.demand.get() == Demand::None {
             return CHANGED.wait(&mut self.driver);
         }
-        let call_count = self.call_count.get();
+        let call_count = self.progress.call_count.get();
         MutexGuard::unlocked(&mut self.driver, || std::thread::sleep(POLL_PERIOD));
-        if self.demand.get() == Demand::Enqueued && self.call_count.get() != call_count {
+        if self.progress.demand.get() == Demand::Enqueued && self.progress.call_count.get() != call_count {
             return;
         }
         while !exit::has_begun() {
             match self.poll() {
                 NextPoll::Soon => MutexGuard::bump(&mut self.driver),
                 NextPoll::WhenWoken => return,
-                NextPoll::Idle => return self.demand.set(Demand::None),
+                NextPoll::Idle => return self.progress.demand.set(Demand::None),
             }
         }
     }
@@ -133,9 +152,9 @@ impl Call {
             return CHANGED.wait(&mut self.driver);
         };
         RUNS_CALLBACKS.set(true);
-        self.running_callback.set(Some(since));
+        self.progress.running_callback.set(Some(since));
         MutexGuard::unlocked(&mut self.driver, callback);
-        self.running_callback.set(None);
+        self.progress.running_callback.set(None);
         CHANGED.notify_all();
     }
 }
@@ -150,7 +169,7 @@ fn spawn(name: &str, turn: fn(&mut Call)) {
                 Ok(())
             });
             if outcome.is_err() {
-                call.demand.set(Demand::None);
+                call.progress.demand.set(Demand::None);
                 CHANGED.notify_all();
             }
             call.run_deferred();

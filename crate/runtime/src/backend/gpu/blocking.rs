@@ -14,6 +14,22 @@ use std::rc::Rc;
 /// Gives the first so many bytes of a buffer, as all that has been submitted leaves them.
 pub type BlockingReader = Rc<dyn Fn(&wgpu::Device, &wgpu::Buffer, u32) -> Result<Data<'static>>>;
 
+/// Gives the reader that calls `read(device, buffer, size)`, which returns a `Uint8Array`.
+#[cfg(target_arch = "wasm32")]
+pub fn blocking_reader(read: js_sys::Function) -> BlockingReader {
+    use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
+    Rc::new(move |device, buffer, size| {
+        let device = device.as_webgpu().unwrap_throw();
+        match read.call3(&JsValue::NULL, device, buffer.as_webgpu().unwrap_throw(), &size.into()) {
+            Ok(bytes) => Ok(Data::Array(bytes.unchecked_into())),
+            Err(thrown) => {
+                let cause = String::from(thrown.unchecked_into::<js_sys::Object>().to_string());
+                fail!(OutOfResources, "could not block for a read: {cause}")
+            }
+        }
+    })
+}
+
 pub struct BlockingReads {
     pub read: BlockingReader,
     pub ledger: Rc<Memory>,

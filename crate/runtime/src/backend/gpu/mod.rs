@@ -23,5 +23,7 @@ mod transfer;
 
 pub use backend::{Gpu, wgpu_buffer};
 pub use blocking::BlockingReader;
+#[cfg(target_arch = "wasm32")]
+pub use blocking::blocking_reader;
 pub use open::{list, open};
 pub use options::{GpuOptions, ShaderObserver};
