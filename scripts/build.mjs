@@ -1,5 +1,5 @@
-// Builds the package: the wasm module and its bindings into pkg/wasm, the TypeScript and the polyfill into pkg/dist.
-// With --quick the module is unoptimised and keeps its function names.
+// Builds the package: the wasm module and its bindings into pkg/wasm, and the TypeScript, the polyfill and the
+// Emscripten library into pkg/dist. With --quick the modules are unoptimised and keep their function names.
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -15,25 +15,31 @@ if (!existsSync(output("rustc", ["--print=target-libdir", `--target=${TARGET}`])
   run("rustup", ["target", "add", TARGET]);
 }
 
-const selection = ["--package=webcl-web", `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`];
-// The CPU device needs SIMD anyway. Copying 16 bytes at a time saves 1% of the download.
-run("cargo", ["rustc", ...selection, "--", "-Ctarget-feature=+simd128"]);
-const module = built(TARGET, quick ? "debug" : "wasm", "webcl_web.wasm");
-run("cargo", ["run", "--package=webcl-bindgen", "--", module, "pkg/wasm"]);
-if (!quick) {
-  const bound = "pkg/wasm/webcl_bg.wasm";
-  const passes = [
-    "-O2",
-    "--shrink-level=2",
-    // The lowest addresses are the far end of the stack.
-    "--low-memory-unused",
-    // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.
-    "--reorder-functions-by-name",
-    // Inlining would undo that.
-    "--skip-pass=inlining-optimizing",
-  ];
-  npm("exec", "--", "wasm-opt", bound, ...passes, "--output", bound);
+function buildModule(crate, library, folder) {
+  const selection = [`--package=${crate}`, `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`];
+  // The CPU device needs SIMD anyway. Copying 16 bytes at a time saves 1% of the download.
+  run("cargo", ["rustc", ...selection, "--", "-Ctarget-feature=+simd128"]);
+  const module = built(TARGET, quick ? "debug" : "wasm", `${library}.wasm`);
+  run("cargo", ["run", "--package=webcl-bindgen", "--", module, folder]);
+  if (!quick) {
+    const bound = `${folder}/webcl_bg.wasm`;
+    const passes = [
+      "-O2",
+      "--shrink-level=2",
+      // The lowest addresses are the far end of the stack.
+      "--low-memory-unused",
+      // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.
+      "--reorder-functions-by-name",
+      // Inlining would undo that.
+      "--skip-pass=inlining-optimizing",
+    ];
+    npm("exec", "--", "wasm-opt", bound, ...passes, "--output", bound);
+  }
 }
+
+buildModule("webcl-web", "webcl_web", "pkg/wasm");
+buildModule("webcl-capi", "webcl_opencl", "pkg/emscripten/wasm");
 rmSync(join(root, "pkg/dist"), { recursive: true, force: true });
 npm("exec", "--", "tsc", "--project", "pkg");
 run(process.execPath, ["scripts/polyfill.mjs"]);
+run(process.execPath, ["scripts/emscripten.mjs"]);

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import {
   findChromium,
   findDriver,
+  findOpenCLHeaders,
   findPyOpenCL,
+  hasEmscripten,
   hasOpenCL,
-  hasOpenCLHeaders,
   NO_DRIVER,
 } from "../tests/support/system.mjs";
 import {
@@ -24,7 +25,9 @@ const driver = findDriver();
 const missing = [
   !findChromium() && "Chromium: Debian's package chromium, or any Chrome named in CHROMIUM",
   !hasOpenCL() && "a native OpenCL driver to compare with: Debian's package pocl-opencl-icd",
-  !hasOpenCLHeaders() && "a C compiler with OpenCL's headers and loader: Debian's package ocl-icd-opencl-dev",
+  !findOpenCLHeaders() &&
+    "a C compiler with OpenCL's headers and loader: Debian's package ocl-icd-opencl-dev",
+  !hasEmscripten() && "emcc and cmake on PATH: `.ci/run` shows how to install them",
   !findPyOpenCL() && "PyOpenCL: Debian's package python3-pyopencl, or any Python with it named in PYTHON",
   !driver && NO_DRIVER,
 ].filter(Boolean);

@@ -1,7 +1,6 @@
 // The packed package, installed in an empty folder, and used in each of the ways that people will.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -11,11 +10,10 @@ import { promisify } from "node:util";
 import { build } from "vite";
 import webpack from "webpack";
 import { launchChromium, serve } from "../support/chromium.mjs";
+import { installPacked, sh } from "../support/install.mjs";
 import { root } from "../support/tools.mjs";
 
 const folder = mkdtempSync(join(tmpdir(), "webcl-install-"));
-const sh = (cwd, command, ...args) =>
-  execFileSync(command, args, { cwd, encoding: "utf8", stdio: "pipe", shell: process.platform === "win32" });
 const BODY = `
   const context = webcl.createContext();
   const queue = context.createCommandQueue();
@@ -50,11 +48,7 @@ const files = {
   "webpack.html": '<script src="./webpack/main.js"></script>',
 };
 for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-const tarball = join(
-  folder,
-  sh(root, "npm", "pack", "--ignore-scripts", "--silent", `--pack-destination=${folder}`).trim(),
-);
-sh(folder, "npm", "install", "--offline", "--no-audit", "--ignore-scripts", tarball);
+const tarball = installPacked(folder);
 
 const browser = await launchChromium();
 const server = await serve((path) => readFile(join(folder, path)));

@@ -9,7 +9,7 @@ import { root } from "../support/tools.mjs";
 import { host, runOnOurs, runPlain, scratch, succeeds } from "./support.mjs";
 
 const OK = "ok\n";
-const STANDARD_HOSTS = ["kernels", "memory", "images", "events", "programs", "threads"];
+const STANDARD_HOSTS = ["kernels", "memory", "images", "events", "programs", "threads", "growth"];
 
 // This is overrun.c's program in format 1, which every later release must load.
 const STORED_BINARY =

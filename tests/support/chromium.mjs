@@ -39,8 +39,11 @@ export function launchChromium({ webgpu = true } = {}) {
   return chromium.launch({ executablePath, args: [...FLAGS, ...(webgpu ? WEBGPU : [])], env });
 }
 
-/** `find(path)` gives what is at a path. A query adds headers, as `?access-control-allow-origin=*`. */
-export async function serve(find) {
+/**
+ * `find(path)` gives what is at a path. Each response has the `common` headers, and a query adds more, as
+ * `?access-control-allow-origin=*`.
+ */
+export async function serve(find, common = {}) {
   const server = createServer(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://localhost");
     const path = pathname.endsWith("/") ? `${pathname}index.html` : pathname;
@@ -49,7 +52,11 @@ export async function serve(find) {
       .then(find)
       .catch(() => undefined);
     const added = [...searchParams].filter(([name]) => name.includes("-"));
-    const headers = { "content-type": TYPES[extname(path)] ?? "text/plain", ...Object.fromEntries(added) };
+    const headers = {
+      "content-type": TYPES[extname(path)] ?? "text/plain",
+      ...common,
+      ...Object.fromEntries(added),
+    };
     response.writeHead(body === undefined ? 404 : 200, headers).end(body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

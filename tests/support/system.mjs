@@ -46,9 +46,14 @@ export function findPyOpenCL() {
   return candidates.find((python) => spawnSync(python, ["-c", "import pyopencl"]).status === 0);
 }
 
-/** Tells whether the C compiler finds OpenCL's headers. */
-export function hasOpenCLHeaders() {
-  return spawnSync("cc", ["-E", "-x", "c", "-"], { input: "#include <CL/cl_version.h>\n" }).status === 0;
+/** Finds the folder `CL` of the C compiler's OpenCL headers. */
+export function findOpenCLHeaders() {
+  const options = { input: "#include <CL/cl_version.h>\n", encoding: "utf8" };
+  return spawnSync("cc", ["-E", "-x", "c", "-"], options).stdout?.match(/"(.*CL)\/cl_version\.h"/)?.[1];
+}
+
+export function hasEmscripten() {
+  return ["emcc", "cmake"].every((command) => spawnSync(command, ["--version"]).status === 0);
 }
 
 /** Yields each choice of Vulkan drivers as environment variables, best first. */

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.19)
+project(host C)
+find_package(OpenCL REQUIRED)
+add_executable(host ../hosts/printing.c)
+target_link_libraries(host OpenCL::OpenCL)
