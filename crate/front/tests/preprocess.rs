@@ -201,7 +201,7 @@ fn options() {
     options
         .parse("-cl-uniform-work-group-size -cl-no-subgroup-ifp -Wall -O5 -s a.cl -cl-intel-gtpin-rera")
         .unwrap();
-    assert_eq!(options, Options::default());
+    assert_eq!(options, Options { uniform_groups: true, ..Options::default() });
     options.parse(r#"-I "a b" -IC:\c -I 'd e' -w -cl-mad-enable"#).unwrap();
     assert_eq!(options.include_dirs, ["a b", r"C:\c", "d e"]);
     for wrong in ["-D", "-D 1", "-D -w", "-I", "-cl-std=CL2.5", "-fast", "-DA=\"b", "-DA x"] {
