@@ -18,8 +18,14 @@ pub struct Kernel {
     pub own: RefCell<webcl_runtime::Kernel>,
     pub program: Ref<Program>,
     pub launch_count: Cell<u64>,
-    /// For each argument that is a memory object, this has its handle and the count of launches when it was set.
-    memories: RefCell<Vec<Option<(Handle<Memory>, u64)>>>,
+    memories: RefCell<Vec<Option<MemoryArgument>>>,
+}
+
+#[derive(Clone)]
+struct MemoryArgument {
+    memory: Handle<Memory>,
+    /// This was the kernel's count of launches when the argument was set.
+    set_at: u64,
 }
 
 impl Kernel {
@@ -29,14 +35,15 @@ impl Kernel {
     }
 
     pub fn note_argument(&self, index: usize, memory: Option<Handle<Memory>>) {
-        self.memories.borrow_mut()[index] = memory.map(|memory| (memory, self.launch_count.get()));
+        let set_at = self.launch_count.get();
+        self.memories.borrow_mut()[index] = memory.map(|memory| MemoryArgument { memory, set_at });
     }
 
     /// Unsets the arguments that are this object, if a launch has used them.
     pub fn let_go_of(&self, memory: Handle<Memory>) {
         for (index, entry) in self.memories.borrow_mut().iter_mut().enumerate() {
-            let is_spent = |(own, set_at): &mut (Handle<Memory>, u64)| {
-                own.address() == memory.address() && *set_at < self.launch_count.get()
+            let is_spent = |argument: &mut MemoryArgument| {
+                argument.memory.address() == memory.address() && argument.set_at < self.launch_count.get()
             };
             if entry.take_if(is_spent).is_some() {
                 self.own.borrow_mut().unset_arg(index);

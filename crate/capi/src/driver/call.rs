@@ -22,6 +22,7 @@ pub struct Call {
 impl Deref for Call {
     type Target = Driver;
 
+    #[allow(clippy::needless_borrow, reason = "natively, `Access` is a guard and not a reference")]
     fn deref(&self) -> &Driver {
         &self.driver
     }

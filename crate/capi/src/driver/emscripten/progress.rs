@@ -37,10 +37,12 @@ impl DueCallbacks {
     }
 }
 
+type Rest = Box<dyn FnOnce(&Call) -> Result<()>>;
+
 /// The rest of a call, and the events that it waits for.
 struct Continuation {
     events: Vec<Event>,
-    rest: Box<dyn FnOnce(&Call) -> Result<()>>,
+    rest: Rest,
 }
 
 struct SuspendedCall {
