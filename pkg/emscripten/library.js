@@ -17,9 +17,15 @@ addToLibrary({
 #if !PTHREADS
     "fflush",
 #endif
+#if ASYNCIFY == 1
+    "$webclKeepExitStatus",
+#endif
   ],
   $webclStart__postset: () => {
     addAtExit("webclDriver.close();");
+#if ASYNCIFY == 1
+    addAtPostRun("webclKeepExitStatus();");
+#endif
     return "webclStart();";
   },
   $webclStart: () => {
@@ -56,6 +62,19 @@ addToLibrary({
     addRunDependency("webcl");
     webclDriver.open().then(() => removeRunDependency("webcl"));
   },
+
+#if ASYNCIFY == 1
+  // Asyncify drops the result of a `main` that it has suspended, and the program would always exit with zero.
+  $webclKeepExitStatus: () => {
+    if (!Asyncify.currData) return;
+    Asyncify.asyncPromiseHandlers ??= {
+      resolve: (status) => (EXITSTATUS = status),
+      reject(thrown) {
+        throw thrown;
+      },
+    };
+  },
+#endif
 
   $webclCall__deps: [
     "$webclStart",

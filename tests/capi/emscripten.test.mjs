@@ -142,6 +142,7 @@ for (const device of ["gpu", "cpu"]) {
   for (const option of ["--jspi", "--no-suspend"]) {
     check(`a host that is built with ${option} passes on the ${device} in Chromium`, async () => {
       succeeds(await inPage(build("growth", option), settings), OK);
+      assert.equal((await inPage(build("growth", option), settings, ["3"])).status, 3);
     });
   }
 
