@@ -28,7 +28,7 @@ describe("kernels", () => {
     assert.deepEqual([WebCL.DEVICE_TYPE_GPU, webcl.INVALID_VALUE], [4, -30]);
     assert.equal(platform.getDevices(webcl.DEVICE_TYPE_GPU)[0], device);
     assert.equal(device.getInfo(webcl.DEVICE_PLATFORM), platform);
-    assert.ok(device.getInfo(webcl.DEVICE_LOCAL_MEM_SIZE) >= 16_000);
+    assert.ok(device.getInfo(webcl.DEVICE_LOCAL_MEM_SIZE) >= 32_768);
     for (const name of Object.keys(WebCL).filter((name) => /^DEVICE_(?!TYPE_|NOT_)/.test(name))) {
       assert.notEqual(device.getInfo(webcl[name]), undefined, name);
     }

@@ -14,7 +14,7 @@ pub struct BuildArgs {
     /// Look here for included files
     #[arg(short = 'I', value_name = "DIR")]
     include_dirs: Vec<String>,
-    /// Accept only WebCL 1.0, rather than all of OpenCL C 1.2
+    /// Accept only WebCL 1.0, rather than all of OpenCL C
     #[arg(long)]
     strict: bool,
     /// Options as clBuildProgram takes them, such as "-Werror -cl-fast-relaxed-math"

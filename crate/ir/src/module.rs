@@ -48,6 +48,12 @@ pub struct Object {
     pub storage: Storage,
 }
 
+impl Object {
+    pub fn is_local_variable(&self) -> bool {
+        self.space == Space::Local && self.storage == Storage::Variable
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Storage {
     /// The object is a private or local variable.
@@ -60,8 +66,8 @@ pub enum Storage {
     Buffer { arg: u32, memory: u32 },
     /// The object holds the bytes of a struct passed by value, which are never written.
     Argument { arg: u32 },
-    /// The object holds the private variables that are too large for a target, for all work-items of a dispatch. Its
-    /// size is that of one group's.
+    /// The object holds the variables that a target has no room for, for all work-items of a dispatch. Its size is
+    /// that of one group's, and its space is local if any of them is.
     Spill,
     /// `printf` writes to this object, which is sized at launch.
     Print,

@@ -15,8 +15,8 @@ use webcl_passes::{
     verify_in_debug,
 };
 
-/// The compiler may need this much workgroup memory for itself, so a device does not report it.
-pub const LOCAL_SCRATCH_BYTES: u32 = 64;
+/// OpenCL promises every kernel this much local memory.
+const MIN_LOCAL_BYTES: u32 = 32_768;
 /// No work-group has more work-items. A group that exceeds the target's limits runs on fewer invocations.
 pub const MAX_LOCAL_ITEMS: u32 = 1024;
 /// Tint allows 127 levels of statements. A construct takes up to three, and legalising adds a few.
@@ -27,6 +27,7 @@ const MAX_NESTING: usize = 30;
 pub struct Target {
     pub max_invocations: u32,
     pub max_workgroup_size: [u32; 3],
+    /// Local arrays that do not fit in this much workgroup memory are spilled to a buffer.
     pub max_workgroup_bytes: u32,
     /// A larger private array is spilled to a buffer.
     pub max_private_bytes: u32,
@@ -60,7 +61,7 @@ impl Target {
     pub const WEBGPU: Target = Target {
         max_invocations: 256,
         max_workgroup_size: [256, 256, 64],
-        max_workgroup_bytes: 32_768,
+        max_workgroup_bytes: MIN_LOCAL_BYTES,
         // Tint refuses a larger array.
         max_private_bytes: 65_532,
         native_int64: false,
@@ -70,6 +71,16 @@ impl Target {
         int64_atomics: false,
         subgroups: None,
     };
+
+    /// Returns how much local memory a kernel may have.
+    pub fn max_local_bytes(&self) -> u32 {
+        self.max_workgroup_bytes.max(MIN_LOCAL_BYTES)
+    }
+
+    /// Gives a target that has room for no array, which tests use.
+    pub fn spilling_everything(self) -> Target {
+        Target { max_private_bytes: 0, max_workgroup_bytes: legalise::VOTE_BYTES, ..self }
+    }
 
     pub fn settings<'a>(&self, variant: &'a Variant, safety: Safety) -> Settings<'a> {
         Settings { variant, safety, capabilities: self.capabilities() }
@@ -138,7 +149,7 @@ pub fn emit(
 
 /// Returns the most storage bindings that a shader made of `prepared` has. Gating a kernel without loops
 /// takes one more.
-pub fn storage_bindings(prepared: &Prepared) -> u32 {
+pub fn storage_bindings(prepared: &Prepared, target: &Target) -> u32 {
     let module = &prepared.module;
     let entry = prepared.entry();
     let objects = module.functions.values().flat_map(usage::objects);
@@ -147,9 +158,8 @@ pub fn storage_bindings(prepared: &Prepared) -> u32 {
         Storage::Table { .. } => (module.objects[id].size > legalise::INLINE_TABLE_BYTES).then_some(None),
         _ => Some(Some(usage::Memory::of(module, id))),
     });
-    let spills = usage::objects(entry)
-        .into_iter()
-        .any(|id| legalise::is_spilled(&module.objects[id], prepared.capabilities.max_private_bytes));
+    let spills = legalise::Group::new(&module.kernels[0], prepared.variant.local_size, target)
+        .is_ok_and(|group| legalise::may_spill(module, entry, group.id_range().iter().product(), target));
     // The watchdog binds its status and the state of suspended groups.
     let has_loops = entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
     gather::<_, BTreeSet<_>>(bound).len() as u32 + u32::from(spills) + if has_loops || spills { 2 } else { 0 }

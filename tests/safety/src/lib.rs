@@ -31,7 +31,7 @@ pub struct Totals {
 pub enum DeviceChoice {
     /// The wgpu device
     Gpu,
-    /// The same, kept to standard WGSL and WebGPU's default limits, and once with private arrays spilled
+    /// The same, kept to standard WGSL and WebGPU's default limits, and once with its arrays spilled
     Portable,
     Cpu,
 }

@@ -64,6 +64,9 @@ pub struct Test {
     /// Suspend and resume work-groups in each iteration of each loop
     #[arg(long, hide = true)]
     suspend: bool,
+    /// Keep every private and local array in a buffer
+    #[arg(long, hide = true)]
+    spill: bool,
     /// Leave out the guards, to show that a test depends on them
     #[arg(long, hide = true)]
     no_guards: bool,
@@ -165,6 +168,7 @@ impl Test {
         let options = GpuOptions {
             safety: Safety { guards: !self.no_guards, zero_init: !self.no_zero_init, ..Safety::FULL },
             wgpu_checks: Some(self.wgpu_checks),
+            spills_always: self.spill,
             on_shader: Some(Rc::new(move |shader| seen.borrow_mut().push(shader.wgsl.clone()))),
             eager: self.eager,
             ..GpuOptions::default()

@@ -45,6 +45,11 @@ fn cases_pass_within_webgpus_defaults() {
     all_cases_pass("--portable");
 }
 
+#[test]
+fn cases_pass_with_their_arrays_in_a_buffer() {
+    all_cases_pass("--portable --spill");
+}
+
 /// The long cases are left out, since each of their iterations would take a dispatch.
 #[test]
 fn cases_pass_when_suspended_at_every_chance() {

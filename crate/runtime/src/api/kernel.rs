@@ -15,7 +15,6 @@ use std::rc::Rc;
 use webcl_compiler::{ArgInfo, Executable};
 use webcl_ir::{ArgumentKind, Space};
 use webcl_passes::variables;
-use webcl_wgsl::LOCAL_SCRATCH_BYTES;
 
 /// What a host can give for a parameter.
 #[derive(Clone, Copy, Debug)]
@@ -133,8 +132,7 @@ impl Kernel {
         }
         let local_bytes = bound.arguments.local_bytes();
         let most = device.info().max_local_bytes;
-        // A kernel for which the compiler needs no scratch may use that too.
-        if local_bytes > u64::from(most + LOCAL_SCRATCH_BYTES) {
+        if local_bytes > most.into() {
             fail!(OutOfResources, "the __local arguments need {local_bytes} bytes; the device has {most}");
         }
         if let Some(variables) = program_variables(&bound.executable, context, device)? {

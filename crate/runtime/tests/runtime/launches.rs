@@ -169,6 +169,33 @@ fn a_local_argument_may_have_all_of_32_kb() {
     assert_eq!(host.words(&out), [0, 7]);
 }
 
+/// The loop's vote, the sub-groups' scratch memory and the arrays' padding all come on top of those bytes.
+#[test]
+fn all_the_local_memory_that_a_device_reports_may_be_used() {
+    let host = Host::new();
+    let bytes = host.device.info().max_local_bytes;
+    assert!(bytes >= 32_768, "OpenCL promises 32 KB, and the device reports {bytes} bytes");
+    let k = kernel(
+        "kernel void k(global uint *out, local uint *tile, uint last) {
+            local uint odd[3];
+            uint id = get_local_id(0), group = get_group_id(0);
+            for (uint round = 0; round < out[group] + 2; round++) {
+                tile[last - id] += group + id;
+                if (id < 3) odd[id] += 1;
+                barrier(CLK_LOCAL_MEM_FENCE);
+            }
+            out[4 + get_global_id(0)] = sub_group_reduce_add(tile[last - (63 - id)]) + odd[2];
+        }",
+    );
+    let out = host.zeros(4 + 256);
+    let last = (bytes / 4 - 4).to_le_bytes();
+    let args = [Arg::Buffer(&out), Arg::Local((bytes - 12).into()), Arg::Value(&last)];
+    host.launch(&k, &args, Range::new(&[256]).local(&[64]));
+    let sum =
+        |item: u32| (0..32).map(|lane| 2 * (item / 64 + 63 - (item % 64 / 32 * 32 + lane))).sum::<u32>();
+    assert!(host.words(&out)[4..].iter().copied().eq((0..256).map(|item| sum(item) + 2)));
+}
+
 #[test]
 fn a_required_local_size_is_the_default() {
     let host = Host::new();

@@ -7,7 +7,7 @@
 use super::Arrays;
 use super::residues::Residues;
 use rustc_hash::FxHashMap;
-use webcl_ir::{Binary, Block, Function, Inst, Module, ObjectId, Op, Reg, Space, Type, Value};
+use webcl_ir::{Binary, Block, Function, Inst, Module, ObjectId, Op, Reg, Type, Value};
 
 /// Sharing a clamp between fewer accesses than this gains too little.
 const LEAST_ACCESSES: usize = 4;
@@ -50,7 +50,7 @@ impl Clamper<'_> {
     /// Returns the array and base of an access that is sure to be in range, and how far past the base it is.
     fn split(&self, inst: &Inst) -> Option<((ObjectId, Value), u32)> {
         let access = inst.op.access().filter(|access| access.guarded && inst.args[1] == Value::TRUE)?;
-        let object = access.object().filter(|&id| self.module.objects[id].space == Space::Local)?;
+        let object = access.object().filter(|&id| self.module.objects[id].is_local_variable())?;
         let (base, step) = self.sums.get(&inst.args[0].reg()?).copied().unwrap_or((inst.args[0], 0));
         Some(((object, base), step))
     }

@@ -26,7 +26,7 @@ mod wide;
 use crate::Target;
 pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
-pub use spill::{MAX_SPILL_BYTES, is_spilled};
+pub use spill::{MAX_SPILL_BYTES, VOTE_BYTES, may_spill};
 use webcl_ir::{Diagnostic, Function, Module};
 use webcl_passes::rewrite::each_function;
 use webcl_passes::watchdog::{self, Mode, Watch, Watched};
@@ -62,8 +62,8 @@ pub fn run(
     on_entry(&mut module, "merge", &mut |module, f| merge::run(module, f));
     on_entry(&mut module, "flatten-group", &mut |_, f| group.flatten(f));
     let mut spilled = Ok(());
-    on_entry(&mut module, "spill", &mut |module, f| {
-        spilled = spill::run(module, f, group.id_range().iter().product(), target.max_private_bytes);
+    on_entry(&mut module, "spill-private", &mut |module, f| {
+        spilled = spill::private(module, f, group.id_range().iter().product(), target);
     });
     spilled?;
     // The watchdog can suspend a sub-group only with its whole group, so it must see the collectives.
@@ -87,6 +87,11 @@ pub fn run(
     });
     on_entry(&mut module, "collectives", lower_collectives);
     on_entry(&mut module, "coarsen", &mut |module, f| group.coarsen(module, f));
+    let mut spilled = Ok(());
+    on_entry(&mut module, "spill-local", &mut |module, f| {
+        spilled = spill::local(module, f, group.invocations(), target);
+    });
+    spilled?;
 
     // These passes change the types in signatures, so calls match their callees only once all have run.
     each_function(&mut module, |module, f| {

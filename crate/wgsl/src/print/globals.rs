@@ -147,10 +147,9 @@ impl<'a> Globals<'a> {
     }
 
     /// Returns the size of the workgroup memory, counted as WebGPU does.
-    pub fn local_bytes(&self) -> u64 {
+    pub fn local_bytes(&self) -> u32 {
         let objects = self.arrays.keys().map(|&id| &self.legal.module.objects[id]);
-        let sizes =
-            objects.filter(|object| object.space == Space::Local).map(|object| u64::from(object.size.max(1)));
+        let sizes = objects.filter(|object| object.is_local_variable()).map(|object| object.size.max(1));
         sizes.chain(self.votes.then_some(4)).map(|size| size.next_multiple_of(16)).sum()
     }
 

@@ -23,13 +23,6 @@ const MAX_STATEMENT_DEPTH: usize = 127;
 pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader, Diagnostic> {
     let globals = Globals::new(&legal);
     let kernel = &legal.module.kernels[0];
-    let local_bytes = globals.local_bytes();
-    if local_bytes > target.max_workgroup_bytes.into() {
-        let limit = target.max_workgroup_bytes;
-        let message =
-            format!("`{}` needs {local_bytes} bytes of local memory; this device has {limit}", kernel.name);
-        return Err(Diagnostic::error("local-memory-limit", kernel.span, message));
-    }
     let mut code = Text::default();
     for id in globals.functions.iter().map(|function| function.id) {
         for declaration in function::print(&globals, id) {
@@ -55,7 +48,7 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
         entry_point: globals.function(kernel.function).name.clone(),
         local_size: variant.local_size,
         local_args: local_args.collect(),
-        local_bytes: local_bytes as u32,
+        local_bytes: globals.local_bytes(),
         bindings,
     };
     let floats = [

@@ -20,7 +20,7 @@ mod suspend;
 mod tariff;
 
 pub use meter::{MAX_GROUPS, STATUS_WORDS, Status};
-pub use state::{HEADER_WORDS, group_index, is_own_access};
+pub use state::{HEADER_WORDS, group_count, group_index, is_own_access};
 
 use crate::lower::predicate::{self, gather_returns};
 use crate::optimise::ssa;

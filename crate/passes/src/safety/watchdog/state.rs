@@ -178,10 +178,7 @@ impl State {
 
     /// The host makes the buffer large enough for every slot of every work-item.
     fn index(&self, b: &mut Builder, slot: Value) -> Value {
-        let groups = (0..3).fold(Value::u32(1), |product, dimension| {
-            let count = b.value(Op::Query(Query::GroupCount(dimension)), &[], Type::I32);
-            b.binary(Binary::Mul, product, count)
-        });
+        let groups = group_count(b);
         let group = group_index(b);
         let item = b.value(Op::Query(Query::LocalIndex), &[], Type::I32);
         let slot_words = b.binary_with(Binary::Mul, groups, self.items);
@@ -254,6 +251,14 @@ fn from_words(b: &mut Builder, words: &[Value], ty: Type) -> Value {
         bits = b.binary(Binary::Or, bits, raised);
     }
     b.bitcast(bits, ty)
+}
+
+/// Returns the number of groups in the dispatch.
+pub fn group_count(b: &mut Builder) -> Value {
+    (0..3).fold(Value::u32(1), |product, dimension| {
+        let count = b.value(Op::Query(Query::GroupCount(dimension)), &[], Type::I32);
+        b.binary(Binary::Mul, product, count)
+    })
 }
 
 /// Returns the group's index in its dispatch, counted along x first.

@@ -77,7 +77,7 @@ impl Backend for Gpu {
     }
 
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
-        placement::choose(call, &self.recorder.device.limits, prepare)
+        placement::choose(call, &self.recorder.device.limits, &self.target, prepare)
     }
 
     fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
@@ -95,7 +95,7 @@ impl Backend for Gpu {
     }
 
     fn can_gate(&self, candidate: &Candidate) -> bool {
-        placement::binding_count(candidate) < self.recorder.device.limits.storage_bindings
+        placement::binding_count(candidate, &self.target) < self.recorder.device.limits.storage_bindings
     }
 
     fn load(&self, code: &dyn Any) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::report::error::{Code, Error, Result, fail};
 use std::rc::Rc;
 use webcl_ir::SUB_GROUP_SIZES;
 use webcl_passes::{Doubles, Floats, Singles};
-use webcl_wgsl::{LOCAL_SCRATCH_BYTES, Subgroups, Target};
+use webcl_wgsl::{Subgroups, Target};
 use wgpu::Features;
 
 fn instance() -> wgpu::Instance {
@@ -31,6 +31,7 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) 
     let info = adapter.get_info();
     let ours = Limits::of(limits);
     let hardware = Hardware::of(adapter);
+    let target = Target { max_workgroup_bytes: limits.max_compute_workgroup_storage_size, ..Target::WEBGPU };
     DeviceInfo {
         name: info.name,
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
@@ -42,7 +43,7 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) 
             wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => DeviceKind::Other,
         },
         max_buffer_bytes: ours.buffer_bytes.into(),
-        max_local_bytes: limits.max_compute_workgroup_storage_size.saturating_sub(LOCAL_SCRATCH_BYTES),
+        max_local_bytes: target.max_local_bytes(),
         max_bound_buffers: ours.storage_bindings,
         int64_atomics: features.contains(INT64_ATOMICS),
         compute_units: hardware.compute_units.unwrap_or(16),
@@ -118,9 +119,11 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         int64_atomics: features.contains(INT64_ATOMICS),
         floats,
         clamps_indices: !extended,
-        max_private_bytes: if options.spills_always { 0 } else { Target::WEBGPU.max_private_bytes },
         ..Target::WEBGPU
     };
+    if options.spills_always {
+        target = target.spilling_everything();
+    }
     let errors = ErrorScopes::new(&device);
     let device = Rc::new(GpuDevice { raw: device, queue, limits: Limits::of(&limits), errors });
     let mut blocking = None;

@@ -23,7 +23,7 @@ pub struct GpuOptions {
     pub portable: bool,
     /// An eager device proves guards at every launch and compiles scalars in at once, even where that cannot pay.
     pub eager: bool,
-    /// The device keeps every private array in a buffer, as it otherwise does only the largest.
+    /// The device keeps every private and local array in a buffer, as it otherwise does only those that do not fit.
     pub spills_always: bool,
     /// This sees each kernel's shader before the driver does.
     pub on_shader: Option<ShaderObserver>,
