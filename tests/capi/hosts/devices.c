@@ -14,6 +14,7 @@ int main(void) {
   SET(kernel, 0, value);
   for (cl_uint i = 0; i < count; i++) {
     puts(QUERY(cl_ulong, clGetDeviceInfo, devices[i], CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU ? "gpu" : "cpu");
+    CHECK(QUERY(cl_uint, clGetDeviceInfo, devices[i], CL_DEVICE_MAX_COMPUTE_UNITS) >= 2);
     queue = MAKE(clCreateCommandQueue, context, devices[i], 0);
     launch(queue, kernel, 1);
     EQUAL(int_at(value, 0), i + 1);

@@ -70,10 +70,21 @@ static void signatures(void) {
   CHECK(QUERY(cl_program, clGetKernelInfo, kernel, CL_KERNEL_PROGRAM) == program);
 }
 
+// Programs take `size_t` and `cl_ulong` for each other, although the two differ in wasm.
+static void sizes(void) {
+  size_t local_bytes = 0;
+  cl_ulong items = -1;
+  OK(clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL));
+  OK(clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof items, &items, NULL));
+  EQUAL(local_bytes, QUERY(cl_ulong, clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE));
+  EQUAL(items, QUERY(size_t, clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+}
+
 int main(void) {
   set_up();
   arguments();
   ranges();
   signatures();
+  sizes();
   return tear_down();
 }

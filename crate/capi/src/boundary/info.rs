@@ -5,7 +5,12 @@ use super::pointer::Out;
 use opencl_sys::{CL_NAME_VERSION_MAX_NAME_SIZE, cl_name_version, cl_version};
 use webcl_runtime::Answer;
 
-pub struct Info(Vec<u8>);
+pub struct Info {
+    bytes: Vec<u8>,
+    /// This is the value of a `size_t` or a `cl_ulong`. Programs that were written for 64-bit hosts take one for the
+    /// other, so on a 32-bit host it has the width that the caller has room for.
+    number: Option<u64>,
+}
 
 impl Info {
     /// The type must be the specification's for the query, and have no padding.
@@ -15,13 +20,12 @@ impl Info {
 
     pub fn list<T: Copy>(values: &[T]) -> Info {
         // SAFETY: values with no padding are initialised bytes.
-        Info(
-            unsafe { std::slice::from_raw_parts(values.as_ptr().cast::<u8>(), size_of_val(values)) }.to_vec(),
-        )
+        let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast::<u8>(), size_of_val(values)) };
+        Info { bytes: bytes.to_vec(), number: None }
     }
 
     pub fn empty() -> Info {
-        Info(Vec::new())
+        Info::list::<u8>(&[])
     }
 
     pub fn flag(value: bool) -> Info {
@@ -29,7 +33,7 @@ impl Info {
     }
 
     pub fn text(text: impl AsRef<[u8]>) -> Info {
-        Info([text.as_ref(), &[0]].concat())
+        Info::list(&[text.as_ref(), &[0]].concat())
     }
 
     pub fn versioned_names<'a>(names: impl IntoIterator<Item = (&'a str, cl_version)>) -> Info {
@@ -41,13 +45,25 @@ impl Info {
         Info::list(&entries.collect::<Vec<_>>())
     }
 
+    /// Keeps a number that is no size, such as a time, from being cut to fit a `size_t`.
+    pub fn of_fixed_width(self) -> Info {
+        Info { number: None, ..self }
+    }
+
     /// Hands the answer to a caller that has `room` bytes at `value`.
     pub fn send(self, room: usize, value: Out<u8>, size: Out<usize>) -> Result<()> {
-        if !value.is_null() && room < self.0.len() {
-            fail!(CL_INVALID_VALUE, "the answer has {} bytes, but there is room for {room}", self.0.len());
+        let Info { bytes, .. } = match self.number {
+            Some(number) if room == size_of::<u64>() => Info::of(number),
+            Some(number) if room == size_of::<usize>() => {
+                Info::of(usize::try_from(number).unwrap_or(usize::MAX))
+            }
+            _ => self,
+        };
+        if !value.is_null() && room < bytes.len() {
+            fail!(CL_INVALID_VALUE, "the answer has {} bytes, but there is room for {room}", bytes.len());
         }
-        value.set_all(&self.0);
-        size.set(self.0.len());
+        value.set_all(&bytes);
+        size.set(bytes.len());
         Ok(())
     }
 }
@@ -58,8 +74,8 @@ impl From<Answer> for Info {
             Answer::Bool(value) => Info::flag(value),
             Answer::Int(value) => Info::of(value),
             Answer::Uint(value) => Info::of(value),
-            Answer::Ulong(value) => Info::of(value),
-            Answer::Size(value) => Info::of(value as usize),
+            Answer::Ulong(value) => Info { number: Some(value), ..Info::of(value) },
+            Answer::Size(value) => Info { number: Some(value), ..Info::of(value as usize) },
             Answer::Sizes(values) => Info::list(&values.map(|value| value as usize)),
             Answer::Text(text) => Info::text(text),
         }

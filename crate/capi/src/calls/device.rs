@@ -74,6 +74,8 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
         CL_DEVICE_VERSION => Info::text(VERSION_TEXT),
         CL_DEVICE_NUMERIC_VERSION => Info::of(VERSION),
         CL_DEVICE_NAME => Info::text(without_vendor(&device.info().name)),
+        // Few programs have met a device with one unit, and some divide their work wrongly for it.
+        CL_DEVICE_MAX_COMPUTE_UNITS => Info::of(device.info().compute_units.max(2)),
         CL_DRIVER_VERSION => Info::text(env!("CARGO_PKG_VERSION")),
         // No version has been submitted to Khronos.
         CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
