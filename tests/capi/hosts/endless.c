@@ -1,6 +1,7 @@
 // Launches a kernel that never ends. The argument says what happens next.
 #include "host.h"
 #include <pthread.h>
+#include <time.h>
 #include <unistd.h>
 
 static void *finish(void *unused) {
@@ -22,6 +23,13 @@ static void CL_CALLBACK leave(cl_event event, cl_int status, void *data) {
 // This runs after the driver's own exit handler, as a static object's destructor does.
 static void release(void) {
   tear_down();
+}
+
+// This stands for a handler that a software GPU registers late, and that frees what its threads work with.
+static void expect_idle(void) {
+  clock_t before = clock();
+  usleep(400000);
+  CHECK(clock() - before < CLOCKS_PER_SEC / 20);
 }
 
 int main(int count, char **arguments) {
@@ -47,6 +55,9 @@ int main(int count, char **arguments) {
   } else if (!strcmp(next, "callback")) {
     OK(clSetEventCallback(event, CL_SUBMITTED, leave, NULL));
     clFinish(queue);
+  } else if (!strcmp(next, "idle")) {
+    usleep(100000);
+    atexit(expect_idle);
   } else if (!strcmp(next, "release")) {
     usleep(100000);
     return 0;

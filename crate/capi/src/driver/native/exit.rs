@@ -2,8 +2,11 @@
 //!
 //! Graphics drivers take themselves apart in exit handlers and crash if they are in use then. Our handler is
 //! registered after theirs, so it runs first, and leaves them idle.
+//!
+//! A driver may register more handlers as it works, which would run before ours. `exit` destroys its thread's own
+//! variables before it runs any handler, so one of those leaves the GPU idle too.
 
-use super::shared::{DRIVER, GPU};
+use super::shared::{DRIVER, Demand, GPU};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -22,6 +25,45 @@ static PROCESS: OnceLock<u32> = OnceLock::new();
 
 thread_local! {
     static IS_EXITING_THREAD: Cell<bool> = const { Cell::new(false) };
+    static MAIN_THREAD: Option<MainThread> = if is_main_thread() { Some(MainThread) } else { None };
+}
+
+/// The main thread's variables are destroyed only when the process exits, unlike those of other threads.
+struct MainThread;
+
+impl Drop for MainThread {
+    fn drop(&mut self) {
+        if is_forked() {
+            return;
+        }
+        // The worker thread rests until a later handler makes a call.
+        let driver = DRIVER.try_lock_for(CALL_PATIENCE);
+        driver.iter().for_each(|driver| driver.progress.demand.set(Demand::None));
+        wait_for_gpu(GPU_PATIENCE);
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn is_main_thread() -> bool {
+    // SAFETY: these calls take nothing and cannot fail.
+    unsafe { libc::gettid() == libc::getpid() }
+}
+
+/// Only Mesa's software driver is known to need this.
+#[cfg(not(target_os = "linux"))]
+fn is_main_thread() -> bool {
+    false
+}
+
+/// Each thread must call this before it gives the GPU work.
+pub fn watch_thread() {
+    // The variable is gone if the thread is ending.
+    _ = MAIN_THREAD.try_with(|_| ());
+}
+
+/// A forked child has none of the threads that would release the lock or finish the GPU's work.
+fn is_forked() -> bool {
+    PROCESS.get() != Some(&std::process::id())
 }
 
 pub fn register() {
@@ -40,8 +82,7 @@ pub fn hold() -> Option<Duration> {
 }
 
 extern "C" fn on_exit() {
-    // A forked child has none of the threads that would release the lock or finish the GPU's work.
-    if PROCESS.get() != Some(&std::process::id()) {
+    if is_forked() {
         return;
     }
     IS_EXITING_THREAD.set(true);

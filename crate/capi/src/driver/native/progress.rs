@@ -63,6 +63,7 @@ impl Call {
     fn raise_demand(&self, demand: Demand) {
         static STARTED: Once = Once::new();
         STARTED.call_once(|| spawn("webcl worker", Call::work));
+        exit::watch_thread();
         if demand > self.progress.demand.get() && self.progress.demand.replace(demand) == Demand::None {
             CHANGED.notify_all();
         }
@@ -136,7 +137,7 @@ impl Call {
         if self.progress.demand.get() == Demand::Enqueued && self.progress.call_count.get() != call_count {
             return;
         }
-        while !exit::has_begun() {
+        while !exit::has_begun() && self.progress.demand.get() != Demand::None {
             match self.poll() {
                 NextPoll::Soon => MutexGuard::bump(&mut self.driver),
                 NextPoll::WhenWoken => return,
