@@ -1,11 +1,11 @@
 // Runs unmodified C and Python hosts on the installable client driver.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { existsSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { findPyOpenCL } from "../support/system.mjs";
-import { root } from "../support/tools.mjs";
+import { filesUnder, program, root } from "../support/tools.mjs";
 import { host, runOnOurs, runPlain, scratch, succeeds } from "./support.mjs";
 
 const OK = "ok\n";
@@ -50,7 +50,7 @@ for (const device of ["gpu", "cpu"]) {
     assert.match(stderr, /`k`.*budget/s);
   });
 
-  for (const way of ["return", "threads", "callback", "release"]) {
+  for (const way of ["return", "threads", "callback", "release", "idle"]) {
     test(`a process exits while the ${device} is busy: ${way}`, () => {
       succeeds(runOnOurs(flags, [host("endless"), way]), OK);
     });
@@ -80,6 +80,31 @@ test("a wrong setting is named, and leaves no device", () => {
     assert.equal(status, 1);
     assert.match(stderr, new RegExp(`${name} must be .*, not "${value}"\n.*clGetDeviceIDs.* is -1,`));
   }
+});
+
+test("the CPU device's code is cached, and a cache that is damaged or cannot be made does no harm", () => {
+  const run = (variables) => succeeds(runOnOurs(["--device=cpu"], [host("kernels")], variables), OK);
+  const folder = join(scratch, "cache");
+  run({ XDG_CACHE_HOME: folder, WEBCL_NO_CACHE: "1" });
+  assert.ok(!existsSync(folder));
+
+  run({ XDG_CACHE_HOME: folder });
+  const entries = filesUnder(folder, /\/[\w-]{43}$/);
+  const identities = () => entries.map((file) => statSync(file).ino);
+  const first = identities();
+  assert.ok(entries.length > 0);
+  run({ XDG_CACHE_HOME: folder });
+  assert.deepEqual(identities(), first);
+
+  for (const file of entries) truncateSync(file, 100);
+  run({ XDG_CACHE_HOME: folder });
+  run({ XDG_CACHE_HOME: entries[0] });
+});
+
+test("a comparison with another driver never takes ours", () => {
+  const { status, stderr } = runOnOurs([], [program("webcl-bench"), "--check", "saxpy"]);
+  assert.equal(status, 2);
+  assert.match(stderr, /no native OpenCL driver was found/);
 });
 
 test("--log gives the cause of each failed call", () => {

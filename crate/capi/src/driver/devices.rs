@@ -27,7 +27,7 @@ pub async fn open(
         }
     }
     if settings.devices != Shown::Gpu {
-        match platform.add_cpu(CpuOptions::default()) {
+        match platform.add_cpu(CpuOptions { caches_code: settings.caches_code, ..CpuOptions::default() }) {
             Ok(cpu) if !has_hardware => cpu.make_default(),
             Ok(_) => {}
             Err(error) => console::note(&error.message),

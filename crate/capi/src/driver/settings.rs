@@ -28,6 +28,7 @@ pub struct Settings {
     pub is_portable: bool,
     pub sanitizes: bool,
     pub logs_errors: bool,
+    pub caches_code: bool,
     pub budget: f64,
 }
 
@@ -40,6 +41,7 @@ impl Settings {
             is_portable: switch("WEBCL_PORTABLE")?,
             sanitizes: switch("WEBCL_SANITIZE")?,
             logs_errors: switch("WEBCL_LOG")?,
+            caches_code: !switch("WEBCL_NO_CACHE")?,
             budget: variable("WEBCL_BUDGET", "a number of seconds above 0", |&seconds| {
                 Device::check_budget(seconds).is_ok()
             })?

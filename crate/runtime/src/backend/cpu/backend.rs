@@ -23,11 +23,13 @@ const SOLO_WORK: u64 = 200_000;
 /// The threads' scratch may add up to this before some are left idle.
 const MAX_SCRATCH_BYTES: u64 = 256 << 20;
 
-/// All but `threads` are for tests and benchmarks, as in [`GpuOptions`](crate::GpuOptions).
+/// `safety` and `eager` are for tests and benchmarks, as in [`GpuOptions`](crate::GpuOptions).
 #[derive(Clone, Copy, Default)]
 pub struct CpuOptions {
     /// The default is one for each core. The WebAssembly build always has one.
     pub threads: Option<usize>,
+    /// Natively, the kernels' machine code is kept on disk for later processes.
+    pub caches_code: bool,
     pub safety: Safety,
     pub eager: bool,
 }
@@ -61,7 +63,7 @@ pub fn open(options: CpuOptions) -> Result<(Rc<Cpu>, DeviceInfo)> {
         memory_bytes: u64::from(webcl_cpu::MAX_PAGES) << 16,
     };
     let cpu = Cpu {
-        heap: Heap::new()?,
+        heap: Heap::new(engine::Memory::new(options.caches_code)?),
         threads,
         safety: options.safety,
         scratch: RefCell::default(),

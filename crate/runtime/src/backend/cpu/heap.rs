@@ -32,11 +32,11 @@ pub fn address_of(allocation: &Allocation) -> u32 {
 }
 
 impl Heap {
-    pub fn new() -> Result<Rc<Heap>> {
+    pub fn new(memory: Memory) -> Rc<Heap> {
         let start = u64::from(ZERO_BYTES) + ALIGNMENT;
         let end = u64::from(MAX_PAGES - 1) * PAGE_BYTES;
         let gaps = RefCell::new(Vec::from([Range { start, end }]));
-        Ok(Rc::new(Heap { memory: Memory::new()?, gaps, untouched: start.into() }))
+        Rc::new(Heap { memory, gaps, untouched: start.into() })
     }
 
     /// Gives a block that holds zeros.

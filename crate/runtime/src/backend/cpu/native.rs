@@ -5,7 +5,10 @@ use crate::report::error::{Code, Error, Result};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, OnceLock};
-use wasmtime::{Caller, Config, Engine, Func, Instance, MemoryType, SharedMemory, Store, TypedFunc};
+use std::time::Duration;
+use wasmtime::{
+    Cache, CacheConfig, Caller, Config, Engine, Func, Instance, MemoryType, SharedMemory, Store, TypedFunc,
+};
 use webcl_cpu::MAX_PAGES;
 use webcl_cpu::races::Detector;
 
@@ -13,9 +16,24 @@ pub const IS_SHARED: bool = true;
 /// Each thread claims groups about so many times, so that all end together.
 const CLAIMS: u32 = 16;
 
-static ENGINE: LazyLock<Result<Engine>> = LazyLock::new(|| {
-    Engine::new(Config::new().shared_memory(true)).map_err(failure(Code::DeviceNotAvailable))
-});
+/// wasmtime trims its cache to this size, at most once in the interval.
+const CACHE_BYTES: u64 = 256 << 20;
+const TRIM_INTERVAL: Duration = Duration::from_secs(60);
+
+static ENGINE: LazyLock<Result<Engine>> = LazyLock::new(|| engine(None));
+static CACHING_ENGINE: LazyLock<Result<Engine>> = LazyLock::new(|| engine(cache()));
+
+fn engine(cache: Option<Cache>) -> Result<Engine> {
+    Engine::new(Config::new().shared_memory(true).cache(cache)).map_err(failure(Code::DeviceNotAvailable))
+}
+
+/// There is none if the user has no folder for it. wasmtime deletes the files there that are not its own.
+fn cache() -> Option<Cache> {
+    let mut config = CacheConfig::new();
+    config.with_directory(dirs::cache_dir()?.join("webcl-wgpu").join("cpu"));
+    config.with_files_total_size_soft_limit(CACHE_BYTES).with_cleanup_interval(TRIM_INTERVAL);
+    Cache::new(config).ok()
+}
 
 fn failure(code: Code) -> impl Fn(wasmtime::Error) -> Error {
     move |error| Error::new(code, format!("the WebAssembly engine failed: {error:#}"))
@@ -31,8 +49,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new() -> Result<Memory> {
-        let engine = ENGINE.clone()?;
+    pub fn new(caches_code: bool) -> Result<Memory> {
+        let engine = if caches_code { CACHING_ENGINE.clone() } else { ENGINE.clone() }?;
         let shared = SharedMemory::new(&engine, MemoryType::shared(1, MAX_PAGES));
         Ok(Memory { shared: shared.map_err(failure(Code::DeviceNotAvailable))?, engine })
     }

@@ -44,7 +44,8 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub fn new() -> Result<Memory> {
+    /// Whether compiled code is cached is up to the JavaScript engine.
+    pub fn new(_caches_code: bool) -> Result<Memory> {
         let limits = object(&[("initial", &1.into()), ("maximum", &MAX_PAGES.into())]);
         let memory = WebAssembly::Memory::new(&limits).map_err(failure(Code::DeviceNotAvailable))?;
         Ok(Memory { bytes: Uint8Array::new(&memory.buffer()).into(), memory })
