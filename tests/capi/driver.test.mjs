@@ -22,7 +22,7 @@ for (const name of STANDARD_HOSTS) {
 for (const device of ["gpu", "cpu"]) {
   const flags = [`--device=${device}`];
 
-  for (const name of [...STANDARD_HOSTS, "errors", "overrun"]) {
+  for (const name of [...STANDARD_HOSTS, "errors", "overrun", "locks"]) {
     test(`${name}.c passes on the ${device}, and the driver prints nothing`, () => {
       const { stderr } = succeeds(runOnOurs(flags, [host(name)], { SMALL_STACKS: "1" }), OK);
       assert.equal(stderr, "");
@@ -55,6 +55,10 @@ for (const device of ["gpu", "cpu"]) {
       succeeds(runOnOurs(flags, [host("endless"), way]), OK);
     });
   }
+
+  test(`constructors and exit handlers use the ${device}`, () => {
+    succeeds(runOnOurs(flags, [host("late"), "callback"]), OK);
+  });
 
   test(`WEBCL_DEVICE=${device} shows that device alone`, () => {
     succeeds(runOnOurs([], [host("devices")], { WEBCL_DEVICE: device }), `${device}\n${OK}`);

@@ -6,7 +6,7 @@
 //! A driver may register more handlers as it works, which would run before ours. `exit` destroys its thread's own
 //! variables before it runs any handler, so one of those leaves the GPU idle too.
 
-use super::shared::{DRIVER, Demand, GPU};
+use super::shared::{DRIVER, GPU};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -20,6 +20,7 @@ const GPU_PATIENCE: Duration = Duration::from_secs(120);
 /// The host's other threads are held back for so long. A later handler may join them, so they must go on in the end.
 const HOLD: Duration = Duration::from_secs(1);
 
+static MAIN_ENDED_AT: OnceLock<Instant> = OnceLock::new();
 static BEGAN_AT: OnceLock<Instant> = OnceLock::new();
 static PROCESS: OnceLock<u32> = OnceLock::new();
 
@@ -36,10 +37,9 @@ impl Drop for MainThread {
         if is_forked() {
             return;
         }
-        // The worker thread rests until a later handler makes a call.
-        let driver = DRIVER.try_lock_for(CALL_PATIENCE);
-        driver.iter().for_each(|driver| driver.progress.demand.set(Demand::None));
+        let _guard = DRIVER.try_lock_for(CALL_PATIENCE);
         wait_for_gpu(GPU_PATIENCE);
+        MAIN_ENDED_AT.get_or_init(Instant::now);
     }
 }
 
@@ -79,6 +79,11 @@ pub fn has_begun() -> bool {
 /// Tells how long this thread must keep away from the devices.
 pub fn hold() -> Option<Duration> {
     HOLD.checked_sub(BEGAN_AT.get().filter(|_| !IS_EXITING_THREAD.get())?.elapsed())
+}
+
+/// Tells how long the worker thread must keep away from them. One of the host's handlers may wait for its work.
+pub fn hold_worker() -> Option<Duration> {
+    HOLD.checked_sub(MAIN_ENDED_AT.get()?.elapsed())
 }
 
 extern "C" fn on_exit() {

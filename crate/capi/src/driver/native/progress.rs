@@ -137,7 +137,10 @@ impl Call {
         if self.progress.demand.get() == Demand::Enqueued && self.progress.call_count.get() != call_count {
             return;
         }
-        while !exit::has_begun() && self.progress.demand.get() != Demand::None {
+        while !exit::has_begun() {
+            if let Some(pause) = exit::hold_worker() {
+                return MutexGuard::unlocked(&mut self.driver, || std::thread::sleep(pause));
+            }
             match self.poll() {
                 NextPoll::Soon => MutexGuard::bump(&mut self.driver),
                 NextPoll::WhenWoken => return,
