@@ -1,4 +1,4 @@
-//! The buffer in which a device's dispatches, one after another, keep their large private arrays.
+//! The buffer in which a device's dispatches, one after another, keep the arrays that the device has no other room for.
 
 use crate::backend::dispatch::DeviceRange;
 use crate::backend::interface::Backend;
