@@ -69,7 +69,8 @@ class Driver {
     if (member.gpu === null || this.#link.variable("WEBCL_DEVICE") === "cpu")
       throw new Error("it is turned off");
     const gpu = member.gpu ?? (await findGpu());
-    const reader = reachesEventLoop ? undefined : await findReader(gpu as GPU);
+    // Even a program that can be suspended must block in its constructors, callbacks and exit handlers.
+    const reader = await findReader(gpu as GPU);
     if (!reachesEventLoop && !reader) {
       throw new Error(
         "a call could not wait for it, since the program cannot be suspended and WebGPU cannot block here",

@@ -17,15 +17,11 @@ addToLibrary({
 #if !PTHREADS
     "fflush",
 #endif
-#if ASYNCIFY == 1
-    "$webclKeepExitStatus",
-#endif
+    ...["$webclFollowProgram", "$ExitStatus", "emscripten_force_exit"],
   ],
   $webclStart__postset: () => {
     addAtExit("webclDriver.close();");
-#if ASYNCIFY == 1
-    addAtPostRun("webclKeepExitStatus();");
-#endif
+    addAtPostCtor("webclPhase.isRunning = true;");
     return "webclStart();";
   },
   $webclStart: () => {
@@ -36,6 +32,7 @@ addToLibrary({
     webclDriver = new Driver({
       member: (Module["webcl"] ??= {}),
       reachesEventLoop: {{{ Boolean(PTHREADS ? PROXY_TO_PTHREAD : ASYNCIFY) }}},
+      defersCallbacks: {{{ Boolean(PROXY_TO_PTHREAD) }}},
       memory: () => wasmMemory.buffer,
       calloc: (count, size) => _calloc(count, size),
       free: (block) => _free(block),
@@ -57,27 +54,68 @@ addToLibrary({
       },
       gl: () => (typeof GL === "undefined" ? undefined : GL),
       hasExited: () => ABORT,
-      handleException,
+      handleException(thrown) {
+        try {
+          // A suspended call keeps the runtime alive through an ordinary exit.
+          if (thrown instanceof ExitStatus && !ABORT) _emscripten_force_exit(thrown.status);
+          throw thrown;
+        } catch (last) {
+          handleException(last);
+        }
+      },
     });
+    webclFollowProgram();
     addRunDependency("webcl");
     webclDriver.open().then(() => removeRunDependency("webcl"));
   },
 
-#if ASYNCIFY == 1
-  // Asyncify drops the result of a `main` that it has suspended, and the program would always exit with zero.
-  $webclKeepExitStatus: () => {
-    if (!Asyncify.currData) return;
-    Asyncify.asyncPromiseHandlers ??= {
-      resolve: (status) => (EXITSTATUS = status),
-      reject(thrown) {
-        throw thrown;
-      },
+  // A program runs from the end of its constructors to the start of its exit handlers.
+  $webclPhase: { isRunning: false, isInMain: false },
+
+  // Emscripten has no hook before the exit handlers, nor one for the end of a `main` that was suspended.
+  $webclFollowProgram__deps: ["$webclPhase"],
+  $webclFollowProgram: () => {
+#if EXIT_RUNTIME
+    const exit = exitRuntime;
+    exitRuntime = () => {
+      webclPhase.isRunning = false;
+      exit();
     };
-  },
 #endif
+#if ASYNCIFY == 1 && HAS_MAIN
+    const start = callMain;
+    callMain = (args) => {
+      webclPhase.isInMain = true;
+      const result = start(args);
+      webclPhase.isInMain = Boolean(Asyncify.currData);
+      if (!webclPhase.isInMain) return result;
+      // Asyncify would drop the result, and the program would always exit with zero.
+      Asyncify.asyncPromiseHandlers = {
+        resolve(status) {
+          webclPhase.isInMain = false;
+          EXITSTATUS = status;
+        },
+        reject(thrown) {
+          webclPhase.isInMain = false;
+          throw thrown;
+        },
+      };
+    };
+#endif
+  },
+
+  $webclMaySuspend: () => {
+#if ASYNCIFY == 1
+    // Asyncify keeps only one stack. A function that JavaScript calls would return early, which only a GPU is worth.
+    return webclPhase.isRunning && !Asyncify.currData && (webclPhase.isInMain || Boolean(Module["webcl"].gpuDevice));
+#else
+    return webclPhase.isRunning && {{{ Boolean(ASYNCIFY) }}};
+#endif
+  },
 
   $webclCall__deps: [
     "$webclStart",
+    "$webclMaySuspend",
     "$callUserCallback",
 #if PTHREADS
     "$webclCallFromThread",
@@ -90,12 +128,12 @@ addToLibrary({
 #if ASYNCIFY == 1
     if (Asyncify.state === Asyncify.State.Rewinding) return Asyncify.handleSleep();
 #endif
-    const result = webclDriver.call(name, words, waits && {{{ Boolean(ASYNCIFY) }}});
+    const result = webclDriver.call(name, words, waits && webclMaySuspend());
 #if ASYNCIFY == 1
     if (typeof result !== "number") {
       // The program goes on once the driver's module has returned, and `callUserCallback` lets it exit.
       return Asyncify.handleSleep((wakeUp) => {
-        result.onEnd = (value) => queueMicrotask(() => callUserCallback(() => wakeUp(value)));
+        result.onEnd = (value) => queueMicrotask(() => ABORT || callUserCallback(() => wakeUp(value)));
       });
     }
 #elif ASYNCIFY == 2
@@ -107,16 +145,20 @@ addToLibrary({
 #if PTHREADS
   // WebGPU's objects stay on the main thread. The caller sleeps on a slot of two words, which tell whether the call has
   // ended and its result. The arguments follow the slot, and each bit of `wide` marks one of 64 bits.
-  $webclCallFromThread__deps: ["$webclCallForThread", "$webclBlock", "$stackSave", "$stackAlloc", "$stackRestore"],
+  $webclCallFromThread__deps: [
+    ...["$webclCallForThread", "$webclBlock", "$webclAwaitCallbacks"],
+    ...["$stackSave", "$stackAlloc", "$stackRestore"],
+  ],
   $webclCallFromThread: (index, words) => {
     const top = stackSave();
     const address = stackAlloc(8 + 8 * words.length) >>> 0;
     const slot = new Int32Array(wasmMemory.buffer, address, 2).fill(0);
     new BigInt64Array(wasmMemory.buffer, address + 8).set(words.map(BigInt));
     const wide = words.reduce((bits, word, at) => bits | ((typeof word === "bigint") << at), 0);
-    webclCallForThread(index, address, words.length, wide);
+    const isSuspended = webclCallForThread(index, address, words.length, wide);
 #if PROXY_TO_PTHREAD
     Atomics.wait(slot, 0, 0);
+    if (isSuspended) webclAwaitCallbacks();
 #else
     // The main thread may be waiting for this one, and so not reach its event loop.
     while (Atomics.load(slot, 0) === 0) {
@@ -142,9 +184,15 @@ addToLibrary({
       Atomics.notify(slot, 0);
     };
     const result = webclDriver.call(webclNames[index], words, true);
-    if (typeof result === "number") end(result);
-    else result.onEnd = end;
+    const isSuspended = typeof result !== "number";
+    if (isSuspended) result.onEnd = end;
+    else end(result);
+    return Number(isSuspended);
   },
+
+  // The main thread answers once it has run the callbacks that were due, or when one of them waits for a lock.
+  $webclAwaitCallbacks__proxy: "sync",
+  $webclAwaitCallbacks: () => {},
 
   $webclBlock__proxy: "sync",
   $webclBlock: () => webclDriver.block(),

@@ -98,6 +98,10 @@ export class Link {
     this.#turns.request(Boolean(yields));
   }
 
+  defersCallbacks(): boolean {
+    return this.#runtime.defersCallbacks;
+  }
+
   maySuspend(): boolean {
     return this.frame?.maySuspend ?? false;
   }

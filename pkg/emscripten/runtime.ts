@@ -26,6 +26,8 @@ export interface Runtime {
   member: ModuleMember;
   /** The event loop is sure to run while a call waits. Otherwise the GPU device must be able to block. */
   reachesEventLoop: boolean;
+  /** The program's own threads make all its calls, and may hold a lock that an event's callback needs. */
+  defersCallbacks: boolean;
   memory(): ArrayBufferLike;
   calloc(count: number, size: number): number;
   free(block: number): void;

@@ -106,7 +106,7 @@ for (const device of ["gpu", "cpu"]) {
       check(`${name}.c passes ${where}`, async () => succeeds(await run(build(name), settings), OK));
     }
 
-    for (const name of ["events", "threads"]) {
+    for (const name of ["events", "threads", "locks"]) {
       check(`${name}.c passes with threads ${where}`, async () => {
         succeeds(await run(build(name, "--threads"), settings), OK);
       });
@@ -127,6 +127,17 @@ for (const device of ["gpu", "cpu"]) {
       );
       assert.match(stderr, /`k`.*budget/s);
     });
+
+    check(`a callback ends a program with threads ${where}`, async () => {
+      succeeds(await run(build("endless", "--threads"), settings, ["callback"]), OK);
+    });
+
+    // Node has no way to block on the GPU.
+    if (device === "cpu" || run === inPage) {
+      check(`constructors and exit handlers wait ${where}`, async () => {
+        succeeds(await run(build("late"), settings), OK);
+      });
+    }
 
     for (const way of ["return", "callback"]) {
       check(`a program exits while a kernel runs ${where}: ${way}`, async () => {
@@ -154,6 +165,22 @@ for (const device of ["gpu", "cpu"]) {
 check("both devices share a context", async () => {
   const { stdout } = succeeds(await inPage(build("devices"), {}));
   assert.deepEqual(stdout.trim().split("\n").sort(), ["cpu", "gpu", "ok"]);
+});
+
+check("an exit status outlives a suspension when the page starts main itself", async () => {
+  const prologue = `Object.assign(Module, { noInitialRun: true, postRun: () => Module.callMain(["3"]) })`;
+  const script = build("growth", "", "-sEXPORTED_RUNTIME_METHODS=callMain");
+  assert.equal((await inPage(script, {}, [], prologue)).status, 3);
+});
+
+check("an export that waits for the CPU device returns its result", () => {
+  succeeds(inNode(build("exported"), { WEBCL_DEVICE: "cpu" }), "7\n");
+});
+
+check("a constructor that cannot wait for the GPU gets an error, and its cause", () => {
+  const { status, stderr } = inNode(build("late"), { WEBCL_DEVICE: "gpu" });
+  assert.equal(status, 1);
+  assert.match(stderr, /cannot wait for WebGPU.* is -5,/s);
 });
 
 check("threads call the driver while the main thread waits for them", () => {

@@ -68,7 +68,7 @@ fn answer(answer: Result<Answer, Error>) -> Result<JsValue> {
         Answer::Bool(value) => value.into(),
         Answer::Int(value) => value.into(),
         Answer::Uint(value) => value.into(),
-        Answer::Ulong(value) | Answer::Size(value) => (value as f64).into(),
+        Answer::Ulong(value) | Answer::Bytes(value) | Answer::Size(value) => (value as f64).into(),
         Answer::Sizes(values) => to_js(&values),
         Answer::Text(text) => text.into(),
     })

@@ -7,8 +7,8 @@ use webcl_runtime::Answer;
 
 pub struct Info {
     bytes: Vec<u8>,
-    /// This is the value of a `size_t` or a `cl_ulong`. Programs that were written for 64-bit hosts take one for the
-    /// other, so on a 32-bit host it has the width that the caller has room for.
+    /// This is the value of a size, which is a `size_t` or a `cl_ulong`. Programs for 64-bit hosts take one type for
+    /// the other, so on a 32-bit host it has the width that the caller has room for.
     number: Option<u64>,
 }
 
@@ -22,6 +22,10 @@ impl Info {
         // SAFETY: values with no padding are initialised bytes.
         let bytes = unsafe { std::slice::from_raw_parts(values.as_ptr().cast::<u8>(), size_of_val(values)) };
         Info { bytes: bytes.to_vec(), number: None }
+    }
+
+    pub fn size(value: usize) -> Info {
+        Info { number: Some(value as u64), ..Info::of(value) }
     }
 
     pub fn empty() -> Info {
@@ -43,11 +47,6 @@ impl Info {
             cl_name_version { version, name }
         });
         Info::list(&entries.collect::<Vec<_>>())
-    }
-
-    /// Keeps a number that is no size, such as a time, from being cut to fit a `size_t`.
-    pub fn of_fixed_width(self) -> Info {
-        Info { number: None, ..self }
     }
 
     /// Hands the answer to a caller that has `room` bytes at `value`.
@@ -74,8 +73,9 @@ impl From<Answer> for Info {
             Answer::Bool(value) => Info::flag(value),
             Answer::Int(value) => Info::of(value),
             Answer::Uint(value) => Info::of(value),
-            Answer::Ulong(value) => Info { number: Some(value), ..Info::of(value) },
-            Answer::Size(value) => Info { number: Some(value), ..Info::of(value as usize) },
+            Answer::Ulong(value) => Info::of(value),
+            Answer::Bytes(value) => Info { number: Some(value), ..Info::of(value) },
+            Answer::Size(value) => Info::size(value as usize),
             Answer::Sizes(values) => Info::list(&values.map(|value| value as usize)),
             Answer::Text(text) => Info::text(text),
         }

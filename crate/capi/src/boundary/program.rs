@@ -31,6 +31,8 @@ extern "C" {
 
     #[wasm_bindgen(method, js_name = requestTurn)]
     pub fn request_turn(this: &Program, yields: bool);
+    #[wasm_bindgen(method, js_name = defersCallbacks)]
+    pub fn defers_callbacks(this: &Program) -> bool;
     #[wasm_bindgen(method, js_name = maySuspend)]
     pub fn may_suspend(this: &Program) -> bool;
     #[wasm_bindgen(method, js_name = shouldYield)]

@@ -92,10 +92,12 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
         CL_DEVICE_LINKER_AVAILABLE | CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => Info::flag(true),
         CL_DEVICE_REFERENCE_COUNT => Info::of(1u32),
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::of(SUB_BUFFER_ALIGNMENT as u32),
-        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => Info::of(max_buffer_pixels(device)),
-        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::of(MAX_IMAGE_DEPTH as usize),
-        CL_DEVICE_PRINTF_BUFFER_SIZE => Info::of(webcl_runtime::PRINTF_BUFFER_BYTES as usize),
-        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::of(device.preferred_group_multiple() as usize),
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => Info::size(max_buffer_pixels(device)),
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => Info::size(MAX_IMAGE_DEPTH as usize),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => Info::size(webcl_runtime::PRINTF_BUFFER_BYTES as usize),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
+            Info::size(device.preferred_group_multiple() as usize)
+        }
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::of(
             CL_DEVICE_ATOMIC_ORDER_RELAXED
                 | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
@@ -110,7 +112,7 @@ fn answer(call: &Call, device: &Device, query: u32) -> Result<Info> {
             Info::flag(true)
         }
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
-            Info::of(GLOBAL_VARIABLE_BYTES)
+            Info::size(GLOBAL_VARIABLE_BYTES)
         }
         CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => device.query(CL_DEVICE_MAX_WRITE_IMAGE_ARGS)?.into(),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::of(

@@ -109,7 +109,7 @@ pub extern "system" fn get_event_profiling_info(
     status(|call| {
         // With no device-side enqueue, a command is complete when it ends.
         let query = if query == CL_PROFILING_COMMAND_COMPLETE { CL_PROFILING_COMMAND_END } else { query };
-        Info::from(call.get(event)?.own.query_profiling(query)?).of_fixed_width().send(room, value, size)
+        Info::from(call.get(event)?.own.query_profiling(query)?).send(room, value, size)
     })
 }
 

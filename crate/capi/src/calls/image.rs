@@ -244,13 +244,13 @@ pub extern "system" fn get_image_info(
         let ImageDescriptor { kind, format, width, height, depth } = *memory.image()?.descriptor();
         let [row_pitch, slice_pitch] = memory.pitches();
         // A dimension that the kind lacks has the size zero.
-        let size_if = |has_it: bool, size: u64| Info::of(if has_it { size as usize } else { 0 });
+        let size_if = |has_it: bool, size: u64| Info::size(if has_it { size as usize } else { 0 });
         let info = match query {
             CL_IMAGE_FORMAT => Info::of(c_format(format)),
-            CL_IMAGE_ELEMENT_SIZE => Info::of(format.pixel_bytes() as usize),
-            CL_IMAGE_ROW_PITCH => Info::of(row_pitch as usize),
+            CL_IMAGE_ELEMENT_SIZE => Info::size(format.pixel_bytes() as usize),
+            CL_IMAGE_ROW_PITCH => Info::size(row_pitch as usize),
             CL_IMAGE_SLICE_PITCH => size_if(has_slices(kind), slice_pitch),
-            CL_IMAGE_WIDTH => Info::of(width as usize),
+            CL_IMAGE_WIDTH => Info::size(width as usize),
             CL_IMAGE_HEIGHT => {
                 size_if(matches!(kind, ImageKind::D2 | ImageKind::D2Array | ImageKind::D3), height.into())
             }

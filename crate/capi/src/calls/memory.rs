@@ -240,7 +240,7 @@ pub extern "system" fn get_mem_object_info(
             (CL_MEM_ASSOCIATED_MEMOBJECT, _) => Info::of(memory.parent_handle()),
             (CL_MEM_USES_SVM_POINTER, _) => Info::flag(false),
             (CL_MEM_PROPERTIES, _) => Info::list(&memory.properties),
-            (CL_MEM_OFFSET, Content::Image(..)) => Info::of(0usize),
+            (CL_MEM_OFFSET, Content::Image(..)) => Info::size(0),
             (_, Content::Buffer(buffer)) => buffer.query(query)?.into(),
             (_, Content::Image(image, _)) => image.query(query)?.into(),
         };

@@ -162,7 +162,7 @@ pub extern "system" fn get_program_info(
             CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
                 Info::flag(false)
             }
-            CL_PROGRAM_NUM_KERNELS => Info::of(kernels()?.len()),
+            CL_PROGRAM_NUM_KERNELS => Info::size(kernels()?.len()),
             CL_PROGRAM_KERNEL_NAMES => {
                 Info::text(kernels()?.iter().map(|kernel| kernel.name()).collect::<Vec<_>>().join(";"))
             }
@@ -210,7 +210,7 @@ pub extern "system" fn get_program_build_info(
             CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
                 let own = program.own.borrow();
                 let executable = own.last_build(&device)?.and_then(|build| build.outcome.as_ref().ok());
-                Info::of(executable.map_or(0, |executable| executable.global_variable_bytes() as usize))
+                Info::size(executable.map_or(0, |executable| executable.global_variable_bytes() as usize))
             }
             _ => program.own.borrow().query_build(&device, query)?.into(),
         };

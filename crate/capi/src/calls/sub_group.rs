@@ -28,8 +28,10 @@ pub extern "system" fn get_kernel_sub_group_info(
         let signature = own.signature();
         let lanes = signature.sub_group_size() as usize;
         let info = match query {
-            CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => items(input, input_bytes).map(|_| Info::of(lanes))?,
-            CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => Info::of(items(input, input_bytes)?.div_ceil(lanes)),
+            CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => {
+                items(input, input_bytes).map(|_| Info::size(lanes))?
+            }
+            CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => Info::size(items(input, input_bytes)?.div_ceil(lanes)),
             CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
                 if input_bytes != SIZE_BYTES {
                     fail!(CL_INVALID_VALUE, "the input must be one number of sub-groups");
@@ -38,10 +40,10 @@ pub extern "system" fn get_kernel_sub_group_info(
                 let dimensions = if value.is_null() { 3 } else { dimensions(room)? };
                 Info::list(&local_size_for(signature, count, dimensions)[..dimensions])
             }
-            CL_KERNEL_MAX_NUM_SUB_GROUPS => Info::of(MAX_LOCAL_ITEMS as usize / lanes),
-            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => Info::of(0usize),
+            CL_KERNEL_MAX_NUM_SUB_GROUPS => Info::size(MAX_LOCAL_ITEMS as usize / lanes),
+            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => Info::size(0),
             CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => {
-                Info::of(signature.required_sub_group_size.unwrap_or(0) as usize)
+                Info::size(signature.required_sub_group_size.unwrap_or(0) as usize)
             }
             _ => unknown_query(query)?,
         };

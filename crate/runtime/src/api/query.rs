@@ -13,7 +13,7 @@ use crate::backend::interface::DeviceKind;
 use crate::memory::format::{MAX_IMAGE_DEPTH, MAX_IMAGE_SIDE};
 use crate::report::error::{Result, fail};
 use crate::schedule::event::Event;
-use Answer::{Bool, Int, Size, Sizes, Text, Uint, Ulong};
+use Answer::{Bool, Bytes, Int, Size, Sizes, Text, Uint, Ulong};
 use webcl_ir::{ImageKind, Space};
 use webcl_wgsl::MAX_LOCAL_ITEMS;
 
@@ -31,6 +31,8 @@ pub enum Answer {
     Int(i32),
     Uint(u32),
     Ulong(u64),
+    /// This is a `cl_ulong` that counts bytes.
+    Bytes(u64),
     Size(u64),
     Sizes([u32; 3]),
     Text(String),
@@ -106,12 +108,12 @@ impl Device {
             HOST_UNIFIED_MEMORY 0x1035 => Bool(is_cpu),
             MAX_PARAMETER_SIZE 0x1017 => Size(4096),
             MEM_BASE_ADDR_ALIGN 0x1019 => Uint(8 * SUB_BUFFER_ALIGNMENT as u32),
-            GLOBAL_MEM_SIZE 0x101f => Ulong(info.memory_bytes),
-            MAX_MEM_ALLOC_SIZE 0x1010 | MAX_CONSTANT_BUFFER_SIZE 0x1020 => Ulong(info.max_buffer_bytes),
+            GLOBAL_MEM_SIZE 0x101f => Bytes(info.memory_bytes),
+            MAX_MEM_ALLOC_SIZE 0x1010 | MAX_CONSTANT_BUFFER_SIZE 0x1020 => Bytes(info.max_buffer_bytes),
             GLOBAL_MEM_CACHE_TYPE 0x101c | GLOBAL_MEM_CACHELINE_SIZE 0x101d => Uint(0),
-            GLOBAL_MEM_CACHE_SIZE 0x101e => Ulong(0),
+            GLOBAL_MEM_CACHE_SIZE 0x101e => Bytes(0),
             LOCAL_MEM_TYPE 0x1022 => Uint(if is_cpu { 2 } else { 1 }),
-            LOCAL_MEM_SIZE 0x1023 => Ulong(info.max_local_bytes.into()),
+            LOCAL_MEM_SIZE 0x1023 => Bytes(info.max_local_bytes.into()),
             MAX_CONSTANT_ARGS 0x1021 | MAX_SAMPLERS 0x1018 => Uint(32),
             MAX_READ_IMAGE_ARGS 0x100e | MAX_WRITE_IMAGE_ARGS 0x100f => Uint(128),
             IMAGE2D_MAX_WIDTH 0x1011 | IMAGE2D_MAX_HEIGHT 0x1012 => Size(MAX_IMAGE_SIDE.into()),
@@ -212,10 +214,10 @@ impl Kernel {
             KERNEL_COMPILE_WORK_GROUP_SIZE 0x11b1 => Sizes(self.signature().required_local_size.unwrap_or_default()),
             KERNEL_LOCAL_MEM_SIZE 0x11b2 => {
                 let scratch = self.executable().scratch_bytes(self.bound.index);
-                Ulong(declared(Space::Local) + self.bound.arguments.local_bytes() + scratch)
+                Bytes(declared(Space::Local) + self.bound.arguments.local_bytes() + scratch)
             },
             KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 0x11b3 => Size(device.preferred_group_multiple().into()),
-            KERNEL_PRIVATE_MEM_SIZE 0x11b4 => Ulong(declared(Space::Private)),
+            KERNEL_PRIVATE_MEM_SIZE 0x11b4 => Bytes(declared(Space::Private)),
         }
     }
 }

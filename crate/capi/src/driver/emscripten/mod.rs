@@ -58,7 +58,7 @@ pub(super) fn enter<T>(
     let outcome = body(&mut call).map_err(|error| call.report(error));
     let driver = call.driver;
     call.suspend_if_asked(code);
-    driver.run_callbacks();
+    driver.run_callbacks_unless_deferred();
     outcome
 }
 

@@ -73,17 +73,18 @@ impl Wake for Alarm {
 pub fn take_turn() {
     let driver = Call::begin().driver;
     driver.poll();
-    driver.run_callbacks();
+    driver.run_callbacks_unless_deferred();
     let is_ready = |call: &mut SuspendedCall| call.continuation.events.iter().all(Event::is_complete);
     let ready: Vec<_> = driver.progress.suspended.borrow_mut().extract_if(.., is_ready).collect();
     for SuspendedCall { call, continuation, code, suspension } in ready {
         let failure = (continuation.rest)(&call).err().map(|error| call.report(error));
-        driver.run_callbacks();
+        driver.run_callbacks_unless_deferred();
         if let (Some(code), Some(failure)) = (code, failure) {
             code.set(failure);
         }
         suspension.resume(failure.map(|failure| if code.is_some() { 0 } else { failure }));
     }
+    driver.run_callbacks();
 }
 
 /// Stands in for the event loop, for the calls of other threads, while the program keeps this one from reaching it.
@@ -109,10 +110,29 @@ impl Driver {
         next
     }
 
+    /// A thread that is in a call may hold a lock that an event's callback needs. So in a program that runs on
+    /// threads of its own, those callbacks run only at the end of a turn, when such calls have ended.
+    pub(super) fn run_callbacks_unless_deferred(&self) {
+        if !self.has_due_callbacks() || !program().defers_callbacks() {
+            return self.run_callbacks();
+        }
+        self.run_other_callbacks();
+        program().request_turn(true);
+    }
+
+    fn has_due_callbacks(&self) -> bool {
+        !self.progress.is_in_callback.get() && !self.due_callbacks.0.borrow().is_empty()
+    }
+
+    /// These are the callbacks that are not an event's, such as a build's.
+    fn run_other_callbacks(&self) {
+        self.deferred.0.take().into_iter().for_each(|callback| callback());
+    }
+
     /// Events' callbacks run in order, so one that calls the driver does not start the next.
-    pub(super) fn run_callbacks(&self) {
+    fn run_callbacks(&self) {
         loop {
-            self.deferred.0.take().into_iter().for_each(|callback| callback());
+            self.run_other_callbacks();
             if self.progress.is_in_callback.get() {
                 return;
             }
@@ -142,7 +162,7 @@ impl Call {
         program().request_turn(false);
     }
 
-    /// Callbacks run at the end of each call and in each turn, so there is nothing to start.
+    /// Callbacks run in calls and in turns, so there is nothing to start.
     pub fn start_callbacks(&self) {}
 
     /// Those that are due run before the call returns.
@@ -156,7 +176,8 @@ impl Call {
     ) -> Result<()> {
         self.poll();
         let is_ready = events.as_ref().iter().all(Event::is_complete);
-        if program().may_suspend() && (!is_ready || program().should_yield()) {
+        let needs_turn = !is_ready || (self.has_due_callbacks() && program().defers_callbacks());
+        if program().may_suspend() && (needs_turn || program().should_yield()) {
             if is_ready {
                 program().request_turn(true);
             }
@@ -200,12 +221,9 @@ impl Call {
         };
         fail!(
             CL_OUT_OF_RESOURCES,
-            "a call cannot wait {why} in a callback, or in a program that was built without Asyncify, JSPI or threads"
+            "a call cannot wait {why} where the program cannot be suspended: in a callback, a constructor or an exit \
+             handler, while another call waits, or without Asyncify, JSPI or threads"
         )
-    }
-
-    fn has_due_callbacks(&self) -> bool {
-        !self.progress.is_in_callback.get() && !self.due_callbacks.0.borrow().is_empty()
     }
 
     pub(super) fn suspend_if_asked(self, code: Option<Out<cl_int>>) {
