@@ -47,8 +47,14 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) 
         max_bound_buffers: ours.storage_bindings,
         int64_atomics: features.contains(INT64_ATOMICS),
         compute_units: hardware.compute_units.unwrap_or(16),
-        memory_bytes: hardware.memory_bytes.unwrap_or(0).max(ours.buffer_bytes.into()),
+        memory_bytes: reported_memory(hardware.memory_bytes.unwrap_or(0), ours.buffer_bytes.into()),
     }
+}
+
+/// OpenCL promises a buffer of 1 GiB or of a quarter of the memory, and programs size theirs by that.
+fn reported_memory(memory_bytes: u64, buffer_bytes: u64) -> u64 {
+    let most = if buffer_bytes < 1 << 30 { 4 * buffer_bytes } else { u64::MAX };
+    memory_bytes.clamp(buffer_bytes, most)
 }
 
 pub async fn list() -> Vec<DeviceInfo> {
