@@ -25,15 +25,20 @@ describe("Tint", () => {
     assert.match(await tint.errors(wgsl), /uniform control flow/);
   });
 
-  it("accepts the shaders that suspend and resume work-groups", async (test) => {
-    const folder = mkdtempSync(join(tmpdir(), "webcl-"));
-    test.after(() => rmSync(folder, { recursive: true }));
-    const flags = ["--suspend", "--budget=inf", "--portable", `--emit=${folder}`];
-    output(program("webcl"), ["test", join(root, "tests/cases/language"), ...flags]);
-    const shaders = filesUnder(folder, /\.wgsl$/).map((file) => readFileSync(file, "utf8"));
-    assert.ok(shaders.some((wgsl) => wgsl.includes("resuming_at")));
-    for (const wgsl of shaders) assert.ifError(await tint.errors(wgsl));
-  });
+  for (const [what, flag, sign] of [
+    ["suspend and resume work-groups", "--suspend", "resuming_at"],
+    ["keep their arrays in a buffer", "--spill", "spilled"],
+  ]) {
+    it(`accepts the shaders that ${what}`, async (test) => {
+      const folder = mkdtempSync(join(tmpdir(), "webcl-"));
+      test.after(() => rmSync(folder, { recursive: true }));
+      const flags = [flag, "--budget=inf", "--portable", `--emit=${folder}`];
+      output(program("webcl"), ["test", join(root, "tests/cases/language"), ...flags]);
+      const shaders = filesUnder(folder, /\.wgsl$/).map((file) => readFileSync(file, "utf8"));
+      assert.ok(shaders.some((wgsl) => wgsl.includes(sign)));
+      for (const wgsl of shaders) assert.ifError(await tint.errors(wgsl));
+    });
+  }
 
   const plain = files.map((sourcePath) => ({ sourcePath, source: readFileSync(sourcePath) }));
   for (const { sourcePath, source, buildOptions } of [...plans, ...plain]) {
