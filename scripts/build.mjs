@@ -1,5 +1,6 @@
 // Builds the package: the wasm module and its bindings into pkg/wasm, and the TypeScript, the polyfill and the
 // Emscripten library into pkg/dist. With --quick the modules are unoptimised and keep their function names.
+// With --playground it builds only the playground's module for files, which is no part of the package.
 
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +8,8 @@ import { parseArgs } from "node:util";
 import { built, installPackages, npm, output, root, run } from "../tests/support/tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
-const { quick } = parseArgs({ options: { quick: { type: "boolean" } } }).values;
+const flag = { type: "boolean" };
+const { quick, playground } = parseArgs({ options: { quick: flag, playground: flag } }).values;
 
 run("cargo", ["--version"]);
 installPackages();
@@ -37,6 +39,10 @@ function buildModule(crate, library, folder) {
   }
 }
 
+if (playground) {
+  buildModule("webcl-files", "webcl_files", "www/files/wasm");
+  process.exit();
+}
 buildModule("webcl-web", "webcl_web", "pkg/wasm");
 buildModule("webcl-capi", "webcl_opencl", "pkg/emscripten/wasm");
 rmSync(join(root, "pkg/dist"), { recursive: true, force: true });

@@ -1,6 +1,6 @@
 import * as wasm from "../wasm/webcl.js";
 import { loadModule, type WasmSource } from "./module.js";
-import type { Translation } from "./types.js";
+import type { Description, Translation } from "./types.js";
 import { checkOptions, toList, toSize } from "./webcl/convert.js";
 import {
   DEFAULT_FILE_NAME,
@@ -10,7 +10,7 @@ import {
   type Source,
 } from "./webcl/source.js";
 
-export interface TranslateOptions {
+export interface DescribeOptions {
   /** These macros are defined as `-D` would define them. */
   defines?: Record<string, string | number>;
   /** These are written as `clBuildProgram` takes them, such as `-I lib -cl-fast-relaxed-math`. */
@@ -20,43 +20,34 @@ export interface TranslateOptions {
   fileName?: string;
   /** This accepts only WebCL 1.0's language. */
   strict?: boolean;
+  /** These are the extensions that a host would have enabled, such as `cl_khr_fp64`. */
+  extensions?: readonly string[];
+  wasm?: WasmSource;
+}
+
+export interface TranslateOptions extends DescribeOptions {
   /** Only this kernel is translated. By default, all are. */
   kernel?: string;
   /** This has one to three numbers. The default is the kernel's `reqd_work_group_size`, or else 64. */
   localSize?: ArrayLike<number>;
   /** This has the bytes of `__local` arguments, by name. The default is one element for each work-item. */
   localArgs?: Record<string, number>;
-  /** These are the extensions that a host would have enabled, such as `cl_khr_fp64`. */
-  extensions?: readonly string[];
   /** This adds `accesses` and `lines` to each kernel. */
   report?: boolean;
-  wasm?: WasmSource;
 }
 
-/** Compiles OpenCL C to WGSL, with no GPU. Faults in the source are diagnostics; wrong options reject. */
-export async function translate(source: Source, options: TranslateOptions = {}): Promise<Translation> {
-  checkOptions(options, [
-    "defines",
-    "buildOptions",
-    "includes",
-    "fileName",
-    "strict",
-    "kernel",
-    "localSize",
-    "localArgs",
-    "extensions",
-    "report",
-    "wasm",
-  ]);
-  const {
-    defines = {},
-    buildOptions = "",
-    fileName = DEFAULT_FILE_NAME,
-    kernel,
-    localSize,
-    localArgs = {},
-    extensions = [],
-  } = options;
+const DESCRIBE_OPTIONS = [
+  "defines",
+  "buildOptions",
+  "includes",
+  "fileName",
+  "strict",
+  "extensions",
+  "wasm",
+] as const;
+
+function encodeProgram(source: Source, options: DescribeOptions) {
+  const { defines = {}, buildOptions = "", fileName = DEFAULT_FILE_NAME, extensions = [] } = options;
   const settings = {
     fileName,
     strict: Boolean(options.strict),
@@ -64,14 +55,28 @@ export async function translate(source: Source, options: TranslateOptions = {}):
     buildOptions,
     extensions,
   };
+  return [encodeSource(source), encodeIncludes(options.includes), settings] as const;
+}
+
+/** Checks OpenCL C, and tells what its kernels take. Faults in the source are diagnostics; wrong options reject. */
+export async function describe(source: Source, options: DescribeOptions = {}): Promise<Description> {
+  checkOptions(options, DESCRIBE_OPTIONS);
+  const program = encodeProgram(source, options);
+  await loadModule(options.wasm);
+  return wasm.describe(...program);
+}
+
+/** Compiles OpenCL C to WGSL, with no GPU. Faults in the source are diagnostics; wrong options reject. */
+export async function translate(source: Source, options: TranslateOptions = {}): Promise<Translation> {
+  checkOptions(options, [...DESCRIBE_OPTIONS, "kernel", "localSize", "localArgs", "report"]);
+  const { kernel, localSize, localArgs = {} } = options;
   const selection = {
     kernel,
     localSize: localSize && toList(localSize, "localSize").map((size) => toSize(size, "a local size")),
     localArgs,
     report: Boolean(options.report),
   };
-  const bytes = encodeSource(source);
-  const files = encodeIncludes(options.includes);
+  const program = encodeProgram(source, options);
   await loadModule(options.wasm);
-  return wasm.translate(bytes, files, settings, selection);
+  return wasm.translate(...program, selection);
 }

@@ -123,6 +123,67 @@ offset: number, } & ({ "kind": "value", arg: number, size: number, } | { "kind":
 
 export type ImageField = "width" | "height" | "depth" | "channelOrder" | "channelType";
 
+export type Description = {
+/**
+ * The list is empty if `diagnostics` has an error.
+ */
+kernels: Array<DescribedKernel>, diagnostics: Array<Diagnostic>, };
+
+export type DescribedKernel = { name: string, args: Array<DescribedArg>,
+/**
+ * The kernel asks for ids in so many dimensions. One that is chosen at run time does not count.
+ */
+dimensions: number,
+/**
+ * The kernel asks about its work-group, or has local memory, so its result may depend on the local size.
+ */
+usesGroups: boolean, requiredLocalSize: [number, number, number] | null, };
+
+export type DescribedArg = {
+/**
+ * A struct, or a pointer to structs, has members, unless it holds a union or a pointer.
+ */
+members: Array<Member> | null, imageType: "1d" | "1d-buffer" | "1d-array" | "2d" | "2d-array" | "3d" | null,
+/**
+ * An image has this if the kernel reads or writes its pixels, and does so in one type.
+ */
+pixelType: PixelType | null, name: string,
+/**
+ * This is the type as it was written, without `*`.
+ */
+typeName: string, addressQualifier: Space,
+/**
+ * Only an image has an access qualifier other than `none`.
+ */
+accessQualifier: "read_only" | "write_only" | "read_write" | "none", kind: ArgKind,
+/**
+ * This is the component type of a value or of what a pointer points to, if that is a scalar or vector.
+ */
+scalar?: ScalarName,
+/**
+ * The number of components is present with `scalar`.
+ */
+lanes?: number,
+/**
+ * This counts the bytes of a value or struct, or of one element that a pointer points to.
+ */
+size?: number, };
+
+/**
+ * A member is `count` scalars in a row. Nested structs are flattened.
+ */
+export type Member = {
+/**
+ * The name is a path such as `box.corners[1]`.
+ */
+name: string, offset: number, scalar: ScalarName, count: number, };
+
+/**
+ * The type in which a kernel reads or writes an image's pixels. OpenCL leaves the result undefined unless the
+ * image's channels are of that kind.
+ */
+export type PixelType = "float" | "signed" | "unsigned";
+
 /**
  * The report's code is `out-of-range`, `misaligned`, `data-race`, `divergent-barrier` or
  * `race-check-incomplete`.

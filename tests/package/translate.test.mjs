@@ -1,10 +1,10 @@
-// `translate`, in a process with no GPU.
+// `translate` and `describe`, in a process with no GPU.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { init, translate, WebCLException } from "webcl-wgpu";
+import { describe, init, translate, WebCLException } from "webcl-wgpu";
 
 const wasm = readFileSync(new URL(import.meta.resolve("webcl-wgpu/webcl.wasm")));
 const TWO = `kernel void first(global const float4 *in, local short *tile, ulong n) { tile[n] = in[0].x; }
@@ -18,6 +18,37 @@ async function errorsOf(source, options) {
 test("a failed load says so, and can be tried again", async () => {
   await assert.rejects(translate(TWO, { wasm: new Uint8Array(8) }), /could not load/);
   assert.equal((await translate(TWO, { wasm })).kernels.length, 2);
+});
+
+test("describes structs, images and the use of ids", async () => {
+  const source = `typedef struct { char tag; struct { float3 at; } inner; short list[5]; } Item;
+    int row(void) { return get_global_id(DIMENSION); }
+    kernel void flat(Item one, global union { int i; float f; } *mixed) { mixed[get_global_id(0)].i = 1; }
+    kernel void tiled(write_only image2d_array_t out) { write_imageui(out, (int4)(get_local_id(0), row(), 0, 0), 1); }
+    ${TWO}`;
+  const { kernels } = await describe(source, { defines: { DIMENSION: 2 } });
+  assert.deepEqual(
+    kernels.map((kernel) => [kernel.name, kernel.dimensions, kernel.usesGroups, kernel.requiredLocalSize]),
+    [
+      ["flat", 1, false, null],
+      ["tiled", 3, true, null],
+      ["first", 1, true, null],
+      ["second", 1, false, [8, 2, 1]],
+    ],
+  );
+  const [one, mixed, out] = kernels.flatMap(({ args }) => args);
+  assert.deepEqual(one.members, [
+    { name: "tag", offset: 0, scalar: "char", count: 1 },
+    { name: "inner.at", offset: 16, scalar: "float", count: 3 },
+    { name: "list", offset: 32, scalar: "short", count: 5 },
+  ]);
+  assert.deepEqual(
+    [one.size, mixed.members, out.imageType, out.pixelType],
+    [48, null, "2d-array", "unsigned"],
+  );
+  const invalid = await describe(source);
+  assert.deepEqual([invalid.kernels, invalid.diagnostics[0].code], [[], "undeclared-name"]);
+  await assert.rejects(describe(source, { report: true }), TypeError);
 });
 
 test("gives each kernel's name, arguments, WGSL and layout, as plain data", async () => {

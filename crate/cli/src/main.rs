@@ -4,7 +4,6 @@ mod check;
 mod console;
 mod devices;
 mod exec;
-mod number;
 mod run;
 mod source;
 mod test;

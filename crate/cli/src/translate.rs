@@ -1,9 +1,9 @@
 //! `webcl translate`.
 
 use crate::console::{self, Failure, Outcome};
-use crate::number::Sizes;
 use crate::source::{self, BuildArgs, Source};
 use std::path::PathBuf;
+use webcl_data::number::Sizes;
 use webcl_ir::Severity;
 use webcl_runtime::{Access, Selection, TranslatedKernel};
 

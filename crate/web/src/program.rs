@@ -41,11 +41,24 @@ fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Error> {
     serde_wasm_bindgen::from_value(value).map_err(|error| Error::new(Code::InvalidValue, error.to_string()))
 }
 
-#[wasm_bindgen]
-pub fn translate(source: &[u8], files: &Files, settings: JsValue, selection: JsValue) -> Result<JsValue> {
+/// Gives the source's name, and the options to build it with.
+fn read_settings(settings: JsValue) -> Result<(String, Options), Error> {
     let Settings { file_name, strict, defines, build_options, extensions } = from_js(settings)?;
     let mut options = Options { strict, defines, extensions, ..Options::default() };
     options.parse(&build_options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
+    Ok((file_name, options))
+}
+
+#[wasm_bindgen]
+pub fn describe(source: &[u8], files: &Files, settings: JsValue) -> Result<JsValue> {
+    let (file_name, options) = read_settings(settings)?;
+    let built = runtime::Executable::build(&file_name, source, &options, &|path| files.read(path));
+    Ok(to_js(&webcl_data::describe::describe(built)))
+}
+
+#[wasm_bindgen]
+pub fn translate(source: &[u8], files: &Files, settings: JsValue, selection: JsValue) -> Result<JsValue> {
+    let (file_name, options) = read_settings(settings)?;
     let translation =
         runtime::translate(&file_name, source, &options, &|path| files.read(path), &from_js(selection)?);
     Ok(to_js(&translation.map_err(Error::from)?))

@@ -1,6 +1,8 @@
 //! Rewrites `pkg/src/types.ts` from the Rust types that the wasm module serialises, and fails if it was stale.
 
 use ts_rs::{Config, TS};
+use webcl_data::describe::{DescribedArg, DescribedKernel, Description, Member};
+use webcl_data::usage::PixelType;
 use webcl_ir::{ImageField, Number, Severity, Space, Type};
 use webcl_runtime::{
     Access, ArgInfo, ArgKind, Finding, Line, Location, Report, Rival, TranslatedKernel, Translation,
@@ -49,6 +51,11 @@ fn the_typescript_types_are_the_rust_ones() {
         declare::<BindingType>(),
         declare::<Field>(),
         declare::<ImageField>(),
+        declare::<Description>(),
+        declare::<DescribedKernel>(),
+        declare::<DescribedArg>(),
+        declare::<Member>(),
+        declare::<PixelType>(),
         declare::<Finding>(),
         declare::<Rival>(),
     ];

@@ -1,12 +1,13 @@
 //! What the text given for each kind of parameter means.
 
-use super::array::{Memory, Numbers};
-use super::file::{self, Channels};
-use super::image::{self, ImageHints};
-use super::input::{Input, list};
-use super::layout::Layout;
-use crate::number::Element;
-use webcl_ir::{Argument, ArgumentKind, Space, Type};
+use super::disk::Disk;
+use webcl_data::array::{Memory, Numbers};
+use webcl_data::buffer::{self, Elements};
+use webcl_data::image::{self, ImageHints};
+use webcl_data::input::{list, split_type};
+use webcl_data::layout::Layout;
+use webcl_data::number::Element;
+use webcl_ir::{Argument, ArgumentKind, Space};
 use webcl_runtime::{Addressing, Arg, Filter, Sampler};
 
 pub enum Given {
@@ -26,13 +27,17 @@ pub fn example(parameter: &Argument) -> &'static str {
     }
 }
 
-pub fn read(parameter: &Argument, text: &str, hints: &ImageHints) -> Result<Given, String> {
-    let typed = text.split_once(':').and_then(|(name, rest)| Some((Element::from_name(name)?, rest)));
-    let (chosen, text) = typed.map_or((None, text), |(element, rest)| (Some(element), rest));
+pub fn read(parameter: &Argument, whole_text: &str, hints: &ImageHints) -> Result<Given, String> {
+    let buffer = |declared, size: u32| {
+        let size = size as usize;
+        let elements = Elements { declared, members: Layout::of_shape(&parameter.shape, size), size };
+        buffer::read(&parameter.name, elements, whole_text, &Disk)
+    };
+    let (chosen, text) = split_type(whole_text);
     match parameter.kind {
         ArgumentKind::Value(number) => value(chosen.unwrap_or(Element(number)), text),
         ArgumentKind::Record { size, .. } => {
-            let bytes = buffer(parameter, None, size as usize, chosen, text)?.array.bytes;
+            let bytes = buffer(None, size)?.array.bytes;
             if bytes.len() != size as usize {
                 return Err(format!("{} bytes were given for a struct of {size}", bytes.len()));
             }
@@ -45,11 +50,10 @@ pub fn read(parameter: &Argument, text: &str, hints: &ImageHints) -> Result<Give
         }
         ArgumentKind::Pointer { .. } if text == "null" => Ok(Given::Plain(Arg::Null)),
         ArgumentKind::Pointer { element, element_size, .. } => {
-            buffer(parameter, element.map(Element), element_size as usize, chosen, text).map(Given::Memory)
+            buffer(element.map(Element), element_size).map(Given::Memory)
         }
         ArgumentKind::Image { kind, .. } => {
-            let request = file::Request { parameter: &parameter.name, ..file::Request::default() };
-            image::read(kind, chosen, Input::open(text, &request)?, hints).map(Given::Memory)
+            image::read(&parameter.name, kind, whole_text, hints, &Disk).map(Given::Memory)
         }
         ArgumentKind::Sampler => sampler(text),
     }
@@ -84,42 +88,4 @@ fn sampler(text: &str) -> Result<Given, String> {
     }
     let sampler = Sampler::new(normalized, addressing, filter).map_err(|error| error.message)?;
     Ok(Given::Plain(Arg::Sampler(sampler)))
-}
-
-/// Fills a buffer or a struct whose elements have `size` bytes. `declared` is their type if they are scalars or
-/// vectors, and `chosen` is the type that the user put before the value.
-fn buffer(
-    parameter: &Argument,
-    declared: Option<Element>,
-    size: usize,
-    chosen: Option<Element>,
-    text: &str,
-) -> Result<Memory, String> {
-    let request = file::Request {
-        parameter: &parameter.name,
-        declared: declared.filter(|_| chosen.is_none()),
-        takes_fields: chosen.is_none() && declared.is_none(),
-        takes_all_columns: chosen.is_some(),
-    };
-    let input = Input::open(text, &request)?;
-    let is_deep_picture = input.is_deep_picture();
-    let is_made_up = matches!(input, Input::Zeros(_) | Input::Range(_) | Input::Bytes(_));
-    if let (Input::Picture(picture, None), Some(Element(number))) = (&input, request.declared)
-        && (number.ty, number.components) == (Type::I32, 1)
-        && picture.own_channels() != Some(Channels::Grey)
-    {
-        return Err(format!("say uchar4:{text} for a pixel in each integer, or uint:{text} for a sample"));
-    }
-    let layout = match chosen.or(declared) {
-        Some(element) => Some(Layout::of_element(element)),
-        None => Layout::of_shape(&parameter.shape, size),
-    };
-    let array = match layout {
-        Some(layout) => input.store(layout)?,
-        None => input.store_opaque(size)?,
-    };
-    if declared.is_none() && !is_made_up && !array.bytes.len().is_multiple_of(size) {
-        return Err(format!("{} bytes are not a whole number of structs of {size}", array.bytes.len()));
-    }
-    Ok(Memory { array, image: None, is_normalised: false, is_deep_picture })
 }

@@ -1,24 +1,22 @@
 //! `webcl run`.
 
 mod argument;
-mod array;
-mod convert;
-mod file;
-mod image;
-mod input;
-mod layout;
+mod disk;
+mod format;
 
 use crate::console::{self, Failure, Outcome};
 use crate::devices::DeviceArgs;
-use crate::number::{Element, Sizes};
 use crate::source::{BuildArgs, Source};
 use argument::Given;
-use array::{Array, Memory};
-use file::{Format, PictureHints};
-use image::{ImageHints, PixelType};
+use disk::Disk;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use webcl_data::array::{Array, Memory};
+use webcl_data::file::{self, Format, PictureHints};
+use webcl_data::image::ImageHints;
+use webcl_data::number::{Element, Sizes};
+use webcl_data::usage::{self, PixelType};
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Module, Space, Type};
 use webcl_runtime::{Arg, Buffer, Event, Executable, GpuOptions, Image, Kernel, Queue, Range};
 
@@ -193,7 +191,7 @@ impl Run {
         let mut widest_input = Element::UCHAR;
         let mut given = std::collections::BTreeMap::new();
         for (index, parameter) in parameters {
-            let pixel_type = image::pixel_type(module, kernel, index);
+            let pixel_type = usage::pixel_type(module, kernel, index);
             let holds_pixels = |output: &Output| {
                 output.name == parameter.name && matches!(output.format, Format::Picture(_) | Format::Raw)
             };
@@ -250,7 +248,8 @@ impl Run {
         let is_deep = residents.iter().any(|resident| resident.memory.is_deep_picture);
         let hints = PictureHints { global: &self.global.0, is_deep };
         for resident in residents.iter().filter(|resident| resident.parameter.name == output.name) {
-            file::write(output.format, output.path, &resident.read(queue)?, &hints)
+            file::encode(output.format, output.path, &resident.read(queue)?, &hints, &Disk)
+                .and_then(|bytes| std::fs::write(output.path, bytes).map_err(|error| error.to_string()))
                 .map_err(|cause| Failure::unwritable(Path::new(output.path), cause))?;
         }
         Ok(())
@@ -313,7 +312,7 @@ fn set_argument(
         Given::Plain(arg) => kernel.set_arg(index, arg)?,
         Given::Memory(mut memory) => {
             let buffer = queue.context().create_buffer_from(&std::mem::take(&mut memory.array.bytes))?;
-            match memory.image {
+            match memory.image.map(|image| format::descriptor(image, memory.is_normalised)) {
                 Some(descriptor) => kernel.set_arg(index, Arg::Image(&Image::over(&buffer, descriptor)?))?,
                 None => kernel.set_arg(index, Arg::Buffer(&buffer))?,
             }

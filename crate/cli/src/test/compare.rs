@@ -1,7 +1,7 @@
 //! Compares what a kernel left in memory with what was expected.
 
 use super::plan::Expected;
-use crate::number::Scalar;
+use webcl_data::number::Scalar;
 use webcl_ir::Type;
 
 /// A report lists this many wrong values.
@@ -63,7 +63,7 @@ fn unit_in_last_place(value: f64, ty: Type) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::number::Element;
+    use webcl_data::number::Element;
 
     fn accepts(got: f32, wanted: f32, tolerance: f64, ulp: bool) -> bool {
         let element = Element::scalar(Type::F32, true);

@@ -1,8 +1,8 @@
 //! The values of `arg_in` and `arg_out` lines.
 
 use super::plan::{Argument, Expected, Input};
-use crate::number::{Element, Scalar};
 use std::str::FromStr;
+use webcl_data::number::{Element, Scalar};
 use webcl_runtime::{Addressing, ChannelOrder, ChannelType, Filter, ImageDescriptor, ImageFormat, ImageKind};
 
 /// One line may describe at most this many bytes.

@@ -1,7 +1,7 @@
 //! What a test file asks for. `--json-plan` prints these types, for runners on other hosts.
 
-use crate::number::Element;
 use serde::Serialize;
+use webcl_data::number::Element;
 use webcl_runtime::{Addressing, Filter, ImageDescriptor};
 
 #[derive(Default, Serialize)]

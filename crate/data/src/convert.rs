@@ -1,7 +1,7 @@
 //! Decides which number of an input belongs to which component or member, and refuses where that is in doubt.
 
-use super::array::{Array, Numbers, some_of};
-use super::layout::Layout;
+use crate::array::{Array, Numbers, some_of};
+use crate::layout::Layout;
 use crate::number::Element;
 use std::collections::HashMap;
 

@@ -1,10 +1,9 @@
 //! Pictures as the samples of a buffer or image.
 
-use super::{Decoded, extension};
-use crate::console;
+use super::{Decoded, Files, extension};
+use crate::array::{Array, MAX_BYTES, Memory, Numbers, count};
+use crate::layout::Layout;
 use crate::number::{Element, Scalar};
-use crate::run::array::{Array, MAX_BYTES, Memory, Numbers, count};
-use crate::run::layout::Layout;
 use image::codecs::gif::GifDecoder;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::pnm::{PnmEncoder, PnmSubtype, SampleEncoding};
@@ -315,8 +314,9 @@ pub fn encode(
     format: ImageFormat,
     path: &str,
     hints: &PictureHints,
+    files: &dyn Files,
 ) -> Result<Vec<u8>, String> {
-    let picture = to_picture(memory, format, path, hints)?;
+    let picture = to_picture(memory, format, path, hints, files)?;
     let own = picture.channels;
     let opaque = if own.has_colour() { Channels::Rgb } else { Channels::Grey };
     let channels = match (format, extension(path).as_str()) {
@@ -331,7 +331,7 @@ pub fn encode(
         _ => own,
     };
     if !channels.has_alpha() && !picture.is_opaque() {
-        console::note(format_args!("warning: {path} cannot hold the picture's alpha channel"));
+        files.note(format!("warning: {path} cannot hold the picture's alpha channel"));
     }
     picture.with_channels(channels)?.encode(format, path).map_err(|error| error.to_string())
 }
@@ -341,6 +341,7 @@ fn to_picture(
     format: ImageFormat,
     path: &str,
     hints: &PictureHints,
+    files: &dyn Files,
 ) -> Result<Picture, String> {
     let array = &memory.array;
     let scalar =
@@ -375,7 +376,7 @@ fn to_picture(
         format!("{cause}; save such numbers as .npy, or give a buffer of packed pixels as uchar4:...")
     })?;
     if clamped > 0 {
-        console::note(format_args!(
+        files.note(format!(
             "warning: {clamped} of the samples in {path} were clamped to 0..1; a .npy file would keep them"
         ));
     }

@@ -6,12 +6,11 @@ mod npy;
 mod picture;
 mod text;
 
-use super::array::{Array, MAX_BYTES, Memory, Numbers, some_of};
-use crate::console;
+use crate::array::{Array, Memory, Numbers, some_of};
 use crate::number::Element;
 use image::ImageFormat;
 pub use picture::{Channels, Picture, PictureHints};
-use std::io::Read;
+use std::borrow::Cow;
 use std::path::Path;
 
 /// Files with these extensions are not plain numbers, so to take them as raw bytes would be a mistake.
@@ -39,6 +38,13 @@ pub enum Format {
     /// Each line is a row, and this character separates the numbers in what we write.
     Text(char),
     Picture(ImageFormat),
+}
+
+/// The caller supplies the files, and shows the user what is remarked on them.
+pub trait Files {
+    fn exists(&self, path: &str) -> bool;
+    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+    fn note(&self, text: String);
 }
 
 /// What the parameter that a file is read for can take.
@@ -146,28 +152,16 @@ fn takes_as_bytes(element: Option<Element>, path: &str) -> bool {
     }
 }
 
-/// A device or a pipe might never end, so reading stops at the size that no buffer has.
-pub fn read_bytes(path: &str) -> Result<Vec<u8>, String> {
-    let mut bytes = vec![];
-    match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)) {
-        Ok(size) if size as u64 == MAX_BYTES => {
-            Err(format!("cannot read {path}: it must be smaller than 2 GiB"))
-        }
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(format!("cannot read {path}: {error}")),
-    }
-}
-
 /// Reads `FILE`, or for `FILE#NAME` the array or column of that name in it.
-pub fn read(text: &str, request: &Request) -> Result<Decoded, String> {
+pub fn read(text: &str, request: &Request, files: &dyn Files) -> Result<Decoded, String> {
     let (path, part) = match text.rsplit_once('#') {
-        Some((path, part)) if !Path::new(text).exists() && Path::new(path).exists() => (path, Some(part)),
+        Some((path, part)) if !files.exists(text) && files.exists(path) => (path, Some(part)),
         _ => (text, None),
     };
-    let bytes = read_bytes(path)?;
+    let bytes = files.read(path)?;
     if part.is_none() && takes_as_bytes(request.declared, path) {
         if let Some(element) = request.declared.filter(|_| text::is_only_numbers(&bytes)) {
-            console::note(format_args!("{path} is taken as bytes; {element}:{path} would take its numbers"));
+            files.note(format!("{path} is taken as bytes; {element}:{path} would take its numbers"));
         }
         return Ok(Decoded::Raw(bytes));
     }
@@ -241,7 +235,14 @@ fn choose_part(names: &[String], part: Option<&str>, parameter: &str) -> Result<
     }
 }
 
-pub fn write(format: Format, path: &str, memory: &Memory, hints: &PictureHints) -> Result<(), String> {
+/// Gives the bytes of the file that is to be saved at `path`.
+pub fn encode<'a>(
+    format: Format,
+    path: &str,
+    memory: &'a Memory,
+    hints: &PictureHints,
+    files: &dyn Files,
+) -> Result<Cow<'a, [u8]>, String> {
     let array = &memory.array;
     let encoded = match format {
         _ if is_file_already(format, path, array) => None,
@@ -249,9 +250,9 @@ pub fn write(format: Format, path: &str, memory: &Memory, hints: &PictureHints) 
         Format::Npy | Format::Npz => Some(npy::encode(array)?),
         Format::Json => Some(json::encode(array)),
         Format::Text(separator) => Some(text::encode(array, separator)),
-        Format::Picture(format) => Some(picture::encode(memory, format, path, hints)?),
+        Format::Picture(format) => Some(picture::encode(memory, format, path, hints, files)?),
     };
-    std::fs::write(path, encoded.as_ref().unwrap_or(&array.bytes)).map_err(|error| error.to_string())
+    Ok(encoded.map_or(Cow::Borrowed(&array.bytes), Cow::Owned))
 }
 
 /// A byte buffer is saved as it is under a name that it would be read as bytes from, if the name is then true.

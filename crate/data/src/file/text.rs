@@ -1,7 +1,7 @@
 //! Tables of numbers as text: CSV, TSV, and numbers between spaces.
 
+use crate::array::{Array, Numbers};
 use crate::number::Scalar;
-use crate::run::array::{Array, Numbers};
 use std::borrow::Cow;
 
 /// Programs write these for a value that is missing. A line of them is data, never a header or a comment.

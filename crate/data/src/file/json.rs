@@ -1,9 +1,9 @@
 //! JSON files: nested arrays of numbers, and objects for structs.
 
 use super::{Request, choose_part};
+use crate::array::{Array, Numbers};
+use crate::layout::{Field, member_path};
 use crate::number::Scalar;
-use crate::run::array::{Array, Numbers};
-use crate::run::layout::{Field, member_path};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 

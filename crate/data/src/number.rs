@@ -3,8 +3,8 @@
 use half::f16;
 use std::fmt;
 use std::str::FromStr;
+use webcl_compiler::scalar_name;
 use webcl_ir::{Number, Type};
-use webcl_runtime::scalar_name;
 
 /// A double holds every integer below this.
 const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;

@@ -1,9 +1,9 @@
 //! The numbers for a buffer, image or struct, wherever they come from.
 
-use super::array::{Array, Numbers, count};
-use super::convert;
-use super::file::{self, Channels, Decoded, Picture};
-use super::layout::Layout;
+use crate::array::{Array, Numbers, count};
+use crate::convert;
+use crate::file::{self, Channels, Decoded, Files, Picture};
+use crate::layout::Layout;
 use crate::number::{Element, Scalar, Sizes};
 
 /// Shapes count elements, outermost first.
@@ -22,12 +22,12 @@ pub enum Input<'a> {
 }
 
 impl Input<'_> {
-    pub fn open<'a>(text: &'a str, request: &file::Request) -> Result<Input<'a>, String> {
+    pub fn open<'a>(text: &'a str, request: &file::Request, files: &dyn Files) -> Result<Input<'a>, String> {
         let shape = |sizes: &str| sizes.parse().map(|Sizes(sizes)| sizes.into_iter().rev().collect());
         let (channels, path) = match text.split_once(':') {
             Some(("zeros", sizes)) => return shape(sizes).map(Input::Zeros),
             Some(("range", sizes)) => return shape(sizes).map(Input::Range),
-            Some(("bytes", path)) => return file::read_bytes(path).map(Input::Bytes),
+            Some(("bytes", path)) => return files.read(path).map(Input::Bytes),
             Some(("grey" | "gray", path)) => (Some(Channels::Grey), path),
             Some(("rgb", path)) => (Some(Channels::Rgb), path),
             Some(("rgba", path)) => (Some(Channels::Rgba), path),
@@ -38,7 +38,7 @@ impl Input<'_> {
         }
         // A byte buffer takes some formats as they are, unless the user asks for a picture's channels.
         let declared = request.declared.filter(|_| channels.is_none());
-        match file::read(path, &file::Request { declared, ..*request })? {
+        match file::read(path, &file::Request { declared, ..*request }, files)? {
             Decoded::Picture(picture) => Ok(Input::Picture(picture, channels)),
             _ if channels.is_some() => Err(format!("{path} has no channels to choose from")),
             Decoded::Numbers(numbers) => Ok(Input::Numbers(numbers)),
@@ -103,6 +103,12 @@ impl Input<'_> {
             _ => Err("say what type the numbers have, as in float:1,2,3 or float:FILE".into()),
         }
     }
+}
+
+/// Takes off the type that a user may put before a value, as in `uchar4:photo.png`.
+pub fn split_type(text: &str) -> (Option<Element>, &str) {
+    let typed = text.split_once(':').and_then(|(name, rest)| Some((Element::from_name(name)?, rest)));
+    typed.map_or((None, text), |(element, rest)| (Some(element), rest))
 }
 
 /// Reads each number as the type of the column that it falls in.

@@ -1,8 +1,8 @@
 //! Numbers on the host, in the two forms that lists, files and buffers share.
 
-use super::layout::Layout;
+use crate::layout::Layout;
 use crate::number::{Element, Scalar};
-use webcl_runtime::ImageDescriptor;
+use webcl_ir::ImageKind;
 
 /// No buffer is as large as this.
 pub const MAX_BYTES: u64 = 1 << 31;
@@ -28,10 +28,20 @@ pub struct Array {
     pub bytes: Vec<u8>,
 }
 
+/// An image's pixels have 1, 2 or 4 channels of one scalar type.
+#[derive(Clone, Copy)]
+pub struct Image {
+    pub kind: ImageKind,
+    pub pixel: Element,
+    pub width: u32,
+    pub height: u32,
+    pub depth: u32,
+}
+
 /// The contents of a buffer or image.
 pub struct Memory {
     pub array: Array,
-    pub image: Option<ImageDescriptor>,
+    pub image: Option<Image>,
     /// The integers stand for fractions, as in an image that is read with `read_imagef`.
     pub is_normalised: bool,
     /// The contents came from a picture with more than 8 bits in a sample.
@@ -122,7 +132,7 @@ impl Array {
         Array { layout: Layout::of_element(scalar), shape, bytes }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.bytes.len() / self.layout.size * self.layout.column_count()
     }
 

@@ -1,9 +1,9 @@
 //! NumPy's `.npy` files, and `.npz` archives of them.
 
 use super::choose_part;
+use crate::array::{Array, MAX_BYTES, count};
+use crate::layout::{Field, Layout, member_path};
 use crate::number::Element;
-use crate::run::array::{Array, MAX_BYTES, count};
-use crate::run::layout::{Field, Layout, member_path};
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use std::io::{Cursor, Read};
 use webcl_ir::Type;
