@@ -60,8 +60,7 @@ export async function addGpu({ platform }: WebCL, options: InitOptions, mustBloc
       );
     }
     const reader = options.blocking === false ? undefined : await findReader(gpu as GPU);
-    const open = () => platform.handle.add_gpu(reader);
-    const id = await (options.gpu ? asWorker(options.gpu, open) : open());
+    const id = await asWorker(gpu, () => platform.handle.add_gpu(reader));
     addDevice(platform, id, options);
     if (reader || !mustBlock) platform.handle.make_default(id);
   } catch (error) {

@@ -1,4 +1,6 @@
-// Lets wgpu, which expects a browser, run on a WebGPU that the caller supplies, such as Dawn's in Node.
+// Lets wgpu, which expects the newest browser, run on any WebGPU: an older browser's, or Dawn's in Node.
+
+import { promptWhileWaiting } from "./prompt.js";
 
 /** WebGPU's `GPU`. */
 export interface Gpu {
@@ -8,12 +10,25 @@ export interface Gpu {
 /** Dawn crashes if its `gpu` is collected while a device lives. */
 const kept = new Set<Gpu>();
 
-/** Dawn's sets of features lack the `values` that wgpu calls. */
-function withFeatureValues(gpu: Gpu): Gpu {
+/** wgpu asks for every limit that it knows, and a browser refuses a request that names one which it lacks. */
+function adaptRequests(adapter: GPUAdapter): void {
+  const requestDevice = adapter.requestDevice.bind(adapter);
+  adapter.requestDevice = (descriptor) => {
+    const known = Object.entries(descriptor?.requiredLimits ?? {}).filter(([name]) => name in adapter.limits);
+    return requestDevice({ ...descriptor, requiredLimits: Object.fromEntries(known) }).then(
+      promptWhileWaiting,
+    );
+  };
+}
+
+function adapt(gpu: Gpu): Gpu {
   return {
     async requestAdapter(options) {
       const adapter = await gpu.requestAdapter(options);
-      if (adapter && !("values" in adapter.features)) {
+      if (!adapter) return adapter;
+      adaptRequests(adapter as GPUAdapter);
+      // Dawn's sets of features lack the `values` that wgpu calls.
+      if (!("values" in adapter.features)) {
         Object.getPrototypeOf(adapter.features).values = adapter.features[Symbol.iterator];
       }
       return adapter;
@@ -30,14 +45,14 @@ export function asWorker<T>(gpu: Gpu, body: () => T): T {
     if (!(name in globalThis)) Reflect.set(globalThis, name, standIn);
   }
 
-  const lent = Object.entries({ WorkerGlobalScope: Object, navigator: { gpu: withFeatureValues(gpu) } });
+  const lent = Object.entries({ WorkerGlobalScope: Object, navigator: { gpu: adapt(gpu) } });
   const before = lent.map(([name]) => [name, Object.getOwnPropertyDescriptor(globalThis, name)] as const);
-  for (const [name, value] of lent) Object.defineProperty(globalThis, name, { value, configurable: true });
+  for (const [name, value] of lent) Reflect.defineProperty(globalThis, name, { value, configurable: true });
   try {
     return body();
   } finally {
     for (const [name, descriptor] of before) {
-      if (descriptor) Object.defineProperty(globalThis, name, descriptor);
+      if (descriptor) Reflect.defineProperty(globalThis, name, descriptor);
       else Reflect.deleteProperty(globalThis, name);
     }
   }
