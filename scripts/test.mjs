@@ -1,9 +1,10 @@
-// Builds everything and runs every test: cargo's, then the package's in Node and in Chromium.
+// Builds everything and runs every test: cargo's, then the package's in Node and in browsers.
 
 import { join } from "node:path";
 import {
   findChromium,
   findDriver,
+  findFirefox,
   findOpenCLHeaders,
   findPyOpenCL,
   hasEmscripten,
@@ -24,6 +25,7 @@ installPackages();
 const driver = findDriver();
 const missing = [
   !findChromium() && "Chromium: Debian's package chromium, or any Chrome named in CHROMIUM",
+  !findFirefox() && "Firefox 146 or later: Debian's package firefox-esr, or any named in FIREFOX",
   !hasOpenCL() && "a native OpenCL driver to compare with: Debian's package pocl-opencl-icd",
   !findOpenCLHeaders() &&
     "a C compiler with OpenCL's headers and loader: Debian's package ocl-icd-opencl-dev",
@@ -38,5 +40,6 @@ buildWorkspace();
 run("cargo", ["test", ...WORKSPACE, "--no-fail-fast"]);
 
 run(process.execPath, ["scripts/build.mjs"]);
+run(process.execPath, ["scripts/build.mjs", "--playground"]);
 const files = filesUnder(join(root, "tests"), /\.test\.mjs$/);
 run(process.execPath, ["--test", "--test-concurrency=1", "--test-reporter=spec", ...files]);

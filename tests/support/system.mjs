@@ -1,4 +1,4 @@
-// Finds what the tests need of the machine: Chromium, a sound Vulkan driver and a native OpenCL driver.
+// Finds what the tests need of the machine: the browsers, a sound Vulkan driver and a native OpenCL driver.
 
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
@@ -11,14 +11,26 @@ function manifests(folders, pattern) {
   return folders.filter(existsSync).flatMap((folder) => filesUnder(folder, pattern));
 }
 
+function onPath(names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name)));
+}
+
+/** Finds the browser named in FIREFOX, or else the first one installed. */
+export function findFirefox() {
+  if (process.env.FIREFOX) return [process.env.FIREFOX].find(existsSync);
+  return [
+    ...onPath(["firefox", "firefox-esr"]),
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    "C:\\Program Files\\Mozilla Firefox\\firefox.exe",
+  ].find(existsSync);
+}
+
 /** Finds the browser named in CHROMIUM, or else the first one installed. */
 export function findChromium() {
   if (process.env.CHROMIUM) return [process.env.CHROMIUM].find(existsSync);
-  const folders = (process.env.PATH ?? "").split(delimiter);
   return [
-    ...["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-      folders.map((at) => join(at, name)),
-    ),
+    ...onPath(["chromium", "chromium-browser", "google-chrome"]),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
   ].find(existsSync);

@@ -1,6 +1,5 @@
-// Three kernels run in order for each frame, and share the arguments
-// that have one name. `bodies` has two halves: one is read while
-// the other is written.
+// Three steps run in order for each frame, and share their buffers.
+// `bodies` has two halves: one is read while the other is written.
 
 #define STEP 0.012f
 
@@ -46,6 +45,6 @@ kernel void plot(global const float2 *bodies, global uchar4 *pixels,
 {
     float2 p = place(bodies, get_global_id(0), get_global_size(0), frame + 1);
     int2 at = convert_int2(0.5f * (p * height + (float2)(width, height)));
-    if (at.x >= 0 && at.x < width)
+    if (at.x >= 0 && at.x < width && at.y >= 0 && at.y < height)
         pixels[at.y * width + at.x] = (uchar4)(255, 240, 210, 255);
 }

@@ -2,9 +2,15 @@
 
 type Calls = Record<string, (...args: never[]) => unknown>;
 
+/** A call ends with this when the user, or a later call, has made it needless. */
 export class Stopped extends Error {}
 
+/** After these errors, the worker's module or device is of no more use. */
+const FATAL = ["RuntimeError", "WEBCL_IMPLEMENTATION_FAILURE", "DEVICE_NOT_AVAILABLE"];
+
 export class Remote<Api extends Calls> {
+  /** This takes the text that the worker sends unasked. */
+  onText?: (text: string) => void;
   readonly #start: () => Worker;
   readonly #pending = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
   #worker?: Worker;
@@ -22,18 +28,23 @@ export class Remote<Api extends Calls> {
     name: Name,
     ...args: Parameters<Api[Name]>
   ): Promise<Awaited<ReturnType<Api[Name]>>> {
-    if (!this.#worker) {
-      this.#worker = this.#start();
-      this.#worker.onerror = ({ message }) => this.stop(new Error(message ?? "A worker could not start."));
-      this.#worker.onmessage = ({ data: { id, value, error } }) => {
-        if (error === undefined) this.#pending.get(id)?.resolve(value as never);
-        else this.#pending.get(id)?.reject(new Error(error));
-        this.#pending.delete(id);
-      };
-    }
     const id = ++this.#lastId;
-    this.#worker.postMessage({ id, name, args });
+    this.start().postMessage({ id, name, args });
     return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }));
+  }
+
+  start(): Worker {
+    if (this.#worker) return this.#worker;
+    this.#worker = this.#start();
+    this.#worker.onerror = ({ message }) => this.stop(new Error(message ?? "A worker could not start."));
+    this.#worker.onmessage = ({ data: { id, value, error, text } }) => {
+      if (text !== undefined) this.onText?.(text);
+      else if (!error) this.#pending.get(id)?.resolve(value as never);
+      else if (FATAL.includes(error.name)) this.stop(Object.assign(new Error(), error));
+      else this.#pending.get(id)?.reject(Object.assign(new Error(), error));
+      this.#pending.delete(id);
+    };
+    return this.#worker;
   }
 
   stop(reason: Error = new Stopped()): void {
@@ -44,18 +55,20 @@ export class Remote<Api extends Calls> {
   }
 }
 
-/** In the worker. Calls run one at a time. */
+/** A worker offers its calls with this. They may overlap, and a result's `bitmap` is moved without a copy. */
 export function expose(api: Calls): void {
-  let last = Promise.resolve();
-  self.onmessage = ({ data: { id, name, args } }) => {
-    last = last.then(async () => {
-      try {
-        const value = await api[name]?.(...(args as never[]));
-        const { picture } = (value ?? {}) as { picture?: ImageBitmap };
-        self.postMessage({ id, value }, { transfer: picture ? [picture] : [] });
-      } catch (error) {
-        self.postMessage({ id, error: (error as Error).message });
-      }
-    });
+  self.onmessage = async ({ data: { id, name, args } }) => {
+    try {
+      const value = await api[name]?.(...(args as never[]));
+      const { bitmap } = (value ?? {}) as { bitmap?: ImageBitmap };
+      self.postMessage({ id, value }, { transfer: bitmap ? [bitmap] : [] });
+    } catch (error) {
+      self.postMessage({ id, error: { name: (error as Error).name, message: (error as Error).message } });
+    }
   };
+}
+
+/** A worker sends text to `onText` with this. */
+export function sendText(text: string): void {
+  self.postMessage({ text });
 }
