@@ -20,7 +20,7 @@ pub fn read(parameter: &str, elements: Elements, text: &str, files: &dyn Files) 
     let Elements { declared, members, size } = elements;
     let (chosen, text) = split_type(text);
     let request = file::Request {
-        parameter: parameter,
+        parameter,
         declared: declared.filter(|_| chosen.is_none()),
         takes_fields: chosen.is_none() && declared.is_none(),
         takes_all_columns: chosen.is_some(),

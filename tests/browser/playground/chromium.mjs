@@ -24,8 +24,8 @@ let workerPrologue = "";
 export const site = await serveSite((path, bytes) =>
   path.includes(".worker") ? workerPrologue + bytes : bytes,
 );
-const browser = await launchChromium();
-after(() => Promise.all([browser.close(), site.close()]));
+const [browser, plainBrowser] = await Promise.all([launchChromium(), launchChromium({ webgpu: false })]);
+after(() => Promise.all([browser.close(), plainBrowser.close(), site.close()]));
 
 /** Until the test ends, each worker runs this function first. */
 export function patchWorkers(t, patch) {
@@ -39,8 +39,8 @@ export function patchWorkers(t, patch) {
  * Gives a browser profile of its own. With motion reduced, nothing plays by itself. The test fails if a page throws,
  * or asks for anything but the site.
  */
-export async function newProfile(t, { from = browser, ...options } = {}) {
-  const context = await from.newContext({
+async function newProfile(t, { webgpu, ...options }) {
+  const context = await (webgpu ? browser : plainBrowser).newContext({
     reducedMotion: "reduce",
     viewport: { width: 1400, height: 900 },
     ...options,
@@ -67,15 +67,17 @@ export async function openTab(context, fragment = "") {
   return page;
 }
 
-/** Opens a sketch of format 2, or else a link's fragment, in a new profile. */
+/** Opens a sketch of format 2, or else a link's fragment, in a new profile. One for the CPU needs no WebGPU. */
 export async function open(t, sketch = "", options = {}) {
-  return openTab(await newProfile(t, options), typeof sketch === "string" ? sketch : sketchLink(sketch));
+  return openTab(
+    await newProfile(t, { webgpu: sketch.device !== "cpu", ...options }),
+    typeof sketch === "string" ? sketch : sketchLink(sketch),
+  );
 }
 
 export const ran = async (page, start) => assert.equal(await outcome(page, start), "");
 export const field = (page, label) => page.getByLabel(label, { exact: true });
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
-export const type = (page, source) => field(page, "OpenCL C source").fill(source);
 export const choose = (page, label, option) => outcome(page, () => field(page, label).selectOption(option));
 export const pick = (page, label) => choose(page, "Sketch", { label });
 export const follow = (page, fragment) => outcome(page, () => page.goto(site.url + fragment));
@@ -84,6 +86,17 @@ export const load = (page, sketch) => follow(page, sketchLink(sketch));
 /** Gives a field's text or, if it is empty, its guess. */
 export const shownIn = (page, label) =>
   field(page, label).evaluate((input) => input.value || input.placeholder);
+
+/** Pastes over the whole source. */
+export async function type(page, source) {
+  const editor = field(page, "OpenCL C source");
+  await editor.press("ControlOrMeta+a");
+  await editor.evaluate((content, pasted) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", pasted);
+    content.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, source);
+}
 
 export function paste(page, source) {
   return outcome(page, async () => {

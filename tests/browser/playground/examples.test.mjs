@@ -2,7 +2,6 @@
 
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { launchChromium } from "../../support/chromium.mjs";
 import { choose, field, open, patchWorkers, pick, pixels, ran, text, texts } from "./chromium.mjs";
 import { checkExample, checkExampleNames } from "./expected.mjs";
 
@@ -19,9 +18,7 @@ it("the playground runs every example on both devices, and keeps none as a sketc
 });
 
 it("the playground runs on the CPU where there is no WebGPU", async (t) => {
-  const from = await launchChromium({ webgpu: false });
-  const page = await open(t, "", { from });
-  t.after(() => from.close());
+  const page = await open(t, "", { webgpu: false });
   assert.match(await text(page, "#status"), /^CPU/);
   assert.ok(await page.isDisabled("#compare"));
 });

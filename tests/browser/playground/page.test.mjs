@@ -91,7 +91,7 @@ describe("the playground's editor", () => {
 
   it("completes and explains built-ins", async (t) => {
     const page = await open(t, BLANK);
-    await type(page, "");
+    await field(page, "OpenCL C source").press("ControlOrMeta+a");
     await page.keyboard.type("get_local_i");
     await page.locator(".cm-completionLabel", { hasText: "get_local_id" }).click();
     assert.equal(await sourceOf(page), "get_local_id");

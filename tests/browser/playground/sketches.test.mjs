@@ -35,7 +35,7 @@ const SMALL = { name: "Mine", source: fill(1), device: "cpu", steps: [{ kernel: 
 
 function openWithDraft(t, value) {
   const origins = [{ origin: site.origin, localStorage: [{ name: "webcl-wgpu.draft", value }] }];
-  return open(t, "", { storageState: { cookies: [], origins } });
+  return open(t, "", { webgpu: false, storageState: { cookies: [], origins } });
 }
 
 describe("the playground's sketches", () => {
@@ -164,7 +164,7 @@ out[get_global_id(0)] = 0; other[get_global_id(0)] = get_global_id(0) * prototyp
     });
     const file = { name: "my data.csv", bytes: "1\n2\n" };
     await ran(sender, () => drop(sender, "main", file));
-    const receiver = await open(t, await share(sender));
+    const receiver = await open(t, await share(sender), { webgpu: false });
     assert.match(await text(sender, "#notice"), /holds no files, so send my data\.csv/);
     await reload(sender);
     assert.deepEqual(await cells(sender), [2, 3]);

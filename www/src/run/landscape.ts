@@ -1,6 +1,4 @@
-// Pictures for kernels to read.
-
-/** Hills at sunset. */
+/** Draws hills at sunset, for kernels that read a picture. */
 export function landscape(width: number, height: number): ImageData {
   const drawing = new OffscreenCanvas(width, height).getContext("2d", {
     willReadFrequently: true,

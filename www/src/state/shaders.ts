@@ -6,8 +6,13 @@ import { Stopped } from "../remote.js";
 import { sketch } from "./document.js";
 import { compiler, type Program, program } from "./program.js";
 import { setup } from "./setup.js";
+import { outcomes } from "./stage.js";
 
 const PAUSE_MS = 100;
+/** The page's first result comes before its WGSL, unless it takes this long. */
+const FIRST_PAUSE_MS = 3000;
+
+const pause = computed(() => (outcomes.value === 0 ? FIRST_PAUSE_MS : PAUSE_MS));
 
 interface Shaders {
   source: string;
@@ -77,7 +82,7 @@ effect(() => {
       ? await Promise.all(list.map((each) => translate(compiled, each))).catch(() => [])
       : [];
     if (isCurrent) shaders.value = join(compiled?.source ?? "", translated);
-  }, PAUSE_MS);
+  }, pause.value);
   return () => {
     isCurrent = false;
     clearTimeout(timer);

@@ -58,7 +58,7 @@ export function LaunchPanel() {
           </>
         )}
         {buffers.length > 0 && (
-          <fieldset>
+          <fieldset id="buffers">
             <legend>
               Buffers <small>Drop a picture, an array or a table on one</small>
             </legend>
