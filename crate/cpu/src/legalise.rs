@@ -1,8 +1,10 @@
-//! Removes from the IR what WebAssembly lacks, or would trap on. Afterwards 8- and 16-bit integers are only
-//! moved and resized, and are held in 32 bits with the upper bits clear.
+//! Removes from the IR what WebAssembly lacks, or would trap on. Afterwards 8- and 16-bit integers are held
+//! in 32 bits with the upper bits clear, and only operations that keep them so are left.
 
 use crate::maths;
-use webcl_ir::{Access, Binary, Builder, Compare, Convert, Function, Inst, Op, Type, Unary, Value, Values};
+use webcl_ir::{
+    Access, Addressing, Binary, Builder, Compare, Convert, Function, Inst, Op, Type, Unary, Value, Values,
+};
 use webcl_passes::rewrite::{one, rewrite};
 
 pub fn run(function: &mut Function) {
@@ -20,17 +22,17 @@ fn is_narrow(ty: Type) -> bool {
     matches!(ty, Type::I8 | Type::I16)
 }
 
-/// Loads or stores a vector of narrow components a word at a time.
+/// Loads or stores a vector of narrow components a word at a time. A load may read to the end of its last word.
 fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Option<Values> {
     let (ty, components) = b.function.components(inst);
-    if ty.bytes() >= 4 || !(components * ty.bytes()).is_multiple_of(4) {
+    if ty.bytes() >= 4 || components == 1 {
         return None;
     }
-    let access = Access { packed: true, ..access };
+    let mut access = Access { packed: true, ..access };
     let each = 4 / ty.bytes();
     let int = Type::int_of_bytes(ty.bytes());
     if let Op::Load(_) = inst.op {
-        let words = b.emit(Op::Load(access), args, &vec![Type::I32; (components / each) as usize]);
+        let words = b.emit(Op::Load(access), args, &vec![Type::I32; components.div_ceil(each) as usize]);
         let component = |component| {
             let shifted =
                 b.binary_with(Binary::LShr, words[(component / each) as usize], component % each * ty.bits());
@@ -39,17 +41,31 @@ fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Opt
         };
         return Some((0..components).map(component).collect());
     }
-    let mut operands = args[..2].to_vec();
-    for word in args[2..].chunks(each as usize) {
-        operands.push(word.iter().zip(0..).fold(Value::u32(0), |word, (&component, at)| {
-            let bits = b.bitcast(component, int);
-            let wide = b.resize(bits, Type::I32, false);
-            let shifted = b.binary_with(Binary::Shl, wide, at * ty.bits());
-            b.binary(Binary::Or, word, shifted)
-        }));
+    let mut rest = &args[2..];
+    for piece in [Type::I32, Type::I16, Type::I8].into_iter().filter(|piece| piece.bytes() >= ty.bytes()) {
+        let pieces = rest.chunks_exact((piece.bytes() / ty.bytes()) as usize);
+        rest = pieces.remainder();
+        let values: Values = pieces.map(|components| pack(b, components, piece)).collect();
+        if !values.is_empty() {
+            b.effect(Op::Store(access), &[&args[..2], &values].concat());
+        }
+        if let Addressing::Element { offset, .. } = &mut access.addressing {
+            *offset = offset.wrapping_add(values.len() as u32 * piece.bytes());
+        }
     }
-    b.effect(Op::Store(access), &operands);
     Some(Values::new())
+}
+
+/// Joins narrow values into one integer, with the first in its lowest bits.
+fn pack(b: &mut Builder, components: &[Value], ty: Type) -> Value {
+    let int = Type::int_of_bytes(b.type_of(components[0]).bytes());
+    let word = components.iter().zip(0..).fold(Value::u32(0), |word, (&component, at)| {
+        let bits = b.bitcast(component, int);
+        let wide = b.resize(bits, Type::I32, false);
+        let shifted = b.binary_with(Binary::Shl, wide, at * int.bits());
+        b.binary(Binary::Or, word, shifted)
+    });
+    b.resize(word, ty, false)
 }
 
 fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
@@ -61,6 +77,18 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
             b.select(x, Value::of(to, if kind == Convert::SExt { u64::MAX } else { 1 }), Value::zero(to))
         }
         Op::Convert(Convert::ZExt | Convert::Narrow | Convert::Bitcast) => b.value(op, args, to),
+        // These leave the upper bits clear.
+        Op::Binary(Binary::And | Binary::Or | Binary::Xor | Binary::UMin | Binary::UMax) => {
+            b.value(op, args, to)
+        }
+        Op::Convert(Convert::UToF) if is_narrow(from) => {
+            let wide = b.resize(x, Type::I32, false);
+            b.convert(Convert::SToF, wide, to)
+        }
+        Op::Convert(kind @ (Convert::FToS | Convert::FToU)) if from == Type::F32 && is_narrow(to) => {
+            let word = small_integer(b, x, kind == Convert::FToS);
+            b.resize(word, to, false)
+        }
         _ if is_narrow(from) || is_narrow(to) => widened(b, op, args, to),
         Op::Unary(Unary::Reverse) => reverse(b, x),
         Op::Binary(Binary::SDot4) => dot(b, x, args[1], Binary::AShr),
@@ -99,6 +127,9 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         Op::Binary(kind @ (SDiv | UDiv | SRem | URem)) => {
             // Dividing by one instead gives what `evaluate` gives.
             let y = args[1];
+            if y.bits().is_some_and(|bits| bits != 0 && bits != to.mask()) {
+                return b.binary(kind, x, y);
+            }
             let least = Value::of(to, 1 << (to.bits() - 1));
             let mut traps = b.compare(Compare::Eq, y, Value::zero(to));
             let negates = b.compare(Compare::Eq, y, Value::of(to, u64::MAX));
@@ -112,6 +143,18 @@ fn compute(b: &mut Builder, op: Op, args: &[Value], to: Type) -> Value {
         }
         _ => b.value(op, args, to),
     }
+}
+
+/// Truncates a float in fewer instructions than WebAssembly's conversions take. The result's lower 16 bits are
+/// theirs for any `x` of up to 2^22.
+fn small_integer(b: &mut Builder, x: Value, signed: bool) -> Value {
+    const LIMIT: f64 = (1 << 22) as f64;
+    let raised = b.binary(Binary::FMax, x, Value::float(Type::F32, if signed { -LIMIT } else { 0.0 }));
+    let clamped = b.binary(Binary::FMin, raised, Value::float(Type::F32, LIMIT - 1.0));
+    let whole = b.unary(Unary::Trunc, clamped);
+    // The last place of this sum is 1.
+    let sum = b.binary(Binary::FAdd, whole, Value::float(Type::F32, 3.0 * LIMIT));
+    b.bitcast(sum, Type::I32)
 }
 
 /// Swaps neighbouring bits, then neighbouring pairs of bits, and so on.

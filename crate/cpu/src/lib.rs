@@ -3,15 +3,22 @@
 //! A module imports `host.memory` and the function `host.note` (see [`races`]). It exports `run(scratch,
 //! first, count)`, which runs `count` of a dispatch's work-groups, counted along x first.
 
+mod division;
 mod emit;
+mod features;
 mod frame;
+mod halves;
 mod legalise;
 mod maths;
+mod merge;
+mod offsets;
 pub mod races;
 mod shapes;
 
-use emit::{Unit, Width};
+use emit::{Body, Unit};
+pub use features::Features;
 pub use frame::Slot;
+use shapes::{Lanes, Shapes};
 use std::sync::Arc;
 use wasm_encoder::{
     CodeSection, EntityType, ExportKind, ExportSection, FunctionSection, ImportSection, MemoryType,
@@ -21,13 +28,13 @@ use webcl_ir::{Diagnostic, Module, Op};
 use webcl_passes::collectives::{self, Arrangement};
 use webcl_passes::watchdog::{self, Watch, Watched};
 use webcl_passes::{
-    Capabilities, Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, predicate, rewrite,
+    Capabilities, Doubles, Floats, Prepared, Safety, Settings, Singles, Variant, dce, predicate, rewrite,
 };
 
 /// The memory starts with this many bytes of zeros, which reads that fail their guards are sent to.
 pub const ZERO_BYTES: u32 = 1 << 16;
-/// Vector loads may pass the end of an object by this much, and discard what they find.
-pub const OVERREAD_BYTES: u32 = 16;
+/// Loads may pass either end of an object by this much, and discard what they find.
+pub const OVERREAD_BYTES: u32 = 1 << 14;
 pub const MAX_LOCAL_BYTES: u32 = 64 << 10;
 /// The memory has at most this many of WebAssembly's pages.
 pub const MAX_PAGES: u32 = 1 << 16;
@@ -52,19 +59,23 @@ pub struct Code {
 /// varying 64-bit value takes four, and the scratch address and the mask one each.
 const CAPABILITIES: Capabilities = Capabilities {
     max_parameters: 249,
-    ..Capabilities::unlimited(Floats { singles: Singles::Exact, doubles: Doubles::Exact, halves: false })
+    ..Capabilities::unlimited(Floats { singles: Singles::Exact, doubles: Doubles::Exact, halves: true })
 };
 
-pub fn settings(variant: &Variant, safety: Safety) -> Settings<'_> {
-    Settings { variant, safety, capabilities: CAPABILITIES }
+pub fn settings(variant: &Variant, safety: Safety, features: Features) -> Settings<'_> {
+    let mut capabilities = CAPABILITIES;
+    if features.relaxed {
+        capabilities.floats.singles = Singles::ExactFused;
+    }
+    Settings { variant, safety, capabilities }
 }
 
-/// `module` must come from `prepared.finish`. With `threads`, the memory is shared.
+/// `module` must come from `prepared.finish`.
 pub fn emit(
     prepared: &Prepared,
     mut module: Module,
     watch: Watch,
-    threads: bool,
+    features: Features,
 ) -> Result<Code, Diagnostic> {
     let local_size = prepared.variant.local_size;
     let arrivals = (!prepared.sites.is_empty()).then(|| races::mark_arrivals(&mut module));
@@ -77,14 +88,38 @@ pub fn emit(
     let items = prepared.variant.items();
     collectives::run(&mut module, &mut entry, Arrangement { items, indices: items, max_lanes: None });
     module.functions[id] = entry;
+    // The race check sees each access as the source has it, one work-item at a time.
+    let lanes = Lanes::of(local_size).filter(|_| arrivals.is_none());
     rewrite::each_function(&mut module, |module, function| {
+        if let Some(lanes) = lanes {
+            offsets::run(module, function);
+            let shapes = Shapes::find(module, function, lanes);
+            merge::run(module, function, &shapes);
+            division::run(function, &shapes);
+        }
+        halves::run(function);
         legalise::run(function);
+        dce::run(function);
         webcl_passes::verify_in_debug("legalise", module, function);
     });
-    let width = if arrivals.is_some() || local_size[0] == 1 { Width::One } else { Width::Four };
-    let mut unit = Unit::new(&module, local_size, threads, arrivals);
-    let bodies = unit.functions(width)?;
+    let mut unit = Unit::new(&module, local_size, lanes, features, arrivals);
+    let wasm = encode(unit.functions()?, features.threads);
 
+    let all = || module.functions.values().map(|function| &function.body);
+    let has_loops = all().any(|body| body.any(&mut |inst| matches!(inst.op, Op::Loop(..))));
+    Ok(Code {
+        wasm,
+        scratch_bytes: unit.frame.size(&module)?,
+        slots: unit.frame.slots,
+        tables: unit.frame.tables,
+        work: (!has_loops).then(|| all().map(|body| body.size() as u32).sum()),
+        events: unit.events.into(),
+        watched,
+    })
+}
+
+/// Wraps functions as a module, of which the first is `run`.
+fn encode(bodies: Vec<Body>, threads: bool) -> Vec<u8> {
     let mut types = TypeSection::new();
     let mut functions = FunctionSection::new();
     let mut code = CodeSection::new();
@@ -107,16 +142,5 @@ pub fn emit(
     exports.export("run", ExportKind::Func, emit::RUN);
     let mut wasm = wasm_encoder::Module::new();
     wasm.section(&types).section(&imports).section(&functions).section(&exports).section(&code);
-
-    let all = || module.functions.values().map(|function| &function.body);
-    let has_loops = all().any(|body| body.any(&mut |inst| matches!(inst.op, Op::Loop(..))));
-    Ok(Code {
-        wasm: wasm.finish(),
-        scratch_bytes: unit.frame.size(&module)?,
-        slots: unit.frame.slots,
-        tables: unit.frame.tables,
-        work: (!has_loops).then(|| all().map(|body| body.size() as u32).sum()),
-        events: unit.events.into(),
-        watched,
-    })
+    wasm.finish()
 }

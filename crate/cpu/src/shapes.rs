@@ -1,5 +1,5 @@
-//! Finds how values and control flow differ between the four work-items, neighbours along x, that run as
-//! the lanes of a vector.
+//! Finds how values and control flow differ between the four work-items, neighbours in their group, that
+//! run as the lanes of a vector.
 //!
 //! A jump that only some of the active lanes may take is *masked*: those lanes are inactive until the
 //! others have reached its target.
@@ -7,7 +7,7 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{
-    Binary, Block, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage, Type, Unary, Value,
+    Binary, Block, Compare, Function, Inst, Label, Module, Op, Query, Reg, Space, Storage, Type, Unary, Value,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +19,22 @@ pub enum Shape {
 }
 
 pub const UNIFORM: Shape = Shape::Linear(0);
+
+/// Says how a group's work-items are put in lanes.
+#[derive(Clone, Copy)]
+pub struct Lanes {
+    /// The lanes are neighbours along this dimension, which is the first with more than one work-item.
+    pub dimension: u8,
+    /// The group's size along it is a multiple of four.
+    pub is_even: bool,
+}
+
+impl Lanes {
+    pub fn of(local_size: [u32; 3]) -> Option<Lanes> {
+        let dimension = local_size.iter().position(|&size| size > 1)?;
+        Some(Lanes { dimension: dimension as u8, is_even: local_size[dimension].is_multiple_of(4) })
+    }
+}
 
 /// By default, everything is uniform.
 #[derive(Default)]
@@ -34,16 +50,25 @@ pub struct Shapes {
 
 impl Shapes {
     /// The function's only `Return` must be its last instruction.
-    pub fn find(module: &Module, function: &Function) -> Shapes {
+    pub fn find(module: &Module, function: &Function, lanes: Lanes) -> Shapes {
         let mut sites = FxHashMap::default();
         function.body.walk(&mut |inst| {
             if inst.op.is_jump() {
                 *sites.entry(inst.op).or_default() += 1;
             }
         });
-        let mut walk =
-            Walk { module, function, sites, found: Shapes::default(), enclosing: vec![], grew: true };
-        function.body.params.iter().for_each(|&param| walk.widen(param, Shape::Varying));
+        let zeros = SecondaryMap::with_default(32);
+        let mut walk = Walk {
+            module,
+            function,
+            lanes,
+            zeros,
+            sites,
+            found: Shapes::default(),
+            enclosing: vec![],
+            grew: true,
+        };
+        function.body.params.iter().for_each(|&param| walk.widen(param, Shape::Varying, 0));
         while std::mem::take(&mut walk.grew) {
             walk.block(&function.body);
         }
@@ -68,6 +93,9 @@ pub fn is_private(object: &webcl_ir::Object) -> bool {
 struct Walk<'a> {
     module: &'a Module,
     function: &'a Function,
+    lanes: Lanes,
+    /// The first lane of each `I32` that is not varying ends in at least this many zero bits.
+    zeros: SecondaryMap<Reg, u32>,
     /// This counts the occurrences of each jump.
     sites: FxHashMap<Op, u32>,
     found: Shapes,
@@ -76,16 +104,24 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn widen(&mut self, reg: Reg, shape: Shape) {
+    fn widen(&mut self, reg: Reg, shape: Shape, zeros: u32) {
         let old = self.found.regs[reg];
         let new = Some(if old.is_none_or(|old| old == shape) { shape } else { Shape::Varying });
-        self.grew |= new != old;
+        self.grew |= new != old || zeros < self.zeros[reg];
         self.found.regs[reg] = new;
+        self.zeros[reg] = self.zeros[reg].min(zeros);
+    }
+
+    fn zeros_of(&self, value: Value) -> u32 {
+        match value {
+            Value::Reg(reg) => self.zeros[reg],
+            _ => value.bits().map_or(0, |bits| (bits as u32).trailing_zeros()),
+        }
     }
 
     fn pass_on(&mut self, inst: &Inst, receivers: &[Reg], blended: bool) {
         for (&reg, &arg) in receivers.iter().zip(&inst.args) {
-            self.widen(reg, if blended { Shape::Varying } else { self.found.of(arg) });
+            self.widen(reg, if blended { Shape::Varying } else { self.found.of(arg) }, self.zeros_of(arg));
         }
     }
 
@@ -104,7 +140,8 @@ impl<'a> Walk<'a> {
                 self.jump(inst, label);
             } else if !inst.results.is_empty() {
                 let shape = self.result(inst);
-                inst.results.iter().for_each(|&reg| self.widen(reg, shape));
+                let zeros = self.result_zeros(inst);
+                inst.results.iter().for_each(|&reg| self.widen(reg, shape, zeros));
             }
         }
     }
@@ -133,17 +170,70 @@ impl<'a> Walk<'a> {
         self.pass_on(inst, if is_break { &target.results } else { &target.blocks[0].params }, blended);
     }
 
+    fn result_zeros(&self, inst: &Inst) -> u32 {
+        let zeros = |at: usize| self.zeros_of(inst.args[at]);
+        let Lanes { dimension, is_even } = self.lanes;
+        let count = inst.args.get(1).and_then(|arg| arg.bits()).map(|bits| bits as u32 % 32);
+        match (inst.op, count) {
+            _ if self.function.regs[inst.results[0]].ty != Type::I32 => 0,
+            (Op::Query(Query::LocalId(d)), _) if d == dimension => 2,
+            (Op::Query(Query::GlobalId(d)), _) if d == dimension && is_even => 2,
+            (Op::Query(Query::LocalIndex), _) if is_even => 2,
+            (Op::Binary(Binary::Add | Binary::Sub | Binary::Or | Binary::URem), _) => zeros(0).min(zeros(1)),
+            (Op::Binary(Binary::And), _) => zeros(0).max(zeros(1)),
+            (Op::Binary(Binary::Mul), _) => (zeros(0) + zeros(1)).min(32),
+            (Op::Binary(Binary::Shl), count) => (zeros(0) + count.unwrap_or(0)).min(32),
+            (Op::Binary(Binary::LShr | Binary::AShr), Some(count)) => zeros(0).saturating_sub(count),
+            (Op::Select, _) => zeros(1).min(zeros(2)),
+            _ => 0,
+        }
+    }
+
+    /// Returns the shape of an operation whose first operand's lanes lie in one aligned run, such as 8 to 11,
+    /// if the operation cannot cut that run in two.
+    fn within_run(&self, inst: &Inst) -> Option<Shape> {
+        use Binary::{AShr, And, LShr, UDiv, URem};
+        let (op, x, y) = match (inst.op, &inst.args[..]) {
+            (Op::Compare(Compare::ULe | Compare::SLe), &[y, x]) => (Op::Compare(Compare::ULt), x, y),
+            (op, &[x, y]) => (op, x, y),
+            _ => return None,
+        };
+        let Shape::Linear(step @ 1..0x1000_0000) = self.found.of(x) else { return None };
+        // The lanes differ only in so many low bits, which are zero in the first.
+        let bits = (3 * step).ilog2() + 1;
+        let low = (1u64 << bits) - 1;
+        if self.found.of(y) != UNIFORM || self.zeros_of(x) < bits {
+            return None;
+        }
+        let is_aligned = self.zeros_of(y) >= bits;
+        match (op, y.bits()) {
+            (Op::Compare(Compare::ULt | Compare::SLt) | Op::Binary(And), _) if is_aligned => Some(UNIFORM),
+            (Op::Binary(UDiv), Some(1..)) if is_aligned => Some(UNIFORM),
+            (Op::Binary(URem), Some(1..)) if is_aligned => Some(Shape::Linear(step)),
+            (Op::Binary(And), Some(mask)) if mask & low == low => Some(Shape::Linear(step)),
+            (Op::Binary(LShr | AShr), Some(count @ ..32)) if count >= bits.into() => Some(UNIFORM),
+            (Op::Binary(LShr | AShr), Some(count)) if count <= step.trailing_zeros().into() => {
+                Some(Shape::Linear(step >> count))
+            }
+            _ => None,
+        }
+    }
+
     fn result(&self, inst: &Inst) -> Shape {
         use Shape::{Linear, Varying};
         let of = |at: usize| self.found.of(inst.args[at]);
         match inst.op {
-            Op::Query(Query::LocalId(0) | Query::GlobalId(0) | Query::LocalIndex) => return Linear(1),
+            Op::Query(Query::LocalId(d) | Query::GlobalId(d)) if d == self.lanes.dimension => {
+                return Linear(1);
+            }
+            Op::Query(Query::LocalIndex) => return Linear(1),
             Op::Vote => return UNIFORM,
             Op::Atomic(..) => return Varying,
             Op::Load(access) if access.object().is_some_and(|id| is_private(&self.module.objects[id])) => {
                 return Varying;
             }
             _ if (0..inst.args.len()).all(|at| of(at) == UNIFORM) => return UNIFORM,
+            _ if let Some(shape) = self.within_run(inst) => return shape,
             _ if self.function.regs[inst.results[0]].ty != Type::I32 => return Varying,
             _ => {}
         }

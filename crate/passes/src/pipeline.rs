@@ -4,7 +4,7 @@
 use crate::analysis::probe::Proved;
 use crate::analysis::ranges;
 use crate::analysis::ranges::Facts;
-use crate::lower::emulation::{self, Routines, Singles};
+use crate::lower::emulation::{self, Routines};
 use crate::lower::{contraction, division, entry, formats, launch, lockstep, pointers, print, variables};
 use crate::optimise::inline::{Caller, Summary};
 use crate::optimise::outline::{self, Draft, Outline};
@@ -243,13 +243,13 @@ impl Runner<'_> {
     ) -> Result<(), Diagnostic> {
         let Settings { variant, safety, capabilities } = settings;
         let floats = capabilities.floats;
-        let fused_mad = floats.singles == Singles::Fused;
+        let fused_mad = floats.singles.fuses();
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |module, f| zero_init::private(module, f, safety.zero_init));
         self.pass("launch", f, |module, f| {
             launch::answer_queries(f, variant, module.kernels[0].sub_group_size(), fused_mad)
         });
-        if floats.singles != Singles::Exact {
+        if !floats.singles.divides_exactly() {
             self.pass("division", f, |module, f| division::approximate(f, module.relaxed_math));
         }
         // A check of a plain variable would keep that in memory.

@@ -12,10 +12,26 @@ impl Emitter<'_, '_> {
         let args = &inst.args[..];
         let from = self.function.type_of(args[0]);
         let to = self.function.regs[result].ty;
-        if self.form(result) != Form::Vector || from.bits() == 64 || !self.on_vectors(inst.op, args, to) {
+        let is_done = match self.form(result) {
+            Form::Scalar(_) | Form::Longs => false,
+            _ if from == Type::I64 => false,
+            _ if from == Type::F64 || to == Type::F64 => self.on_pairs(inst.op, args, from, to),
+            _ => self.on_vectors(inst.op, args, to),
+        };
+        if !is_done {
             self.by_lanes(result, |this, lane| this.on_scalars(inst.op, args, from, to, lane));
         }
         self.define(result);
+    }
+
+    /// Takes two vectors and a mask from the stack, and pushes the first's lanes where the mask is set.
+    pub fn blend(&mut self) {
+        let mut op = self.asm.op();
+        if self.unit.features.relaxed {
+            op.i32x4_relaxed_laneselect()
+        } else {
+            op.v128_bitselect()
+        };
     }
 
     /// Returns false, and emits nothing, if WebAssembly has no vector form of the operation.
@@ -37,7 +53,11 @@ impl Emitter<'_, '_> {
                 self.asm.shuffle([1, 3, 5, 7]);
                 return true;
             }
-            Op::Select => [1, 2, 0].into_iter().for_each(|at| self.vector(args[at])),
+            Op::Select => {
+                [1, 2, 0].into_iter().for_each(|at| self.vector(args[at]));
+                self.blend();
+                return true;
+            }
             _ => args.iter().for_each(|&arg| self.vector(arg)),
         }
         if op == Op::Convert(Convert::Narrow) {
@@ -53,6 +73,15 @@ impl Emitter<'_, '_> {
             Op::Select => {
                 push(self, &[1, 2, 0]);
                 self.asm.op().select();
+            }
+            // Only vectors have a multiply-add.
+            Op::Fma if to == Type::F64 => {
+                args.iter().for_each(|&arg| self.pair(arg, 0));
+                self.asm.op().f64x2_relaxed_madd().f64x2_extract_lane(0);
+            }
+            Op::Fma => {
+                args.iter().for_each(|&arg| self.vector(arg));
+                self.asm.op().f32x4_relaxed_madd().f32x4_extract_lane(0);
             }
             Op::Binary(kind @ (Binary::SMin | Binary::SMax | Binary::UMin | Binary::UMax)) => {
                 let is_least = matches!(kind, Binary::SMin | Binary::UMin);
@@ -79,7 +108,7 @@ impl Emitter<'_, '_> {
 
 fn vector_op(w: &mut InstructionSink, op: Op) {
     match op {
-        Op::Select => w.v128_bitselect(),
+        Op::Fma => w.f32x4_relaxed_madd(),
         Op::Unary(Unary::Not) => w.v128_not(),
         Op::Unary(Unary::Neg) => w.i32x4_neg(),
         Op::Unary(Unary::Popcount) => {

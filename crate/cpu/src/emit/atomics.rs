@@ -13,7 +13,8 @@ impl Emitter<'_, '_> {
     pub fn atomic(&mut self, inst: &Inst, atomic: Atomic, access: Access) {
         let address = self.address(inst, access);
         let result = inst.results[0];
-        let is_shared = self.unit.threads && self.unit.module.objects[address.object].space == Space::Global;
+        let is_shared =
+            self.unit.features.threads && self.unit.module.objects[address.object].space == Space::Global;
         let is_scalar = matches!(self.form(result), Form::Scalar(_));
         let mask = if is_scalar { None } else { self.passing(inst.args[1]) };
         self.report_access(inst, address);

@@ -9,7 +9,7 @@ use crate::shapes::UNIFORM;
 use wasm_encoder::ValType;
 use webcl_ir::{Block, Inst, Label, Op, Reg, Value};
 
-/// An arm of this many pure instructions costs less than a test of whether any lane takes it.
+/// An arm of this many quick, pure instructions costs less than a test of whether any lane takes it.
 const SHORT_ARM: usize = 16;
 
 /// Says where a jump leads.
@@ -53,9 +53,15 @@ impl<'a> Emitter<'a, '_> {
             match self.form(*reg) {
                 Form::Vector if blended => {
                     self.vector(value);
-                    self.asm.op().local_get(locals[0]).local_get(self.mask).v128_bitselect();
+                    self.asm.op().local_get(locals[0]).local_get(self.mask);
+                    self.blend();
                 }
-                Form::Lanes(_) if blended => locals.iter().zip(0..).for_each(|(&old, lane)| {
+                Form::Pairs if blended => locals.iter().zip(0..).for_each(|(&old, half)| {
+                    self.pair(value, half);
+                    self.asm.op().local_get(old).local_get(self.mask);
+                    self.blend_pair(half);
+                }),
+                Form::Longs if blended => locals.iter().zip(0..).for_each(|(&old, lane)| {
                     self.lane(value, lane);
                     self.asm.op().local_get(old).local_get(self.mask).i32x4_extract_lane(lane).select();
                 }),
@@ -161,7 +167,9 @@ impl<'a> Emitter<'a, '_> {
                 self.asm.op().local_set(self.mask);
             }
             let end = self.asm.block();
-            let is_harmless = |inst: &Inst| inst.op.is_pure() || inst.op == Op::Break(label);
+            let is_harmless = |inst: &Inst| {
+                inst.op.is_pure() && !inst.op.is_division_or_root() || inst.op == Op::Break(label)
+            };
             if block.insts.len() > SHORT_ARM || !block.insts.iter().all(is_harmless) {
                 self.has_no_lanes();
                 self.asm.br_if(end);

@@ -6,7 +6,7 @@
 
 use super::assembler::{Assembler, Body, Local, Mark};
 use super::control::Target;
-use super::{Emitter, GROUP, SCRATCH, Width, at};
+use super::{Emitter, GROUP, SCRATCH, at};
 use crate::CAPABILITIES;
 use crate::frame::{Base, Frame, Slot};
 use crate::races::Event;
@@ -83,10 +83,11 @@ impl<'a> Emitter<'a, '_> {
             size = size.next_multiple_of(16) + bytes;
             Base::Context((size - bytes) as u32)
         });
-        let [x, y, z] = self.unit.local_size;
+        let steps = self.steps();
+        let [x, y, z] = [0, 1, 2].map(|d| self.unit.local_size[d].div_ceil(steps[d]));
         let size = size.next_multiple_of(16);
         let has_regions = self.regions(body).len() > 1;
-        let count = if has_regions { x.div_ceil(self.width as u32) * y * z } else { 1 };
+        let count = if has_regions { x * y * z } else { 1 };
         self.group.contexts =
             (self.unit.frame.allocate(size * u64::from(count)), if has_regions { size as u32 } else { 0 });
 
@@ -154,6 +155,7 @@ impl<'a> Emitter<'a, '_> {
                 .zip(shared.args.iter().copied())
                 .partition(|&(reg, _)| self.varies(reg.into()));
             self.region(own, shared, varying);
+            self.stretch.record(shared);
             self.shared(shared, uniform.into_iter().map(|(_, value)| value).collect());
         }
     }
@@ -283,6 +285,11 @@ impl<'a> Emitter<'a, '_> {
         }
     }
 
+    /// Returns how many work-items a vector has along each dimension.
+    fn steps(&self) -> [u32; 3] {
+        [0, 1, 2].map(|d| if self.unit.lanes.is_some_and(|lanes| lanes.dimension == d) { 4 } else { 1 })
+    }
+
     fn for_each_item(&mut self, body: impl FnOnce(&mut Self)) {
         let size = self.unit.local_size;
         let item = self.group.item;
@@ -292,20 +299,23 @@ impl<'a> Emitter<'a, '_> {
             self.asm.op().i32_const(0).local_set(item[d]);
             (size[d] > 1).then(|| self.asm.repeat())
         });
-        self.is_full = size[0].is_multiple_of(self.width as u32);
-        if self.width == Width::Four && self.is_full {
-            self.asm.lanes([-1; 4]);
+        self.is_full = self.unit.lanes.is_none_or(|lanes| lanes.is_even);
+        if let Some(lanes) = self.unit.lanes {
+            let d = usize::from(lanes.dimension);
+            if self.is_full {
+                self.asm.lanes([-1; 4]);
+            } else {
+                self.asm.op().local_get(item[d]).i32x4_splat();
+                self.asm.lanes([0, 1, 2, 3].map(|lane| size[d] as i32 - lane));
+                self.asm.op().i32x4_lt_s();
+            }
             self.asm.op().local_set(self.mask);
-        } else if self.width == Width::Four {
-            self.asm.op().local_get(item[0]).i32x4_splat();
-            self.asm.lanes([0, 1, 2, 3].map(|lane| size[0] as i32 - lane));
-            self.asm.op().i32x4_lt_s().local_set(self.mask);
         }
         body(self);
         self.asm.increase(self.group.context, stride);
         for (d, head) in heads.into_iter().rev().enumerate() {
             let Some(head) = head else { continue };
-            self.asm.increase(item[d], if d == 0 { self.width as u32 } else { 1 });
+            self.asm.increase(item[d], self.steps()[d]);
             self.asm.op().local_get(item[d]).i32_const(size[d] as i32).i32_lt_u();
             self.asm.br_if(head);
             self.asm.end();

@@ -1,14 +1,20 @@
-//! Emits loads and stores. An access has one or more components, such as the four of a `float4`, in each
-//! lane.
+//! Holds what loads, stores and atomics share. An access has one or more components, such as the four of a
+//! `float4`, in each lane.
 
 use super::assembler::Local;
 use super::objects::Address;
-use super::values::{Form, scalar_type};
+use super::values::scalar_type;
 use super::{Emitter, at};
+use crate::OVERREAD_BYTES;
 use crate::races::{Event, MemoryAccess};
-use crate::shapes::UNIFORM;
 use wasm_encoder::{InstructionSink, ValType};
-use webcl_ir::{Access, Inst, Op, Query, Reg, Type, Value};
+use webcl_ir::{Inst, Op, Query, Type, Value};
+
+/// Lanes up to this far apart are addressed from the first of them.
+const MAX_NEAR_STEP: u32 = OVERREAD_BYTES / 4;
+
+/// Each lane's address is a local plus a constant.
+pub type Starts = [(Local, u32); 4];
 
 pub fn load(w: &mut InstructionSink, ty: ValType, bytes: u32, offset: u32) {
     match (ty, bytes) {
@@ -35,13 +41,13 @@ pub fn store(w: &mut InstructionSink, ty: ValType, bytes: u32, offset: u32) {
 }
 
 impl Address {
-    /// Returns whether the lanes of each component lie side by side.
-    fn is_contiguous(self) -> bool {
-        self.ty.bytes() <= 4 && self.step == Some(self.ty.bytes())
+    /// Returns the distance from each lane to the next, if that is constant and short.
+    pub fn near_step(self) -> Option<u32> {
+        self.step.filter(|&step| step <= MAX_NEAR_STEP)
     }
 
     /// Returns whether the components of each lane are words that lie side by side.
-    fn has_rows(self) -> bool {
+    pub fn has_rows(self) -> bool {
         self.ty.bytes() == 4 && self.component_step == 4
     }
 }
@@ -63,94 +69,20 @@ impl Emitter<'_, '_> {
         Some(self.asm.keep(ValType::V128))
     }
 
-    pub fn load(&mut self, inst: &Inst, access: Access) {
-        let address = self.address(inst, access);
-        let guard = inst.args[1];
-        let ty = address.ty;
-        let components = inst.results.iter().copied().zip((0..).map(|at| at * address.component_step));
-        if let Form::Scalar(scalar) = self.form(inst.results[0]) {
-            self.report_access(inst, address);
-            self.lane_address(address, 0);
-            if guard != Value::TRUE {
-                self.asm.op().i32_const(0);
-                self.lane(guard, 0);
-                self.asm.op().select();
-            }
-            let start = self.asm.keep(ValType::I32);
-            for (reg, offset) in components {
-                load(self.asm.op().local_get(start), scalar, ty.bytes(), offset);
-                self.define(reg);
-            }
-            return self.asm.release([start]);
-        }
-        if address.is_contiguous() || (address.step == Some(0) && ty.bytes() == 4) {
-            return self.load_vectors(address, guard, components);
-        }
-        let mask = self.passing(guard);
-        let starts = self.lane_addresses(address, mask, None);
-        for components in components.collect::<Vec<_>>().chunks(4) {
-            if address.has_rows() && components.len() > 2 {
-                for &start in &starts {
-                    self.asm.op().local_get(start).v128_load(at(components[0].1));
-                }
-                self.transpose(components.len(), |this, component| this.define(components[component].0));
-                continue;
-            }
-            for &(reg, offset) in components {
-                if ty.bytes() == 4 {
-                    for &start in starts[1..].iter().rev() {
-                        self.asm.op().local_get(start);
-                    }
-                    self.asm.op().local_get(starts[0]).v128_load32_zero(at(offset));
-                    for lane in 1..4 {
-                        self.asm.op().v128_load32_lane(at(offset), lane);
-                    }
-                } else {
-                    self.by_lanes(reg, |this, lane| {
-                        load(
-                            this.asm.op().local_get(starts[usize::from(lane)]),
-                            scalar_type(ty),
-                            ty.bytes(),
-                            offset,
-                        );
-                    });
-                }
-                self.define(reg);
-            }
-        }
-        self.asm.release(starts.into_iter().chain(mask));
-    }
-
-    /// Loads all lanes at once. If one lane is inside the object, the others are near enough to be read and
-    /// then cleared.
-    fn load_vectors(&mut self, address: Address, guard: Value, components: impl Iterator<Item = (Reg, u32)>) {
-        let mask = if guard == Value::TRUE { None } else { self.passing(guard) };
-        self.lane_address(address, 0);
-        if let Some(mask) = mask {
-            self.asm.op().i32_const(0).local_get(mask).v128_any_true().select();
-        }
-        let start = self.asm.keep(ValType::I32);
-        for (reg, offset) in components {
-            let mut op = self.asm.op();
-            op.local_get(start);
-            match address.step {
-                Some(0) => op.v128_load32_splat(at(offset)),
-                Some(1) => {
-                    op.v128_load32_zero(at(offset)).i16x8_extend_low_i8x16_u().i32x4_extend_low_i16x8_u()
-                }
-                Some(2) => op.v128_load16x4_u(at(offset)),
-                _ => op.v128_load(at(offset)),
-            };
-            if let Some(mask) = mask {
-                op.local_get(mask).v128_and();
-            }
-            self.define(reg);
-        }
-        self.asm.release(mask.into_iter().chain([start]));
+    /// Rearranges the vector on the stack. `source` says which of its bytes goes to each place, or none for a zero.
+    pub fn pick_bytes(&mut self, source: impl Fn(u32) -> Option<u32>) {
+        let sources = std::array::from_fn(|at| source(at as u32).map_or(0x80, |from| from as u8));
+        let mut op = self.asm.op();
+        op.v128_const(i128::from_le_bytes(sources));
+        if self.unit.features.relaxed {
+            op.i8x16_relaxed_swizzle()
+        } else {
+            op.i8x16_swizzle()
+        };
     }
 
     /// Takes four vectors from the stack as rows, and pushes the first `count` columns for `take`, one by one.
-    fn transpose(&mut self, count: usize, mut take: impl FnMut(&mut Self, usize)) {
+    pub fn transpose(&mut self, count: usize, mut take: impl FnMut(&mut Self, usize)) {
         let [d, c, b, a] = [(); 4].map(|()| self.asm.keep(ValType::V128));
         let pairs = [(a, b, 0), (c, d, 0), (a, b, 2), (c, d, 2)].map(|(upper, lower, first)| {
             self.asm.op().local_get(upper).local_get(lower);
@@ -165,45 +97,6 @@ impl Emitter<'_, '_> {
         self.asm.release([a, b, c, d].into_iter().chain(pairs));
     }
 
-    pub fn store(&mut self, inst: &Inst, access: Access) {
-        if access.object() == self.unit.arrivals {
-            return self.guarded(inst.args[1], |this| {
-                this.note(Event::Arrival(inst.span), |this| {
-                    this.query(Query::LocalIndex);
-                    this.asm.op().i32_const(0).i32_const(0);
-                });
-            });
-        }
-        let address = self.address(inst, access);
-        let guard = inst.args[1];
-        let components: Vec<_> =
-            inst.args[2..].iter().copied().zip((0..).map(|at| at * address.component_step)).collect();
-        if address.step == Some(0) && inst.args.iter().all(|&arg| self.shapes.of(arg) == UNIFORM) {
-            self.report_access(inst, address);
-            return self.guarded(guard, |this| {
-                for &(value, offset) in &components {
-                    this.lane_address(address, 0);
-                    this.lane(value, 0);
-                    store(&mut this.asm.op(), scalar_type(address.ty), address.ty.bytes(), offset);
-                }
-            });
-        }
-        let mask = self.passing(guard);
-        match (address.is_contiguous(), mask) {
-            (true, None) => self.store_vectors(address, &components),
-            (true, Some(mask)) => {
-                self.asm.op().local_get(mask).i32x4_all_true();
-                self.asm.when();
-                self.store_vectors(address, &components);
-                self.asm.op().else_();
-                self.scatter(address, Some(mask), &components);
-                self.asm.end();
-            }
-            (false, _) => self.scatter(address, mask, &components),
-        }
-        self.asm.release(mask);
-    }
-
     /// Emits `body` under a guard, which must be uniform.
     pub fn guarded(&mut self, guard: Value, body: impl FnOnce(&mut Self)) {
         if guard == Value::TRUE {
@@ -213,50 +106,6 @@ impl Emitter<'_, '_> {
         self.asm.when();
         body(self);
         self.asm.end();
-    }
-
-    fn store_vectors(&mut self, address: Address, components: &[(Value, u32)]) {
-        let bytes = address.ty.bytes() as usize;
-        for &(value, offset) in components {
-            self.lane_address(address, 0);
-            self.vector(value);
-            if bytes < 4 {
-                self.vector(value);
-                self.asm
-                    .op()
-                    .i8x16_shuffle(std::array::from_fn(|at| (at / bytes * 4 + at % bytes) as u8 % 16));
-            }
-            let mut op = self.asm.op();
-            match bytes {
-                1 => op.v128_store32_lane(at(offset), 0),
-                2 => op.v128_store64_lane(at(offset), 0),
-                _ => op.v128_store(at(offset)),
-            };
-        }
-    }
-
-    fn scatter(&mut self, address: Address, mask: Option<Local>, components: &[(Value, u32)]) {
-        let starts =
-            self.lane_addresses(address, mask, Some(components.len() as u32 * address.component_step));
-        for components in components.chunks(4) {
-            if address.has_rows() && components.len() == 4 {
-                components.iter().for_each(|&(value, _)| self.vector(value));
-                self.transpose(4, |this, lane| {
-                    let row = this.asm.keep(ValType::V128);
-                    this.asm.op().local_get(starts[lane]).local_get(row).v128_store(at(components[0].1));
-                    this.asm.release([row]);
-                });
-                continue;
-            }
-            for (&start, lane) in starts.iter().zip(0..) {
-                for &(value, offset) in components {
-                    self.asm.op().local_get(start);
-                    self.lane(value, lane);
-                    store(&mut self.asm.op(), scalar_type(address.ty), address.ty.bytes(), offset);
-                }
-            }
-        }
-        self.asm.release(starts);
     }
 
     /// Tells the race check of an access that is about to happen.

@@ -1,18 +1,24 @@
 //! Writes functions as WebAssembly.
 
+mod anchors;
 mod arithmetic;
 mod assembler;
 mod atomics;
 mod control;
+mod doubles;
 mod group;
+mod loads;
 mod memory;
 mod objects;
+mod stores;
 mod values;
 
+use crate::Features;
 use crate::frame::{Base, Frame, Slot};
 use crate::races::Event;
-use crate::shapes::{Shapes, UNIFORM};
-use assembler::{Assembler, Body, Local};
+use crate::shapes::{Lanes, Shapes, UNIFORM};
+use assembler::Local;
+pub use assembler::{Assembler, Body};
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use values::{Form, LastUses, Locals};
@@ -28,7 +34,7 @@ const SCRATCH: Local = 0;
 
 /// Says how many work-items a function runs at once.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Width {
+enum Width {
     One = 1,
     Four = 4,
 }
@@ -37,7 +43,9 @@ pub enum Width {
 pub struct Unit<'a> {
     module: &'a Module,
     local_size: [u32; 3],
-    threads: bool,
+    /// There are none if work-items run one at a time.
+    lanes: Option<Lanes>,
+    features: Features,
     /// This is the object from `races::mark_arrivals`, if the race check is on.
     arrivals: Option<ObjectId>,
     pub frame: Frame,
@@ -47,11 +55,18 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(module: &'a Module, local_size: [u32; 3], threads: bool, arrivals: Option<ObjectId>) -> Self {
+    pub fn new(
+        module: &'a Module,
+        local_size: [u32; 3],
+        lanes: Option<Lanes>,
+        features: Features,
+        arrivals: Option<ObjectId>,
+    ) -> Self {
         Unit {
             module,
             local_size,
-            threads,
+            lanes,
+            features,
             arrivals,
             frame: Frame::default(),
             events: vec![],
@@ -60,7 +75,8 @@ impl<'a> Unit<'a> {
     }
 
     /// Returns the bodies of the functions from `RUN` on.
-    pub fn functions(&mut self, width: Width) -> Result<Vec<Body>, Diagnostic> {
+    pub fn functions(&mut self) -> Result<Vec<Body>, Diagnostic> {
+        let width = if self.lanes.is_some() { Width::Four } else { Width::One };
         let module = self.module;
         self.wanted.push((module.kernels[0].function, width));
         let mut bodies = vec![group::run_groups(&mut self.frame)];
@@ -94,6 +110,7 @@ struct Emitter<'a, 'u> {
     shapes: Shapes,
     locals: SecondaryMap<Reg, Locals>,
     last_uses: LastUses,
+    stretch: anchors::Stretch,
     /// The mask has all ones in the active lanes. Code that touches memory runs only if some lane is
     /// active.
     mask: Local,
@@ -112,10 +129,9 @@ impl<'a, 'u> Emitter<'a, 'u> {
         let mut asm = Assembler::default();
         asm.param(ValType::I32);
         Emitter {
-            shapes: if width == Width::Four {
-                Shapes::find(unit.module, function)
-            } else {
-                Shapes::default()
+            shapes: match unit.lanes {
+                Some(lanes) if width == Width::Four => Shapes::find(unit.module, function, lanes),
+                _ => Shapes::default(),
             },
             unit,
             function,
@@ -123,6 +139,7 @@ impl<'a, 'u> Emitter<'a, 'u> {
             asm,
             locals: SecondaryMap::new(),
             last_uses: LastUses::of(function),
+            stretch: anchors::Stretch::default(),
             mask: 0,
             is_full: true,
             targets: FxHashMap::default(),
@@ -150,6 +167,9 @@ impl<'a, 'u> Emitter<'a, 'u> {
     }
 
     fn inst(&mut self, inst: &'a Inst) {
+        if !inst.blocks.is_empty() {
+            self.stretch.record(inst);
+        }
         match inst.op {
             _ if inst.op.label().is_some() => self.construct(inst),
             Op::Break(_) | Op::Continue(_) => self.jump(inst),
@@ -162,11 +182,14 @@ impl<'a, 'u> Emitter<'a, 'u> {
             Op::Unreachable => {
                 self.asm.op().unreachable();
             }
-            Op::Load(access) => self.load(inst, access),
+            Op::Load(access) => {
+                self.anchor();
+                self.load(inst, access);
+            }
             Op::Store(access) => self.store(inst, access),
             Op::Atomic(atomic, access) => self.atomic(inst, atomic, access),
             Op::Zero(object) => self.zero(object),
-            Op::Fence if self.unit.threads => {
+            Op::Fence if self.unit.features.threads => {
                 self.asm.op().atomic_fence(Ordering::SeqCst);
             }
             Op::Fence => {}
@@ -185,6 +208,7 @@ impl<'a, 'u> Emitter<'a, 'u> {
             }
             _ => self.compute(inst),
         }
+        self.stretch.record(inst);
         self.release_dead(inst);
     }
 

@@ -2,6 +2,7 @@
 
 use super::assembler::Local;
 use super::{Emitter, SCRATCH, Width, at};
+use crate::ZERO_BYTES;
 use crate::frame::{Base, Frame};
 use crate::shapes::{Shape, is_private};
 use rustc_hash::FxHashSet;
@@ -11,6 +12,9 @@ use webcl_passes::usage;
 
 /// Up to this many bytes are cleared without a loop.
 const SHORT_CLEARING: u32 = 128;
+
+/// Up to this much of an address goes in its instruction. Even from address 0, a load stays among the zeros.
+const MAX_IMMEDIATE: u32 = ZERO_BYTES / 2 - 1;
 
 /// Describes the copies of a private object, one for each lane of a vector.
 #[derive(Clone, Copy)]
@@ -34,6 +38,20 @@ pub struct Address {
     pub ty: Type,
     /// This is the distance from each lane to the next, if that is constant.
     pub step: Option<u32>,
+}
+
+impl Address {
+    /// Takes a constant out of the address, for an instruction to add. An instruction's sum does not wrap, which
+    /// is safe because all objects lie far above the start of the memory.
+    pub fn split(self) -> (Address, u32) {
+        let (base, start) = match self.base {
+            Base::Slot(slot, start) => (Base::Slot(slot, 0), start),
+            Base::Scratch(start) => (Base::Scratch(0), start as u32),
+            Base::Context(start) => (Base::Context(0), start),
+        };
+        let offset = self.offset.wrapping_add(start);
+        (Address { base, offset: offset & !MAX_IMMEDIATE, ..self }, offset & MAX_IMMEDIATE)
+    }
 }
 
 impl Emitter<'_, '_> {
@@ -143,7 +161,8 @@ impl Emitter<'_, '_> {
         }
         if let Some(bytes) = discarded {
             self.push_discard_area(bytes);
-            self.asm.op().i32x4_splat().local_get(mask).v128_bitselect();
+            self.asm.op().i32x4_splat().local_get(mask);
+            self.blend();
         } else {
             self.asm.op().local_get(mask).v128_and();
         }

@@ -17,15 +17,18 @@ pub enum Form {
     Scalar(ValType),
     /// One vector holds four lanes of 32 bits. A `Bool` is 0 or all ones.
     Vector,
-    /// Four scalars hold a lane of 64 bits each.
-    Lanes(ValType),
+    /// Two vectors hold two doubles each.
+    Pairs,
+    /// Four scalars hold an `I64` each.
+    Longs,
 }
 
 impl Form {
     pub fn of(ty: Type, varying: bool) -> Form {
-        match (varying, ty.bits()) {
+        match (varying, ty) {
             (false, _) => Form::Scalar(scalar_type(ty)),
-            (true, 64) => Form::Lanes(scalar_type(ty)),
+            (true, Type::F64) => Form::Pairs,
+            (true, Type::I64) => Form::Longs,
             (true, _) => Form::Vector,
         }
     }
@@ -34,7 +37,8 @@ impl Form {
         match self {
             Form::Scalar(ty) => std::iter::repeat_n(ty, 1),
             Form::Vector => std::iter::repeat_n(ValType::V128, 1),
-            Form::Lanes(ty) => std::iter::repeat_n(ty, 4),
+            Form::Pairs => std::iter::repeat_n(ValType::V128, 2),
+            Form::Longs => std::iter::repeat_n(ValType::I64, 4),
         }
     }
 }
@@ -107,6 +111,7 @@ impl Emitter<'_, '_> {
     /// Frees the locals of the registers that `inst` was the last to use.
     pub fn release_dead(&mut self, inst: &Inst) {
         for &reg in self.last_uses.0.get(&(inst as *const Inst)).into_iter().flatten() {
+            self.stretch.forget(reg);
             if !self.group.crossing.contains(reg) {
                 self.asm.release(std::mem::take(&mut self.locals[reg]));
             }
@@ -117,7 +122,8 @@ impl Emitter<'_, '_> {
         match form {
             Form::Scalar(_) => self.lane(value, 0),
             Form::Vector => self.vector(value),
-            Form::Lanes(_) => (0..4).for_each(|lane| self.lane(value, lane)),
+            Form::Pairs => (0..2).for_each(|half| self.pair(value, half)),
+            Form::Longs => (0..4).for_each(|lane| self.lane(value, lane)),
         }
     }
 
@@ -142,7 +148,10 @@ impl Emitter<'_, '_> {
                 op.local_get(locals[0]);
                 self.asm.add(stride.wrapping_mul(lane.into()));
             }
-            (_, Type::I64 | Type::F64) => {
+            (_, Type::F64) => {
+                op.local_get(locals[usize::from(lane / 2)]).f64x2_extract_lane(lane % 2);
+            }
+            (_, Type::I64) => {
                 op.local_get(locals[usize::from(lane)]);
             }
             (_, Type::F32) => {
@@ -173,6 +182,19 @@ impl Emitter<'_, '_> {
         }
     }
 
+    /// Pushes the lower or the upper two lanes of a double as a vector.
+    pub fn pair(&mut self, value: Value, half: u8) {
+        match value {
+            Value::Reg(reg) if self.form(reg) == Form::Pairs => {
+                self.asm.op().local_get(self.locals[reg][usize::from(half)]);
+            }
+            _ => {
+                self.lane(value, 0);
+                self.asm.op().f64x2_splat();
+            }
+        }
+    }
+
     /// Puts the scalar on the stack into a lane of the vector below it. For the first lane, makes a vector.
     fn insert(&mut self, ty: Type, lane: u8) {
         let mut op = self.asm.op();
@@ -180,6 +202,8 @@ impl Emitter<'_, '_> {
             op.i32_const(-1).i32_mul();
         }
         match (ty, lane) {
+            (Type::F64, 0 | 2) => op.f64x2_splat(),
+            (Type::F64, _) => op.f64x2_replace_lane(1),
             (Type::F32, 0) => op.f32x4_splat(),
             (Type::F32, _) => op.f32x4_replace_lane(lane),
             (_, 0) => op.i32x4_splat(),
@@ -192,7 +216,7 @@ impl Emitter<'_, '_> {
         let form = self.form(reg);
         for at in 0..if let Form::Scalar(_) = form { 1 } else { 4 } {
             lane(self, at);
-            if form == Form::Vector {
+            if matches!(form, Form::Vector | Form::Pairs) {
                 self.insert(self.function.regs[reg].ty, at);
             }
         }

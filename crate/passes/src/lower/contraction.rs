@@ -70,7 +70,9 @@ pub fn resolve(function: &mut Function, floats: Floats) {
                 let product = b.binary(Binary::FMul, args[0], args[1]);
                 one(b.binary(Binary::FAdd, product, args[2]))
             }
-            (Singles::Fused, ty @ Type::F32) | (_, ty @ Type::F64) => one(b.value(Op::Fma, args, ty)),
+            (Singles::Fused | Singles::ExactFused, ty @ Type::F32) | (_, ty @ Type::F64) => {
+                one(b.value(Op::Fma, args, ty))
+            }
             _ => None,
         }
     });

@@ -1,6 +1,6 @@
 //! These passes enforce the safety rules, or report where a kernel breaks OpenCL's own.
 
-pub(crate) mod guards;
+pub mod guards;
 pub mod sanitize;
 pub mod watchdog;
 pub(crate) mod zero_init;

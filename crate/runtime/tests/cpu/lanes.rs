@@ -52,6 +52,61 @@ fn division_never_traps() {
 }
 
 #[test]
+fn tests_and_parts_of_an_id_are_shared_only_by_lanes_that_agree() {
+    for (step, start) in [(1, 0), (1, 2), (1, -8), (2, 0), (2, 4), (3, 0), (4, 16), (12, -48), (-1, 8)] {
+        let body = format!(
+            "int v = (int)i * {step} + {start}; uint u = v;
+             x = (v < 8) | (u < 6) << 1 | (v >= 16) << 2 | (u > 16) << 3 | (u <= 12) << 4;
+             x += 32 * ((u >> 1) + 3 * (u >> 2) + 5 * (v >> 4) + 7 * (u & 7) + 11 * (u & 6) + 13 * (u & ~15));
+             x += 32 * (17 * (u / 12) + 19 * (u % 12) + 23 * (u / 6) + 29 * (v / 8) + 31 * (v % 8))"
+        );
+        check(&body, |i| {
+            let v = i as i32 * step + start;
+            let u = v as u32;
+            let tests = [v < 8, u < 6, v >= 16, u > 16, u <= 12];
+            let bits = tests.into_iter().rfold(0, |bits, test| bits << 1 | u32::from(test));
+            let parts = [u >> 1, u >> 2, (v >> 4) as u32, u & 7, u & 6, u & !15];
+            let quotients = [u / 12, u % 12, u / 6, (v / 8) as u32, (v % 8) as u32];
+            let weighted = parts.into_iter().chain(quotients).zip([1, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31]);
+            weighted.fold(bits, |x, (part, weight)| x.wrapping_add(part.wrapping_mul(32 * weight)))
+        });
+    }
+}
+
+#[test]
+fn lanes_follow_the_first_dimension_with_several_work_items() {
+    let host = Host::new();
+    let k = kernel(
+        "kernel void k(global uint *p) {
+            local uint seen[24];
+            uint y = get_global_id(1), z = get_global_id(2), n = get_local_size(1) * get_local_size(2);
+            uint own = get_local_id(2) * get_local_size(1) + get_local_id(1);
+            seen[n - 1 - own] = z << 16 | y << 8 | get_global_id(0);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            p[(z * 12 + y) * 2 + get_global_id(0)] = seen[n - 1 - own] + y / 4;
+        }",
+    );
+    for local in [[1, 12, 2], [1, 6, 3], [1, 1, 12], [1, 1, 3]] {
+        let out = host.zeros(288);
+        host.launch(&k, &[Arg::Buffer(&out)], Range::new(&[2, 12, 12]).local(&local));
+        let expected = (0..288).map(|i| ((i / 24) << 16 | (i / 2 % 12) << 8 | (i % 2)) + i / 2 % 12 / 4);
+        assert_eq!(host.words(&out), Vec::from_iter(expected), "groups of {local:?}");
+    }
+}
+
+#[test]
+fn doubles_keep_their_lanes() {
+    let body =
+        "double y = (int)i - 40; for (uint j = 0; j < i % 5; j++) y = y < -3 ? -y / 2 : fma(y, 3, (float)j);
+                x = as_uint((float)floor(y + sqrt((double)i)))";
+    check(body, |i| {
+        let step = |y: f64, j| if y < -3.0 { -y / 2.0 } else { y * 3.0 + f64::from(j) };
+        let y = (0..i % 5).fold(f64::from(i) - 40.0, step);
+        ((y + f64::from(i).sqrt()).floor() as f32).to_bits()
+    });
+}
+
+#[test]
 fn atomics_from_all_threads_count() {
     let host = Host::new();
     let source = "kernel void k(global uint *p) { atomic_inc(p); atomic_sub(p + 1, 2); }";

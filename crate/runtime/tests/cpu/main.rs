@@ -1,5 +1,7 @@
 //! The runtime's public API on the CPU device.
 
+mod accesses;
+mod arithmetic;
 #[path = "../runtime/events.rs"]
 mod events;
 #[path = "../runtime/host.rs"]

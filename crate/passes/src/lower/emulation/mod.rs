@@ -39,6 +39,18 @@ pub enum Singles {
     Fused,
     /// Division and roots are correctly rounded, and there is no multiply-add of any type.
     Exact,
+    /// Division and roots are correctly rounded, and `Mad` rounds once.
+    ExactFused,
+}
+
+impl Singles {
+    pub fn divides_exactly(self) -> bool {
+        matches!(self, Singles::Exact | Singles::ExactFused)
+    }
+
+    pub fn fuses(self) -> bool {
+        matches!(self, Singles::Fused | Singles::ExactFused)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +196,7 @@ impl Lowering<'_, '_> {
     /// Emits an operation on floats, or returns `None` if the device does it itself.
     fn single(&mut self, op: Op, args: &[Value]) -> Option<Value> {
         let routine = match op {
-            _ if self.routines.floats.singles == Singles::Exact => return None,
+            _ if self.routines.floats.singles.divides_exactly() => return None,
             Op::Binary(Binary::FDiv) => "__float_divide",
             Op::Unary(Unary::Sqrt) => "__float_sqrt",
             _ => return None,

@@ -12,8 +12,8 @@ use std::any::Any;
 use std::cell::{OnceCell, RefCell};
 use std::future::ready;
 use std::rc::Rc;
-use webcl_cpu::Slot;
 use webcl_cpu::races::Detector;
+use webcl_cpu::{Features, Slot};
 use webcl_ir::{Diagnostic, Module};
 use webcl_passes::watchdog::Watch;
 use webcl_passes::{Prepared, Safety, Settings, Variant, View};
@@ -37,6 +37,7 @@ pub struct CpuOptions {
 pub struct Cpu {
     heap: Rc<Heap>,
     threads: usize,
+    features: Features,
     safety: Safety,
     scratch: RefCell<Option<Block>>,
     detector: RefCell<Option<Detector>>,
@@ -62,8 +63,12 @@ pub fn open(options: CpuOptions) -> Result<(Rc<Cpu>, DeviceInfo)> {
         compute_units: threads as u32,
         memory_bytes: u64::from(webcl_cpu::MAX_PAGES) << 16,
     };
+    let memory = engine::Memory::new(options.caches_code)?;
+    let probe = engine::Module::new(&Features::probe(engine::IS_SHARED), &memory);
+    let relaxed = probe.and_then(|probe| probe.run(&[0], 1, &mut None)).is_ok();
     let cpu = Cpu {
-        heap: Heap::new(engine::Memory::new(options.caches_code)?),
+        features: Features { threads: engine::IS_SHARED, relaxed },
+        heap: Heap::new(memory),
         threads,
         safety: options.safety,
         scratch: RefCell::default(),
@@ -150,7 +155,7 @@ impl Backend for Cpu {
     }
 
     fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
-        webcl_cpu::settings(variant, self.safety)
+        webcl_cpu::settings(variant, self.safety, self.features)
     }
 
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
@@ -165,7 +170,7 @@ impl Backend for Cpu {
     }
 
     fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
-        let code = webcl_cpu::emit(prepared, module, watch, engine::IS_SHARED)?;
+        let code = webcl_cpu::emit(prepared, module, watch, self.features)?;
         let watched = code.watched.clone();
         Ok(Compiled {
             code: Box::new(Code { code, loaded: OnceCell::new() }),
