@@ -2,9 +2,10 @@
 
 import { findReader } from "./browser/blocking.js";
 import { asWorker, type Gpu } from "./browser/host.js";
+import { Workers } from "./browser/workers.js";
 import type { WasmSource } from "./module.js";
 import type { Finding } from "./types.js";
-import { checkOptions, isCallback } from "./webcl/convert.js";
+import { checkOptions, isCallback, toSize } from "./webcl/convert.js";
 import { WebCLPlatform } from "./webcl/platform.js";
 import { WebCL } from "./webcl/webcl.js";
 
@@ -17,6 +18,8 @@ export interface InitOptions {
   budget?: number;
   /** Pass false if no call needs to block on the GPU, which makes the start quicker. */
   blocking?: boolean;
+  /** The CPU device uses at most so many threads. The default is one for each core, where memory can be shared. */
+  threads?: number;
   /** This takes what kernels print. By default it goes to `console.log`. */
   onPrintf?: (text: string) => void;
   /** This takes what the sanitizer finds. By default it goes to `console.warn`. */
@@ -26,7 +29,7 @@ export interface InitOptions {
 
 /** @internal */
 export function checkInitOptions(options: InitOptions): void {
-  checkOptions(options, ["strict", "gpu", "budget", "blocking", "onPrintf", "onFinding", "wasm"]);
+  checkOptions(options, ["strict", "gpu", "budget", "blocking", "threads", "onPrintf", "onFinding", "wasm"]);
   for (const callback of [options.onPrintf, options.onFinding]) isCallback(callback);
 }
 
@@ -42,7 +45,8 @@ export function createWebCL(options: InitOptions): WebCL {
     onPrintf: options.onPrintf ?? ((text) => console.log(text.replace(/\n$/, ""))),
     onFinding: options.onFinding ?? (({ rendered }) => console.warn(rendered.trimEnd())),
   });
-  addDevice(platform, platform.handle.add_cpu(), options);
+  const threads = options.threads === undefined ? Infinity : toSize(options.threads, "the number of threads");
+  addDevice(platform, platform.handle.add_cpu(Workers.create(threads)), options);
   platform.gpuAbsence = "the WebGPU adapter has not yet answered";
   return new WebCL(platform);
 }

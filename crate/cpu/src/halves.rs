@@ -2,7 +2,7 @@
 //! is rounded while it is still a float, so a chain of operations converts only at its ends.
 
 use cranelift_entity::SecondaryMap;
-use webcl_ir::{Binary, Builder, Compare, Convert, Function, Op, Reg, Type, Unary, Value, Values};
+use webcl_ir::{Binary, Builder, Compare, Convert, Function, Op, Reg, Type, Unary, Value};
 use webcl_passes::rewrite::{one, rewrite};
 
 const SIGN: u32 = 1 << 31;
@@ -21,9 +21,10 @@ pub fn run(function: &mut Function) {
         if !b.function.computes_with(inst, Type::F16) {
             return None;
         }
-        let known = inst.args.iter().map(|arg| floats[arg.reg()?]);
-        let operands: Values =
-            known.zip(args).map(|(float, &arg)| float.unwrap_or_else(|| widen(b, arg))).collect();
+        let mut operands = [Value::FALSE; 3];
+        for (at, &arg) in args.iter().enumerate() {
+            operands[at] = inst.args[at].reg().and_then(|reg| floats[reg]).unwrap_or_else(|| widen(b, arg));
+        }
         let rounded = |b: &mut Builder, op, x, y| {
             let result = b.binary(op, x, y);
             round(b, result)

@@ -5,6 +5,7 @@
 
 mod division;
 mod emit;
+mod extrema;
 mod features;
 mod frame;
 mod halves;
@@ -98,6 +99,7 @@ pub fn emit(
             division::run(function, &shapes);
         }
         halves::run(function);
+        extrema::run(function);
         legalise::run(function);
         dce::run(function);
         webcl_passes::verify_in_debug("legalise", module, function);

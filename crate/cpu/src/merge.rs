@@ -5,7 +5,6 @@
 //! takes the place of its last member, and writes exactly what the members did.
 
 use crate::shapes::{Shape, Shapes, is_private};
-use rustc_hash::FxHashMap;
 use webcl_ir::{
     Access, Addressing, Binary, Block, Builder, Compare, Function, Inst, Module, ObjectId, Op, Type, Value,
     Values,
@@ -40,31 +39,56 @@ struct Member {
 struct Group {
     key: Key,
     members: Vec<Member>,
-    /// The members touch only the bytes between these two offsets.
+    /// The members touch only the bytes between these two offsets. They are in the order of the code.
     start: i32,
     end: i32,
 }
 
+impl Member {
+    fn end(&self) -> i32 {
+        self.offset + self.bytes
+    }
+}
+
 impl Group {
+    fn of(key: Key, member: Member) -> Group {
+        Group { key, start: member.offset, end: member.end(), members: vec![member] }
+    }
+
+    fn add(&mut self, member: Member) {
+        self.start = self.start.min(member.offset);
+        self.end = self.end.max(member.end());
+        let at = self.members.partition_point(|earlier| earlier.position < member.position);
+        self.members.insert(at, member);
+    }
+
     fn admits(&self, key: Key, member: &Member) -> bool {
-        let end = member.offset + member.bytes;
         self.key == key
-            && self.end.max(end) - self.start.min(member.offset) <= MAX_BYTES
+            && self.end.max(member.end()) - self.start.min(member.offset) <= MAX_BYTES
             && (member.offset - self.start) % key.ty.bytes() as i32 == 0
     }
 
     /// Returns whether a store of these bytes must stay after the group's stores.
     fn must_precede(&self, key: Key, member: &Member) -> bool {
-        self.key != key || member.offset < self.end && self.start < member.offset + member.bytes
+        self.key != key
+            || self.members.iter().any(|own| member.offset < own.end() && own.offset < member.end())
     }
 
-    fn has_one_guard(&self) -> bool {
-        self.members.iter().all(|member| member.guard == self.members[0].guard)
-    }
-
-    fn pays(&self) -> bool {
-        let is_dense = self.members.iter().map(|member| member.bytes).sum::<i32>() == self.end - self.start;
-        self.members.len() > 1 && (!self.key.is_store || is_dense && self.has_one_guard())
+    /// Cuts a group of stores at each gap, and wherever the guard changes. A group of loads stays whole.
+    fn into_runs(mut self, runs: &mut Vec<Group>) {
+        if !self.key.is_store {
+            return runs.push(self);
+        }
+        let first = runs.len();
+        while let Some(lowest) = (0..self.members.len()).min_by_key(|&at| self.members[at].offset) {
+            let member = self.members.remove(lowest);
+            match runs[first..].last_mut() {
+                Some(run) if run.end == member.offset && run.members[0].guard == member.guard => {
+                    run.add(member)
+                }
+                _ => runs.push(Group::of(self.key, member)),
+            }
+        }
     }
 
     fn component(&self, offset: i32) -> usize {
@@ -139,18 +163,9 @@ impl Search<'_> {
             self.found.extend(open.extract_if(.., ends));
             inst.blocks.iter().for_each(|inner| self.block(inner));
             let Some((key, member)) = candidate else { continue };
-            let start = member.offset;
-            let end = start + member.bytes;
-            let joins = |group: &&mut Group| {
-                group.admits(key, &member) && (!key.is_store || group.end == start || group.start == end)
-            };
-            match open.iter_mut().rev().take(MAX_OPEN).find(joins) {
-                Some(group) => {
-                    group.start = group.start.min(start);
-                    group.end = group.end.max(end);
-                    group.members.push(member);
-                }
-                None => open.push(Group { key, members: vec![member], start, end }),
+            match open.iter_mut().rfind(|group| group.admits(key, &member)) {
+                Some(group) => group.add(member),
+                None => open.push(Group::of(key, member)),
             }
             if open.len() > MAX_OPEN {
                 self.found.push(open.remove(0));
@@ -162,40 +177,44 @@ impl Search<'_> {
 pub fn run(module: &Module, function: &mut Function, shapes: &Shapes) {
     let mut search = Search { module, function, shapes, position: 0, found: Vec::new() };
     search.block(&function.body);
-    let groups = search.found;
-    let mut places = FxHashMap::default();
-    for (number, group) in groups.iter().enumerate().filter(|(_, group)| group.pays()) {
-        places.extend(group.members.iter().enumerate().map(|(at, member)| (member.position, (number, at))));
+    let mut groups = Vec::new();
+    search.found.into_iter().for_each(|group| group.into_runs(&mut groups));
+    let mut places = vec![None; search.position + 1];
+    for (number, group) in groups.iter().enumerate().filter(|(_, group)| group.members.len() > 1) {
+        for (at, member) in group.members.iter().enumerate() {
+            places[member.position] = Some((number, at));
+        }
     }
-    // Each group has the components that it loaded and their guard, or those that it is going to store.
-    let mut held = vec![(Values::new(), Value::TRUE); groups.len()];
+    // Each group has the guard of its load and the components that came, or those that it is going to store.
+    let mut held = vec![(Value::TRUE, [Value::FALSE; MAX_BYTES as usize]); groups.len()];
     let mut position = 0;
     rewrite(function, |b, inst, args| {
         position += 1;
-        let &(number, at) = places.get(&position)?;
+        let (number, at) = places[position]?;
         let group = &groups[number];
-        let (components, guard) = &mut held[number];
+        let (guard, components) = &mut held[number];
         let ty = group.key.ty;
         let first = group.component(group.members[at].offset);
         let count = group.component(group.end);
         if group.key.is_store {
-            components.resize(count, Value::zero(ty));
             components[first..][..args.len() - 2].copy_from_slice(&args[2..]);
             if at + 1 == group.members.len() {
-                b.effect(Op::Store(group.access()), &[&args[..2], components].concat());
+                b.effect(Op::Store(group.access()), &[&args[..2], &components[..count]].concat());
             }
             return Some(Values::new());
         }
         if at == 0 {
-            let suffices = args[1] == Value::TRUE || group.has_one_guard();
+            let suffices =
+                args[1] == Value::TRUE || group.members.iter().all(|member| member.guard == args[1]);
             *guard = if suffices { args[1] } else { group.covering_guard(b, module, args[0]) };
-            *components = b.emit(Op::Load(group.access()), &[args[0], *guard], &vec![ty; count]);
+            let loaded =
+                b.emit(Op::Load(group.access()), &[args[0], *guard], &[ty; MAX_BYTES as usize][..count]);
+            components[..count].copy_from_slice(&loaded);
         }
-        let own = components[first..][..inst.results.len()].iter();
-        let is_done = args[1] == *guard || args[1] == Value::TRUE;
-        Some(
-            own.map(|&value| if is_done { value } else { b.select(args[1], value, Value::zero(ty)) })
-                .collect(),
-        )
+        let mut results = Values::from_slice(&components[first..][..inst.results.len()]);
+        if args[1] != *guard && args[1] != Value::TRUE {
+            results.iter_mut().for_each(|result| *result = b.select(args[1], *result, Value::zero(ty)));
+        }
+        Some(results)
     });
 }

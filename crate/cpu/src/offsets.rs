@@ -4,7 +4,7 @@
 //! The guards are in place by now, so an address is plain wrapping arithmetic, and an offset may be negative.
 
 use cranelift_entity::SecondaryMap;
-use webcl_ir::{Addressing, Binary, Builder, Function, Inst, Module, Op, Reg, Type, Value};
+use webcl_ir::{Access, Addressing, Binary, Builder, Function, Module, Op, Reg, Type, Value};
 use webcl_passes::rewrite::rewrite;
 use webcl_passes::{cse, dce};
 
@@ -52,15 +52,16 @@ pub fn run(module: &Module, function: &mut Function) {
         {
             sums.0[inst.results[0]] = sums.split(b, op, args);
         }
-        let mut moved = Inst { args: args.into(), ..inst.op.access().map(|_| inst.clone())? };
-        let Addressing::Element { stride, offset, .. } = &mut moved.op.access_mut()?.addressing else {
-            return None;
-        };
-        let (index, constant) = sums.of(args[0]);
-        *offset = offset.wrapping_add(constant.wrapping_mul(*stride));
-        moved.args[0] = index;
-        b.push(moved);
-        Some(inst.results.iter().map(|&reg| reg.into()).collect())
+        None
+    });
+    function.body.walk_mut(&mut |inst| {
+        if let Some(Access { addressing: Addressing::Element { stride, offset, .. }, .. }) =
+            inst.op.access_mut()
+        {
+            let (index, constant) = sums.of(inst.args[0]);
+            *offset = offset.wrapping_add(constant.wrapping_mul(*stride));
+            inst.args[0] = index;
+        }
     });
     cse::run(module, function);
     dce::run(function);

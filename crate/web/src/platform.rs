@@ -2,7 +2,7 @@
 
 use crate::event::Events;
 use crate::{Exception, Result, answer, hooks, to_js};
-use js_sys::{Function, Promise};
+use js_sys::{Function, Object, Promise};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -72,8 +72,9 @@ impl Platform {
         Platform::default()
     }
 
-    pub fn add_cpu(&self) -> Result<u32> {
-        Ok(self.add(self.own.add_cpu(CpuOptions::default())?))
+    /// `workers` are those of `pkg/src/browser/workers.ts`.
+    pub fn add_cpu(&self, workers: Option<Object>) -> Result<u32> {
+        Ok(self.add(self.own.add_cpu(CpuOptions { workers, ..CpuOptions::default() })?))
     }
 
     /// Looks at `navigator.gpu` before it returns, so the caller may put its own there for this call.

@@ -33,7 +33,7 @@ struct Cli {
     /// Only this kind of device [default: the wgpu device, and on small sizes the CPU device too]
     #[arg(long, value_parser = ["gpu", "cpu"])]
     device: Option<String>,
-    /// Keep PoCL and the CPU device to one core, which is all that Node has
+    /// Keep PoCL and the CPU device to one core, in Node too
     #[arg(long)]
     one_core: bool,
     /// Compare results without timing

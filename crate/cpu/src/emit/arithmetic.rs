@@ -19,7 +19,7 @@ impl Emitter<'_, '_> {
             _ => self.on_vectors(inst.op, args, to),
         };
         if !is_done {
-            self.by_lanes(result, |this, lane| this.on_scalars(inst.op, args, from, to, lane));
+            self.by_lanes(result, &|this, lane| this.on_scalars(inst.op, args, from, to, lane));
         }
         self.define(result);
     }
@@ -68,6 +68,7 @@ impl Emitter<'_, '_> {
     }
 
     fn on_scalars(&mut self, op: Op, args: &[Value], from: Type, to: Type, lane: u8) {
+        use Binary::{FMax, FMin, SMax, SMin, UMax, UMin};
         let push = |this: &mut Self, order: &[usize]| order.iter().for_each(|&at| this.lane(args[at], lane));
         match op {
             Op::Select => {
@@ -83,11 +84,14 @@ impl Emitter<'_, '_> {
                 args.iter().for_each(|&arg| self.vector(arg));
                 self.asm.op().f32x4_relaxed_madd().f32x4_extract_lane(0);
             }
-            Op::Binary(kind @ (Binary::SMin | Binary::SMax | Binary::UMin | Binary::UMax)) => {
-                let is_least = matches!(kind, Binary::SMin | Binary::UMin);
-                push(self, if is_least { &[0, 1, 0, 1] } else { &[0, 1, 1, 0] });
-                let less =
-                    if matches!(kind, Binary::SMin | Binary::SMax) { Compare::SLt } else { Compare::ULt };
+            // As with vectors, the second operand wins only if it is strictly beyond the first.
+            Op::Binary(kind @ (SMin | SMax | UMin | UMax | FMin | FMax)) => {
+                push(self, if matches!(kind, SMin | UMin | FMin) { &[1, 0, 1, 0] } else { &[1, 0, 0, 1] });
+                let less = match kind {
+                    SMin | SMax => Compare::SLt,
+                    UMin | UMax => Compare::ULt,
+                    _ => Compare::FLt,
+                };
                 scalar_op(&mut self.asm.op(), Op::Compare(less), from, Type::Bool);
                 self.asm.op().select();
             }
@@ -199,8 +203,6 @@ pub fn scalar_op(w: &mut InstructionSink, op: Op, from: Type, to: Type) {
         Op::Binary(Binary::FSub) => either!(f32_sub, f64_sub),
         Op::Binary(Binary::FMul) => either!(f32_mul, f64_mul),
         Op::Binary(Binary::FDiv) => either!(f32_div, f64_div),
-        Op::Binary(Binary::FMin) => either!(f32_min, f64_min),
-        Op::Binary(Binary::FMax) => either!(f32_max, f64_max),
         Op::Compare(Compare::Eq) => either!(i32_eq, i64_eq),
         Op::Compare(Compare::Ne) => either!(i32_ne, i64_ne),
         Op::Compare(Compare::SLt) => either!(i32_lt_s, i64_lt_s),

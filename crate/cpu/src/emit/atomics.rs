@@ -46,7 +46,7 @@ impl Emitter<'_, '_> {
             self.asm.release([start]);
             olds.push(old);
         }
-        self.by_lanes(result, |this, lane| {
+        self.by_lanes(result, &|this, lane| {
             this.asm.op().local_get(olds[usize::from(lane)]);
         });
         self.define(result);

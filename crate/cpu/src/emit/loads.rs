@@ -27,16 +27,20 @@ impl Emitter<'_, '_> {
         let Some(step) = address.near_step().filter(|_| address.ty.bytes() <= 4 || guard == Value::TRUE)
         else {
             let mask = self.passing(guard);
-            let starts = self.lane_addresses(address, mask, None);
-            self.gather(address, starts.map(|start| (start, first)), None, &inst.results, None);
-            return self.asm.release(starts.into_iter().chain(mask));
+            let locals = self.lane_addresses(address, mask, None);
+            self.gather(address, Starts { locals, offset: first, step: None }, &inst.results, None);
+            return self.asm.release(locals.into_iter().chain(mask));
         };
         let mask = if guard == Value::TRUE { None } else { self.passing(guard) };
         let start = self.first_lane(address, guard, |this| {
             mask.iter().for_each(|&mask| _ = this.asm.op().local_get(mask).v128_any_true());
         });
-        let starts = [0, 1, 2, 3].map(|lane| (start, first + lane * step));
-        self.gather(address, starts, Some(step), &inst.results, mask);
+        self.gather(
+            address,
+            Starts { locals: [start; 4], offset: first, step: Some(step) },
+            &inst.results,
+            mask,
+        );
         self.asm.release(mask.into_iter().chain([start]));
     }
 
@@ -52,55 +56,50 @@ impl Emitter<'_, '_> {
         self.asm.keep(ValType::I32)
     }
 
-    /// Loads the components, and clears the lanes outside `mask`. With a `step`, all `starts` have one local.
-    fn gather(
-        &mut self,
-        address: Address,
-        starts: Starts,
-        step: Option<u32>,
-        regs: &[Reg],
-        mask: Option<Local>,
-    ) {
+    /// Loads the components, and clears the lanes outside `mask`.
+    fn gather(&mut self, address: Address, mut starts: Starts, mut regs: &[Reg], mask: Option<Local>) {
         let finish = |this: &mut Self, reg: Reg| {
             mask.iter().for_each(|&mask| _ = this.asm.op().local_get(mask).v128_and());
             this.define(reg);
         };
         let bytes = address.ty.bytes();
-        let close_step = step.filter(|step| 3 * step + bytes <= 16 && bytes <= 4);
-        for (regs, skipped) in regs.chunks(4).zip((0..).map(|chunk| 4 * chunk * address.component_step)) {
-            let starts = starts.map(|(start, offset)| (start, offset + skipped));
-            if close_step.is_none() && address.has_rows() && regs.len() > 1 {
-                for (start, offset) in starts {
-                    self.asm.op().local_get(start).v128_load(at(offset));
-                }
-                self.transpose(regs.len(), |this, component| finish(this, regs[component]));
-                continue;
-            }
-            for (&reg, component) in regs.iter().zip(0..) {
-                let starts =
-                    starts.map(|(start, offset)| (start, offset + component * address.component_step));
+        let close_step = starts.step.filter(|step| 3 * step + bytes <= 16 && bytes <= 4);
+        while let Some(&reg) = regs.first() {
+            let count = if close_step.is_none() && address.has_rows() { regs.len().min(4) } else { 1 };
+            if count > 1 {
+                self.load_rows(starts, &[0, 1, 2, 3]);
+                self.transpose(count, &|this, component| finish(this, regs[component]));
+            } else {
                 match close_step {
-                    Some(step) => self.load_vector(starts[0], step, bytes),
+                    Some(step) => self.load_vector(starts, step, bytes),
                     None if bytes <= 4 => self.load_lanes(starts, bytes),
-                    None if step == Some(8) && address.ty == Type::F64 => {
-                        for (start, offset) in [starts[0], starts[2]] {
-                            self.asm.op().local_get(start).v128_load(at(offset));
-                        }
+                    None if starts.step == Some(8) && address.ty == Type::F64 => {
+                        self.load_rows(starts, &[0, 2])
                     }
-                    None => self.by_lanes(reg, |this, lane| {
-                        let (start, offset) = starts[usize::from(lane)];
-                        load(this.asm.op().local_get(start), scalar_type(address.ty), bytes, offset);
+                    None => self.by_lanes(reg, &|this, lane| {
+                        let offset = this.push_start(starts, lane);
+                        load(&mut this.asm.op(), scalar_type(address.ty), bytes, offset);
                     }),
                 }
                 finish(self, reg);
             }
+            regs = &regs[count..];
+            starts.offset += count as u32 * address.component_step;
+        }
+    }
+
+    /// Pushes the vectors that begin at these lanes.
+    fn load_rows(&mut self, starts: Starts, lanes: &[u8]) {
+        for &lane in lanes {
+            let offset = self.push_start(starts, lane);
+            self.asm.op().v128_load(at(offset));
         }
     }
 
     /// Pushes four lanes of so many `bytes` that lie within one vector of memory.
-    fn load_vector(&mut self, (start, offset): (Local, u32), step: u32, bytes: u32) {
+    fn load_vector(&mut self, starts: Starts, step: u32, bytes: u32) {
+        let offset = self.push_start(starts, 0);
         let mut op = self.asm.op();
-        op.local_get(start);
         match (step, bytes) {
             (0, 4) => op.v128_load32_splat(at(offset)),
             (2, 2) => op.v128_load16x4_u(at(offset)),
@@ -112,19 +111,21 @@ impl Emitter<'_, '_> {
                     5..=8 => op.v128_load64_zero(at(offset)),
                     _ => op.v128_load(at(offset)),
                 };
-                return self.pick_bytes(|at| (at % 4 < bytes).then_some(at / 4 * step + at % 4));
+                return self.pick_bytes(&|at| (at % 4 < bytes).then_some(at / 4 * step + at % 4));
             }
         };
     }
 
     fn load_lanes(&mut self, starts: Starts, bytes: u32) {
-        for (start, _) in starts.into_iter().rev() {
-            self.asm.op().local_get(start);
+        let mut offsets = [0; 4];
+        for lane in (0..4).rev() {
+            offsets[usize::from(lane)] = self.push_start(starts, lane);
         }
         if bytes < 4 {
             self.asm.lanes([0; 4]);
         }
-        for ((_, offset), lane) in starts.into_iter().zip(0..) {
+        for lane in 0..4 {
+            let offset = offsets[usize::from(lane)];
             let mut op = self.asm.op();
             match (bytes, lane) {
                 (1, _) => op.v128_load8_lane(at(offset), 4 * lane),

@@ -13,8 +13,14 @@ use webcl_ir::{Inst, Op, Query, Type, Value};
 /// Lanes up to this far apart are addressed from the first of them.
 const MAX_NEAR_STEP: u32 = OVERREAD_BYTES / 4;
 
-/// Each lane's address is a local plus a constant.
-pub type Starts = [(Local, u32); 4];
+/// Lane `l` starts at the address in its local, plus `offset + l * step`.
+#[derive(Clone, Copy)]
+pub struct Starts {
+    pub locals: [Local; 4],
+    pub offset: u32,
+    /// Lanes that lie near one another have one local, and a step. Otherwise each has its own.
+    pub step: Option<u32>,
+}
 
 pub fn load(w: &mut InstructionSink, ty: ValType, bytes: u32, offset: u32) {
     match (ty, bytes) {
@@ -69,8 +75,14 @@ impl Emitter<'_, '_> {
         Some(self.asm.keep(ValType::V128))
     }
 
+    /// Pushes a lane's local, and returns the constant that an instruction must add to it.
+    pub fn push_start(&mut self, starts: Starts, lane: u8) -> u32 {
+        self.asm.op().local_get(starts.locals[usize::from(lane)]);
+        starts.offset + u32::from(lane) * starts.step.unwrap_or(0)
+    }
+
     /// Rearranges the vector on the stack. `source` says which of its bytes goes to each place, or none for a zero.
-    pub fn pick_bytes(&mut self, source: impl Fn(u32) -> Option<u32>) {
+    pub fn pick_bytes(&mut self, source: &dyn Fn(u32) -> Option<u32>) {
         let sources = std::array::from_fn(|at| source(at as u32).map_or(0x80, |from| from as u8));
         let mut op = self.asm.op();
         op.v128_const(i128::from_le_bytes(sources));
@@ -82,7 +94,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Takes four vectors from the stack as rows, and pushes the first `count` columns for `take`, one by one.
-    pub fn transpose(&mut self, count: usize, mut take: impl FnMut(&mut Self, usize)) {
+    pub fn transpose(&mut self, count: usize, take: &dyn Fn(&mut Self, usize)) {
         let [d, c, b, a] = [(); 4].map(|()| self.asm.keep(ValType::V128));
         let pairs = [(a, b, 0), (c, d, 0), (a, b, 2), (c, d, 2)].map(|(upper, lower, first)| {
             self.asm.op().local_get(upper).local_get(lower);

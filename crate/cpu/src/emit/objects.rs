@@ -174,7 +174,7 @@ impl Emitter<'_, '_> {
         })
     }
 
-    fn push_discard_area(&mut self, bytes: u32) {
+    pub fn push_discard_area(&mut self, bytes: u32) {
         let offset = self.unit.frame.discard_area(bytes);
         self.push_base(Base::Scratch(offset));
     }

@@ -212,7 +212,7 @@ impl Emitter<'_, '_> {
     }
 
     /// Pushes a value in the register's form, from the scalars that `lane` pushes.
-    pub fn by_lanes(&mut self, reg: Reg, mut lane: impl FnMut(&mut Self, u8)) {
+    pub fn by_lanes(&mut self, reg: Reg, lane: &dyn Fn(&mut Self, u8)) {
         let form = self.form(reg);
         for at in 0..if let Form::Scalar(_) = form { 1 } else { 4 } {
             lane(self, at);

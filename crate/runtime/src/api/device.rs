@@ -70,7 +70,7 @@ impl Platform {
 
     /// Opens the device that needs no driver as the platform's last device.
     pub fn add_cpu(&self, options: CpuOptions) -> Result<Device> {
-        let (backend, info) = cpu::open(options)?;
+        let (backend, info) = cpu::open(&options)?;
         Ok(self.add(backend, info, options.eager))
     }
 

@@ -1,6 +1,7 @@
 //! The [`Backend`] that the other modules of this folder make up.
 
 use super::heap::{Block, Heap, address_of};
+use super::options::CpuOptions;
 use super::{engine, races};
 use crate::backend::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
 use crate::backend::host::{Data, HostRegion};
@@ -20,19 +21,10 @@ use webcl_passes::{Prepared, Safety, Settings, Variant, View};
 
 /// Fewer instructions than this take less time than waking other threads.
 const SOLO_WORK: u64 = 200_000;
+/// Each thread claims groups about so many times, so that all end together.
+const CLAIMS: u32 = 16;
 /// The threads' scratch may add up to this before some are left idle.
 const MAX_SCRATCH_BYTES: u64 = 256 << 20;
-
-/// `safety` and `eager` are for tests and benchmarks, as in [`GpuOptions`](crate::GpuOptions).
-#[derive(Clone, Copy, Default)]
-pub struct CpuOptions {
-    /// The default is one for each core. The WebAssembly build always has one.
-    pub threads: Option<usize>,
-    /// Natively, the kernels' machine code is kept on disk for later processes.
-    pub caches_code: bool,
-    pub safety: Safety,
-    pub eager: bool,
-}
 
 pub struct Cpu {
     heap: Rc<Heap>,
@@ -49,8 +41,9 @@ struct Code {
     loaded: OnceCell<(engine::Module, Block)>,
 }
 
-pub fn open(options: CpuOptions) -> Result<(Rc<Cpu>, DeviceInfo)> {
-    let threads = options.threads.map_or(engine::cores(), |threads| threads.clamp(1, engine::cores()));
+pub fn open(options: &CpuOptions) -> Result<(Rc<Cpu>, DeviceInfo)> {
+    let memory = engine::Memory::new(options)?;
+    let threads = options.threads.unwrap_or(usize::MAX).clamp(1, memory.cores());
     let info = DeviceInfo {
         name: "CPU".into(),
         driver: format!("{threads} thread{}", if threads == 1 { "" } else { "s" }),
@@ -63,11 +56,10 @@ pub fn open(options: CpuOptions) -> Result<(Rc<Cpu>, DeviceInfo)> {
         compute_units: threads as u32,
         memory_bytes: u64::from(webcl_cpu::MAX_PAGES) << 16,
     };
-    let memory = engine::Memory::new(options.caches_code)?;
-    let probe = engine::Module::new(&Features::probe(engine::IS_SHARED), &memory);
-    let relaxed = probe.and_then(|probe| probe.run(&[0], 1, &mut None)).is_ok();
+    let probe = engine::Module::new(&Features::probe(memory.is_shared()), &memory);
+    let relaxed = probe.and_then(|probe| probe.run(&[0], 1, 1, &mut None)).is_ok();
     let cpu = Cpu {
-        features: Features { threads: engine::IS_SHARED, relaxed },
+        features: Features { threads: memory.is_shared(), relaxed },
         heap: Heap::new(memory),
         threads,
         safety: options.safety,
@@ -215,7 +207,10 @@ impl Backend for Cpu {
             || detector.is_some()
             || code.work.is_some_and(|work| items * u64::from(work) < SOLO_WORK);
         let threads = if is_solo { 1 } else { self.threads.min(groups as usize) };
-        module.run(&self.scratches(code, &words, threads)?, groups, &mut detector)
+        let scratches = self.scratches(code, &words, threads)?;
+        let claim =
+            if scratches.len() == 1 { groups } else { groups.div_ceil(CLAIMS * scratches.len() as u32) };
+        module.run(&scratches, groups, claim, &mut detector)
     }
 
     fn take_races(&self, call: KernelCall, prepared: &Prepared) -> Vec<Finding> {

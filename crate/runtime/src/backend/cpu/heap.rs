@@ -12,6 +12,9 @@ const PAGE_BYTES: u64 = 1 << 16;
 /// Threads that write to different blocks share no cache line.
 const ALIGNMENT: u64 = 128;
 
+/// A large block is this much longer, so that equal indices in buffers of a round size fall in different sets of a cache.
+const STAGGER: u64 = 9 * ALIGNMENT;
+
 pub struct Heap {
     pub memory: Memory,
     /// The gaps rise, and no two touch. The last reaches as far as the memory can grow.
@@ -41,7 +44,7 @@ impl Heap {
 
     /// Gives a block that holds zeros.
     pub fn allocate(self: &Rc<Self>, bytes: u64) -> Result<Block> {
-        let size = bytes.max(1).next_multiple_of(ALIGNMENT);
+        let size = bytes.max(1).next_multiple_of(ALIGNMENT) + if bytes >= PAGE_BYTES { STAGGER } else { 0 };
         let mut gaps = self.gaps.borrow_mut();
         let fitting = gaps.iter().position(|gap| gap.end - gap.start >= size);
         let pages = |start: u64| (start + size + u64::from(OVERREAD_BYTES)).div_ceil(PAGE_BYTES);

@@ -5,6 +5,8 @@ mod backend;
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod engine;
 mod heap;
+mod options;
 mod races;
 
-pub use backend::{CpuOptions, open};
+pub use backend::open;
+pub use options::CpuOptions;

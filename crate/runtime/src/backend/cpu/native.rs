@@ -1,5 +1,6 @@
 //! Runs modules in wasmtime, on all cores.
 
+use super::options::CpuOptions;
 use crate::backend::host::Data;
 use crate::report::error::{Code, Error, Result};
 use std::cell::RefCell;
@@ -11,10 +12,6 @@ use wasmtime::{
 };
 use webcl_cpu::MAX_PAGES;
 use webcl_cpu::races::Detector;
-
-pub const IS_SHARED: bool = true;
-/// Each thread claims groups about so many times, so that all end together.
-const CLAIMS: u32 = 16;
 
 /// wasmtime trims its cache to this size, at most once in the interval.
 const CACHE_BYTES: u64 = 256 << 20;
@@ -39,20 +36,25 @@ fn failure(code: Code) -> impl Fn(wasmtime::Error) -> Error {
     move |error| Error::new(code, format!("the WebAssembly engine failed: {error:#}"))
 }
 
-pub fn cores() -> usize {
-    rayon::current_num_threads()
-}
-
 pub struct Memory {
     engine: Engine,
     shared: SharedMemory,
 }
 
 impl Memory {
-    pub fn new(caches_code: bool) -> Result<Memory> {
-        let engine = if caches_code { CACHING_ENGINE.clone() } else { ENGINE.clone() }?;
+    pub fn new(options: &CpuOptions) -> Result<Memory> {
+        let engine = if options.caches_code { CACHING_ENGINE.clone() } else { ENGINE.clone() }?;
         let shared = SharedMemory::new(&engine, MemoryType::shared(1, MAX_PAGES));
         Ok(Memory { shared: shared.map_err(failure(Code::DeviceNotAvailable))?, engine })
+    }
+
+    pub fn is_shared(&self) -> bool {
+        true
+    }
+
+    /// So many threads can use the memory at once.
+    pub fn cores(&self) -> usize {
+        rayon::current_num_threads()
     }
 
     /// Tells whether it now has at least so many pages.
@@ -119,16 +121,21 @@ impl Module {
         Ok(Worker { run: instance.get_typed_func(&mut store, "run")?, store })
     }
 
-    /// Uses a thread for each of `scratches`. The first tells the `detector` what happens.
-    pub fn run(&self, scratches: &[u32], groups: u32, detector: &mut Option<Detector>) -> Result<()> {
+    /// Uses a thread for each of `scratches`, which takes `claim` groups at a time. The first tells
+    /// the `detector` what happens.
+    pub fn run(
+        &self,
+        scratches: &[u32],
+        groups: u32,
+        claim: u32,
+        detector: &mut Option<Detector>,
+    ) -> Result<()> {
         let mut workers = self.workers.borrow_mut();
         while workers.len() < scratches.len() {
             workers.push(self.worker().map_err(failure(Code::OutOfResources))?);
         }
         let next = AtomicU64::new(0);
         let fault = OnceLock::new();
-        let claim =
-            if scratches.len() == 1 { groups } else { groups.div_ceil(CLAIMS * scratches.len() as u32) };
         let work = |Worker { store, run }: &mut Worker, scratch: u32| {
             while let Ok(first) = u32::try_from(next.fetch_add(claim.into(), Ordering::Relaxed))
                 && first < groups
