@@ -34,8 +34,9 @@ fn in_words(b: &mut Builder, inst: &Inst, access: Access, args: &[Value]) -> Opt
     if let Op::Load(_) = inst.op {
         let words = b.emit(Op::Load(access), args, &vec![Type::I32; components.div_ceil(each) as usize]);
         let component = |component| {
-            let shifted =
-                b.binary_with(Binary::LShr, words[(component / each) as usize], component % each * ty.bits());
+            let word = words[(component / each) as usize];
+            let below = component % each * ty.bits();
+            let shifted = if below == 0 { word } else { b.binary_with(Binary::LShr, word, below) };
             let bits = b.resize(shifted, int, false);
             b.bitcast(bits, ty)
         };
@@ -62,6 +63,9 @@ fn pack(b: &mut Builder, components: &[Value], ty: Type) -> Value {
     let word = components.iter().zip(0..).fold(Value::u32(0), |word, (&component, at)| {
         let bits = b.bitcast(component, int);
         let wide = b.resize(bits, Type::I32, false);
+        if at == 0 {
+            return wide;
+        }
         let shifted = b.binary_with(Binary::Shl, wide, at * int.bits());
         b.binary(Binary::Or, word, shifted)
     });
