@@ -101,9 +101,9 @@ impl Emitter<'_, '_> {
         let offset = self.push_start(starts, 0);
         let mut op = self.asm.op();
         match (step, bytes) {
-            (0, 4) => op.v128_load32_splat(at(offset)),
-            (2, 2) => op.v128_load16x4_u(at(offset)),
-            (4, 4) => op.v128_load(at(offset)),
+            (0, 4) => _ = op.v128_load32_splat(at(offset)),
+            (2, 2) => _ = op.v128_load16x4_u(at(offset)),
+            (4, 4) => _ = op.v128_load(at(offset)),
             _ => {
                 // A load that is wider than a recent store has to wait for it.
                 match 3 * step + bytes {
@@ -111,9 +111,9 @@ impl Emitter<'_, '_> {
                     5..=8 => op.v128_load64_zero(at(offset)),
                     _ => op.v128_load(at(offset)),
                 };
-                return self.pick_bytes(&|at| (at % 4 < bytes).then_some(at / 4 * step + at % 4));
+                self.pick_bytes(&|at| (at % 4 < bytes).then_some(at / 4 * step + at % 4));
             }
-        };
+        }
     }
 
     fn load_lanes(&mut self, starts: Starts, bytes: u32) {

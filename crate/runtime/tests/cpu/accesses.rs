@@ -5,6 +5,9 @@ use webcl_runtime::{Arg, CpuOptions, Device, Range};
 
 const ITEMS: i32 = 24;
 
+/// Gives a work-item's own index from its id.
+type Start = fn(i32) -> i32;
+
 fn byte(index: usize) -> u8 {
     (index * 37 + 11) as u8
 }
@@ -26,7 +29,7 @@ fn run(host: &Host, ty: &str, body: &str, bytes: usize, local: u64) -> (Vec<u8>,
 fn check(steps: &[(i32, bool)]) {
     let host = Host::on(Device::cpu(CpuOptions { eager: true, ..CpuOptions::default() }).unwrap());
     let stores = steps.iter().any(|&(_, stores)| stores);
-    let starts: [(&str, fn(i32) -> i32); 5] = [
+    let starts: [(&str, Start); 5] = [
         ("i * 7 + 2", |i| i * 7 + 2),
         ("i * 7 - 9", |i| i * 7 - 9),
         ("(i * 5 % 24) * 7 - 1", |i| i * 5 % 24 * 7 - 1),

@@ -4,6 +4,8 @@ use crate::{Host, kernel};
 use half::f16;
 use webcl_runtime::{Arg, Range};
 
+type Operation<'a> = &'a dyn Fn(f64, f64) -> f64;
+
 /// Gives what `expression` makes of each `u`.
 fn map(expression: &str, inputs: &[u32]) -> Vec<u32> {
     let host = Host::new();
@@ -41,12 +43,39 @@ fn floats_convert_to_narrow_integers() {
 }
 
 #[test]
+fn a_choice_by_order_keeps_its_side_for_nans_and_zeros() {
+    let floats = [0.0, -0.0, 1.0, -2.0, f32::INFINITY, f32::NAN];
+    let upper = |x: f32| x.to_bits() >> 16;
+    let pairs = Vec::from_iter(floats.iter().flat_map(|&x| floats.map(|y| (x, y))));
+    let inputs = Vec::from_iter(pairs.iter().map(|&(x, y)| upper(x) | upper(y) << 16));
+    let cases: [(&str, Operation); 4] = [
+        ("X < Y ? X : Y", &|x, y| if x < y { x } else { y }),
+        ("X < Y ? Y : X", &|x, y| if x < y { y } else { x }),
+        ("X <= Y ? X : Y", &|x, y| if x <= y { x } else { y }),
+        ("(X > Y) | isnan(Y) ? X : Y", &|x, y| if x > y || y.is_nan() { x } else { y }),
+    ];
+    for (text, choose) in cases {
+        let text = text.replace('X', "as_float(u << 16)").replace('Y', "as_float(u & 0xffff0000)");
+        let expected = pairs.iter().map(|&(x, y)| (choose(x.into(), y.into()) as f32).to_bits());
+        assert_eq!(map(&format!("as_uint({text})"), &inputs), Vec::from_iter(expected), "{text}");
+    }
+}
+
+#[test]
+fn fma_rounds_once_in_vectors_and_in_scalars() {
+    // The square of 4,097 is odd and above 2^24.
+    assert_eq!(map("fma((float)u, (float)u, -16785408.0f)", &[4097; 8]), [1; 8]);
+    let uniform = "fma(4089.0f + get_global_size(0), 4097.0f, -16785408.0f)";
+    assert_eq!(map(uniform, &[0; 8]), [1; 8]);
+}
+
+#[test]
 fn each_operation_on_halves_is_rounded() {
     // Every half meets zeros, subnormals, the greatest half, infinity, and a scattering of others.
     let partners = |x: u32| [0x8000, 1, 0x83ff, 0x3c01, 0x7bff, 0xfc00, x * 40_503 % 65_536, x ^ 0x8003];
     let inputs = Vec::from_iter((0..1 << 16).flat_map(|x| partners(x).map(|y| y << 16 | x)));
     let round = |exact: f64| f16::from_f64(exact).to_f64();
-    let cases: [(&str, &dyn Fn(f64, f64) -> f64); 4] = [
+    let cases: [(&str, Operation); 4] = [
         ("X + Y", &|x, y| x + y),
         ("X * Y", &|x, y| x * y),
         ("-(X - Y + Y) * X", &|x, y| -round(round(x - y) + y) * x),
