@@ -30,9 +30,23 @@ function connect(): void {
   set_up((name: ErrorName, message: string) => new WebCLException(name, message), wakeAll);
 }
 
+/** Engines refuse an empty module only where a content security policy forbids them all. */
+function explain(cause: unknown, advice = ""): Error {
+  try {
+    new WebAssembly.Module(Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0));
+  } catch {
+    advice = "; add 'wasm-unsafe-eval' to script-src in the page's content security policy";
+  }
+  return new Error(`could not load webcl-wgpu's wasm module${advice} (${cause})`, { cause });
+}
+
 /** @internal */
 export function loadModuleNow(bytes: BufferSource): void {
-  initSync({ module: bytes });
+  try {
+    initSync({ module: bytes });
+  } catch (cause) {
+    throw explain(cause);
+  }
   connect();
 }
 
@@ -40,10 +54,7 @@ export function loadModuleNow(bytes: BufferSource): void {
 export function loadModule(source?: WasmSource): Promise<void> {
   loading ??= start(source ?? new URL("../wasm/webcl_bg.wasm", import.meta.url)).catch((cause) => {
     loading = undefined;
-    throw new Error(
-      `could not load webcl-wgpu's wasm module; the option "wasm" says where it is (${cause})`,
-      { cause },
-    );
+    throw explain(cause, '; the option "wasm" says where it is');
   });
   return loading;
 }

@@ -51,7 +51,8 @@ export function createWebCL(options: InitOptions): WebCL {
   return new WebCL(platform);
 }
 
-/** @internal Adds the GPU device if there is one. It becomes the default, unless it cannot block and must. */
+/** @internal Adds the GPU device if there is one. It becomes the default, unless a page that must block could not
+ * block on it, or it is a software adapter, which would hold that page far longer than the CPU device. */
 export async function addGpu({ platform }: WebCL, options: InitOptions, mustBlock: boolean): Promise<void> {
   const { gpu = globalThis.navigator?.gpu } = options;
   try {
@@ -66,7 +67,7 @@ export async function addGpu({ platform }: WebCL, options: InitOptions, mustBloc
     const reader = options.blocking === false ? undefined : await findReader(gpu as GPU);
     const id = await asWorker(gpu, () => platform.handle.add_gpu(reader));
     addDevice(platform, id, options);
-    if (reader || !mustBlock) platform.handle.make_default(id);
+    if (!mustBlock || (reader && !platform.handle.is_software(id))) platform.handle.make_default(id);
   } catch (error) {
     platform.gpuAbsence = (error as Error).message;
     if (options.gpu !== null) console.warn(`webcl-wgpu runs on its CPU device: ${platform.gpuAbsence}`);

@@ -12,7 +12,12 @@ const GPU = 4;
 const CPU = 2;
 const browsers = { [GPU]: await launchChromium(), [CPU]: await launchChromium({ webgpu: false }) };
 const pages = new Map([["/faint.png", pngRow([200, 100, 50, 3, 1, 2, 3, 0])]]);
-const server = await serveWithPolyfill((path) => pages.get(path) ?? readFile(join(root, path)));
+// The polyfill takes the tests' software adapter for a GPU, unless a page sets `isSoftware`.
+const AS_HARDWARE = `Object.defineProperty(globalThis.GPUAdapterInfo?.prototype ?? {}, "isFallbackAdapter", { get: () => Boolean(globalThis.isSoftware) });`;
+const server = await serveWithPolyfill(
+  (path) => pages.get(path) ?? readFile(join(root, path)),
+  `<script>${AS_HARDWARE}</script>`,
+);
 
 /** Gives the result of `script`, run in the very next inline script. `before` comes before the polyfill. */
 async function inPage(type, script, { before = "", argument } = {}) {
@@ -466,10 +471,26 @@ describe("the polyfill", () => {
     assert.deepEqual(await inPage(GPU, script, { before }), [[CPU, GPU], "INVALID_OPERATION", 5]);
   });
 
+  it("prefers the CPU device to a software adapter", async () => {
+    const script = () =>
+      [webcl.DEVICE_TYPE_DEFAULT, webcl.DEVICE_TYPE_GPU].map((type) =>
+        webcl.getPlatforms()[0].getDevices(type)[0].getInfo(webcl.DEVICE_TYPE),
+      );
+    assert.deepEqual(await inPage(GPU, script, { before: "<script>isSoftware = true</script>" }), [CPU, GPU]);
+  });
+
+  it("says what a content security policy lacks", async () => {
+    pages.set("/policy.html", "<!doctype html><head></head>");
+    const page = await browsers[CPU].newPage();
+    const [error] = await Promise.all([page.waitForEvent("pageerror"), page.goto(`${server.origin}/policy.html?content-security-policy=script-src 'self' 'unsafe-inline'`)]);
+    await page.close();
+    assert.match(error.message, /add 'wasm-unsafe-eval' to script-src/);
+  });
+
   it("blocks on the GPU in a classic worker", async () => {
     pages.set(
       "/worker.js",
-      `importScripts("/webcl-polyfill.js"); ${PRELUDE}
+      `${AS_HARDWARE} importScripts("/webcl-polyfill.js"); ${PRELUDE}
       webcl.ready.then(() => {
         const data = Uint32Array.of(1, 2, 3, 4);
         (${DIALECTS["WebCL 1.0"]})(data);

@@ -60,7 +60,12 @@ pub struct Code {
 /// varying 64-bit value takes four, and the scratch address and the mask one each.
 const CAPABILITIES: Capabilities = Capabilities {
     max_parameters: 249,
-    ..Capabilities::unlimited(Floats { singles: Singles::Exact, doubles: Doubles::Exact, halves: true })
+    ..Capabilities::unlimited(Floats {
+        singles: Singles::Exact,
+        doubles: Doubles::Exact,
+        halves: true,
+        ..Floats::LEAST
+    })
 };
 
 pub fn settings(variant: &Variant, safety: Safety, features: Features) -> Settings<'_> {

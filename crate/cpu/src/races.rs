@@ -101,7 +101,7 @@ pub(crate) fn mark_arrivals(module: &mut Module) -> ObjectId {
     rewrite(entry, |b, inst, _| {
         if matches!(inst.op, Op::Barrier { sub_group: false, .. }) && inst.op != lockstep::STEP {
             b.store(
-                Access { addressing, volatile: true, guarded: true, packed: false },
+                Access { addressing, volatile: true, guarded: true, ..Access::PLAIN },
                 Value::u32(0),
                 &[Value::u32(0)],
             );

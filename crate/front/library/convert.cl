@@ -19,6 +19,7 @@ D convert_$D$N$R(S x) { return (D)ROUND(x); }
 // Where S cannot hold MAX, the cast rounds it up to the first value that is out of range.
 #builtin componentwise exact components=N D=@integer N=1,@vector R=@rounding S=@real MIN=min(D) MAX=max(D)
 D convert_$D$N_sat$R(S x) {
+    if (sizeof(D) < sizeof(S)) return isnan(x) ? (D)0 : convert_$D$R(__min(__max(x, (S)MIN), (S)MAX));
     D inside = convert_$D$R(x);
     return isnan(x) ? (D)0 : x >= (S)MAX ? (D)MAX : x <= (S)MIN ? (D)MIN : inside;
 }

@@ -36,6 +36,7 @@ void vstore$A_half$N$R($T$N data, size_t offset, generic half *p) {
 
 #builtin componentwise
 float __from_half(ushort bits) {
+    if (__widens_halves()) return as_float(__widen_half((uint)bits));
     uint magnitude = bits & 0x7fffu;
     uint normal = (magnitude << 13) + (magnitude >= 0x7c00 ? 0x70000000u : 0x38000000u);
     uint subnormal = as_uint((float)magnitude * 0x1p-24f);
@@ -46,6 +47,7 @@ float __from_half(ushort bits) {
 // exponent, up to infinity.
 #builtin componentwise R:NEAREST:AWAY=:1:0,_rte:1:0,_rtz:0:0,_rtp:0:!negative,_rtn:0:negative
 ushort __to_half$R(float x) {
+    if (NEAREST && __narrows_halves()) return __narrow_to_half(as_uint(x));
     uint negative = as_uint(x) >> 31, magnitude = as_uint(x) & 0x7fffffff;
     int exponent = magnitude >> 23;
     uint scaled = exponent > 112 ? magnitude - 0x38000000 : (magnitude & 0x7fffff) | (exponent != 0) << 23;

@@ -137,6 +137,14 @@ impl Builder {
         }
     }
 
+    /// Returns the disjunction of two `Bool`s.
+    pub fn or(&mut self, a: Value, b: Value) -> Value {
+        match (a, b) {
+            (Value::FALSE, other) | (other, Value::FALSE) => other,
+            _ => self.binary(Binary::Or, a, b),
+        }
+    }
+
     pub fn ptr_add(&mut self, pointer: Value, index: Value, scale: i32) -> Value {
         self.value(Op::PtrAdd { scale }, &[pointer, index], self.type_of(pointer))
     }
@@ -161,6 +169,7 @@ impl Builder {
             Atomic::SMax => Binary::SMax,
             Atomic::UMin => Binary::UMin,
             Atomic::UMax => Binary::UMax,
+            Atomic::FAdd => Binary::FAdd,
             Atomic::Exchange => return operands[0],
             Atomic::CompareExchange => {
                 let is_expected = self.compare(Compare::Eq, old, operands[0]);

@@ -61,6 +61,12 @@ fn unary(op: Unary, a: Value, ty: Type) -> Option<Value> {
         Unary::Clz => Some(Value::of(ty, (bits.leading_zeros() - (64 - ty.bits())).into())),
         Unary::Popcount => Some(Value::of(ty, bits.count_ones().into())),
         Unary::Reverse => Some(Value::u32((bits as u32).reverse_bits())),
+        Unary::WidenHalf => {
+            Some(Value::u32(float(Type::F32, Value::of(Type::F16, bits).as_float()?).bits()? as u32))
+        }
+        Unary::NarrowToHalf => {
+            Some(Value::u32(float(Type::F16, Value::of(Type::F32, bits).as_float()?).bits()? as u32))
+        }
         Unary::FNeg => Some(Value::of(ty, bits ^ sign)),
         Unary::FAbs => Some(Value::of(ty, bits & !sign)),
         Unary::Floor => apply(libm::floor),

@@ -57,13 +57,13 @@ impl Inst {
     }
 
     /// Visits this instruction, then those nested in it.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Inst)) {
         visit(self);
         self.blocks.iter().for_each(|block| block.walk(visit));
     }
 
     /// Returns whether `test` holds for this instruction or one nested in it.
-    pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
+    pub fn any(&self, test: &mut dyn FnMut(&Inst) -> bool) -> bool {
         test(self) || self.blocks.iter().any(|block| block.any(test))
     }
 }
@@ -80,18 +80,18 @@ pub struct Block {
 
 impl Block {
     /// Visits every instruction in order, a construct before its contents.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+    pub fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Inst)) {
         self.insts.iter().for_each(|inst| inst.walk(visit));
     }
 
-    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Inst)) {
+    pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Inst)) {
         for inst in &mut self.insts {
             visit(inst);
             inst.blocks.iter_mut().for_each(|block| block.walk_mut(visit));
         }
     }
 
-    pub fn any(&self, test: &mut impl FnMut(&Inst) -> bool) -> bool {
+    pub fn any(&self, test: &mut dyn FnMut(&Inst) -> bool) -> bool {
         self.insts.iter().any(|inst| inst.any(test))
     }
 

@@ -49,6 +49,10 @@ pub struct Object {
 }
 
 impl Object {
+    pub fn is_private_variable(&self) -> bool {
+        self.space == Space::Private && self.storage == Storage::Variable
+    }
+
     pub fn is_local_variable(&self) -> bool {
         self.space == Space::Local && self.storage == Storage::Variable
     }

@@ -176,6 +176,10 @@ pub enum Unary {
     Popcount,
     /// It reverses the bits of an `I32`.
     Reverse,
+    /// It gives the bits of the float that equals the half in the low bits of an `I32`.
+    WidenHalf,
+    /// It gives the bits of the half that is nearest to the float with the bits of an `I32`.
+    NarrowToHalf,
     FNeg,
     FAbs,
     Floor,
@@ -322,6 +326,8 @@ pub enum Atomic {
     UMax,
     Exchange,
     CompareExchange,
+    /// It adds an `F32`. Only passes make this, and only for a device that has it.
+    FAdd,
 }
 
 /// A sub-group is a run of `Kernel::sub_group_size` work-items with consecutive local indices, and a work-item's
@@ -356,6 +362,8 @@ pub struct Access {
     pub volatile: bool,
     /// The guard operand covers the object's bounds. If it is the constant true, they were proved.
     pub guarded: bool,
+    /// The results of this load matter only where its guard holds, and need not be zero elsewhere.
+    pub speculable: bool,
 }
 
 /// A check states what OpenCL's own rules ask of an address.
@@ -368,8 +376,13 @@ pub struct Check {
 
 impl Access {
     /// This is an ordinary access through a pointer.
-    pub const PLAIN: Access =
-        Access { addressing: Addressing::Pointer, packed: false, volatile: false, guarded: false };
+    pub const PLAIN: Access = Access {
+        addressing: Addressing::Pointer,
+        packed: false,
+        volatile: false,
+        guarded: false,
+        speculable: false,
+    };
 
     pub fn object(self) -> Option<ObjectId> {
         match self.addressing {
@@ -409,6 +422,15 @@ pub enum Query {
     Lane,
     /// This `Bool` says whether the device's `Mad` is known to round once.
     FusedMad,
+    /// This `Bool` and the next say whether the device has `WidenHalf` and `NarrowToHalf`.
+    WidensHalves,
+    NarrowsHalves,
+}
+
+impl Query {
+    pub fn is_bool(self) -> bool {
+        matches!(self, Query::FusedMad | Query::WidensHalves | Query::NarrowsHalves)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
@@ -449,6 +471,8 @@ pub enum Input {
     },
     /// This is the id of the first work-group in this slice of the launch.
     FirstGroup(u8),
+    /// This is the number of work-groups along x in this slice.
+    DispatchWidth,
     GlobalSize(u8),
     GroupCount(u8),
     GlobalOffset(u8),

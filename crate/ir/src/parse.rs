@@ -186,12 +186,13 @@ impl<'a> Parser<'a> {
         Ok(block)
     }
 
-    /// access = "volatile"? "packed"? address ("," operand)* ("proved" | "if" operand)?
+    /// access = "volatile"? "packed"? "speculable"? address ("," operand)* ("proved" | "if" operand)?
     ///
     /// Fills in `access`, and gives the operands in the order that `Op` describes.
     fn access(&mut self, access: &mut Access) -> Parsed<Values> {
         access.volatile = self.tokens.eat("volatile");
         access.packed = self.tokens.eat("packed");
+        access.speculable = self.tokens.eat("speculable");
         let (addressing, address) = self.address()?;
         access.addressing = addressing;
         let mut args = Values::from_slice(&[address, Value::TRUE]);

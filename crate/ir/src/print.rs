@@ -133,14 +133,15 @@ impl Printer<'_> {
     }
 
     fn address(&mut self, access: Access, address: Value) -> String {
-        let volatile = if access.volatile { "volatile " } else { "" };
-        let packed = if access.packed { "packed " } else { "" };
+        let flags =
+            [(access.volatile, "volatile "), (access.packed, "packed "), (access.speculable, "speculable ")];
+        let flags: String = flags.into_iter().filter_map(|(is_set, word)| is_set.then_some(word)).collect();
         let address = self.value(address);
         match access.addressing {
-            Addressing::Pointer => format!("{volatile}{packed}[{address}]"),
+            Addressing::Pointer => format!("{flags}[{address}]"),
             Addressing::Element { object, stride, offset } => {
                 let offset = if offset == 0 { String::new() } else { format!(" + {offset}") };
-                format!("{volatile}{packed}{}[{address} * {stride}{offset}]", self.object(object))
+                format!("{flags}{}[{address} * {stride}{offset}]", self.object(object))
             }
         }
     }

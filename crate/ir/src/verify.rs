@@ -8,7 +8,7 @@
 
 use crate::{
     Addressing, Atomic, Binary, Block, Collective, Compare, Convert, Function, Inst, Label, Lanes, Module,
-    Op, Query, Reg, Type, Unary, Value,
+    Op, Reg, Type, Unary, Value,
 };
 use cranelift_entity::EntitySet;
 
@@ -146,6 +146,7 @@ impl<'a> Verifier<'a> {
             (Op::Load(_), [_, _], _) => components(results),
             (Op::Store(_), [_, _, values @ ..], []) => components(values),
             (Op::Atomic(Atomic::CompareExchange, _), &[_, _, a, b], &[r]) => r.is_int() && [a, b] == [r; 2],
+            (Op::Atomic(Atomic::FAdd, _), &[_, _, a], &[r]) => [a, r] == [Type::F32; 2],
             (Op::Atomic(op, _), &[_, _, a], &[r]) => op != Atomic::CompareExchange && r.is_int() && a == r,
             (Op::Declare(object) | Op::Zero(object), [], []) => self.module.objects.is_valid(object),
             (Op::Barrier { .. } | Op::Fence | Op::Unreachable, [], []) => true,
@@ -154,7 +155,7 @@ impl<'a> Verifier<'a> {
             (Op::Lanes(Lanes::Ballot), [Bool, I32], [I32]) => true,
             (Op::Lanes(Lanes::Shuffle), [I32, I32], [I32]) => true,
             (Op::Vote | Op::Lanes(Lanes::Any), [Bool], [Bool]) | (Op::Check(_), [Ptr(_)], []) => true,
-            (Op::Query(query), [], &[r]) => r == if query == Query::FusedMad { Bool } else { I32 },
+            (Op::Query(query), [], &[r]) => r == if query.is_bool() { Bool } else { I32 },
             (Op::ImageInfo(_), [Ptr(_)], [I32]) | (Op::Input(_), [], [_]) => true,
             (Op::Print(format), _, [I32]) => (format as usize) < self.module.formats.len(),
             (Op::Call(id) | Op::Invoke(id), ..) => self.module.functions.get(id).is_some_and(|f| {
@@ -181,7 +182,7 @@ fn unary_takes(op: Unary, ty: Type) -> bool {
     match op {
         Unary::Not => ty.is_int() || ty == Type::Bool,
         Unary::Neg | Unary::Clz | Unary::Popcount => ty.is_int(),
-        Unary::Reverse => ty == Type::I32,
+        Unary::Reverse | Unary::WidenHalf | Unary::NarrowToHalf => ty == Type::I32,
         _ => ty.is_float(),
     }
 }

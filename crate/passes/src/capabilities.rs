@@ -5,13 +5,15 @@ use crate::Floats;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     pub floats: Floats,
+    /// The device adds floats atomically in a buffer that has no other atomics.
+    pub float_atomics: bool,
     /// `predicate` flattens a construct that has this many levels of constructs inside it.
     pub max_nesting: usize,
     /// This is the same limit for a compiler that puts all code after an early exit one level deeper.
     pub max_exit_nesting: usize,
     /// A function with more parameters than this is always inlined.
     pub max_parameters: usize,
-    /// So is one with a larger private variable than this, which the back end must spill.
+    /// So is one with more bytes of private variables than this, which the back end must spill.
     pub max_private_bytes: u32,
     /// `predicate` may keep just the lanes of the device's own subgroups together, and not the whole group, where
     /// only sub-groups exchange values. Each lies within an aligned run of this many local indices.
@@ -23,6 +25,7 @@ impl Capabilities {
     pub const fn unlimited(floats: Floats) -> Capabilities {
         Capabilities {
             floats,
+            float_atomics: false,
             max_nesting: usize::MAX,
             max_exit_nesting: usize::MAX,
             max_parameters: usize::MAX,

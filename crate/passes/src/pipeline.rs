@@ -8,7 +8,7 @@ use crate::lower::emulation::{self, Routines};
 use crate::lower::{contraction, division, entry, formats, launch, lockstep, pointers, print, variables};
 use crate::optimise::inline::{Caller, Summary};
 use crate::optimise::outline::{self, Draft, Outline};
-use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, ssa, tables, unroll};
+use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, inline, retries, ssa, tables, unroll};
 use crate::safety::sanitize::Site;
 use crate::safety::{guards, zero_init};
 use crate::{Capabilities, Safety, Variant};
@@ -60,6 +60,8 @@ pub struct Tuning {
     pub proved: Proved,
     /// The launch is split into several dispatches, even if the variant does not call for that.
     pub sliced: bool,
+    /// The launch has so many light work-items that the back end may give several to each of its threads.
+    pub may_jam: bool,
 }
 
 /// Compiles one kernel of `program` for a variant. It fails only if the kernel exceeds a limit, or does not
@@ -121,6 +123,7 @@ pub(crate) fn prepare_with(
         run.tidy(f);
         run.pass("tables", f, tables::run);
         run.pass("lockstep", f, |module, f| lockstep::run(module, f, variant));
+        run.pass("retries", f, |module, f| retries::run(module, f, &capabilities));
         if is_entry && variant.uneven {
             run.pass("uneven", f, |_, f| launch::shrink_last_groups(f, variant));
         }
@@ -243,11 +246,10 @@ impl Runner<'_> {
     ) -> Result<(), Diagnostic> {
         let Settings { variant, safety, capabilities } = settings;
         let floats = capabilities.floats;
-        let fused_mad = floats.singles.fuses();
         self.pass("input", f, |_, _| {});
         self.pass("zero-private", f, |module, f| zero_init::private(module, f, safety.zero_init));
         self.pass("launch", f, |module, f| {
-            launch::answer_queries(f, variant, module.kernels[0].sub_group_size(), fused_mad)
+            launch::answer_queries(f, variant, module.kernels[0].sub_group_size(), floats)
         });
         if !floats.singles.divides_exactly() {
             self.pass("division", f, |module, f| division::approximate(f, module.relaxed_math));

@@ -3,7 +3,7 @@
 use crate::analysis::ranges::{self, Facts};
 use crate::lower::{collectives, contraction, demote, launch, lockstep, pointers, predicate, print};
 use crate::optimise::inline::{self, Summary};
-use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, ssa, tables, unroll};
+use crate::optimise::{accumulate, aggregates, cse, dce, fold, hoist, retries, ssa, tables, unroll};
 use crate::safety::watchdog::{self, Watch};
 use crate::safety::{guards, zero_init};
 use crate::{Capabilities, Floats, Variant};
@@ -38,7 +38,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
                 callees.map(|callee| Summary::of(module, callee, &CAPABILITIES, false)).collect();
             inline::run(module, f, &summaries, inline::Caller::Inner).unwrap();
         }
-        "launch" => launch::answer_queries(f, &variant, 32, false),
+        "launch" => launch::answer_queries(f, &variant, 32, Floats::LEAST),
         "lockstep" => lockstep::run(module, f, &variant),
         "pointers" => _ = pointers::run(module, f),
         "predicate" => predicate::run(module, f, &CAPABILITIES, false),
@@ -47,6 +47,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         }
         "print" => print::lower(module, f),
         "ranges" => _ = ranges::run(f, &Facts::of(LOCAL_SIZE)),
+        "retries" => retries::run(module, f, &Capabilities { float_atomics: true, ..CAPABILITIES }),
         "slice" => launch::slice(f, &variant),
         "ssa" => ssa::run(f),
         "tables" => tables::run(module, f),

@@ -110,6 +110,10 @@ impl Platform {
         answer(self.device(device).query(name as u32))
     }
 
+    pub fn is_software(&self, device: u32) -> bool {
+        self.device(device).info().kind == runtime::DeviceKind::Software
+    }
+
     pub fn make_default(&self, device: u32) {
         self.device(device).make_default();
     }

@@ -140,6 +140,9 @@ pub enum Source {
     GlobalSize {
         dimension: u8,
     },
+    /// Only the runtime's shaders have this, if a workgroup runs several work-groups.
+    #[cfg_attr(feature = "typescript", ts(skip))]
+    DispatchWidth,
     /// Only the runtime's shaders have these watchdog settings, and `translate`'s do not.
     #[cfg_attr(feature = "typescript", ts(skip))]
     Meter {

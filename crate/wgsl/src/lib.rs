@@ -5,14 +5,13 @@ mod legalise;
 mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
-pub use legalise::MAX_SPILL_BYTES;
+pub use legalise::{MAX_SPILL_BYTES, least_items_to_jam};
 use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
 use webcl_passes::watchdog::{Mode, Watch, Watched};
 use webcl_passes::{
-    Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, collectives, emulation, usage,
-    verify_in_debug,
+    Capabilities, Floats, Prepared, Safety, Settings, Tuning, Variant, emulation, usage, verify_in_debug,
 };
 
 /// OpenCL promises every kernel this much local memory.
@@ -29,7 +28,7 @@ pub struct Target {
     pub max_workgroup_size: [u32; 3],
     /// Local arrays that do not fit in this much workgroup memory are spilled to a buffer.
     pub max_workgroup_bytes: u32,
-    /// A larger private array is spilled to a buffer.
+    /// Private arrays that do not fit in this many bytes together are spilled to a buffer.
     pub max_private_bytes: u32,
     /// The device has wgpu's `u64`, which is not standard WGSL.
     pub native_int64: bool,
@@ -39,6 +38,8 @@ pub struct Target {
     pub floats: Floats,
     /// The device has wgpu's `atomic<u64>`, which needs `native_int64`.
     pub int64_atomics: bool,
+    /// The device has wgpu's `atomic<f32>`.
+    pub float_atomics: bool,
     /// The host adds bounds checks of its own, as browsers do.
     pub clamps_indices: bool,
     pub subgroups: Option<Subgroups>,
@@ -62,13 +63,13 @@ impl Target {
         max_invocations: 256,
         max_workgroup_size: [256, 256, 64],
         max_workgroup_bytes: MIN_LOCAL_BYTES,
-        // Tint refuses a larger array.
-        max_private_bytes: 65_532,
+        max_private_bytes: legalise::MAX_PRIVATE_BYTES,
         native_int64: false,
         splits_fma: true,
         clamps_indices: true,
         floats: Floats::LEAST,
         int64_atomics: false,
+        float_atomics: false,
         subgroups: None,
     };
 
@@ -89,6 +90,7 @@ impl Target {
     pub fn capabilities(&self) -> Capabilities {
         Capabilities {
             floats: self.floats,
+            float_atomics: self.float_atomics,
             max_nesting: MAX_NESTING,
             // Drivers nest the code after an early exit, and lavapipe silently miscompiles 80 levels.
             max_exit_nesting: 72,
@@ -104,6 +106,8 @@ impl Target {
 pub struct Shader {
     pub wgsl: String,
     pub layout: Layout,
+    /// Each workgroup runs this many work-groups, which are neighbours along x. Only jamming makes it more than one.
+    pub groups_per_workgroup: u32,
     /// Each entry is a line of `wgsl`, counted from 0, and the source that it came from.
     pub lines: Vec<(u32, Span)>,
     pub warnings: Vec<Diagnostic>,
@@ -123,28 +127,22 @@ pub fn generate(
         webcl_passes::prepare(module, kernel, target.settings(variant, safety), &mut verify_in_debug)?;
     let finished = prepared.finish(&Tuning::default(), &mut verify_in_debug);
     let mode = if safety.watchdog { Mode::Fixed } else { Mode::Off };
-    let mut shader = emit(&prepared, finished, Watch { mode, every_loop: false }, target)?;
+    let mut shader = emit(&prepared, finished, Watch { mode, every_loop: false }, false, target)?;
     shader.warnings.splice(0..0, emulation::note(module, target.floats));
     Ok(shader)
 }
 
-/// Legalises and prints `module`, which must be the result of `prepared.finish`.
+/// Legalises and prints `module`, which must be the result of `prepared.finish`. `may_jam` is that of its
+/// [`Tuning`], and excludes a watchdog that counts.
 pub fn emit(
     prepared: &Prepared,
     module: Module,
     watch: Watch,
+    may_jam: bool,
     target: &Target,
 ) -> Result<Shader, Diagnostic> {
     let Prepared { variant, safety, .. } = prepared;
-    let mut group = legalise::Group::new(&module.kernels[0], variant.local_size, target)?;
-    if prepared.entry().body.any(&mut collectives::is_collective) {
-        group = group.on_subgroups(&module.kernels[0], target);
-    }
-    print::shader(
-        legalise::run(module, variant, group, target, *safety, watch, &mut verify_in_debug)?,
-        variant,
-        target,
-    )
+    print::shader(legalise::run(module, variant, target, *safety, watch, may_jam)?, variant, target)
 }
 
 /// Returns the most storage bindings that a shader made of `prepared` has. Gating a kernel without loops
@@ -159,7 +157,7 @@ pub fn storage_bindings(prepared: &Prepared, target: &Target) -> u32 {
         _ => Some(Some(usage::Memory::of(module, id))),
     });
     let spills = legalise::Group::new(&module.kernels[0], prepared.variant.local_size, target)
-        .is_ok_and(|group| legalise::may_spill(module, entry, group.id_range().iter().product(), target));
+        .is_ok_and(|group| legalise::may_spill(module, entry, group, target));
     // The watchdog binds its status and the state of suspended groups.
     let has_loops = entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
     gather::<_, BTreeSet<_>>(bound).len() as u32 + u32::from(spills) + if has_loops || spills { 2 } else { 0 }

@@ -1,6 +1,7 @@
 //! The WGSL that kernels become. naga checks every shader here; `tests/cases` runs such shaders, and
 //! hands them to Tint.
 
+use naga::Statement;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use webcl_ir::Diagnostic;
 use webcl_passes::{Safety, Variant};
@@ -17,7 +18,35 @@ fn try_translate(source: &str, local_size: [u32; 3]) -> Result<Shader, Diagnosti
         naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
     let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&parsed);
     checked.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
+    assert_within_limits(&parsed);
     Ok(shader)
+}
+
+/// These are limits of the WGSL specification that neither naga nor Tint enforces.
+fn assert_within_limits(module: &naga::Module) {
+    fn assert_few_cases(block: &naga::Block) {
+        for statement in block {
+            match statement {
+                Statement::Switch { cases, .. } => {
+                    assert!(cases.len() <= 1023, "{} selectors", cases.len());
+                    cases.iter().for_each(|case| assert_few_cases(&case.body));
+                }
+                Statement::If { accept, reject, .. } => {
+                    [accept, reject].into_iter().for_each(assert_few_cases)
+                }
+                Statement::Block(body) | Statement::Loop { body, .. } => assert_few_cases(body),
+                _ => {}
+            }
+        }
+    }
+    let functions = module.functions.iter().map(|(_, function)| function);
+    for function in functions.chain([&module.entry_points[0].function]) {
+        let sizes =
+            function.local_variables.iter().map(|(_, var)| module.types[var.ty].inner.size(module.to_ctx()));
+        let bytes: u32 = sizes.map(|size| size.max(4)).sum();
+        assert!(bytes <= 8192, "{bytes} bytes of variables");
+        assert_few_cases(&function.body);
+    }
 }
 
 fn wgsl(source: &str) -> String {
@@ -160,6 +189,34 @@ fn what_cannot_run_is_refused_with_its_cause() {
             try_translate(&source, [local_size, 1, 1]).map(|shader| shader.wgsl).map_err(|fault| fault.code),
             Err(code)
         );
+    }
+}
+
+#[test]
+fn long_switches_and_many_variables_stay_within_the_limits() {
+    let cases =
+        |each: fn(u32) -> String| format!("switch (n) {{ {} }}", (0..2500).map(each).collect::<String>());
+    let arrays =
+        "int a[900], b[900], c[900]; a[n] = b[n + 1] = c[n + 2] = 1; *p = a[p[0]] + b[p[1]] + c[p[2]];";
+    for (body, local_size, spills) in [
+        (&cases(|case| format!("case {case}: p[{case}] = n; break;"))[..], 64, false),
+        (
+            &cases(|case| format!("case {case}: {}", if case == 2400 { "*p = 1; break;" } else { ";" })),
+            64,
+            false,
+        ),
+        (
+            "int s = 0;\n#pragma unroll\nfor (int i = 0; i < 625; i++) { int4 v = ((global int4 *)p)[i * n]; s += v.x * v.y - v.z * v.w; } *p = s;",
+            64,
+            false,
+        ),
+        (arrays, 64, true),
+        ("int a[900]; a[n] = 1; *p = a[p[1]];", 64, false),
+        ("int a[900]; a[n] = 1; *p = a[p[1]];", 1024, true),
+    ] {
+        let shader =
+            try_translate(&format!("kernel void k(global int *p, int n) {{ {body} }}"), [local_size, 1, 1]);
+        assert_eq!(shader.unwrap().layout.spill_bytes() > 0, spills, "{body}");
     }
 }
 

@@ -5,7 +5,7 @@ use crate::{Precision, Result, kernel};
 use fastrand::Rng;
 use webcl_runtime::{Device, Kernel};
 
-/// OpenCL C over the doubles `x`, `y` and `z` and the bits `n` of `x`, and what the host makes of it.
+/// OpenCL C over the doubles `x`, `y` and `z` the bits `n` of `x` and the floats `a` and `b`, and what the host makes of it.
 pub struct Operation {
     pub call: &'static str,
     host: fn([f64; 3]) -> f64,
@@ -21,6 +21,7 @@ pub const ARITHMETIC: &[Operation] = &[
     operation("x * y", |[x, y, _]| x * y),
     operation("x / y", |[x, y, _]| x / y),
     operation("sqrt(x)", |[x, ..]| x.sqrt()),
+    operation("-0.25 * x", |[x, ..]| -0.25 * x),
     operation("fma(x, y, z)", |[x, y, z]| x.mul_add(y, z)),
 ];
 
@@ -35,6 +36,10 @@ pub const OTHERS: &[Operation] = &[
     operation("(n & 0x7f800000) == 0 ? 0 : as_float((uint)n)", |[x, ..]| {
         if x.to_bits() & 0x7f80_0000 == 0 { 0.0 } else { f32::from_bits(x.to_bits() as u32).into() }
     }),
+    operation("(float)((double)a - b)", |[x, y, _]| (moderate(x) - moderate(y)) as f32 as f64),
+    operation("(float)(a / (double)b)", |[x, y, _]| (moderate(x) / moderate(y)) as f32 as f64),
+    operation("(float)((double)a * 0.1)", |[x, ..]| (moderate(x) * 0.1) as f32 as f64),
+    operation("(float)((double)a * b * 3)", |[x, y, _]| (moderate(x) * moderate(y) * 3.0) as f32 as f64),
     operation("(half)x", |[x, ..]| Precision::Half.round(x)),
     operation("(int)n", |[x, ..]| (x.to_bits() as i32).into()),
     operation("(uint)n", |[x, ..]| (x.to_bits() as u32).into()),
@@ -47,6 +52,11 @@ pub const OTHERS: &[Operation] = &[
     operation("convert_long_sat_rtn(x)", |[x, ..]| x.floor() as i64 as f64),
     operation("convert_ulong_sat_rtp(x)", |[x, ..]| x.ceil() as u64 as f64),
 ];
+
+/// Gives the kernel's `a` for its `x`, and its `b` for its `y`: a float from 1/8 to 32.
+fn moderate(x: f64) -> f64 {
+    f32::from_bits((x.to_bits() as u32 & 0x3ff_ffff) + 0x3e00_0000).into()
+}
 
 /// One kernel that does each of some operations.
 pub struct OperationTest {
@@ -61,7 +71,8 @@ impl OperationTest {
     pub fn new(operations: &'static [Operation]) -> Result<OperationTest> {
         let calls: Vec<_> = operations.iter().map(|operation| operation.call).collect();
         let declarations =
-            "double x = as_double(in.x), y = as_double(in.y), z = as_double(in.z); ulong n = in.x;";
+            "double x = as_double(in.x), y = as_double(in.y), z = as_double(in.z); ulong n = in.x;
+             float a = as_float(((uint)n & 0x3ffffff) + 0x3e000000), b = as_float(((uint)in.y & 0x3ffffff) + 0x3e000000);";
         Ok(OperationTest { operations, kernel: kernel::build(Precision::Double, declarations, &calls)? })
     }
 

@@ -134,6 +134,7 @@ impl<'a> Plain<'a> {
                 Source::Image { .. }
                 | Source::PrintfSize
                 | Source::GlobalSize { .. }
+                | Source::DispatchWidth
                 | Source::Meter { .. } => return None,
             };
             Some(word.to_le_bytes().to_vec())

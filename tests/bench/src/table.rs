@@ -1,6 +1,6 @@
 //! The Markdown table of results, printed a row at a time.
 
-use crate::results::{Cell, Means, OPENCL, Row, geometric_mean, worst};
+use crate::results::{Cell, Means, OPENCL, Row, geometric_mean, median, worst};
 
 enum Field {
     Time(&'static str),
@@ -55,6 +55,7 @@ impl Table {
             self.summary("Geometric mean", &twinned, geometric_mean);
         }
         self.summary("Geometric mean", &all, geometric_mean);
+        self.summary("Median", &all, median);
         self.summary("Worst", &all, worst);
     }
 

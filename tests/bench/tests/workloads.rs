@@ -24,7 +24,7 @@ fn folder_with(name: &str, files: &[(&str, &[u8])]) -> PathBuf {
 #[test]
 fn every_workload_gives_the_native_drivers_results() {
     let (code, text) = bench(&["--portable"], None);
-    assert_eq!((code, text.matches("agrees").count()), (0, 22 * 3 + 14), "{text}");
+    assert_eq!((code, text.matches("agrees").count()), (0, 26 * 3 + 14), "{text}");
 }
 
 #[test]

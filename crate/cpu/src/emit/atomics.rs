@@ -58,6 +58,7 @@ impl Emitter<'_, '_> {
         let ty = self.function.type_of(operands[0]);
         let value = operands[operands.len() - 1];
         let arithmetic = match atomic {
+            Atomic::FAdd => unreachable!("the capabilities have no float atomics"),
             Atomic::Exchange => return self.lane(value, lane),
             Atomic::Add => Binary::Add,
             Atomic::Sub => Binary::Sub,

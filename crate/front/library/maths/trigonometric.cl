@@ -70,21 +70,23 @@ T __tangent($T2 angle) {
     return (__low_bits(angle.y) & 1u) == 0u ? tangent : __fine_quotient(-1.0f, tangent);
 }
 
-#builtin componentwise @floats
-T sin(T x) { return FAST ? __sin(x) : __flip(__sine(__quarter_turns(x), 0u), as_$U(x)); }
+// Either function needs both polynomials. So one call gives both, and a program that asks for both makes just one.
+#builtin @floats
+$T2 __sine_and_cosine(T x) {
+    $T2 angle = __quarter_turns(x);
+    return ($T2)(__flip(__sine(angle, 0u), as_$U(x)), __sine(angle, 1u));
+}
 
 #builtin componentwise @floats
-T cos(T x) { return FAST ? __cos(x) : __sine(__quarter_turns(x), 1u); }
+T sin(T x) { return FAST ? __sin(x) : __sine_and_cosine(x).x; }
+
+#builtin componentwise @floats
+T cos(T x) { return FAST ? __cos(x) : __sine_and_cosine(x).y; }
 
 #builtin componentwise @floats
 T sincos(T x, generic T *cosine) {
-    if (FAST) {
-        *cosine = __cos(x);
-        return __sin(x);
-    }
-    $T2 angle = __quarter_turns(x);
-    *cosine = __sine(angle, 1u);
-    return __flip(__sine(angle, 0u), as_$U(x));
+    *cosine = cos(x);
+    return sin(x);
 }
 
 #builtin componentwise @floats

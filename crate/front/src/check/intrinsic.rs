@@ -53,9 +53,7 @@ impl Checker<'_> {
         }
         let literal = |at: usize| self.integer_value(*args.get(at)?);
         let (op, ty) = match (name, query(name, literal(0))) {
-            (_, Some(query)) => {
-                (Op::Query(query), if query == Query::FusedMad { Type::BOOL } else { Type::UINT })
-            }
+            (_, Some(query)) => (Op::Query(query), if query.is_bool() { Type::BOOL } else { Type::UINT }),
             ("barrier" | "sub_group_barrier", _) => {
                 let sub_group = name != "barrier";
                 (Op::Barrier { local: literal(0)? != 0, global: literal(1)? != 0, sub_group }, Type::VOID)
@@ -166,6 +164,8 @@ fn query(name: &str, dimension: Option<i128>) -> Option<Query> {
         "local_index" => return Some(Query::LocalIndex),
         "sub_group_size" => return Some(Query::SubGroupSize),
         "fused_mad" => return Some(Query::FusedMad),
+        "widens_halves" => return Some(Query::WidensHalves),
+        "narrows_halves" => return Some(Query::NarrowsHalves),
         "global_id" => Query::GlobalId,
         "local_id" => Query::LocalId,
         "group_id" => Query::GroupId,
@@ -196,6 +196,8 @@ fn unary(name: &str) -> Option<Unary> {
         "clz" => Unary::Clz,
         "popcount" => Unary::Popcount,
         "reverse" => Unary::Reverse,
+        "widen_half" => Unary::WidenHalf,
+        "narrow_to_half" => Unary::NarrowToHalf,
         _ => return None,
     })
 }

@@ -5,6 +5,7 @@ use crate::rule;
 use crate::token::TokenKind;
 use crate::tree::ExprId;
 use crate::types::Scalar;
+use webcl_ir::decimal;
 
 impl Parser<'_, '_> {
     pub(super) fn number(&mut self) -> ExprId {
@@ -98,8 +99,8 @@ fn float(text: &str) -> Option<(f64, Option<Scalar>)> {
     let value = match number.strip_prefix("0x") {
         Some(digits) => hexadecimal(digits, suffix.is_some())?,
         // Going through a double would round twice.
-        None if suffix == Some(Scalar::Float) => number.parse::<f32>().ok()?.into(),
-        None => number.parse().ok()?,
+        None if suffix == Some(Scalar::Float) => decimal::parse::<f32>(number)?.into(),
+        None => decimal::parse(number)?,
     };
     Some((value, suffix))
 }

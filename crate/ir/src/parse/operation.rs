@@ -10,8 +10,29 @@ use crate::{
 const UNARY: &[Unary] = {
     use Unary::*;
     &[
-        Not, Neg, Clz, Popcount, FNeg, FAbs, Floor, Ceil, Trunc, Rint, Sqrt, Rsqrt, Sin, Cos, Tan, Exp2,
-        Log2, NativeSqrt, Recip, Opaque, Reverse,
+        Not,
+        Neg,
+        Clz,
+        Popcount,
+        FNeg,
+        FAbs,
+        Floor,
+        Ceil,
+        Trunc,
+        Rint,
+        Sqrt,
+        Rsqrt,
+        Sin,
+        Cos,
+        Tan,
+        Exp2,
+        Log2,
+        NativeSqrt,
+        Recip,
+        Opaque,
+        Reverse,
+        WidenHalf,
+        NarrowToHalf,
     ]
 };
 const BINARY: &[Binary] = {
@@ -31,7 +52,7 @@ const CONVERT: &[Convert] = {
 };
 const ATOMIC: &[Atomic] = {
     use Atomic::*;
-    &[Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax, Exchange, CompareExchange]
+    &[Add, Sub, And, Or, Xor, SMin, SMax, UMin, UMax, Exchange, CompareExchange, FAdd]
 };
 const IMAGE_FIELDS: &[ImageField] = {
     use ImageField::*;
@@ -45,8 +66,15 @@ const COLLECTIVES: &[Collective] = &[Collective::Ballot, Collective::Shuffle, Co
 const LANES: &[Lanes] = &[Lanes::Any, Lanes::Ballot, Lanes::Shuffle];
 const PLAIN_OPS: &[Op] =
     &[Op::Select, Op::Mad, Op::Fma, Op::PtrDiff, Op::Fence, Op::Vote, Op::Return, Op::Unreachable];
-const PLAIN_QUERIES: &[Query] =
-    &[Query::WorkDim, Query::LocalIndex, Query::SubGroupSize, Query::Lane, Query::FusedMad];
+const PLAIN_QUERIES: &[Query] = &[
+    Query::WorkDim,
+    Query::LocalIndex,
+    Query::SubGroupSize,
+    Query::Lane,
+    Query::FusedMad,
+    Query::WidensHalves,
+    Query::NarrowsHalves,
+];
 
 impl Parser<'_> {
     /// An access comes back as `Access::PLAIN`, for the caller to fill in.
@@ -136,6 +164,7 @@ impl Parser<'_> {
             "globalsize" => Input::GlobalSize(self.dimension()?),
             "globaloffset" => Input::GlobalOffset(self.dimension()?),
             "meter" => Input::Meter(self.parenthesized(|this| this.tokens.one_of(METERS))?),
+            "dispatchwidth" => Input::DispatchWidth,
             "workdim" => Input::WorkDim,
             "printsize" => Input::PrintSize,
             "zero" => Input::Zero,

@@ -66,7 +66,8 @@ impl<'a> Loop<'a> {
         Some(found)
     }
 
-    fn definition(&self, value: Value) -> Option<(Op, &'a [Value])> {
+    /// Returns the operation and operands that give a value directly in the body.
+    pub fn definition(&self, value: Value) -> Option<(Op, &'a [Value])> {
         self.definitions.get(&value.reg()?).map(|inst| (inst.op, &inst.args[..]))
     }
 

@@ -1,7 +1,7 @@
 //! Compiles in what the variant knows of the launch.
 
-use crate::Variant;
 use crate::rewrite::{one, reopen, resume, rewrite};
+use crate::{Floats, Variant};
 use webcl_ir::{Binary, Builder, Compare, Function, Input, Op, Query, Type, Value};
 
 fn ask(b: &mut Builder, query: Query) -> Value {
@@ -14,7 +14,7 @@ pub fn input(b: &mut Builder, input: Input) -> Value {
 
 /// Answers the queries that the variant decides. Those that remain ask for ids and numbers of groups, in
 /// the whole launch.
-pub fn answer_queries(function: &mut Function, variant: &Variant, sub_group_size: u32, fused_mad: bool) {
+pub fn answer_queries(function: &mut Function, variant: &Variant, sub_group_size: u32, floats: Floats) {
     if !function.body.any(&mut |inst| matches!(inst.op, Op::Query(_))) {
         return;
     }
@@ -22,7 +22,9 @@ pub fn answer_queries(function: &mut Function, variant: &Variant, sub_group_size
     rewrite(function, |b, inst, _| {
         let Op::Query(query) = inst.op else { return None };
         one(match query {
-            Query::FusedMad => Value::bool(fused_mad),
+            Query::FusedMad => Value::bool(floats.singles.fuses()),
+            Query::WidensHalves => Value::bool(floats.widens_halves),
+            Query::NarrowsHalves => Value::bool(floats.narrows_halves),
             Query::SubGroupSize => Value::u32(sub_group_size),
             Query::WorkDim => input(b, Input::WorkDim),
             Query::LocalSize(d) if variant.uneven => own_group_size(b, variant, d),

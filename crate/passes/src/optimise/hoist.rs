@@ -1,5 +1,6 @@
-//! Moves invariant loads, addresses of stores and loop bounds out of loops, with whatever they are computed
-//! from. A later compiler can move arithmetic itself, but cannot know which buffers are separate.
+//! Moves invariant loads, calls, addresses of stores and loop bounds out of loops, with whatever they are
+//! computed from. A later compiler can move arithmetic itself, but cannot know which buffers are separate, and
+//! leaves code that has branches where it is.
 //!
 //! The pass runs before any guard is removed, so a load that now runs where it did not is still safe.
 
@@ -13,7 +14,7 @@ pub fn run(module: &Module, function: &mut Function) {
         Op::Load(access) => {
             !access.volatile && access.object().is_some_and(|id| !written.contains(&Memory::of(module, id)))
         }
-        op => op.is_pure(),
+        op => op.is_pure() || matches!(op, Op::Call(_)),
     };
     block(&mut function.body, &is_movable);
 }
@@ -39,7 +40,7 @@ fn take_invariants(body: &mut Block, is_movable: &impl Fn(&Inst) -> bool) -> Vec
     let mut wanted: FxHashSet<Reg> = FxHashSet::default();
     for inst in body.insts.iter().rev() {
         let invariant = inst.results.first().is_some_and(|reg| !varying.contains(reg));
-        if invariant && matches!(inst.op, Op::Load(_)) {
+        if invariant && matches!(inst.op, Op::Load(_) | Op::Call(_)) {
             wanted.extend(&inst.results);
         }
         let is_moved = inst.results.iter().any(|reg| wanted.contains(reg));

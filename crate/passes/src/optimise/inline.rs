@@ -48,12 +48,16 @@ impl Summary {
     /// With `loops_end`, the function's loops are known to end soon.
     pub fn of(module: &Module, function: &Function, capabilities: &Capabilities, loops_end: bool) -> Summary {
         let is_pointer = |&reg| function.regs[reg].ty.is_pointer();
+        let objects = usage::objects(function);
+        let privates =
+            objects.iter().map(|&id| &module.objects[id]).filter(|object| object.is_private_variable());
+        let private_bytes: u64 = privates.map(|object| u64::from(object.size).next_multiple_of(16)).sum();
         let must_inline = function.body.params.iter().any(is_pointer)
             || function.returns.iter().any(|ty| ty.is_pointer())
-            || usage::objects(function).iter().any(|&id| match module.objects[id].space {
-                Space::Private => module.objects[id].size > capabilities.max_private_bytes,
-                space => space != Space::Constant,
-            })
+            || private_bytes > capabilities.max_private_bytes.into()
+            || objects
+                .iter()
+                .any(|&id| !matches!(module.objects[id].space, Space::Private | Space::Constant))
             || function.body.any(&mut |inst| match inst.op {
                 Op::Query(_) | Op::Input(_) | Op::Barrier { .. } | Op::Fence | Op::Print(_) => true,
                 Op::Check(_) | Op::Invoke(_) | Op::Vote | Op::Collective(_) => true,

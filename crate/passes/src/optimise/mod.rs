@@ -8,6 +8,7 @@ pub mod fold;
 pub(crate) mod hoist;
 pub(crate) mod inline;
 pub(crate) mod outline;
+pub(crate) mod retries;
 pub mod ssa;
 pub(crate) mod tables;
 pub(crate) mod unroll;

@@ -228,6 +228,7 @@ impl Dispatch<'_> {
     pub fn input(&self, input: Input) -> u32 {
         match (input, self.metering) {
             (Input::FirstGroup(dimension), _) => self.slice.first[usize::from(dimension)],
+            (Input::DispatchWidth, _) => self.slice.groups[0],
             (Input::PrintSize, _) => self.printf.map_or(0, |buffer| buffer.size),
             (Input::Meter(meter), Some(Metering { status_at, serial, meters, .. })) => match meter {
                 Meter::Chunk => meters.chunk,

@@ -12,7 +12,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use webcl_ir::{Diagnostic, Module};
 use webcl_passes::watchdog::{Watch, Watched};
-use webcl_passes::{Passed, Prepared, Settings, Variant};
+use webcl_passes::{Passed, Prepared, Settings, Tuning, Variant};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -94,8 +94,18 @@ pub trait Backend: Any {
     fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a>;
     /// Decides how the arguments reach the kernel. The last way that it gives to `prepare` is its choice.
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()>;
-    /// `module` is what `prepared` was finished as.
-    fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic>;
+    /// `module` is what `prepared` was finished as, with this `tuning`.
+    fn compile(
+        &self,
+        prepared: &Prepared,
+        module: Module,
+        tuning: &Tuning,
+        watch: Watch,
+    ) -> Result<Compiled, Diagnostic>;
+    /// Gives the fewest work-items with which a launch gains from [`Tuning::may_jam`], if any does.
+    fn least_items_to_jam(&self, _: &Prepared) -> Option<u32> {
+        None
+    }
     /// Tells whether a kernel has a binding to spare for the watchdog's gate.
     fn can_gate(&self, _: &Candidate) -> bool {
         true

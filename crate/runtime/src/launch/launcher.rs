@@ -153,8 +153,10 @@ impl Launcher {
             || attempt == Attempt::Continued
             || plan.width.min(most_printing) < grid.group_count();
         let watch = Watch { mode, every_loop };
-        let compile =
-            |sliced| variant.tune(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced);
+        let may_jam = mode != Mode::Start && variant.gains_from_jamming(grid, &work, self.eager);
+        let compile = |sliced| {
+            variant.tune(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced, may_jam)
+        };
         let mut code = compile(sliced)?;
         let most_spilling = spill::most_groups(code.spill_bytes);
         if most_spilling < grid.group_count() {

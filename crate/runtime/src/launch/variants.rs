@@ -23,6 +23,8 @@ const MAX_ANALYSES: usize = 1024;
 const MAX_PROOFS: usize = 3;
 /// Guards cost too little to be worth a proof, in a launch of fewer units than this.
 pub const TINY_LAUNCH: f64 = 2e6;
+/// Jamming saves little of the time of a work-item that does more units than this.
+const MAX_JAMMED_UNITS: f64 = 8192.0;
 
 /// The variants that were used most recently, by executable, kernel and variant, each with the time of that use.
 #[derive(Default)]
@@ -67,6 +69,7 @@ pub struct PreparedVariant {
     /// This tells, for each argument, whether the code stores through it, whatever its `const` says.
     pub writes: Vec<bool>,
     pub print_bound: Option<PrintBound>,
+    least_items_to_jam: Option<u32>,
     probe: Probe,
     /// This analysis holds for every launch.
     general: Rc<Analysis>,
@@ -111,6 +114,7 @@ impl PreparedVariant {
         Ok(PreparedVariant {
             writes,
             print_bound: PrintBound::of(&prepared),
+            least_items_to_jam: backend.least_items_to_jam(&prepared),
             general: Rc::new(probe.run(&prepared, &|_| None)),
             probe,
             analyses: RefCell::default(),
@@ -152,6 +156,12 @@ impl PreparedVariant {
         (work, proofs.last().cloned())
     }
 
+    /// Tells whether an unwatched launch should be jammed. On an `eager` device, any should that can.
+    pub fn gains_from_jamming(&self, grid: &Grid, work: &Work, eager: bool) -> bool {
+        let gains = |least: u32| grid.item_count() >= least.into() && work.likely <= MAX_JAMMED_UNITS;
+        self.least_items_to_jam.is_some_and(|least| eager || gains(least))
+    }
+
     fn analysis(&self, call: KernelCall) -> Rc<Analysis> {
         let input = |input| call.input(input);
         let key = self.probe.inputs.iter().filter_map(|&each| input(each)).collect();
@@ -170,21 +180,26 @@ impl PreparedVariant {
         proved: Option<&Proved>,
         watch: Watch,
         sliced: bool,
+        may_jam: bool,
     ) -> Result<Rc<TunedCode>> {
         let nothing_proved = Proved::default();
         let proved = proved.unwrap_or(&nothing_proved);
         let sliced = sliced || self.prepared().variant.sliced;
         let suits = |known: &&Rc<TunedCode>| {
-            known.tuning.proved == *proved && known.watch == watch && known.tuning.sliced >= sliced
+            known.tuning.proved == *proved
+                && known.watch == watch
+                && known.tuning.sliced >= sliced
+                && known.tuning.may_jam == may_jam
         };
         let mut all = self.tuned.borrow_mut();
         if let Some(found) = all.iter().find(suits) {
             return Ok(found.clone());
         }
-        let tuning = Tuning { proved: proved.clone(), sliced };
+        let tuning = Tuning { proved: proved.clone(), sliced, may_jam };
         let module = self.prepared().finish(&tuning, &mut verify_in_debug);
-        let Compiled { code, watched, spill_bytes, warnings } =
-            backend.compile(self.prepared(), module, watch).map_err(|fault| refusal(executable, &fault))?;
+        let Compiled { code, watched, spill_bytes, warnings } = backend
+            .compile(self.prepared(), module, &tuning, watch)
+            .map_err(|fault| refusal(executable, &fault))?;
         executable.add_reports(&warnings);
         let compiled = Rc::new(TunedCode { tuning, watch, code, watched, spill_bytes });
         all.push(compiled.clone());
@@ -199,6 +214,6 @@ impl PreparedVariant {
         start: &TunedCode,
     ) -> Result<Rc<TunedCode>> {
         let watch = Watch { mode: Mode::Resume, ..start.watch };
-        self.tune(backend, executable, Some(&start.tuning.proved), watch, start.tuning.sliced)
+        self.tune(backend, executable, Some(&start.tuning.proved), watch, start.tuning.sliced, false)
     }
 }

@@ -4,6 +4,7 @@ mod division;
 mod events;
 mod failures;
 mod host;
+mod jamming;
 mod language;
 mod launches;
 mod layers;

@@ -30,16 +30,17 @@ fn vector_loads_and_stores_that_fit_become_vectors() {
 
 #[test]
 fn bytes_that_fill_a_word_need_no_atomics() {
-    let source = |bytes| {
+    let source = |bytes, step| {
         format!(
             "kernel void k(global uchar *from, global uchar *to) {{
-                 int i = {bytes} * get_global_id(0);
+                 int i = {step} * get_global_id(0);
                  for (int c = 0; c < {bytes}; c++) to[i + (c + 2) % {bytes}] = ~from[i + c];
              }}"
         )
     };
-    assert!(!shader_of(&source(4)).contains("atomic"));
-    assert!(shader_of(&source(3)).contains("atomic"));
+    assert!(!shader_of(&source(4, 4)).contains("atomic"));
+    assert!(!shader_of(&source(3, 3)).contains("atomic"), "four work-items fill three words");
+    assert!(shader_of(&source(3, 4)).contains("atomic"));
 }
 
 /// A load that is added to a checksum, or a store of that checksum, at this byte of the work-item's room.
@@ -68,7 +69,8 @@ fn steps(rng: &mut Rng) -> Vec<Step> {
     steps
 }
 
-fn source(rng: &mut Rng, steps: &[Step]) -> String {
+/// With `is_skewed`, all the rooms start as many bytes later as the last entry of `sums` says.
+fn source(rng: &mut Rng, steps: &[Step], is_skewed: bool) -> String {
     let is_varied = rng.u8(..3) == 0;
     let lines = steps.iter().map(|&Step { stores, size, byte }| {
         let ty = ["uchar", "ushort", "uint", "ulong"][size.ilog2() as usize];
@@ -86,7 +88,9 @@ fn source(rng: &mut Rng, steps: &[Step]) -> String {
     format!(
         "kernel void k(global uchar *p, global uchar *same, global uint *sums) {{
              int i = get_global_id(0);
-             uint sum = i;
+             uint sum = i, skew = {is_skewed} ? sums[{ITEMS}] : 0;
+             p += skew;
+             same += skew;
              {}
              sums[i] = sum;
          }}",
@@ -117,14 +121,18 @@ fn accesses_in_any_order_do_what_they_would_one_by_one() {
     for seed in 0..400 {
         let rng = &mut Rng::with_seed(seed);
         let steps = steps(rng);
-        let source = source(rng, &steps);
+        let is_skewed = rng.bool();
+        let source = source(rng, &steps, is_skewed);
+        let widest = steps.iter().map(|step| step.size).max().unwrap();
+        let skew = if is_skewed { widest * rng.usize(..4) } else { 0 };
         let missing = if rng.u8(..4) == 0 { rng.usize(..ROOM) } else { 0 };
-        let mut bytes: Vec<u8> = (missing..ITEMS * ROOM).map(|_| rng.u8(..)).collect();
+        let mut bytes: Vec<u8> = (missing..skew + ITEMS * ROOM).map(|_| rng.u8(..)).collect();
         let buffer = host.queue.context().create_buffer_from(&bytes).unwrap();
-        let sums = host.zeros(ITEMS as u64);
+        let sums = host.buffer([skew as u32; ITEMS + 1]);
         let args = [Arg::Buffer(&buffer), Arg::Buffer(&buffer), Arg::Buffer(&sums)];
         host.launch(&kernel(&source), &args, Range::new(&[ITEMS as u64]));
-        let expected: Vec<u32> = (0..ITEMS).map(|item| play(&steps, item, &mut bytes)).collect();
+        let played = (0..ITEMS).map(|item| play(&steps, item, &mut bytes[skew..]));
+        let expected: Vec<u32> = played.chain([skew as u32]).collect();
         assert_eq!((host.words(&sums), host.try_bytes(&buffer).unwrap()), (expected, bytes), "{source}");
     }
 }

@@ -5,7 +5,8 @@
 //!   They have 64 bits if any atomic does.
 //! - It has vectors if each access is at a known component and each store covers whole elements. On Metal and
 //!   Direct3D a store to one component may rewrite the others.
-//! - It has floats only if nothing but floats is accessed, so that other data keeps its bits.
+//! - It has floats only if nothing but floats is accessed, so that other data keeps its bits, or if
+//!   floats are added atomically.
 
 use std::collections::BTreeMap;
 use webcl_ir::order::gather;
@@ -186,8 +187,10 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
     };
     let is_words = atomic || matches!(first.storage, Storage::Argument { .. });
     let components = [4, 2].into_iter().find(|components| !is_words && suits(4 * components)).unwrap_or(1);
-    let floats =
-        !is_words && all().all(|access| access.ty == Type::F32 && covers(access, 4)) && is_printable(first);
+    let floats = all().any(|access| matches!(access.op, Op::Atomic(Atomic::FAdd, _)))
+        || !is_words
+            && all().all(|access| access.ty == Type::F32 && covers(access, 4))
+            && is_printable(first);
     let has = |wanted: [Atomic; 2]| {
         all().any(|access| matches!(access.op, Op::Atomic(op, _) if wanted.contains(&op)))
     };

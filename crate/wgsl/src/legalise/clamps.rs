@@ -81,7 +81,7 @@ impl Clamper<'_> {
                 let last =
                     length.saturating_sub(steps[&key].iter().fold(0, |most, &step| step.max(most)) + 1);
                 let components = 16 / self.arrays.all[&object].element_bytes();
-                let zeros = self.residues.get(base).trailing_zeros().min(components.ilog2());
+                let zeros = self.residues.zeros(base).min(components.ilog2());
                 let base = *clamped.entry(key).or_insert_with(|| {
                     if zeros == 0 {
                         return emit(Binary::UMin, base, last);

@@ -39,6 +39,7 @@ pub fn run(module: &Module, function: &mut Function, splits_fma: bool) {
         written: usage::written(module, function),
         read: FxHashSet::default(),
         negations: SecondaryMap::new(),
+        roundings: SecondaryMap::new(),
         leaves: EntitySet::new(),
         unknown: EntitySet::new(),
     };
@@ -88,6 +89,8 @@ struct Pass<'a> {
     read: FxHashSet<Memory>,
     /// Each negation maps to its operand.
     negations: SecondaryMap<Reg, Option<Value>>,
+    /// Each rounding to an integer maps to its kind and operand.
+    roundings: SecondaryMap<Reg, Option<(Unary, Value)>>,
     /// A driver can see no arithmetic behind these floats.
     leaves: EntitySet<Reg>,
     /// These depend on memory or on the launch, so a driver cannot find them to be constant on any path.
@@ -110,6 +113,15 @@ impl Pass<'_> {
             Op::Binary(Binary::FMul) => one(self.fma(b, args[0], args[1], Value::float(to?, -0.0))),
             Op::Mad | Op::Fma => one(self.fma(b, args[0], args[1], args[2])),
             Op::Unary(Unary::FNeg) => one(self.negate(b, args[0])),
+            Op::Unary(op @ (Unary::Floor | Unary::Ceil | Unary::Trunc | Unary::Rint)) => {
+                self.roundings[inst.results[0]] = Some((op, args[0]));
+                self.with_opaque_operands(b, inst, args)
+            }
+            Op::Unary(op @ Unary::NarrowToHalf) => {
+                let operand = self.opaque(b, args[0]);
+                let narrowed = b.unary(op, operand);
+                one(self.opaque(b, narrowed))
+            }
             Op::Compare(test) if test.is_float() => {
                 let operands = self.operands(b, args, is_special);
                 let holds = b.value(inst.op, &operands, Type::Bool);
@@ -193,6 +205,13 @@ impl Pass<'_> {
             }
             Convert::SToF | Convert::UToF | Convert::Bitcast if !self.is_unknown(value) => {
                 self.opaque(b, value)
+            }
+            // A GPU rounds and converts in one instruction, so nothing may come between the two.
+            Convert::FToS | Convert::FToU
+                if let Some((rounding, unrounded)) = value.reg().and_then(|reg| self.roundings[reg]) =>
+            {
+                let hidden = self.opaque(b, unrounded);
+                b.unary(rounding, hidden)
             }
             Convert::FToS | Convert::FToU if !self.is_leaf(value) => self.opaque(b, value),
             _ => return None,

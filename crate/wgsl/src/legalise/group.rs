@@ -3,8 +3,8 @@
 
 use crate::{MAX_LOCAL_ITEMS, Target};
 use webcl_ir::{
-    Binary, Block, Builder, Compare, Diagnostic, Function, Inst, Kernel, Module, Op, Query, Reg, Space,
-    Storage, Type, Value, Values,
+    Binary, Block, Builder, Compare, Diagnostic, Function, Inst, Kernel, Module, Op, Query, Reg, Type, Value,
+    Values,
 };
 use webcl_passes::clone::Cloner;
 use webcl_passes::collectives::Arrangement;
@@ -49,11 +49,11 @@ impl Group {
 
     /// Lays the group out along x for the device's subgroups, if each of the kernel's sub-groups then lies
     /// within one.
-    pub fn on_subgroups(self, kernel: &Kernel, target: &Target) -> Group {
+    pub fn on_subgroups(self, sub_group_size: u32, target: &Target) -> Group {
         let items = self.invocations();
         let fits = self.items_per_invocation == 1 && items <= target.max_workgroup_size[0];
         match target.subgroups {
-            Some(lanes) if fits && lanes.min_lanes >= kernel.sub_group_size() => {
+            Some(lanes) if fits && lanes.min_lanes >= sub_group_size => {
                 Group { size: [items, 1, 1], max_lanes: Some(lanes.max_lanes), ..self }
             }
             _ => self,
@@ -117,7 +117,7 @@ impl Group {
         let mut cloners: Vec<Cloner> = (0..self.items_per_invocation).map(|_| Cloner::default()).collect();
         for id in usage::objects(entry) {
             let object = module.objects[id].clone();
-            if object.space == Space::Private && object.storage == Storage::Variable {
+            if object.is_private_variable() {
                 cloners[1..]
                     .iter_mut()
                     .for_each(|cloner| _ = cloner.objects.insert(id, module.objects.push(object.clone())));

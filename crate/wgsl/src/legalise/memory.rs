@@ -252,11 +252,7 @@ impl Site<'_> {
                 b.binary(Binary::Or, kept, bits)
             });
         } else if self.array.atomic {
-            // Clearing only the bits that are to be zero means that work-items which store the same
-            // value never disturb each other, nor anyone reading. A load and an exclusive or would.
-            let kept = b.binary(Binary::Or, others, bits);
-            self.update(b, Atomic::And, word.0, &[kept]);
-            self.update(b, Atomic::Or, word.0, &[bits]);
+            store_bits_atomically(b, self.at(0), [word.0, self.guard], bits, covered);
         } else {
             let old = self.load_element(b, word.0)[word.1 as usize];
             let kept = b.binary(Binary::And, old, others);
@@ -266,7 +262,7 @@ impl Site<'_> {
     }
 
     fn update(&self, b: &mut Builder, op: Atomic, index: Value, operands: &[Value]) -> Value {
-        b.value(Op::Atomic(op, self.at(0)), &[&[index, self.guard], operands].concat(), self.word())
+        b.value(Op::Atomic(op, self.at(0)), &[&[index, self.guard], operands].concat(), self.array.ty)
     }
 
     fn atomic(&self, b: &mut Builder, op: Atomic, operands: &[Value]) -> Value {
@@ -274,7 +270,7 @@ impl Site<'_> {
         let word = self.word();
         let Piece { word: (index, _), shift, .. } = self.pieces(b, ty, 1)[0];
         let has_other_sign = matches!(op, Atomic::SMin | Atomic::SMax) && !self.array.signed;
-        if ty == word && !has_other_sign {
+        if ty == self.array.ty && !has_other_sign {
             return self.update(b, op, index, operands);
         }
         // WGSL gives an array only one kind of atomic, and this is another.
@@ -314,6 +310,22 @@ impl Site<'_> {
         b.jump(Op::Continue(label), &[seen]);
         let body = Block { params: vec![whole], ..b.close() };
         b.construct(Op::Loop(label, Unroll::Never), &guess, vec![body], &[self.word()])[0]
+    }
+}
+
+/// Stores `bits` to the `covered` bits of a word. Clearing only those that are to be zero means that work-items
+/// which store the same value never disturb each other, nor anyone reading. A load and an exclusive or would.
+pub fn store_bits_atomically(
+    b: &mut Builder,
+    access: Access,
+    [index, guard]: [Value; 2],
+    bits: Value,
+    covered: Value,
+) {
+    let others = b.unary(Unary::Not, covered);
+    let kept = b.binary(Binary::Or, others, bits);
+    for (op, operand) in [(Atomic::And, kept), (Atomic::Or, bits)] {
+        b.value(Op::Atomic(op, access), &[index, guard, operand], b.type_of(bits));
     }
 }
 

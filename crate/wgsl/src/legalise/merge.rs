@@ -1,7 +1,6 @@
 //! Merges neighbouring loads and stores into wider ones, and shows their alignment in their strides.
 //!
-//! `arrays` can then give vectors to a buffer that is reached by `vload4`, and plain words to one whose bytes are
-//! stored four at a time. Each memory is cut into *windows* of the widest element that this achieves for it.
+//! `arrays` can then give vectors to a buffer that is reached by `vload4`. Each memory is cut into *windows* of the widest element that this achieves for it.
 //! Accesses merge within a window, in one basic block, and only under the same guard.
 
 use super::residues::Residues;
@@ -196,13 +195,13 @@ impl<'a> Planner<'a> {
     }
 
     fn access(&mut self, inst: &'a Inst, access: Access) {
-        let Addressing::Element { object, stride, offset } = access.addressing else { return };
+        let Addressing::Element { object, stride, .. } = access.addressing else { return };
+        let Some(address) = self.residues.address(inst) else { return };
         let module = self.module;
         let memory = Memory::of(self.module, object);
         let widest = if module.objects[object].space == Space::Private { WORD } else { 4 * WORD };
         let first_try = Candidate { width: widest, refuted: false, needed: false };
         let Candidate { width, refuted, .. } = self.widths.entry(memory).or_insert(first_try);
-        let index = self.residues.get(inst.args[0]);
         let width = *width;
         if access.volatile || matches!(inst.op, Op::Atomic(..)) {
             *refuted = true;
@@ -210,14 +209,13 @@ impl<'a> Planner<'a> {
         }
         let stores = matches!(inst.op, Op::Store(_));
         let (ty, components) = self.function.components(inst);
-        let byte = index.constant.wrapping_mul(stride).wrapping_add(offset);
-        let window = Window { object, base: index.base, stride, width, number: byte / width };
-        let start = byte % width;
+        let window = Window { object, base: address.base, stride, width, number: address.constant / width };
+        let start = address.constant % width;
         let member = Member { inst, position: self.position, start, end: start + components * ty.bytes() };
         let conflicts = |cluster: &Cluster| {
             (stores || cluster.stores()) && Memory::of(module, cluster.window.object) == memory
         };
-        let is_aligned = index.zeros + stride.trailing_zeros() >= width.trailing_zeros();
+        let is_aligned = address.zeros >= width.trailing_zeros();
         *refuted |= !is_aligned;
         if !is_aligned || member.end > width {
             self.runs.extend(is_aligned.then(|| Cluster { window, ty, members: vec![member], taken: 0 }));

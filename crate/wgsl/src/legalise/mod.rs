@@ -8,36 +8,50 @@
 
 mod arrays;
 mod clamps;
+mod conditions;
 mod counting;
 mod exits;
 mod fast_math;
 mod floats;
 mod group;
+mod jam;
 mod memory;
 mod merge;
 mod narrow;
 mod pairs;
+mod prefetch;
 mod residues;
 mod spill;
+mod subword;
+mod switches;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod wide;
+mod widen;
 
 use crate::Target;
 pub use arrays::{Array, Arrays, INLINE_TABLE_BYTES, words};
 pub use group::Group;
+pub use jam::least_items as least_items_to_jam;
 pub use spill::{MAX_SPILL_BYTES, VOTE_BYTES, may_spill};
-use webcl_ir::{Diagnostic, Function, Module};
+use webcl_ir::{Diagnostic, Function, Module, SUB_GROUP_SIZES};
 use webcl_passes::rewrite::each_function;
 use webcl_passes::watchdog::{self, Mode, Watch, Watched};
 use webcl_passes::{
-    Capabilities, Observer, Safety, Variant, collectives, dce, demote, predicate, ranges, tidy,
+    Capabilities, Safety, Variant, collectives, dce, demote, predicate, ranges, tidy, verify_in_debug,
 };
+
+/// WGSL promises a function 8,192 bytes of variables. Arrays may take six shares of eight. Scalars have one more
+/// and what the arrays leave, and the last is for the flags of `exits`.
+const SHARES_OF_ARRAYS: u32 = 6;
+pub const MAX_PRIVATE_BYTES: u32 = 8192 / 8 * SHARES_OF_ARRAYS;
 
 pub struct Legal {
     pub module: Module,
     pub arrays: Arrays,
     pub group: Group,
+    pub groups_per_workgroup: u32,
     pub warnings: Vec<Diagnostic>,
     pub watched: Watched,
 }
@@ -45,29 +59,52 @@ pub struct Legal {
 pub fn run(
     mut module: Module,
     variant: &Variant,
-    group: Group,
     target: &Target,
     safety: Safety,
     watch: Watch,
-    observer: Observer,
+    may_jam: bool,
 ) -> Result<Legal, Diagnostic> {
+    let observer = verify_in_debug;
     let entry = module.kernels[0].function;
+    let mut group = Group::new(&module.kernels[0], variant.local_size, target)?;
     let capabilities = target.capabilities();
-    let mut on_entry = |module: &mut Module, name, pass: &mut dyn FnMut(&mut Module, &mut Function)| {
+    let on_entry = |module: &mut Module, name, pass: &mut dyn FnMut(&mut Module, &mut Function)| {
         let mut function = std::mem::take(&mut module.functions[entry]);
         pass(module, &mut function);
         observer(name, module, &function);
         module.functions[entry] = function;
     };
+    let is_unwatched = matches!(watch.mode, Mode::Off | Mode::Gated);
+    let has_collectives = module.functions[entry].body.any(&mut collectives::is_collective);
+    if has_collectives {
+        group = group.on_subgroups(module.kernels[0].sub_group_size(), target);
+    }
+    on_entry(&mut module, "conditions", &mut |_, f| conditions::run(f));
+    let mut is_jammed = false;
+    on_entry(&mut module, "jam", &mut |module, f| {
+        is_jammed = may_jam && jam::run(module, f, group.local_size)
+    });
+    // Later passes add workgroup memory of their own, and widening must never force a spill.
+    on_entry(&mut module, "widen", &mut |module, f| widen::run(module, f, target.max_workgroup_bytes / 2));
+    on_entry(&mut module, "subword", &mut |module, f| {
+        let size = if has_collectives { module.kernels[0].sub_group_size() } else { SUB_GROUP_SIZES[0] };
+        let on_subgroups = group.on_subgroups(size, target);
+        let can_shuffle = is_unwatched && on_subgroups.max_lanes.is_some();
+        if subword::run(module, f, can_shuffle.then_some(size)) {
+            module.kernels[0].required_sub_group_size = Some(size);
+            group = on_subgroups;
+        }
+    });
     on_entry(&mut module, "merge", &mut |module, f| merge::run(module, f));
+    on_entry(&mut module, "prefetch", &mut |module, f| prefetch::run(module, f));
     on_entry(&mut module, "flatten-group", &mut |_, f| group.flatten(f));
     let mut spilled = Ok(());
     on_entry(&mut module, "spill-private", &mut |module, f| {
-        spilled = spill::private(module, f, group.id_range().iter().product(), target);
+        spilled = spill::private(module, f, group, target);
     });
     spilled?;
     // The watchdog can suspend a sub-group only with its whole group, so it must see the collectives.
-    let lane_votes = group.max_lanes.filter(|_| matches!(watch.mode, Mode::Off | Mode::Gated));
+    let lane_votes = group.max_lanes.filter(|_| is_unwatched);
     let lower_collectives =
         &mut |module: &mut Module, f: &mut Function| collectives::run(module, f, group.arrangement());
     on_entry(&mut module, "predicate", &mut |module, f| {
@@ -121,10 +158,14 @@ pub fn run(
             clamps::run(module, f, &arrays);
             dce::run(f);
         }
+        switches::run(f);
         demote::run(f);
+        let scalar_bytes = target.max_private_bytes / SHARES_OF_ARRAYS * (SHARES_OF_ARRAYS + 1);
+        variables::run(f, scalar_bytes.saturating_sub(spill::private_bytes(module, f)));
         exits::run(f);
         observer("exits", module, f);
         counting::run(f);
     });
-    Ok(Legal { module, arrays, group, warnings, watched })
+    let groups_per_workgroup = if is_jammed { jam::ITEMS as u32 } else { 1 };
+    Ok(Legal { module, arrays, group, groups_per_workgroup, warnings, watched })
 }

@@ -4,8 +4,10 @@
 //! The buffer holds what earlier dispatches left, and `zero_init` has put a `Zero` before every access that could see
 //! that. A suspended work-item finds its private arrays where it left them.
 
+use super::Group;
 use crate::Target;
 use std::collections::BTreeMap;
+use webcl_ir::order::sort_by_number;
 use webcl_ir::{
     Access, Addressing, Binary, Builder, Compare, Diagnostic, Function, Inst, Module, Object, ObjectId, Op,
     Query, Shape, Space, Span, Storage, Type, Value, Values,
@@ -26,36 +28,53 @@ fn room_for(object: &Object) -> u32 {
     object.size.max(1).next_multiple_of(ALIGNMENT)
 }
 
-fn is_too_large(object: &Object, target: &Target) -> bool {
-    object.space == Space::Private
-        && object.storage == Storage::Variable
-        && object.size > target.max_private_bytes
+fn private_arrays(module: &Module, function: &Function) -> Vec<ObjectId> {
+    usage::objects(function).into_iter().filter(|&id| module.objects[id].is_private_variable()).collect()
+}
+
+pub fn private_bytes(module: &Module, function: &Function) -> u32 {
+    private_arrays(module, function)
+        .iter()
+        .fold(0, |sum, &id| sum.saturating_add(room_for(&module.objects[id])))
+}
+
+/// Chooses the private arrays that must move. An invocation has the others once for each of its work-items.
+fn choose_private(module: &Module, entry: &Function, group: Group, target: &Target) -> Vec<ObjectId> {
+    let mut arrays = private_arrays(module, entry);
+    sort_by_number(&mut arrays, |&id| module.objects[id].size.into());
+    let mut room = Some(target.max_private_bytes / group.items_per_invocation);
+    arrays.retain(|&id| {
+        room = room.and_then(|room| room.checked_sub(room_for(&module.objects[id])));
+        room.is_none()
+    });
+    arrays
 }
 
 fn local_arrays(module: &Module, entry: &Function) -> Vec<ObjectId> {
     usage::objects(entry).into_iter().filter(|&id| module.objects[id].space == Space::Local).collect()
 }
 
-/// Returns whether a kernel that has yet to be legalised may need the buffer, in a group of so many work-items.
-pub fn may_spill(module: &Module, entry: &Function, items: u32, target: &Target) -> bool {
+/// Returns whether a kernel that has yet to be legalised may need the buffer.
+pub fn may_spill(module: &Module, entry: &Function, group: Group, target: &Target) -> bool {
+    let items = group.id_range().iter().product();
     let own = local_arrays(module, entry).into_iter().map(|id| u64::from(room_for(&module.objects[id])));
     let mut bytes = own.sum::<u64>() + u64::from(VOTE_BYTES);
     if entry.body.any(&mut collectives::is_collective) {
         bytes += u64::from(collectives::scratch_bytes(items, module.kernels[0].sub_group_size()));
     }
-    bytes > target.max_workgroup_bytes.into()
-        || usage::objects(entry).into_iter().any(|id| is_too_large(&module.objects[id], target))
+    bytes > target.max_workgroup_bytes.into() || !choose_private(module, entry, group, target).is_empty()
 }
 
-/// Moves the private arrays that are too large. A group has so many `items`, counting any spare ones.
+/// Moves the private arrays that do not fit.
 pub fn private(
     module: &mut Module,
     entry: &mut Function,
-    items: u32,
+    group: Group,
     target: &Target,
 ) -> Result<(), Diagnostic> {
     let mut room = Room::default();
-    for id in usage::objects(entry).into_iter().filter(|&id| is_too_large(&module.objects[id], target)) {
+    let items: u32 = group.id_range().iter().product();
+    for id in choose_private(module, entry, group, target) {
         let object = &module.objects[id];
         room.add(id, object);
         let group_bytes = u64::from(room.bytes) * u64::from(items);
@@ -148,7 +167,7 @@ fn check_local_limit(module: &Module, arrays: &[ObjectId], target: &Target) -> R
 fn choose_local(module: &Module, mut arrays: Vec<ObjectId>, available: u32) -> Room {
     let size = |&id: &ObjectId| room_for(&module.objects[id]);
     let excess = arrays.iter().map(size).sum::<u32>().saturating_sub(available);
-    arrays.sort_by_key(size);
+    sort_by_number(&mut arrays, |id| size(id).into());
     let mut room = Room::default();
     while room.bytes < excess {
         let too_small = arrays.partition_point(|id| room.bytes + size(id) < excess);

@@ -1,6 +1,9 @@
 //! Runs single legalisers on the IR text in `tests/ir`, for a target with no 64-bit types.
 
-use super::{Arrays, clamps, exits, fast_math, floats, memory, merge, narrow, pairs, wide};
+use super::{
+    Arrays, clamps, conditions, exits, fast_math, floats, memory, merge, narrow, pairs, prefetch, subword,
+    wide, widen,
+};
 use std::path::Path;
 use webcl_ir::{Function, Module, text_tests};
 use webcl_passes::{Floats, Variant, dce, tidy};
@@ -25,6 +28,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
             let arrays = plan_arrays(module, f);
             clamps::run(module, f, &arrays);
         }
+        "conditions" => conditions::run(f),
         "exits" => exits::run(f),
         "fast-math" => {
             fast_math::run(module, f, false);
@@ -39,6 +43,12 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         "merge" => merge::run(module, f),
         "narrow" => narrow::run(f),
         "pairs" => pairs::run(f),
+        "prefetch" => prefetch::run(module, f),
+        "subword" => _ = subword::run(module, f, None),
+        "widen" => {
+            widen::run(module, f, u32::MAX);
+            tidy(module, f);
+        }
         "wide" => on_module(module, f, |module| wide::run(module, false)),
         _ => panic!("no legaliser is called {pass}"),
     }

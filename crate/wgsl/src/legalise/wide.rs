@@ -23,9 +23,10 @@ pub fn run(module: &mut Module, native: bool) {
                     let product = b.binary(Binary::Mul, x, y);
                     halves(b, product)[1]
                 }
+                (Op::Unary(Unary::Clz), Type::I32, _) if !native => leading_zeros(b, args[0]),
                 (Op::Unary(Unary::Neg), Type::I64, _) => b.binary(Binary::Sub, Value::zero(to), args[0]),
                 (Op::Unary(op @ (Unary::Clz | Unary::Popcount)), Type::I64, _) => {
-                    let count = count_bits(b, op, args[0]);
+                    let count = count_bits(b, op, args[0], native);
                     b.resize(count, to, false)
                 }
                 (Op::Convert(Convert::UToF), Type::I64, Type::F32) => to_float(b, args[0]),
@@ -80,13 +81,26 @@ fn join(b: &mut Builder, low: Value, high: Value) -> Value {
 }
 
 /// Returns the leading zeros or the set bits of a 64-bit value, as an `I32`.
-fn count_bits(b: &mut Builder, op: Unary, value: Value) -> Value {
+fn count_bits(b: &mut Builder, op: Unary, value: Value, native: bool) -> Value {
     let [low, high] = halves(b, value);
-    let of_low = b.unary(op, low);
-    let of_high = b.unary(op, high);
+    let [of_low, of_high] = [low, high]
+        .map(|half| if op == Unary::Clz && !native { leading_zeros(b, half) } else { b.unary(op, half) });
     let both = b.binary(Binary::Add, of_low, of_high);
     let high_is_zero = b.compare(Compare::Eq, high, Value::u32(0));
     if op == Unary::Clz { b.select(high_is_zero, both, of_high) } else { both }
+}
+
+/// Reads a word's leading zeros from the exponent of a float, where Tint would search for them in five steps.
+/// With the bit after the leading one cleared, the conversion cannot round up to a power of two.
+fn leading_zeros(b: &mut Builder, word: Value) -> Value {
+    let followers = b.binary_with(Binary::LShr, word, 1u32);
+    let others = b.unary(Unary::Not, followers);
+    let sparse = b.binary(Binary::And, word, others);
+    let float = b.convert(Convert::UToF, sparse, Type::F32);
+    let bits = b.bitcast(float, Type::I32);
+    let field = b.binary_with(Binary::LShr, bits, 23u32);
+    let zeros = b.binary(Binary::Sub, Value::u32(127 + 31), field);
+    b.binary_with(Binary::UMin, zeros, 32u32)
 }
 
 fn negate_if(b: &mut Builder, condition: Value, value: Value) -> Value {

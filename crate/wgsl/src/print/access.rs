@@ -112,7 +112,7 @@ impl Printer<'_> {
 
 fn atomic_function(op: Atomic) -> Option<&'static str> {
     Some(match op {
-        Atomic::Add => "atomicAdd",
+        Atomic::Add | Atomic::FAdd => "atomicAdd",
         Atomic::Sub => "atomicSub",
         Atomic::And => "atomicAnd",
         Atomic::Or => "atomicOr",

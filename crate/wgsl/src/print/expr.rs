@@ -2,7 +2,7 @@
 //! comes naturally, and is converted where an operation needs the other.
 
 use std::fmt::{self, Display, Formatter};
-use webcl_ir::{Binary, Compare, Convert, Type, Unary, Value, ValueInfo};
+use webcl_ir::{Binary, Compare, Convert, Type, Unary, Value, ValueInfo, decimal};
 
 /// A WGSL scalar type is one of the IR's types with a signedness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,8 +177,8 @@ fn float_literal(bits: u32) -> String {
         return format!("{FROM_BITS}({bits:#010x}u)");
     }
     let shortest = format!("{value:?}");
-    let survives =
-        shortest.parse().is_ok_and(|wide: f64| wide as f32 == value && wide.abs() <= f32::MAX.into());
+    let survives = decimal::parse(shortest.trim_start_matches('-'))
+        .is_some_and(|wide: f64| wide as f32 == value.abs() && wide <= f32::MAX.into());
     if survives { shortest + "f" } else { format!("{:?}f", f64::from(value)) }
 }
 
@@ -203,6 +203,12 @@ pub fn unary(op: Unary, a: Expr) -> Expr {
         Unary::Not => return Expr::prefix("~", &a),
         Unary::Neg | Unary::FNeg => return Expr::prefix("-", &a.signed(true)),
         Unary::Recip => return Expr::infix(&Expr::atom("1.0", a.scalar), "/", &a),
+        Unary::WidenHalf => {
+            return Expr::atom(format!("bitcast<u32>(unpack2x16float({}).x)", a.signed(false)), Scalar::U32);
+        }
+        Unary::NarrowToHalf => {
+            return Expr::atom(format!("pack2x16float(vec2(bitcast<f32>({a}), 0f))"), Scalar::U32);
+        }
         Unary::Clz => "countLeadingZeros",
         Unary::Popcount => "countOneBits",
         Unary::Reverse => "reverseBits",

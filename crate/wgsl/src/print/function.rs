@@ -11,9 +11,7 @@ use super::values::Values;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::{
-    Block, FuncId, Function, Inst, Lanes, ObjectId, Op, Query, Reg, Space, Storage, Type, Value, Var,
-};
+use webcl_ir::{Block, FuncId, Function, Inst, Lanes, ObjectId, Op, Query, Reg, Type, Value, Var};
 use webcl_passes::usage;
 
 /// Returns the declaration of a function, after that of its result type if it needs one.
@@ -83,7 +81,7 @@ impl Printer<'_> {
         }
         for id in usage::objects(self.function) {
             let object = &self.globals.legal.module.objects[id];
-            if object.space == Space::Private && object.storage == Storage::Variable {
+            if object.is_private_variable() {
                 let name = self.values.names.unique(&object.name);
                 self.values.line(format!("var {name}: {};", self.globals.array_type(id)));
                 self.privates.insert(id, name);
@@ -290,7 +288,10 @@ impl Printer<'_> {
             Op::Zero(id) => {
                 self.values.line(format!("{} = {}();", self.privates[&id], self.globals.array_type(id)))
             }
-            Op::Vote => self.values.bind(inst.results[0], Expr::call(VOTE, &operands, Scalar::BOOL)),
+            Op::Vote => {
+                let arguments = [operands[0].clone(), self.query(Query::LocalIndex)];
+                self.values.bind(inst.results[0], Expr::call(VOTE, &arguments, Scalar::BOOL));
+            }
             // Local memory is ordered whatever the flags say, as it is by vendors' barriers.
             Op::Barrier { global, .. } => {
                 self.values.statements.extend(global.then(|| Statement::line("storageBarrier();".into())));

@@ -11,6 +11,7 @@ use webcl_passes::usage;
 
 pub const VOTE: &str = "any_in_group";
 const BALLOT: &str = "ballot";
+const BALLOT_TYPE: &str = "Ballot";
 
 // Each built-in value has WGSL's name first, and then that of our parameter.
 pub const GLOBAL_ID: (&str, &str) = ("global_invocation_id", "global_id");
@@ -74,6 +75,7 @@ impl<'a> Globals<'a> {
             OPAQUE,
             VOTE,
             BALLOT,
+            BALLOT_TYPE,
         ];
         builtins.iter().chain(&own).for_each(|name| _ = names.unique(name));
         // The entry point has first pick of a name.
@@ -307,12 +309,19 @@ fn mul_high(a: u32, b: u32) -> u32 {
 ";
 
 const VOTE_DEFINITION: &str = "
-var<workgroup> ballot: u32;
+struct Ballot {
+    votes: atomic<u32>,
+    outcome: u32,
+}
 
-fn any_in_group(condition: bool) -> bool {
-    ballot = 0u;
+var<workgroup> ballot: Ballot;
+
+fn any_in_group(condition: bool, invocation: u32) -> bool {
+    if invocation == 0u { atomicStore(&ballot.votes, 0u); }
     workgroupBarrier();
-    if condition { ballot = 1u; }
-    return workgroupUniformLoad(&ballot) != 0u;
+    if condition { atomicStore(&ballot.votes, 1u); }
+    workgroupBarrier();
+    if invocation == 0u { ballot.outcome = atomicLoad(&ballot.votes); }
+    return workgroupUniformLoad(&ballot.outcome) != 0u;
 }
 ";

@@ -114,6 +114,7 @@ fn describe(kernel: &Kernel, input: Input) -> (String, Option<Source>) {
             (along("global_offset", dimension), Source::GlobalOffset { dimension })
         }
         Input::GlobalSize(dimension) => (along("global_size", dimension), Source::GlobalSize { dimension }),
+        Input::DispatchWidth => ("dispatch_width".into(), Source::DispatchWidth),
         Input::WorkDim => ("work_dim".into(), Source::WorkDim),
         Input::PrintSize => ("printf_bytes".into(), Source::PrintfSize),
         Input::Meter(meter) => (format!("{meter:?}").to_ascii_lowercase(), Source::Meter { meter }),

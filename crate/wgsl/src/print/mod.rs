@@ -70,7 +70,8 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
     let wgsl = whole.trim_start().to_owned();
     let total = wgsl.lines().count() as u32;
     let lines = code.spans.iter().map(|&(line, span)| (total + line - code.lines, span)).collect();
-    Ok(Shader { wgsl, layout, lines, warnings: legal.warnings, watched: legal.watched })
+    let Legal { groups_per_workgroup, warnings, watched, .. } = legal;
+    Ok(Shader { wgsl, layout, groups_per_workgroup, lines, warnings, watched })
 }
 
 fn mentions(function: &Function, ty: Type) -> bool {

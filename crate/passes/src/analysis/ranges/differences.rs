@@ -1,8 +1,9 @@
-//! Bounds the difference of two values more tightly than their intervals do. Two things show more: terms that
-//! both values have, as `base + 16` and `base` do, and a comparison of the two that a branch has made.
+//! Bounds the difference of two values more tightly than their intervals do. Three things show more: terms that
+//! both values have, as `base + 16` and `base` do, a comparison of the two that a branch has made, and a division
+//! that has rounded one to the other.
 
 use super::Ranges;
-use super::interval::{Interval, is_signed};
+use super::interval::{self, Interval, is_signed};
 use smallvec::{SmallVec, smallvec};
 use webcl_ir::{Binary, Compare, Op, Value};
 
@@ -82,6 +83,28 @@ impl Ranges<'_> {
             (exact != whole && exact.low <= exact.high).then(|| exact.read_as(ty, true))
         });
         each.reduce(|signed, unsigned| signed.intersection(unsigned).unwrap_or(signed))
+    }
+
+    /// Returns the interval of `x - y`, if `y` is `x / n * n`.
+    pub(super) fn remainder(&self, x: Value, y: Value) -> Option<Interval> {
+        let ty = self.function.type_of(x);
+        let power = |count: Value| Some(Value::of(ty, 1 << (count.bits()? % u64::from(ty.bits()))));
+        let factors = match self.definition(y)? {
+            (Op::Binary(Binary::Mul), a, b) => [(a, b), (b, a)],
+            (Op::Binary(Binary::Shl), a, count) => [(a, power(count)?); 2],
+            _ => return None,
+        };
+        factors.into_iter().find_map(|(quotient, factor)| {
+            let (Op::Binary(op), dividend, by) = self.definition(quotient)? else { return None };
+            let (op, divisor) = match op {
+                Binary::SDiv => (Binary::SRem, by),
+                Binary::UDiv => (Binary::URem, by),
+                Binary::LShr | Binary::AShr => (Binary::URem, power(by)?),
+                _ => return None,
+            };
+            let is_remainder = dividend == x && divisor == factor && self.of(divisor).low > 0;
+            is_remainder.then(|| interval::binary(op, self.of(x), self.of(divisor), ty))
+        })
     }
 
     /// Returns the most by which `high` can exceed `low`, if both are read as `signed` says.

@@ -262,8 +262,11 @@ impl Ranges<'_> {
     /// Returns the interval of `x op y`, given the operands' intervals `a` and `b`.
     fn binary(&self, op: Binary, [x, y]: [Value; 2], a: Interval, b: Interval) -> Interval {
         let plain = interval::binary(op, a, b, self.function.type_of(x));
-        let ordered = if op == Binary::Sub { self.ordered_difference(x, y) } else { None };
-        ordered.and_then(|ordered| ordered.intersection(plain)).unwrap_or(plain)
+        if op != Binary::Sub {
+            return plain;
+        }
+        let tighter = self.remainder(x, y).or_else(|| self.ordered_difference(x, y));
+        tighter.and_then(|tighter| tighter.intersection(plain)).unwrap_or(plain)
     }
 
     /// Returns the interval of a select. Each operand counts with the values that it has when it is chosen.

@@ -6,6 +6,7 @@
 
 mod doubles;
 mod halves;
+mod narrow;
 mod shorten;
 
 use crate::analysis::usage::callees_first;
@@ -23,11 +24,21 @@ pub struct Floats {
     pub doubles: Doubles,
     /// The device adds, multiplies, compares and widens halves.
     pub halves: bool,
+    /// The device has `WidenHalf`, exact for subnormals, infinities and NaNs too.
+    pub widens_halves: bool,
+    /// It has `NarrowToHalf`, likewise.
+    pub narrows_halves: bool,
 }
 
 impl Floats {
     /// Every device can do at least this.
-    pub const LEAST: Floats = Floats { singles: Singles::Loose, doubles: Doubles::Software, halves: false };
+    pub const LEAST: Floats = Floats {
+        singles: Singles::Loose,
+        doubles: Doubles::Software,
+        halves: false,
+        widens_halves: false,
+        narrows_halves: false,
+    };
 }
 
 /// Says how a device computes with `float`. Sums and products are always correctly rounded.
@@ -146,6 +157,9 @@ impl<'a> Routines<'a> {
             }
             if module.double_as_float && self.floats.doubles == Doubles::Software {
                 shorten::variables(module, function);
+            }
+            if self.floats.doubles != Doubles::Exact && !function.builtin {
+                narrow::run(function);
             }
             rewrite(function, |b, inst, args| {
                 let is_affected = may_be_lacking(&b.function, inst);

@@ -210,9 +210,28 @@ impl Simplifier {
             }
             _ => match self.definition(condition)? {
                 (Op::Unary(Unary::Not), [opposite, ..]) => self.make(Op::Select, &[opposite, no, yes], ty),
+                (Op::Compare(test), [a, b, _]) if ty == Type::I32 => self.extreme(test, [a, b], [yes, no])?,
                 _ => return None,
             },
         })
+    }
+
+    /// Finds the `min` or `max` in a choice between the operands of its own test, such as `x >= 8 ? 7 : x`.
+    fn extreme(&mut self, test: Compare, [a, b]: [Value; 2], [yes, no]: [Value; 2]) -> Option<Value> {
+        let (least, most, read): (_, _, fn(Value) -> Option<i64>) = match test {
+            Compare::SLt | Compare::SLe => (Binary::SMin, Binary::SMax, Value::signed),
+            Compare::ULt | Compare::ULe => (Binary::UMin, Binary::UMax, |value| Some(value.bits()? as i64)),
+            _ => return None,
+        };
+        // A constant may also be the nearest value on the test's other side.
+        let step = if matches!(test, Compare::SLt | Compare::ULt) { 1 } else { -1 };
+        let is_near =
+            |choice, operand, step| read(operand).is_some_and(|own| read(choice) == Some(own + step));
+        let are_operands = |left: Value, right: Value| {
+            left == a && (right == b || is_near(right, b, -step)) || right == b && is_near(left, a, step)
+        };
+        let op = if are_operands(yes, no) { least } else { are_operands(no, yes).then_some(most)? };
+        Some(self.apply(op, yes, no))
     }
 }
 

@@ -17,7 +17,7 @@ use webcl_cpu::races::Detector;
 use webcl_cpu::{Features, Slot};
 use webcl_ir::{Diagnostic, Module};
 use webcl_passes::watchdog::Watch;
-use webcl_passes::{Prepared, Safety, Settings, Variant, View};
+use webcl_passes::{Prepared, Safety, Settings, Tuning, Variant, View};
 
 /// Fewer instructions than this take less time than waking other threads.
 const SOLO_WORK: u64 = 200_000;
@@ -161,7 +161,13 @@ impl Backend for Cpu {
         prepare(call.passed(&|arg| View { memory: first_sharing(arg) as u32, offset: false })).map(drop)
     }
 
-    fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
+    fn compile(
+        &self,
+        prepared: &Prepared,
+        module: Module,
+        _: &Tuning,
+        watch: Watch,
+    ) -> Result<Compiled, Diagnostic> {
         let code = webcl_cpu::emit(prepared, module, watch, self.features)?;
         let watched = code.watched.clone();
         Ok(Compiled {

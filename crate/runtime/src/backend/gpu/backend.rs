@@ -15,7 +15,7 @@ use std::any::Any;
 use std::rc::Rc;
 use webcl_ir::{Diagnostic, Module};
 use webcl_passes::watchdog::Watch;
-use webcl_passes::{Prepared, Settings, Variant};
+use webcl_passes::{Prepared, Settings, Tuning, Variant};
 use webcl_wgsl::Target;
 
 pub struct Gpu {
@@ -80,8 +80,14 @@ impl Backend for Gpu {
         placement::choose(call, &self.recorder.device.limits, &self.target, prepare)
     }
 
-    fn compile(&self, prepared: &Prepared, module: Module, watch: Watch) -> Result<Compiled, Diagnostic> {
-        let shader = webcl_wgsl::emit(prepared, module, watch, &self.target)?;
+    fn compile(
+        &self,
+        prepared: &Prepared,
+        module: Module,
+        tuning: &Tuning,
+        watch: Watch,
+    ) -> Result<Compiled, Diagnostic> {
+        let shader = webcl_wgsl::emit(prepared, module, watch, tuning.may_jam, &self.target)?;
         Ok(Compiled {
             watched: shader.watched.clone(),
             spill_bytes: shader.layout.spill_bytes(),
@@ -92,6 +98,10 @@ impl Backend for Gpu {
                 loaded: Default::default(),
             }),
         })
+    }
+
+    fn least_items_to_jam(&self, prepared: &Prepared) -> Option<u32> {
+        webcl_wgsl::least_items_to_jam(prepared)
     }
 
     fn can_gate(&self, candidate: &Candidate) -> bool {

@@ -19,7 +19,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 /// A batch goes out at a length between these, so that the device works while the host records. The first
-/// after a wait is short, since the device is idle, and each full one doubles the next.
+/// after a wait is short, since the device is idle. Each full one makes the next a little longer: the host must
+/// record that while the device runs this one.
 const LENGTHS: [u32; 2] = [16, 1024];
 /// A batch also goes out when its writes add up to this, so that their staging memory is freed.
 const MAX_UPLOAD_BYTES: usize = 32 << 20;
@@ -382,7 +383,7 @@ impl Recorder {
         });
         batch.number += 1;
         if batch.commands >= batch.length {
-            batch.length = LENGTHS[1].min(2 * batch.length);
+            batch.length = LENGTHS[1].min(batch.length + batch.length / 4);
         }
         batch.commands = 0;
         batch.upload_bytes = 0;

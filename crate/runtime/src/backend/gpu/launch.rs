@@ -68,9 +68,11 @@ pub fn run(recorder: &Recorder, code: &Code, loaded: &Loaded, dispatch: &Dispatc
         }
     }
     let fill = |bytes: &mut [u8]| fill(bytes, inputs, dispatch, &placement);
-    recorder.dispatch(&loaded.pipeline, &bindings, dispatch.slice.groups, &fill)?;
+    let mut workgroups = dispatch.slice.groups;
+    workgroups[0] = workgroups[0].div_ceil(code.shader.groups_per_workgroup);
+    recorder.dispatch(&loaded.pipeline, &bindings, workgroups, &fill)?;
     if packs.is_empty() {
-        recorder.allow_repeat(dispatch.slice.groups);
+        recorder.allow_repeat(workgroups);
         return Ok(());
     }
     unpack(recorder, layout, &placement, packs)

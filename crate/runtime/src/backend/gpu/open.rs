@@ -14,7 +14,7 @@ use crate::backend::interface::{DeviceInfo, DeviceKind};
 use crate::report::error::{Code, Error, Result, fail};
 use std::rc::Rc;
 use webcl_ir::SUB_GROUP_SIZES;
-use webcl_passes::{Doubles, Floats, Singles};
+use webcl_passes::{Doubles, Singles};
 use webcl_wgsl::{Subgroups, Target};
 use wgpu::Features;
 
@@ -26,6 +26,9 @@ fn instance() -> wgpu::Instance {
 
 const INT64_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
 const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
+
+/// naga sets no limit on a function's variables, but drivers are slow to compile more than this.
+const NATIVE_PRIVATE_BYTES: u32 = 64 << 10;
 
 fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
     let info = adapter.get_info();
@@ -99,12 +102,15 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         };
         limits = defaults.or_worse_values_from(&limits);
     }
-    let mut features =
-        adapter.features() & (Features::SHADER_F16 | Features::SUBGROUP | INT64_ATOMICS | DOUBLES);
+    let mut features = adapter.features()
+        & (Features::SHADER_F16
+            | Features::SUBGROUP
+            | Features::SHADER_FLOAT32_ATOMIC
+            | INT64_ATOMICS
+            | DOUBLES);
     if options.portable {
         features = Features::empty();
     }
-    let floats = Floats { halves: features.contains(Features::SHADER_F16), ..Floats::LEAST };
     let descriptor = wgpu::DeviceDescriptor {
         required_features: features,
         required_limits: limits.clone(),
@@ -123,10 +129,12 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
         native_int64: features.contains(Features::SHADER_INT64),
         int64_atomics: features.contains(INT64_ATOMICS),
-        floats,
         clamps_indices: !extended,
         ..Target::WEBGPU
     };
+    if extended {
+        target.max_private_bytes = NATIVE_PRIVATE_BYTES;
+    }
     if options.spills_always {
         target = target.spilling_everything();
     }
@@ -148,6 +156,11 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         let fuses = keeps_fma || probe::fuses_mad(&reader, probe::Product::Opaque).await?;
         target.floats.singles = if fuses { Singles::Fused } else { Singles::Loose };
         target.splits_fma = !keeps_fma;
+        [target.floats.widens_halves, target.floats.narrows_halves] = probe::converts_halves(&reader).await?;
+        target.floats.halves =
+            features.contains(Features::SHADER_F16) && probe::casts_halves(&reader).await.unwrap_or(false);
+        target.float_atomics = features.contains(Features::SHADER_FLOAT32_ATOMIC)
+            && probe::adds_floats_atomically(&reader).await.unwrap_or(false);
         let info = adapter.get_info();
         let subgroups = Subgroups {
             min_lanes: info.subgroup_min_size,

@@ -51,6 +51,59 @@ async fn product_error(reader: &Rc<Reader>, bits: u32, factor: &[u8], product: P
     run(reader, &wgsl, &[factor, factor, &vec![0; factor.len()]].concat(), factor.len()).await
 }
 
+/// Each half is exactly the float beside it: the least and a middling subnormal, the greatest number, minus zero
+/// and minus infinity.
+const EXACT_HALVES: [(u32, f32); 5] = [
+    (1, 1.0 / 16_777_216.0),
+    (0x300, 3.0 / 65_536.0),
+    (0x7bff, 65_504.0),
+    (0x8000, -0.0),
+    (0xfc00, f32::NEG_INFINITY),
+];
+/// Each half is the nearest to the float beside it: a tie each way, one between subnormals, and an overflow.
+const ROUNDED_HALVES: [(u32, f32); 4] =
+    [(0x6800, 2049.0), (0x6802, 2051.0), (2, 3.0 / 33_554_432.0), (0x7c00, 65_520.0)];
+
+/// Tells whether `unpack2x16float` and `pack2x16float` are IEEE 754's conversions. WGSL lets them flush, round
+/// either way, and do anything with what is not finite.
+pub async fn converts_halves(reader: &Rc<Reader>) -> Result<[bool; 2]> {
+    let cases = [&[(0x7e00, f32::NAN)][..], &EXACT_HALVES, &ROUNDED_HALVES].concat();
+    let wgsl = format!(
+        "@group(0) @binding(0) var<storage, read_write> x: array<vec2u>;
+        @compute @workgroup_size({}) fn probe(@builtin(local_invocation_index) i: u32) {{
+            x[i] = vec2(pack2x16float(vec2(bitcast<f32>(x[i].y), 0f)), bitcast<u32>(unpack2x16float(x[i].x).x));
+        }}",
+        cases.len()
+    );
+    let given: Vec<u8> =
+        cases.iter().flat_map(|&(half, float)| [half, float.to_bits()]).flat_map(u32::to_le_bytes).collect();
+    let got = run(reader, &wgsl, &given, given.len()).await?;
+    let word = |case: usize, part: usize| u32::from_le_bytes(got.as_chunks().0[2 * case + part]);
+    let widens = (1..=EXACT_HALVES.len()).all(|case| word(case, 1) == cases[case].1.to_bits());
+    let narrows = (1..cases.len()).all(|case| word(case, 0) == cases[case].0);
+    Ok([widens && f32::from_bits(word(0, 1)).is_nan(), narrows && word(0, 0) & 0x7fff > 0x7c00])
+}
+
+/// Tells whether a shader can take a half from a word's bits and put it back. The naga of Firefox and Deno has refused to.
+pub async fn casts_halves(reader: &Rc<Reader>) -> Result<bool> {
+    let wgsl = "enable f16; @group(0) @binding(0) var<storage, read_write> x: u32;
+        @compute @workgroup_size(1) fn probe() {
+            x = bitcast<u32>(vec2(bitcast<vec2<f16>>(x).x + 1h, 0h));
+        }";
+    let [one, two] = [0x3c00u32, 0x4000].map(u32::to_le_bytes);
+    Ok(run(reader, wgsl, &one, 4).await? == two)
+}
+
+/// Tells whether an atomic sum of floats rounds a tie to even, down and up. Vulkan leaves its rounding open.
+pub async fn adds_floats_atomically(reader: &Rc<Reader>) -> Result<bool> {
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> x: array<atomic<f32>>;
+        @compute @workgroup_size(2) fn probe(@builtin(local_invocation_index) i: u32) {
+            atomicAdd(&x[i], 16777216f);
+        }";
+    let bytes = |floats: [f32; 2]| floats.map(f32::to_le_bytes).concat();
+    Ok(run(reader, wgsl, &bytes([1.0, 3.0]), 8).await? == bytes([16_777_216.0, 16_777_220.0]))
+}
+
 /// Tells whether subgroups are runs of consecutive invocations, of a size that the adapter has admitted to. The
 /// workgroup ends in a partial subgroup.
 pub async fn has_consecutive_lanes(reader: &Rc<Reader>, subgroups: Subgroups) -> Result<bool> {
