@@ -26,8 +26,9 @@ function buildModule(crate, library, folder) {
   if (!quick) {
     const bound = `${folder}/webcl_bg.wasm`;
     const passes = [
-      "-O2",
-      "--shrink-level=2",
+      "-Oz",
+      // The second round finds what the first has uncovered.
+      "-Oz",
       // The lowest addresses are the far end of the stack.
       "--low-memory-unused",
       // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.

@@ -1,4 +1,4 @@
-//! Joins the built-in library's files into one text, without comments or indentation.
+//! Joins the built-in library's files into one text, without comments or needless spaces.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -8,7 +8,22 @@ fn main() -> io::Result<()> {
     let mut library = String::new();
     append(Path::new("library"), &mut library)?;
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(out.join("library.cl"), library)
+    fs::write(out.join("library.cl"), library.split_inclusive('\n').map(squeeze).collect::<String>())
+}
+
+/// Removes the spaces that part a name or a number from punctuation. Those of a `#builtin` line have a meaning.
+fn squeeze(line: &str) -> String {
+    let is_word = |letter: char| letter.is_alphanumeric() || "_$.\"".contains(letter);
+    let is_separator = |letter: char| "(){}[],;".contains(letter);
+    line.split(' ').fold(String::new(), |mut text, word| {
+        if let (Some(left), Some(right)) = (text.chars().last(), word.chars().next()) {
+            let could_join = is_word(left) == is_word(right) && !is_separator(left) && !is_separator(right);
+            // A sign after the letter of an exponent would continue a number.
+            let could_be_exponent = "eEpP".contains(left) && "+-".contains(right);
+            text.extend((could_join || could_be_exponent || line.starts_with('#')).then_some(' '));
+        }
+        text + word
+    })
 }
 
 fn append(path: &Path, library: &mut String) -> io::Result<()> {

@@ -482,7 +482,10 @@ describe("the polyfill", () => {
   it("says what a content security policy lacks", async () => {
     pages.set("/policy.html", "<!doctype html><head></head>");
     const page = await browsers[CPU].newPage();
-    const [error] = await Promise.all([page.waitForEvent("pageerror"), page.goto(`${server.origin}/policy.html?content-security-policy=script-src 'self' 'unsafe-inline'`)]);
+    const [error] = await Promise.all([
+      page.waitForEvent("pageerror"),
+      page.goto(`${server.origin}/policy.html?content-security-policy=script-src 'self' 'unsafe-inline'`),
+    ]);
     await page.close();
     assert.match(error.message, /add 'wasm-unsafe-eval' to script-src/);
   });

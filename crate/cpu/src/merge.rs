@@ -98,7 +98,7 @@ impl Group {
     fn access(&self) -> Access {
         let Key { object, stride, .. } = self.key;
         let addressing = Addressing::Element { object, stride, offset: self.start as u32 };
-        Access { addressing, packed: true, volatile: false, guarded: true }
+        Access { addressing, packed: true, guarded: true, ..Access::PLAIN }
     }
 
     /// Returns a guard that holds whenever a member's does, and keeps the load near its object.

@@ -6,7 +6,7 @@ mod print;
 
 pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
 pub use legalise::{MAX_SPILL_BYTES, least_items_to_jam};
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Kernel, Module, Op, Span, Storage};
 use webcl_passes::watchdog::{Mode, Watch, Watched};
@@ -160,5 +160,7 @@ pub fn storage_bindings(prepared: &Prepared, target: &Target) -> u32 {
         .is_ok_and(|group| legalise::may_spill(module, entry, group, target));
     // The watchdog binds its status and the state of suspended groups.
     let has_loops = entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
-    gather::<_, BTreeSet<_>>(bound).len() as u32 + u32::from(spills) + if has_loops || spills { 2 } else { 0 }
+    gather::<_, FxHashSet<_>>(bound).len() as u32
+        + u32::from(spills)
+        + if has_loops || spills { 2 } else { 0 }
 }

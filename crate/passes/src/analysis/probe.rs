@@ -11,7 +11,6 @@ use crate::analysis::ranges::{self, Facts};
 use crate::optimise::dce;
 use crate::rewrite::rewrite;
 use rustc_hash::FxHashSet;
-use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{Block, Builder, Function, Input, Inst, Op, Type, Value, ValueInfo, Values};
 
@@ -110,7 +109,7 @@ impl Probe {
         while dce::run(&mut function) {}
 
         let grid = (0..3).flat_map(|d| [Input::GroupCount(d), Input::GlobalOffset(d)]);
-        let mut inputs = gather::<_, BTreeSet<_>>(grid);
+        let mut inputs = gather::<_, FxHashSet<_>>(grid);
         let mut has_loops = false;
         let mut is_regular = true;
         function.body.walk(&mut |inst| match inst.op {

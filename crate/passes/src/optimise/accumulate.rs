@@ -9,7 +9,6 @@ use crate::analysis::usage::{self, Memory};
 use crate::optimise::ssa;
 use crate::rewrite::{rewrite, rewrite_into};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
 use webcl_ir::{
     Access, Addressing, Builder, Function, Inst, Module, Op, Reg, Type, Value, ValueInfo, Values, Var,
 };
@@ -99,7 +98,7 @@ fn cells(module: &Module, function: &Function, inst: &Inst) -> Vec<Cell> {
         return Vec::new();
     }
     let mut inside: FxHashSet<Reg> = FxHashSet::default();
-    let mut memories: BTreeMap<Memory, Uses> = BTreeMap::new();
+    let mut memories: FxHashMap<Memory, Uses> = FxHashMap::default();
     inst.walk(&mut |inner| {
         inside.extend(inner.results.iter().chain(inner.blocks.iter().flat_map(|block| &block.params)));
         let Some(object) = usage::changed_object(inner).or(inner.op.access().and_then(Access::object)) else {

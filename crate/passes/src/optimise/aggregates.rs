@@ -6,23 +6,22 @@
 //! access shifts its part.
 
 use crate::rewrite::rewrite;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::order::gather;
 use webcl_ir::{
-    Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Space, Storage, Type, Value,
-    ValueInfo, Values, Var,
+    Access, Binary, Builder, Convert, Function, Module, Object, ObjectId, Op, Type, Value, ValueInfo, Values,
+    Var,
 };
 
 /// An object with more cells than this is better off in memory.
 const MAX_CELLS: usize = 1024;
 
-/// Maps the first byte of each cell of an object to the cell's variable.
-type Cells = BTreeMap<u32, Var>;
+/// Holds the first byte and the variable of each cell of an object, in order.
+type Cells = Vec<(u32, Var)>;
 
 /// Returns whether any object was replaced. The result has `Get`s and `Set`s, for `ssa` to remove.
 pub fn run(module: &Module, function: &mut Function) -> bool {
-    let mut promoted: BTreeMap<ObjectId, Cells> = BTreeMap::new();
+    let mut promoted: FxHashMap<ObjectId, Cells> = FxHashMap::default();
     for (id, pieces) in candidates(module, function) {
         promoted.extend(cells(function, &module.objects[id], &pieces).map(|cells| (id, cells)));
     }
@@ -31,7 +30,10 @@ pub fn run(module: &Module, function: &mut Function) -> bool {
     }
     rewrite(function, |b, inst, args| {
         if let Op::Zero(object) = inst.op {
-            promoted.get(&object)?.values().for_each(|&var| b.set(var, Value::zero(b.function.vars[var].ty)));
+            promoted
+                .get(&object)?
+                .iter()
+                .for_each(|&(_, var)| b.set(var, Value::zero(b.function.vars[var].ty)));
             return Some(Values::new());
         }
         let access = inst.op.access()?;
@@ -77,7 +79,7 @@ fn candidates(module: &Module, function: &Function) -> BTreeMap<ObjectId, BTreeS
     });
     pieces.retain(|id, _| {
         let object = &module.objects[*id];
-        object.space == Space::Private && object.storage == Storage::Variable && !escaped.contains(id)
+        object.is_private_variable() && !escaped.contains(id)
     });
     pieces
 }
@@ -114,12 +116,12 @@ fn cells(function: &mut Function, object: &Object, pieces: &BTreeSet<(u32, Type)
         let name = (!object.name.is_empty()).then(|| format!("{}{suffix}", object.name).into());
         (start, function.vars.push(ValueInfo { ty, name, signed }))
     };
-    Some(gather(clusters.into_iter().map(cell)))
+    Some(clusters.into_iter().map(cell).collect())
 }
 
 /// Returns the cell that holds a byte, and the number of bits before that byte.
 fn locate(cells: &Cells, byte: u32) -> (Var, u32) {
-    let (start, &var) = cells.range(..=byte).next_back().expect("every access has a cell");
+    let (start, var) = cells[cells.partition_point(|&(start, _)| start <= byte) - 1];
     (var, (byte - start) * 8)
 }
 

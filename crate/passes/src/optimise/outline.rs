@@ -11,6 +11,7 @@ use crate::clone::Cloner;
 use crate::optimise::aggregates::first_byte;
 use crate::rewrite::{reopen, resume};
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use webcl_ir::{
     Access, Block, Builder, FuncId, Function, Inst, Module, Object, ObjectId, Op, Reg, Shape, Space, Storage,
@@ -99,7 +100,7 @@ impl Outline {
 pub struct Draft {
     pub function: Function,
     /// Each object comes with the position of its parameter.
-    objects: BTreeMap<ObjectId, usize>,
+    objects: FxHashMap<ObjectId, usize>,
     pieces: Pieces,
 }
 
@@ -128,7 +129,7 @@ impl Draft {
                 cloner.objects.insert(id, module.objects.push(module.objects[id].clone()));
             }
         }
-        let mut objects = BTreeMap::new();
+        let mut objects = FxHashMap::default();
         for (position, &reg) in original.body.params.iter().enumerate() {
             let Type::Ptr(space) = original.regs[reg].ty else {
                 let own = cloner.fresh(&mut function, reg);
@@ -204,7 +205,7 @@ impl Draft {
 fn note_pieces(
     module: &Module,
     function: &Function,
-    objects: &BTreeMap<ObjectId, usize>,
+    objects: &FxHashMap<ObjectId, usize>,
     inst: &Inst,
     pieces: &mut Pieces,
 ) -> Option<()> {

@@ -8,6 +8,7 @@
 //! - It has floats only if nothing but floats is accessed, so that other data keeps its bits, or if
 //!   floats are added atomically.
 
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use webcl_ir::order::gather;
 use webcl_ir::{
@@ -50,7 +51,7 @@ pub struct Arrays {
     /// The key is the object that stands for the array in accesses.
     pub all: BTreeMap<ObjectId, Array>,
     /// Each object has the key of its array, and its fixed offset there in bytes.
-    pub locations: BTreeMap<ObjectId, (ObjectId, u32)>,
+    pub locations: FxHashMap<ObjectId, (ObjectId, u32)>,
 }
 
 struct Use {
@@ -67,7 +68,7 @@ impl Arrays {
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Arrays, Diagnostic> {
         let (uses, fenced) = find_uses(module, int64_atomics, warnings)?;
-        let mut groups: BTreeMap<Option<Memory>, Vec<ObjectId>> = BTreeMap::new();
+        let mut groups: FxHashMap<Option<Memory>, Vec<ObjectId>> = FxHashMap::default();
         for &id in uses.keys() {
             let object = &module.objects[id];
             check_size(object)?;

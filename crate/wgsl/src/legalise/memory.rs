@@ -6,7 +6,7 @@
 //! A word is one component of the array, so it has eight bytes in an array of 64-bit atomics.
 
 use super::arrays::{Array, Arrays};
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 use webcl_ir::{
     Access, Addressing, Atomic, Binary, Block, Builder, Compare, Function, Input, Module, ObjectId, Op,
     Query, Space, Storage, Type, Unary, Unroll, Value, Values,
@@ -137,7 +137,7 @@ impl Site<'_> {
             self.index,
             if is_fixed { self.stride / element } else { self.stride },
         );
-        let mut elements = BTreeMap::new();
+        let mut elements = FxHashMap::default();
         let mut pieces = Vec::new();
         let mut done = 0;
         while done < components * ty.bytes() {
@@ -189,7 +189,7 @@ impl Site<'_> {
 
     fn load(&self, b: &mut Builder, ty: Type, components: u32) -> Values {
         let int = Type::int_of_bytes(ty.bytes());
-        let mut elements: BTreeMap<Value, Values> = BTreeMap::new();
+        let mut elements: FxHashMap<Value, Values> = FxHashMap::default();
         let mut values = Values::from_elem(Value::zero(int), components as usize);
         for Piece { component, from, bytes, word: (index, word_component), shift } in
             self.pieces(b, ty, components)

@@ -6,7 +6,7 @@
 
 use super::Group;
 use crate::Target;
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 use webcl_ir::order::sort_by_number;
 use webcl_ir::{
     Access, Addressing, Binary, Builder, Compare, Diagnostic, Function, Inst, Module, Object, ObjectId, Op,
@@ -192,7 +192,7 @@ fn new_buffer(module: &mut Module, span: Span) -> ObjectId {
 #[derive(Default)]
 struct Room {
     /// Each array has its start and its size, in bytes.
-    arrays: BTreeMap<ObjectId, (u32, u32)>,
+    arrays: FxHashMap<ObjectId, (u32, u32)>,
     bytes: u32,
 }
 

@@ -9,8 +9,8 @@ use super::statement::Statement;
 use super::survey::Survey;
 use super::values::Values;
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 use webcl_ir::{Block, FuncId, Function, Inst, Lanes, ObjectId, Op, Query, Reg, Type, Value, Var};
 use webcl_passes::usage;
 
@@ -27,7 +27,7 @@ pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
         survey,
         position: 0,
         vars: SecondaryMap::new(),
-        privates: BTreeMap::new(),
+        privates: FxHashMap::default(),
         builtins: BTreeSet::new(),
         result_type,
     };
@@ -64,7 +64,7 @@ pub struct Printer<'a> {
     pub values: Values<'a>,
     position: usize,
     vars: SecondaryMap<Var, Option<Expr>>,
-    pub privates: BTreeMap<ObjectId, String>,
+    pub privates: FxHashMap<ObjectId, String>,
     builtins: BTreeSet<(&'static str, &'static str)>,
     result_type: &'a str,
 }

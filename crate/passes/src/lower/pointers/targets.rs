@@ -1,7 +1,8 @@
 //! Finds what each pointer can point to, by iterating over the function to a fixed point.
 
 use cranelift_entity::SecondaryMap;
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 use webcl_ir::order::gather;
 use webcl_ir::{
     Convert, Function, Inst, Module, Object, ObjectId, Op, Reg, Space, Storage, Type, Value, Var,
@@ -36,7 +37,7 @@ pub struct Analysis {
     pub vars: SecondaryMap<Var, Targets>,
     /// A pointer made from an integer can point only to these objects of its address space: those whose own
     /// pointers become integers.
-    pub exposed: BTreeMap<Space, BTreeSet<ObjectId>>,
+    pub exposed: FxHashMap<Space, BTreeSet<ObjectId>>,
     /// A generic pointer becomes an integer or is made from one, so the spaces that it covers must not overlap.
     pub has_generic_bits: bool,
     /// These objects outlive a launch. They are found when first needed.
