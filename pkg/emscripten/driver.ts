@@ -76,8 +76,7 @@ class Driver {
         "a call could not wait for it, since the program cannot be suspended and WebGPU cannot block here",
       );
     }
-    const open = () => wasm.open(this.#link, reader);
-    await (gpu === globalThis.navigator?.gpu ? open() : asWorker(gpu, open));
+    await asWorker(gpu, () => wasm.open(this.#link, reader));
   }
 
   /** Frees the GPU's memory when the program exits, which the page may outlive. */
