@@ -14,10 +14,16 @@ const REBIAS: u32 = (127 - 15) << 23;
 /// These are the bits of the least normal half, and of the first power of two past the greatest, as floats.
 const LEAST_NORMAL: u32 = REBIAS + (1 << 23);
 const OVERFLOW: u32 = REBIAS + (31 << 23);
+/// This lies midway between the greatest half and that power.
+const ROUNDS_TO_INFINITY: f64 = 65_520.0;
 
 pub fn run(function: &mut Function) {
     let mut floats: SecondaryMap<Reg, Option<Value>> = SecondaryMap::new();
     rewrite(function, |b, inst, args| {
+        if inst.op == Op::Unary(Unary::NarrowToHalf) {
+            let rounded = round(b, args[0]);
+            return one(narrow(b, rounded));
+        }
         if !b.function.computes_with(inst, Type::F16) {
             return None;
         }
@@ -42,7 +48,9 @@ pub fn run(function: &mut Function) {
             op => unreachable!("the library computes {op:?} of halves"),
         };
         floats[inst.results[0]] = Some(float);
-        one(narrow(b, float))
+        let bits = narrow(b, float);
+        let short = b.resize(bits, Type::I16, false);
+        one(b.bitcast(short, Type::F16))
     });
 }
 
@@ -88,20 +96,20 @@ fn round(b: &mut Builder, x: Value) -> Value {
     let bits = b.bitcast(x, Type::I32);
     let power = b.binary_with(Binary::And, bits, EXPONENT);
     let raised = b.binary_with(Binary::UMax, power, LEAST_NORMAL);
-    let clamped = b.binary_with(Binary::UMin, raised, OVERFLOW);
     // With a fraction of one half, the sum keeps this exponent whatever the sign of `x`.
-    let large = b.binary_with(Binary::Add, clamped, EXTRA_BITS << 23 | 1 << 22);
+    let large = b.binary_with(Binary::Add, raised, EXTRA_BITS << 23 | 1 << 22);
     let sum = as_floats(b, Binary::FAdd, bits, large);
     let rounded = as_floats(b, Binary::FSub, sum, large);
-    // What overflows a half now overflows a float.
-    let scaled = as_floats(b, Binary::FMul, rounded, Value::float(Type::F32, 2f64.powi(112)));
-    let restored = as_floats(b, Binary::FMul, scaled, Value::float(Type::F32, 2f64.powi(-112)));
+    let magnitude = b.binary_with(Binary::And, bits, !SIGN);
+    let size = b.bitcast(magnitude, Type::F32);
+    let overflows = b.compare(Compare::FLe, Value::float(Type::F32, ROUNDS_TO_INFINITY), size);
+    let limited = b.select(overflows, Value::u32(EXPONENT), rounded);
     let sign = b.binary_with(Binary::And, bits, SIGN);
-    let signed = b.binary(Binary::Or, restored, sign);
+    let signed = b.binary(Binary::Or, limited, sign);
     b.bitcast(signed, Type::F32)
 }
 
-/// `x` must be a half's value.
+/// Returns the bits of the half that equals `x`, as an `I32`.
 fn narrow(b: &mut Builder, x: Value) -> Value {
     let bits = b.bitcast(x, Type::I32);
     let magnitude = b.binary_with(Binary::And, bits, !SIGN);
@@ -113,7 +121,5 @@ fn narrow(b: &mut Builder, x: Value) -> Value {
     let raised = b.binary_with(Binary::Shl, placed, 16 - EXTRA_BITS);
     let sign = b.binary_with(Binary::And, bits, SIGN);
     let signed = b.binary(Binary::Or, raised, sign);
-    let lowered = b.binary_with(Binary::LShr, signed, 16u32);
-    let short = b.resize(lowered, Type::I16, false);
-    b.bitcast(short, Type::F16)
+    b.binary_with(Binary::LShr, signed, 16u32)
 }

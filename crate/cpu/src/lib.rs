@@ -64,6 +64,7 @@ const CAPABILITIES: Capabilities = Capabilities {
         singles: Singles::Exact,
         doubles: Doubles::Exact,
         halves: true,
+        narrows_halves: true,
         ..Floats::LEAST
     })
 };

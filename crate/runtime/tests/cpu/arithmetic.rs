@@ -70,6 +70,20 @@ fn fma_rounds_once_in_vectors_and_in_scalars() {
 }
 
 #[test]
+fn floats_round_to_the_nearest_half() {
+    // Each sign and exponent has fractions at and beside the ties of normal and of subnormal halves.
+    let ties = || (12..23).flat_map(|place| [1 << place, 3 << place & 0x7f_ffff]).chain([0, 0x7f_f000]);
+    let near =
+        |top: u32| ties().flat_map(move |tie| [-1, 0, 1].map(|by| (top << 23 | tie).wrapping_add_signed(by)));
+    let inputs = Vec::from_iter((0..512).flat_map(near));
+    for (&u, got) in inputs.iter().zip(map("as_ushort((half)as_float(u))", &inputs)) {
+        let got = f16::from_bits(got as u16);
+        let wanted = f16::from_f32(f32::from_bits(u));
+        assert!(got.to_bits() == wanted.to_bits() || got.is_nan() && wanted.is_nan(), "{u:#x} gives {got}");
+    }
+}
+
+#[test]
 fn each_operation_on_halves_is_rounded() {
     // Every half meets zeros, subnormals, the greatest half, infinity, and a scattering of others.
     let partners = |x: u32| [0x8000, 1, 0x83ff, 0x3c01, 0x7bff, 0xfc00, x * 40_503 % 65_536, x ^ 0x8003];
