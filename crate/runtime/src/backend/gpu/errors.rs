@@ -157,6 +157,19 @@ impl ErrorScopes {
         self.waiters.wake_by_ref();
     }
 
+    /// Waits until every call so far has its result.
+    pub async fn settled(&self) {
+        let call_count = self.call_count();
+        let poll = |context: &mut Context| {
+            if self.settle() >= call_count {
+                return Poll::Ready(());
+            }
+            self.waiters.add(context.waker());
+            Poll::Pending
+        };
+        std::future::poll_fn(poll).await;
+    }
+
     /// Applies the results that have come, and says how many calls have one.
     pub fn settle(&self) -> u64 {
         let waker = Waker::from(self.waiters.clone());

@@ -133,6 +133,9 @@ async fn run(reader: &Rc<Reader>, wgsl: &str, bytes: &[u8], length: usize) -> Re
     recorder.upload(&memory, 0, Data::Bytes(bytes))?;
     let slots = vec![Slot::storage(0, BindingType::Storage)];
     let pipeline = Pipeline::new(&recorder.device, wgsl, "probe", slots, true)?;
+    // A dispatch of a refused shader would spoil the buffers that its batch shares with later ones.
+    recorder.device.errors.settled().await;
+    pipeline.error_state.check()?;
     recorder.dispatch(&pipeline, &[Binding::whole(&memory, true)], [1; 3], &|_| {})?;
     let rect = Rect::linear(0, length as u64);
     let result = HostBytes::zeros(rect.bytes())?;
