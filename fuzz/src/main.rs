@@ -11,13 +11,24 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 use std::sync::LazyLock;
 use std::time::Duration;
 use webcl_front::Options;
-use webcl_passes::{Floats, Safety, Singles, Variant};
-use webcl_wgsl::Target;
+use webcl_ir::{Diagnostic, Kernel, Module};
+use webcl_passes::watchdog::{Mode, Watch};
+use webcl_passes::{Floats, Safety, Singles, Tuning, Variant, prepare, verify_in_debug};
+use webcl_wgsl::{MAX_LOCAL_ITEMS, Shader, Subgroups, Target};
 
 /// One input may take this much CPU time in our compiler, slowed as it is by counting coverage.
 const SLOW: Duration = Duration::from_secs(10);
 /// These are two ordinary groups, one too tall for the target, and one too large.
 const LOCAL_SIZES: [[u32; 3]; 4] = [[64, 1, 1], [8, 4, 1], [1, 2, 100], [300, 1, 1]];
+
+const NATIVE: Target = Target {
+    native_int64: true,
+    splits_fma: false,
+    float_atomics: true,
+    floats: Floats { singles: Singles::Fused, widens_halves: true, narrows_halves: true, ..Floats::LEAST },
+    subgroups: Some(Subgroups { min_lanes: 32, max_lanes: 32, needs_directive: false }),
+    ..Target::WEBGPU
+};
 
 /// libFuzzer's own limit is on the clock, which says little on a busy machine.
 static CPU_TIME: LazyLock<Duration> = LazyLock::new(|| {
@@ -41,7 +52,7 @@ fuzz_target!(|source: &[u8]| {
     for wgsl in shaders {
         let module = naga::front::wgsl::parse_str(&wgsl);
         let module = module.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
-        let checked = Validator::new(ValidationFlags::all(), Capabilities::SHADER_INT64).validate(&module);
+        let checked = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
         checked.unwrap_or_else(|error| panic!("{}", error.emit_to_string(&wgsl)));
     }
 });
@@ -56,6 +67,16 @@ fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     }
 });
 
+/// Compiles as the runtime does for a large launch that it need not watch.
+fn jam(module: &Module, kernel: &Kernel, variant: &Variant, target: &Target) -> Result<Shader, Diagnostic> {
+    if variant.items() > MAX_LOCAL_ITEMS || variant.items() == 0 {
+        return webcl_wgsl::generate(module, kernel, variant, target, Safety::FULL);
+    }
+    let prepared = prepare(module, kernel, target.settings(variant, Safety::FULL), &mut verify_in_debug)?;
+    let finished = prepared.finish(&Tuning::default(), &mut verify_in_debug);
+    webcl_wgsl::emit(&prepared, finished, Watch { mode: Mode::Off, every_loop: false }, true, target)
+}
+
 /// The source's length chooses the options, so that every input is plain OpenCL C.
 fn compile(source: &[u8]) -> Vec<String> {
     let choice = source.len();
@@ -67,13 +88,17 @@ fn compile(source: &[u8]) -> Vec<String> {
     compiled.diagnostics.iter().for_each(|diagnostic| drop(compiled.sources.report(diagnostic)));
     let Some(module) = compiled.module else { return Vec::new() };
     let is_native = choice % 3 == 0;
-    let floats = Floats { singles: if is_native { Singles::Fused } else { Singles::Loose }, ..Floats::LEAST };
-    let target = Target { native_int64: is_native, splits_fma: !is_native, floats, ..Target::WEBGPU };
+    let target = if is_native { NATIVE } else { Target::WEBGPU };
     let shaders = module.kernels.iter().filter_map(|kernel| {
         let mut variant =
             Variant::plain(kernel, kernel.required_local_size.unwrap_or(LOCAL_SIZES[choice % 4]));
         variant.sliced = choice % 5 == 0;
-        match webcl_wgsl::generate(&module, kernel, &variant, &target, Safety::FULL) {
+        let shader = if choice % 11 < 5 {
+            jam(&module, kernel, &variant, &target)
+        } else {
+            webcl_wgsl::generate(&module, kernel, &variant, &target, Safety::FULL)
+        };
+        match shader {
             Ok(shader) => Some(shader.wgsl),
             Err(error) => {
                 assert_ne!(error.code, "internal-error", "{}", compiled.sources.report(&error).rendered);
