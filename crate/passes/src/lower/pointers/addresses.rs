@@ -156,6 +156,27 @@ impl Addresses {
         bits
     }
 
+    /// Works like `encode`, for a pointer that is kept in memory. One that has no object must not come back with one,
+    /// even if it has been moved to where one lies.
+    pub fn encode_stored(
+        &self,
+        b: &mut Builder,
+        mut pointer: Pointer,
+        space: Space,
+        targets: &Targets,
+    ) -> Value {
+        if targets.nullable {
+            let offset = pointer.offset.normalised(b, 1);
+            let found = self.decode(b, offset.index, space).object;
+            let has_object = b.compare(Compare::Ne, pointer.object, NO_OBJECT);
+            let finds_none = b.compare(Compare::Eq, found, NO_OBJECT);
+            let can_stay = b.or(has_object, finds_none);
+            let valid = offset.is_valid(b);
+            pointer.offset = Offset::new(offset.index, 1, b.and(valid, can_stay));
+        }
+        self.encode(b, pointer, space, targets)
+    }
+
     pub fn decode(&self, b: &mut Builder, bits: Value, space: Space) -> Pointer {
         let mut object = NO_OBJECT;
         let mut index = bits;

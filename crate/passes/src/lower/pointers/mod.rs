@@ -123,7 +123,9 @@ impl Resolver<'_> {
             (Op::Convert(Convert::IntToPtr), Some(space), _) => {
                 self.define(inst, [self.addresses.decode(b, args[0], space)])
             }
-            (Op::Convert(Convert::PtrToInt), _, Some(space)) => one(self.encode(b, args[0], space)),
+            (Op::Convert(Convert::PtrToInt), _, Some(space)) => {
+                one(self.addresses.encode(b, self.pointer(args[0]), space, &self.analysis.targets(args[0])))
+            }
             (Op::Compare(test), _, Some(_)) => {
                 one(compare(b, test, self.pointer(args[0]), self.pointer(args[1])))
             }
@@ -189,10 +191,6 @@ impl Resolver<'_> {
         })
     }
 
-    fn encode(&self, b: &mut Builder, value: Value, space: Space) -> Value {
-        self.addresses.encode(b, self.pointer(value), space, &self.analysis.targets(value))
-    }
-
     fn access(&self, b: &mut Builder, inst: &Inst, args: &[Value]) -> Values {
         let access = inst.op.access().expect("this is an access");
         let as_stored = |ty: Type| if ty.is_pointer() { Type::I32 } else { ty };
@@ -207,7 +205,9 @@ impl Resolver<'_> {
         let valid = offset.is_valid_if_in_bounds(b);
         let mut operands = vec![offset.index, b.and(args[1], valid)];
         operands.extend(args[2..].iter().map(|&value| match b.type_of(value) {
-            Type::Ptr(space) => self.encode(b, value, space),
+            Type::Ptr(space) => {
+                self.addresses.encode_stored(b, self.pointer(value), space, &self.analysis.targets(value))
+            }
             _ => value,
         }));
         let stride = if offset.unit == 0 { FIXED_STRIDE } else { offset.unit };

@@ -27,8 +27,8 @@ fn instance() -> wgpu::Instance {
 const INT64_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
 const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
 
-/// naga sets no limit on a function's variables, but drivers are slow to compile more than this.
-const NATIVE_PRIVATE_BYTES: u32 = 64 << 10;
+/// naga sets no limit on a function's variables, but NVIDIA's driver fails on an array of 64 KiB.
+const NATIVE_PRIVATE_BYTES: u32 = 16 << 10;
 
 fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
     let info = adapter.get_info();
