@@ -5,6 +5,8 @@ use crate::tuning::watching;
 use fastrand::Rng;
 use webcl_runtime::{Arg, Range};
 
+const SEEDS: u64 = 80;
+
 /// A value that a statement tests. Each is taken modulo a small number, or compared with one.
 #[derive(Clone, Copy)]
 enum Source {
@@ -189,9 +191,10 @@ impl Item<'_> {
 #[test]
 fn jammed_work_items_do_what_they_would_alone() {
     let (host, shaders) = watching(true);
-    let seeds = std::env::var("WEBCL_SEEDS").map_or(80, |count| count.parse().unwrap());
+    // `WEBCL_FIRST_SEED` chooses other kernels, for a longer run on a real GPU.
+    let first_seed = std::env::var("WEBCL_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
     let mut jammed = 0;
-    for seed in 0..seeds {
+    for seed in first_seed..first_seed + SEEDS {
         let mut rng = Rng::with_seed(seed);
         let owned = rng.choice([1, 1, 2, 3, 3, 5]).unwrap();
         let mut generator = Generator { rng: rng.fork(), owned };
@@ -242,7 +245,7 @@ fn jammed_work_items_do_what_they_would_alone() {
         }
         jammed += u64::from(shaders.take().iter().any(|wgsl| wgsl.contains("dispatch_width")));
     }
-    assert!(jammed > seeds / 3, "only {jammed} of {seeds} kernels were jammed");
+    assert!(jammed > SEEDS / 3, "only {jammed} of {SEEDS} kernels were jammed");
 }
 
 #[test]

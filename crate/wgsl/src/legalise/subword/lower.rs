@@ -203,20 +203,32 @@ impl<'a> Lowering<'a> {
             };
             earlier = (chunk, mask);
 
+            let [is_touched, is_whole] = self.coverage(b, place, number, covered);
             let index = b.binary_with(Binary::Add, place.first, number as u32);
-            let can_be_whole = self.run.span() >= WORD;
-            let is_whole = if can_be_whole { b.compare(Compare::Eq, covered, ONES) } else { Value::FALSE };
             let guard = b.and(shared_guard, is_whole);
             b.effect(Op::Store(place.access), &[index, guard, bits]);
 
-            let is_sure = mask.bits().is_some_and(|bits| bits & 0xff != 0);
-            let is_touched = if is_sure { Value::TRUE } else { b.compare(Compare::Ne, covered, ZERO) };
             let is_not_whole = b.unary(Unary::Not, is_whole);
             let is_part = b.and(is_touched, is_not_whole);
             let guard = b.and(shared_guard, is_part);
-            let own = b.binary(Binary::And, bits, covered);
-            store_bits_atomically(b, place.access, [index, guard], own, covered);
+            // With an `if` for each atomic, and a test of a mask made of choices, NVIDIA's driver (580) has lost one.
+            b.when(guard, |b| {
+                let own = b.binary(Binary::And, bits, covered);
+                store_bits_atomically(b, place.access, [index, Value::TRUE], own, covered);
+            });
         }
+    }
+
+    /// Returns whether any and whether all of a word's bytes are stored, given the mask of those that are.
+    fn coverage(&self, b: &mut Builder, place: &Place, word: usize, covered: Value) -> [Value; 2] {
+        let own = self.conditions.chunks(WORD as usize).nth(word).unwrap_or_default();
+        if place.shift == ZERO {
+            let any = own.iter().fold(Value::FALSE, |any, &condition| b.or(any, condition));
+            return [any, own.iter().fold(Value::TRUE, |all, &condition| b.and(all, condition))];
+        }
+        let is_sure = own.first() == Some(&Value::TRUE);
+        let any = if is_sure { Value::TRUE } else { b.compare(Compare::Ne, covered, ZERO) };
+        [any, if self.run.span() < WORD { Value::FALSE } else { b.compare(Compare::Eq, covered, ONES) }]
     }
 }
 
