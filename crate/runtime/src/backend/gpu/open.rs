@@ -27,9 +27,6 @@ fn instance() -> wgpu::Instance {
 const INT64_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
 const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
 
-/// naga sets no limit on a function's variables, but NVIDIA's driver fails on an array of 64 KiB.
-const NATIVE_PRIVATE_BYTES: u32 = 16 << 10;
-
 fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
     let info = adapter.get_info();
     let ours = Limits::of(limits);
@@ -132,9 +129,6 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         clamps_indices: !extended,
         ..Target::WEBGPU
     };
-    if extended {
-        target.max_private_bytes = NATIVE_PRIVATE_BYTES;
-    }
     if options.spills_always {
         target = target.spilling_everything();
     }
