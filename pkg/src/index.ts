@@ -1,3 +1,4 @@
+export { type DeviceDescriptor, deviceDescriptor } from "./browser/descriptor.js";
 export type { Gpu } from "./browser/host.js";
 export type { Picture } from "./browser/pictures.js";
 export { init } from "./init.js";

@@ -49,6 +49,15 @@ pub struct View {
     pub memory: u32,
     /// The bytes may start past the start of the binding, at a multiple of 16.
     pub offset: bool,
+    /// The binding may end after any word, since the buffer is the host's own. Others end at a multiple of 16.
+    pub is_unpadded: bool,
+}
+
+impl View {
+    /// Returns the view of a buffer that starts its binding.
+    pub fn of(memory: u32) -> View {
+        View { memory, offset: false, is_unpadded: false }
+    }
 }
 
 impl Variant {
@@ -62,7 +71,7 @@ impl Variant {
     pub fn plain(kernel: &Kernel, local_size: [u32; 3]) -> Variant {
         let items = local_size.iter().fold(1u32, |product, &size| product.saturating_mul(size));
         let args = kernel.args.iter().zip(0..).map(|(arg, memory)| {
-            let view = View { memory, offset: false };
+            let view = View::of(memory);
             match arg.kind {
                 ArgumentKind::Pointer { space: Space::Local, element_size, .. } => {
                     Passed::Local { bytes: element_size.max(1).saturating_mul(items) }

@@ -38,6 +38,7 @@ pub use api::program::{Build, Program};
 pub use api::query::Answer;
 pub use api::queue::Queue;
 pub use api::sampler::{Addressing, Filter, Sampler};
+pub use api::sharing::SharedBuffer;
 pub use api::transfer::{Endpoint, HostEndpoint};
 pub use backend::cpu::CpuOptions;
 #[cfg(target_arch = "wasm32")]

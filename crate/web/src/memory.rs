@@ -17,6 +17,18 @@ pub struct Memory {
     pub(crate) image: Option<Image>,
 }
 
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct SharedBuffer(runtime::SharedBuffer);
+
+#[wasm_bindgen]
+impl SharedBuffer {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> SharedBuffer {
+        SharedBuffer::default()
+    }
+}
+
 impl From<Image> for Memory {
     fn from(image: Image) -> Memory {
         Memory { buffer: image.pixels().clone(), image: Some(image) }
@@ -69,6 +81,15 @@ impl Memory {
         let descriptor = describe_image(kind, numbers)?;
         Ok(Image::new(&context.own, access, descriptor, data.map(Data::Array), [numbers[5] as u64, 0])?
             .into())
+    }
+
+    /// The device's next `createBuffer` must give the `GPUBuffer`, which has this size and usage.
+    pub fn shared(context: &Context, flags: f64, of: &SharedBuffer, size: f64, usage: u32) -> Result<Memory> {
+        let usage = wgpu::BufferUsages::from_bits_truncate(usage);
+        let descriptor =
+            wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false };
+        let buffer = of.0.wrap(&context.own, access(flags)?, &|device| device.create_buffer(&descriptor))?;
+        Ok(Memory { buffer, image: None })
     }
 
     pub fn sub_buffer(&self, flags: f64, origin: f64, size: f64) -> Result<Memory> {

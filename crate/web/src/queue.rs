@@ -8,10 +8,11 @@ use crate::context::Context;
 use crate::event::{Events, Listener};
 use crate::kernel::Kernel;
 use crate::memory::Memory;
-use crate::{Result, answer};
+use crate::{Result, answer, caught};
+use js_sys::Function;
 use std::rc::Rc;
 use wasm_bindgen::prelude::*;
-use webcl_runtime::{self as runtime, Endpoint, Event, HostEndpoint, Range, RectLayout};
+use webcl_runtime::{self as runtime, Endpoint, Event, HostEndpoint, Range, RectLayout, wgpu};
 
 type Waits = Option<Vec<u32>>;
 
@@ -158,6 +159,25 @@ impl Queue {
         let color = std::array::from_fn(|at| numbers[at]);
         self.enqueue(waits, to, &|queue, waits| {
             queue.enqueue_fill_image(image, color, triple(&numbers[4..]), triple(&numbers[7..]), waits)
+        })
+    }
+
+    /// `work(buffer)` submits commands on the memory's `GPUBuffer`.
+    pub fn lend(
+        &self,
+        memory: &Memory,
+        writes: bool,
+        work: Function,
+        waits: Waits,
+        to: Listener,
+    ) -> Result<u32> {
+        self.enqueue(waits, to, &|queue, waits| {
+            let work = work.clone();
+            let work = move |buffer: &wgpu::Buffer| {
+                let called = work.call1(&JsValue::NULL, buffer.as_webgpu().unwrap_throw());
+                called.map(drop).map_err(|thrown| caught("copy a texture", thrown))
+            };
+            queue.enqueue_wgpu_work(&memory.buffer, writes, work, waits)
         })
     }
 

@@ -21,12 +21,12 @@ function adaptRequests(adapter: GPUAdapter): void {
   };
 }
 
-function adapt(gpu: Gpu): Gpu {
+function adapt(source: Gpu | GPUDevice): Gpu {
   return {
     async requestAdapter(options) {
-      const adapter = await gpu.requestAdapter(options);
+      const adapter = "queue" in source ? adapterOf(source) : await source.requestAdapter(options);
       if (!adapter) return adapter;
-      adaptRequests(adapter as GPUAdapter);
+      if (!("queue" in source)) adaptRequests(adapter as GPUAdapter);
       // Dawn's sets of features lack the `values` that wgpu calls.
       if (!("values" in adapter.features)) {
         Object.getPrototypeOf(adapter.features).values = adapter.features[Symbol.iterator];
@@ -36,24 +36,33 @@ function adapt(gpu: Gpu): Gpu {
   };
 }
 
-/** @internal Runs `body` while the global object looks like that of a worker with this `gpu`. */
-export function asWorker<T>(gpu: Gpu, body: () => T): T {
-  kept.add(gpu);
-  // wgpu tells errors apart with `instanceof`, whenever they come, so these stay.
-  for (const name of ["GPUValidationError", "GPUInternalError", "GPUOutOfMemoryError"]) {
-    const standIn = { [Symbol.hasInstance]: (error: object) => error?.constructor?.name === name };
-    if (!(name in globalThis)) Reflect.set(globalThis, name, standIn);
-  }
+/** Gives an adapter that can do just what the app's device can, and gives that device. */
+function adapterOf(device: GPUDevice) {
+  const { features, limits, adapterInfo: info } = device;
+  return { features, limits, info, requestDevice: async () => device };
+}
 
-  const lent = Object.entries({ WorkerGlobalScope: Object, navigator: { gpu: adapt(gpu) } });
-  const before = lent.map(([name]) => [name, Object.getOwnPropertyDescriptor(globalThis, name)] as const);
-  for (const [name, value] of lent) Reflect.defineProperty(globalThis, name, { value, configurable: true });
+/** @internal Runs `body` while one of an object's properties has another value. */
+export function standIn<T>(object: object, name: string, value: unknown, body: () => T): T {
+  const before = Object.getOwnPropertyDescriptor(object, name);
+  Reflect.defineProperty(object, name, { value, configurable: true });
   try {
     return body();
   } finally {
-    for (const [name, descriptor] of before) {
-      if (descriptor) Reflect.defineProperty(globalThis, name, descriptor);
-      else Reflect.deleteProperty(globalThis, name);
-    }
+    if (before) Reflect.defineProperty(object, name, before);
+    else Reflect.deleteProperty(object, name);
   }
+}
+
+/** @internal Runs `body` while the global object looks like that of a worker with this `gpu`, or with only this device. */
+export function asWorker<T>(gpu: Gpu | GPUDevice, body: () => T): T {
+  if (!("queue" in gpu)) kept.add(gpu);
+  // wgpu tells errors apart with `instanceof`, whenever they come, so these stay.
+  for (const name of ["GPUValidationError", "GPUInternalError", "GPUOutOfMemoryError"]) {
+    const test = { [Symbol.hasInstance]: (error: object) => error?.constructor?.name === name };
+    if (!(name in globalThis)) Reflect.set(globalThis, name, test);
+  }
+  return standIn(globalThis, "WorkerGlobalScope", Object, () =>
+    standIn(globalThis, "navigator", { gpu: adapt(gpu) }, body),
+  );
 }

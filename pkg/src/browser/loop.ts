@@ -2,6 +2,7 @@
 
 import * as wasm from "../../wasm/webcl.js";
 import { callSafely } from "../webcl/exception.js";
+import type { Prompt } from "./prompt.js";
 import { Turns } from "./turns.js";
 
 /** These loops have commands under way. The others may become garbage. */
@@ -16,12 +17,21 @@ export function wakeAll(): void {
 export class PollLoop {
   /** These calls of the user's wait until the module has returned, and what was printed has been delivered. */
   readonly notices: (() => void)[] = [];
+  /** An app's own device is prompted from here, for as long as commands are under way. */
+  prompt?: Prompt;
+  #onIdle?: () => void;
   readonly #platform: wasm.Platform;
   readonly #onPrintf: (text: string) => void;
   readonly #turns = new Turns(() => {
     const next = this.#platform.poll();
     if (next === wasm.NextPoll.Soon) this.wake(true);
-    if (next === wasm.NextPoll.Idle) busy.delete(this);
+    if (next === wasm.NextPoll.Idle) {
+      busy.delete(this);
+      this.#onIdle?.();
+      this.#onIdle = undefined;
+    } else if (!this.#onIdle) {
+      this.prompt?.(new Promise<void>((resolve) => (this.#onIdle = resolve)));
+    }
     this.#deliver();
   });
 

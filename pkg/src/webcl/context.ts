@@ -1,5 +1,5 @@
 import * as wasm from "../../wasm/webcl.js";
-import type { Ambient } from "../browser/ambient.js";
+import type { Ambient, WebGPU } from "../browser/ambient.js";
 import { type GL, shareBuffer, shareRenderbuffer, shareTexture } from "../browser/gl/objects.js";
 import { isPicture, isVideo, type Picture, pixelsOf, type Video } from "../browser/pictures.js";
 import { CL } from "./constants.js";
@@ -22,6 +22,7 @@ import { WebCLCommandQueue } from "./queue.js";
 import { Family, Resource } from "./resource.js";
 import { WebCLSampler } from "./sampler.js";
 import type { Source } from "./source.js";
+import { copyGPUTexture, wrapGPUBuffer } from "./webgpu.js";
 
 interface ContextInfo {
   [CL.CONTEXT_DEVICES]: WebCLDevice[];
@@ -138,6 +139,16 @@ export class WebCLContext extends Resource {
     return shareTexture(this.live(), flags, target, level, texture);
   }
 
+  /** Gives the bytes of a buffer of the GPU device's own `GPUDevice`, with no copy. It is never destroyed. */
+  createFromGPUBuffer(flags: number, buffer: WebGPU<"GPUBuffer">): WebCLBuffer {
+    return wrapGPUBuffer(this.live(), flags, buffer);
+  }
+
+  /** Gives an image with a copy of a texture's pixels, as the work that has been submitted so far leaves them. */
+  createFromGPUTexture(flags: number, texture: WebGPU<"GPUTexture">): WebCLImage {
+    return copyGPUTexture(this.live(), flags, texture);
+  }
+
   createProgram(source: Source, options: ProgramOptions = {}): WebCLProgram {
     return new WebCLProgram(this.live(), source, options);
   }
@@ -147,6 +158,11 @@ export class WebCLContext extends Resource {
     for (const resource of this.family) resource.release();
     this.release();
     this.isAllReleased = true;
+  }
+
+  /** `using` releases the context, and all that was made with it. */
+  override [Symbol.dispose](): void {
+    this.releaseAll();
   }
 
   /** @internal */

@@ -112,7 +112,7 @@ export class WebCLEvent extends Resource implements PromiseLike<void> {
     return answer(name, info, NO_OTHERS);
   }
 
-  /** Gives nanoseconds, by the host's clock. */
+  /** Gives nanoseconds. A launch lasts as long as the GPU's timestamps say, where there are any. */
   getProfilingInfo(name: number): number {
     return this.platform.handle.query_profiling(this.id, name);
   }

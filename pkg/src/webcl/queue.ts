@@ -1,4 +1,5 @@
 import * as wasm from "../../wasm/webcl.js";
+import type { WebGPU } from "../browser/ambient.js";
 import { sharedObjects } from "../browser/gl/objects.js";
 import { CL } from "./constants.js";
 import type { WebCLContext } from "./context.js";
@@ -36,6 +37,7 @@ import {
   type Transfer,
 } from "./transfer.js";
 import { checkEvents, waitFor } from "./wait.js";
+import { textureCopy } from "./webgpu.js";
 
 /** Hands a command to the wasm module, and gives its event's id. */
 type Enqueue = (waits: Uint32Array | undefined, event: WebCLEvent) => number;
@@ -191,6 +193,16 @@ export class WebCLCommandQueue extends Resource {
     const source: Side = [this.#expect(buffer, WebCLBuffer), byteAt(bufferOffset)];
     const [target, size] = this.#pixels(image, origin, region);
     return this.#copy(CL.COMMAND_COPY_BUFFER_TO_IMAGE, source, target, size, events);
+  }
+
+  /** Copies a whole image to a texture of its size and format, which needs the usage `COPY_DST`. */
+  enqueueCopyImageToGPUTexture(image: WebCLImage, texture: WebGPU<"GPUTexture">, ...events: Events): WebCLEvent {
+    return this.#copyTexture(image, texture, false, events);
+  }
+
+  /** Copies a whole texture, which needs the usage `COPY_SRC`, to an image of its size and format. */
+  enqueueCopyGPUTextureToImage(texture: WebGPU<"GPUTexture">, image: WebCLImage, ...events: Events): WebCLEvent {
+    return this.#copyTexture(image, texture, true, events);
   }
 
   /** Repeats the bytes of `pattern`, which are taken at once, over `size` bytes from `offset` on. */
@@ -350,6 +362,14 @@ export class WebCLCommandQueue extends Resource {
     const numbers = encodeTransfer(from, to, size);
     return this.#enqueue(type, events, (waits, event) =>
       this.#own.copy(source.handle, target.handle, numbers, waits, event),
+    );
+  }
+
+  #copyTexture(image: WebCLImage, texture: GPUTexture, isToImage: boolean, events: Events): WebCLEvent {
+    const { handle } = this.#expect(image, WebCLImage);
+    const copy = textureCopy(this.#device, image, texture, isToImage);
+    return this.#enqueue(CL.COMMAND_COPY_IMAGE, events, (waits, event) =>
+      this.#own.lend(handle, isToImage, copy, waits, event),
     );
   }
 

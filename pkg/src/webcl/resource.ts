@@ -36,6 +36,11 @@ export abstract class Resource {
     this.#released = true;
   }
 
+  /** `using` releases the object. */
+  [Symbol.dispose](): void {
+    this.release();
+  }
+
   /** @internal */
   get released(): boolean {
     return this.#released;

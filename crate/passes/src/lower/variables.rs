@@ -81,7 +81,7 @@ pub(crate) fn pack(module: &mut Module, variant: &mut Variant) {
         },
         shape: shape.clone(),
     });
-    variant.args.resize(kernel.args.len(), Passed::Buffer(View { memory: arg, offset: false }));
+    variant.args.resize(kernel.args.len(), Passed::Buffer(View::of(arg)));
     let Passed::Buffer(View { memory, .. }) = variant.args[arg as usize] else {
         unreachable!("the host passes the variables as a buffer");
     };

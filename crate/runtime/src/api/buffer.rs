@@ -9,6 +9,7 @@ use crate::memory::layout::RectLayout;
 use crate::memory::storage::{MemoryRange, Region, Storage};
 use crate::report::error::{Result, fail};
 use std::fmt;
+use std::rc::Rc;
 
 /// A sub-buffer starts at a multiple of this many bytes, the size of OpenCL's largest type.
 pub const SUB_BUFFER_ALIGNMENT: u64 = 128;
@@ -85,11 +86,11 @@ impl Buffer {
             backend.write(data, from, &storage.replica(backend)?, Rect::packed(from.size))?;
             storage.note_write(&**backend);
         }
-        Ok(Buffer {
-            range: MemoryRange { origin: 0, size: storage.size, storage },
-            access,
-            is_sub_buffer: false,
-        })
+        Ok(Buffer::whole(storage, access))
+    }
+
+    pub(super) fn whole(storage: Rc<Storage>, access: MemoryAccess) -> Buffer {
+        Buffer { range: MemoryRange { origin: 0, size: storage.size, storage }, access, is_sub_buffer: false }
     }
 
     pub fn size(&self) -> u64 {

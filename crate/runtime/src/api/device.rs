@@ -198,19 +198,19 @@ impl Device {
 
     /// Gives the wgpu objects under a wgpu device. Other work on them comes after ours once a queue is flushed.
     pub fn wgpu(&self) -> Option<(&wgpu::Device, &wgpu::Queue)> {
-        self.gpu().map(Gpu::handles)
+        (&**self.backend() as &dyn Any).downcast_ref().map(Gpu::handles)
     }
 
     /// Tells what a wgpu device's shaders are compiled for.
     pub fn wgsl_target(&self) -> Option<Target> {
-        self.gpu().map(Gpu::target)
+        self.gpu().map(|gpu| gpu.target())
     }
 
     pub(super) fn backend(&self) -> &Rc<dyn Backend> {
         &self.state.launcher.backend
     }
 
-    fn gpu(&self) -> Option<&Gpu> {
-        (&**self.backend() as &dyn Any).downcast_ref()
+    pub(super) fn gpu(&self) -> Option<Rc<Gpu>> {
+        (self.backend().clone() as Rc<dyn Any>).downcast().ok()
     }
 }

@@ -11,4 +11,5 @@ pub(crate) mod program;
 pub(crate) mod query;
 pub(crate) mod queue;
 pub(crate) mod sampler;
+pub(crate) mod sharing;
 pub(crate) mod transfer;

@@ -51,6 +51,9 @@ pub enum DeviceKind {
 /// A result that the device has yet to give. Polling it blocks only under [`Backend::set_blocking`].
 pub type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
+/// The nanoseconds that a stopwatch has measured, which arrive like a [`Pending`] result unless the device fails.
+pub type Reading = Pin<Box<dyn Future<Output = Option<u64>>>>;
+
 pub struct Compiled {
     /// Only its backend knows the form of the code.
     pub code: Box<dyn Any>,
@@ -120,6 +123,12 @@ pub trait Backend: Any {
     /// Gives the races in the sanitized launch that has just ended, if the device looks for them.
     fn take_races(&self, _: KernelCall, _: &Prepared) -> Vec<Finding> {
         Vec::new()
+    }
+
+    /// Starts to time dispatches by the device's own clock, if it has one.
+    fn start_stopwatch(&self) {}
+    fn stop_stopwatch(&self) -> Option<Reading> {
+        None
     }
 
     /// Tells whether each operation is done when its call returns. The defaults below suit such a device.

@@ -27,6 +27,8 @@ const MAX_ADDRESSED_BYTES: u64 = 0xe000_0000;
 const MAX_PROFILES: usize = 4096;
 /// A watched launch of more slices than this goes out in rounds.
 const MAX_DIRECT_SLICES: u64 = 32;
+/// A launch on shared memory goes out whole with up to so many slices, since the host does not wait for it.
+const MAX_SHARED_SLICES: u64 = 4096;
 /// A launch that may take more seconds than this is timed, so that later ones are flushed less often.
 const WORTH_TIMING: f64 = 1e-4;
 /// With these limits, a work-item is suspended after each iteration.
@@ -233,12 +235,14 @@ impl Launcher {
                 && job.grid.slice(0, u64::MAX).group_count() == groups
                 && self.printing.has_room(&job.kernel.executable, bound.reservation(job.grid.item_count()))
         });
+        let slices = groups.div_ceil(job.plan.width);
         let most_slices = if self.backend.is_synchronous() { 1 } else { MAX_DIRECT_SLICES };
         let fits = match job.code.watch.mode {
-            Mode::Start => groups.div_ceil(job.plan.width) <= most_slices,
+            _ if job.kernel.arguments.has_shared_memory() => slices <= MAX_SHARED_SLICES,
+            Mode::Start => slices <= most_slices,
             _ => job.plan.is_short,
         };
-        let has_gate = job.code.watch.mode != Mode::Off && self.state.holds(job.state_bytes());
+        let has_gate = job.code.watch.mode != Mode::Off;
         fits && can_print && (has_gate || !is_gated) && job.variant.prepared().sites.is_empty()
     }
 
@@ -368,6 +372,8 @@ impl Launcher {
         let items = (groups.end - groups.start) as f64 * f64::from(job.grid.items_per_group());
         let meters = if code.watch.every_loop {
             SUSPENDING_METERS
+        } else if code.watch.mode == Mode::Start && job.kernel.arguments.has_shared_memory() {
+            job.plan.patient_meters(&self.pace, &job.profile.borrow().pace, items)
         } else {
             job.plan.meters(&self.pace, &job.profile.borrow().pace, items)
         };

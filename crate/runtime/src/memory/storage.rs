@@ -25,6 +25,9 @@ pub struct Storage {
     /// Nothing has been written, so a new replica's zeros are current too.
     is_blank: Cell<bool>,
     pub taint_set: TaintSet,
+    /// The bytes are a buffer of the host's, which submits its own work on them without waiting for ours. They have
+    /// no other replica.
+    pub is_shared: bool,
 }
 
 struct Replica {
@@ -36,16 +39,26 @@ struct Replica {
 impl Storage {
     /// Allocates zeros on one device.
     pub fn new(context: u64, size: u32, backend: &Rc<dyn Backend>) -> Result<Rc<Storage>> {
-        let storage = Storage {
+        Ok(Storage::over(context, size, backend, backend.allocate(size)?, false))
+    }
+
+    /// The allocation holds zeros unless it `is_shared`.
+    pub fn over(
+        context: u64,
+        size: u32,
+        backend: &Rc<dyn Backend>,
+        allocation: Allocation,
+        is_shared: bool,
+    ) -> Rc<Storage> {
+        Rc::new(Storage {
             id: next_sequence(),
             context,
             size,
-            replicas: RefCell::default(),
-            is_blank: Cell::new(true),
+            replicas: vec![Replica { backend: backend.clone(), allocation, is_current: true }].into(),
+            is_blank: Cell::new(!is_shared),
             taint_set: Rc::default(),
-        };
-        storage.replica(backend)?;
-        Ok(Rc::new(storage))
+            is_shared,
+        })
     }
 
     /// Gives the replica on a device, current or not, and allocates it if there is none.

@@ -4,7 +4,7 @@
 //! host learns that the device has done it. [`Command::conclude`] is the one place where failures travel.
 
 use super::event::{CommandType, Event, Status};
-use crate::backend::dispatch::Grid;
+use crate::backend::dispatch::{Allocation, Grid};
 use crate::backend::host::HostRegion;
 use crate::launch::arguments::BoundKernel;
 use crate::launch::job::Job;
@@ -44,6 +44,12 @@ pub enum Action {
         pattern: Vec<u8>,
         to: Region,
     },
+    /// The host submits `work` of its own on the region's replica, in order with the other commands.
+    External {
+        region: Region,
+        writes: bool,
+        work: ExternalWork,
+    },
     /// Unless it `runs`, the launch is only compiled.
     Launch {
         kernel: BoundKernel,
@@ -52,6 +58,8 @@ pub enum Action {
         runs: bool,
     },
 }
+
+pub type ExternalWork = Box<dyn Fn(&Allocation) -> Result<()>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
@@ -74,6 +82,9 @@ impl Action {
             Action::None | Action::Migrate { .. } | Action::Launch { runs: false, .. } => {}
             Action::Write { to, .. } | Action::Fill { to, .. } => visit(&to.storage, overwrite(to)),
             Action::Read { from, .. } => visit(&from.storage, Access::Read),
+            Action::External { region, writes, .. } => {
+                visit(&region.storage, if *writes { Access::Update } else { Access::Read });
+            }
             Action::Copy { from, to } => {
                 visit(&from.storage, Access::Read);
                 visit(&to.storage, overwrite(to));

@@ -13,7 +13,7 @@ use super::command::{Access, Action, Command};
 use super::event::Status;
 use super::stream::{self, Direction};
 use crate::backend::host::HostRegion;
-use crate::backend::interface::Pending;
+use crate::backend::interface::{Pending, Reading};
 use crate::launch::job::{Job, LaunchState};
 use crate::launch::launcher::{Attempt, Launcher};
 use crate::launch::long_launch::LongLaunch;
@@ -44,6 +44,8 @@ type Step = Pending<Option<Box<LongLaunch>>>;
 pub enum Started {
     /// The backend has it all, or there is nothing to do.
     Whole,
+    /// The backend has it all, and times it.
+    Timed(Reading),
     Read(Pending<()>),
     Task(Step),
 }
@@ -104,6 +106,7 @@ impl DeviceQueue {
         let changes_memory_at_once = match action {
             Action::Write { to, is_lent, .. } => !(*is_lent && self.streams(to)),
             Action::Copy { .. } | Action::Fill { .. } => true,
+            Action::External { writes, .. } => *writes,
             Action::None | Action::Read { .. } | Action::Migrate { .. } | Action::Launch { .. } => false,
         };
         self.awaits_confirmation |= changes_memory_at_once && self.unconfirmed > 0;
@@ -119,7 +122,9 @@ impl DeviceQueue {
     }
 
     fn streams(&self, region: &Region) -> bool {
-        region.rect.bytes() >= stream::LEAST_BYTES && !self.launcher.backend.is_synchronous()
+        region.rect.bytes() >= stream::LEAST_BYTES
+            && !self.launcher.backend.is_synchronous()
+            && !region.storage.is_shared
     }
 
     /// Hands the action to the backend, and records the memory that it uses. That memory must be current here.
@@ -163,6 +168,7 @@ impl DeviceQueue {
             Action::Fill { pattern, to } => {
                 backend.fill(pattern, &to.storage.replica(backend)?, to.rect)?;
             }
+            Action::External { region, work, .. } => work(&region.storage.replica(backend)?)?,
             Action::Launch { runs: false, .. } => self.compile(action)?,
             Action::Launch { kernel, grid, budget, runs: true } => {
                 let is_gated = self.unconfirmed > 0;
@@ -170,7 +176,7 @@ impl DeviceQueue {
                 if event.launch.get().is_some_and(|launch| launch.is_cancelled.get()) {
                     fail!(Cancelled, "the launch of `{}` was cancelled", kernel.signature().name);
                 }
-                if !is_gated {
+                if !is_gated && !event.is_profiled() {
                     variant = launcher.repeat(kernel, grid)?;
                 }
                 if variant.is_none() {
@@ -178,7 +184,13 @@ impl DeviceQueue {
                     variant = Some(job.variant.clone());
                     let state = || event.launch.get_or_init(Rc::<LaunchState>::default);
                     if launcher.is_direct(&job, is_gated) {
-                        launcher.run_whole(&job, (job.code.watch.mode != Mode::Off).then(state))?;
+                        if event.is_profiled() {
+                            backend.start_stopwatch();
+                        }
+                        let sent = launcher.run_whole(&job, (job.code.watch.mode != Mode::Off).then(state));
+                        let reading = event.is_profiled().then(|| backend.stop_stopwatch()).flatten();
+                        sent?;
+                        started = reading.map_or(Started::Whole, Started::Timed);
                         *unconfirmed = job.can_suspend().then(|| Box::new(job));
                     } else {
                         started = Started::Task(self.long_launch(job, *budget, state()));
@@ -187,12 +199,18 @@ impl DeviceQueue {
             }
         }
         let writes = |arg: usize| variant.as_ref().is_some_and(|variant| variant.writes[arg]);
+        let mut is_shared = false;
         action.visit_memory(&writes, &mut |storage, access| {
+            is_shared |= storage.is_shared;
             footprint.push((storage.taint_set.clone(), access));
             if access != Access::Read {
                 storage.note_write(&**backend);
             }
         });
+        if is_shared {
+            // A failure to submit reaches the command through its submission's checkpoint.
+            _ = launcher.flush();
+        }
         Ok(started)
     }
 
@@ -237,6 +255,15 @@ impl DeviceQueue {
                 if is_profiled {
                     self.close(None);
                 }
+            }
+            (Started::Timed(reading), _) => {
+                let event = command.event.clone();
+                self.open.push(command);
+                let waiting = self.launcher.backend.wait();
+                self.close(Some(Box::pin(async move {
+                    event.device_nanoseconds.set(reading.await);
+                    waiting?.await
+                })));
             }
             (Started::Read(reading), _) => {
                 self.open.push(command);
@@ -284,6 +311,7 @@ impl DeviceQueue {
             let is_suspended =
                 || command.event.launch.get().is_some_and(|launch| launch.suspension.borrow().is_some());
             if !self.rewound.is_empty() || (!self.distrusts_gate && is_suspended()) {
+                command.event.device_nanoseconds.take();
                 self.rewound.push(command);
             } else if command.action.is_read() {
                 on_end(&command, of_read.clone());

@@ -70,6 +70,8 @@ pub struct EventState {
     pub(crate) launch: OnceCell<Rc<LaunchState>>,
     /// These are the nanoseconds at which it was queued, submitted, started and ended, if its queue profiles.
     pub(crate) times: Option<Box<Cell<[u64; 4]>>>,
+    /// The command ran for so long by its device's own clock.
+    pub(crate) device_nanoseconds: Cell<Option<u64>>,
     /// It is a user event, or was queued behind one and has yet to be submitted.
     pub(crate) awaits_user: Cell<bool>,
     /// This is the latest read that had not ended when the command was queued behind it, or the command itself.
@@ -104,6 +106,7 @@ impl Event {
             user_error: Cell::new(None),
             launch: OnceCell::new(),
             times: queued_at.map(|time| Box::new(Cell::new([time; 4]))),
+            device_nanoseconds: Cell::new(None),
             awaits_user: Cell::new(device.is_none()),
             latest_read: RefCell::default(),
             dependents: RefCell::default(),
@@ -164,6 +167,7 @@ impl Event {
     }
 
     /// Gives the nanoseconds, by the host's clock, at which the command was queued, submitted, started and ended.
+    /// A launch that goes out whole lasts as long as its device's timestamps say, if the device has them.
     pub fn times(&self) -> Result<[u64; 4]> {
         match &self.times {
             Some(times) if self.is_complete() && !self.has_failed() => Ok(times.get()),

@@ -83,8 +83,13 @@ impl Changes {
         command.conclude(failure);
         if let Some(times) = &command.event.times {
             let now = self.now();
-            let last_end = std::mem::replace(&mut self.last_ends[command.device], now);
-            times.update(|[queued, submitted, ..]| [queued, submitted, submitted.max(last_end), now]);
+            let [queued, submitted, ..] = times.get();
+            let last_end = &mut self.last_ends[command.device];
+            let start = submitted.max(*last_end);
+            // A browser's timestamps are coarse, and yet every launch takes some time.
+            let taken = command.event.device_nanoseconds.get().map_or(u64::MAX, |taken| taken.max(1));
+            *last_end = now.min(start.saturating_add(taken));
+            times.set([queued, submitted, start, *last_end]);
         }
         self.set_status(&command.event, Status::Complete);
     }

@@ -39,6 +39,8 @@ pub struct DevicePace {
     slowest_item: f64,
     /// The device does at least so many units in a second.
     slowest: f64,
+    /// A modest device of this kind does about so many.
+    pub usual_speed: f64,
     /// The fastest kernel has done so many.
     fastest: Cell<f64>,
     /// A round takes so many seconds however little the device does. That includes the host's delay in polling.
@@ -56,13 +58,15 @@ impl DevicePace {
             least_items: f64::from(1 << 17),
             slowest_item: 2e7,
             slowest: 5e8,
+            usual_speed: 2e11,
             fastest: Cell::new(0.0),
             latency: Cell::new(None),
             is_synchronous: false,
         };
         match kind {
             DeviceKind::Discrete | DeviceKind::Integrated => DevicePace { slowest: 2e10, ..gpu },
-            DeviceKind::Software | DeviceKind::Other => gpu,
+            DeviceKind::Software => DevicePace { usual_speed: 4e9, ..gpu },
+            DeviceKind::Other => gpu,
             // This device holds the host's own thread for as long as a dispatch takes.
             DeviceKind::Cpu => DevicePace {
                 round: 0.01,

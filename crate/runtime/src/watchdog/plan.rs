@@ -17,6 +17,8 @@ const DRAWS: f64 = 1e8;
 /// The count of chunks has 31 bits, and work-items go on drawing for a moment after the limit.
 const MAX_CHUNKS: f64 = (1 << 29) as f64;
 const MAX_CHUNK: f64 = (1 << 24) as f64;
+/// One work-item alone does about so many units in a second.
+const PATIENT_ITEM: f64 = (1 << 27) as f64;
 const MAX_CONTENTION: f64 = (1 << 18) as f64;
 
 /// This is what is known of a work-item's work.
@@ -92,14 +94,30 @@ impl DispatchPlan {
 
     /// Gives the limits of one dispatch of so many work-items.
     pub fn meters(&self, device: &DevicePace, kernel: &KernelPace, items: f64) -> Meters {
-        let limit = kernel.dispatch_limit(device);
+        self.meters_for(device, kernel, items, [kernel.dispatch_limit(device), kernel.item_limit(device)])
+    }
+
+    /// Gives limits that a dispatch reaches only after about a second. They suit a launch whose results the host
+    /// uses without waiting for it, and so would see unfinished if it were suspended.
+    pub fn patient_meters(&self, device: &DevicePace, kernel: &KernelPace, items: f64) -> Meters {
+        self.meters_for(device, kernel, items, [kernel.speed(device).max(device.usual_speed), PATIENT_ITEM])
+    }
+
+    /// The limits count units, for the dispatch and for one work-item.
+    fn meters_for(
+        &self,
+        device: &DevicePace,
+        kernel: &KernelPace,
+        items: f64,
+        [limit, item_limit]: [f64; 2],
+    ) -> Meters {
         let ideal = (kernel.speed(device) / DRAWS).max(USUAL_CHUNK);
         let affordable = (free_units(device, kernel) / items).max(least_chunk(kernel));
         let chunk = ideal.min(affordable).max(limit / MAX_CHUNKS).min(MAX_CHUNK).ceil();
         let chunks = |units: f64| (units / chunk).clamp(1.0, MAX_CHUNKS) as u32;
         Meters {
             chunk: chunk as u32,
-            item_chunks: chunks(kernel.item_limit(device)),
+            item_chunks: chunks(item_limit),
             dispatch_chunks: chunks(limit),
             contention: self.contention as u32,
         }

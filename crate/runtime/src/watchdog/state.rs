@@ -5,6 +5,7 @@
 
 use crate::backend::dispatch::DeviceRange;
 use crate::backend::interface::Backend;
+use crate::backend::rect::Rect;
 use crate::report::error::{Result, fail};
 use std::cell::RefCell;
 use webcl_passes::watchdog::HEADER_WORDS;
@@ -44,23 +45,25 @@ pub fn bytes_for(group_words: u32, groups: u64) -> u64 {
 pub struct StateBuffer(RefCell<Option<DeviceRange>>);
 
 impl StateBuffer {
-    pub fn holds(&self, bytes: u64) -> bool {
-        self.0.borrow().as_ref().is_some_and(|buffer| u64::from(buffer.size) >= bytes)
-    }
-
-    /// Gives a buffer of at least so many bytes. Unless the present one [`holds`](Self::holds) them, no
-    /// dispatch that uses it may be in flight.
+    /// Gives a buffer of at least so many bytes. A larger one starts as a copy, since a dispatch that is in flight
+    /// may yet be suspended.
     pub fn reserve(&self, backend: &dyn Backend, bytes: u64) -> Result<DeviceRange> {
-        if !self.holds(bytes) {
-            self.discard();
-            // Launches that grow little by little do not each need a new buffer.
-            let rounded = bytes.next_power_of_two().min(USUAL_BYTES).max(bytes);
-            let Ok(size) = u32::try_from(rounded) else {
-                fail!(OutOfResources, "suspending one work-group would take {bytes} bytes");
-            };
-            self.0.replace(Some(backend.allocate_range(size)?));
+        let present = self.0.borrow().clone();
+        if let Some(buffer) = present.as_ref().filter(|buffer| u64::from(buffer.size) >= bytes) {
+            return Ok(buffer.clone());
         }
-        Ok(self.0.borrow().clone().expect("it was just allocated"))
+        // Launches that grow little by little do not each need a new buffer.
+        let rounded = bytes.next_power_of_two().min(USUAL_BYTES).max(bytes);
+        let Ok(size) = u32::try_from(rounded) else {
+            fail!(OutOfResources, "suspending one work-group would take {bytes} bytes");
+        };
+        let larger = backend.allocate_range(size)?;
+        if let Some(smaller) = present {
+            let all = Rect::linear(0, smaller.size.into());
+            backend.copy(&smaller.allocation, all, &larger.allocation, all)?;
+        }
+        self.0.replace(Some(larger.clone()));
+        Ok(larger)
     }
 
     pub fn discard(&self) {

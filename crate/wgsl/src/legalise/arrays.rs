@@ -14,6 +14,7 @@ use webcl_ir::order::gather;
 use webcl_ir::{
     Access, Addressing, Atomic, Diagnostic, Module, Object, ObjectId, Op, Shape, Space, Storage, Type,
 };
+use webcl_passes::Passed;
 use webcl_passes::usage::Memory;
 
 /// A table up to this size is written out in the shader. Larger ones go into a buffer, since drivers
@@ -64,6 +65,7 @@ struct Use {
 impl Arrays {
     pub fn plan(
         module: &mut Module,
+        args: &[Passed],
         int64_atomics: bool,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Arrays, Diagnostic> {
@@ -78,7 +80,7 @@ impl Arrays {
         }
         let mut arrays = Arrays::default();
         for (memory, objects) in groups {
-            let array = choose(module, &objects, &uses, fenced);
+            let array = choose(module, args, &objects, &uses, fenced);
             let id = match memory {
                 Some(_) => {
                     arrays.locations.extend(objects.iter().map(|&id| (id, (objects[0], 0))));
@@ -164,7 +166,13 @@ fn check_size(object: &Object) -> Result<(), Diagnostic> {
 }
 
 /// Chooses the element type of the array that holds `objects`.
-fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<Use>>, fenced: bool) -> Array {
+fn choose(
+    module: &Module,
+    args: &[Passed],
+    objects: &[ObjectId],
+    uses: &BTreeMap<ObjectId, Vec<Use>>,
+    fenced: bool,
+) -> Array {
     let first = &module.objects[objects[0]];
     let all = || objects.iter().flat_map(|id| &uses[id]);
     let is_write = |access: &Use| !matches!(access.op, Op::Load(_));
@@ -187,7 +195,8 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
             })
     };
     let is_words = atomic || matches!(first.storage, Storage::Argument { .. });
-    let components = [4, 2].into_iter().find(|components| !is_words && suits(4 * components)).unwrap_or(1);
+    let has_vectors = !is_words && !is_unpadded(first, args);
+    let components = [4, 2].into_iter().find(|components| has_vectors && suits(4 * components)).unwrap_or(1);
     let floats = all().any(|access| matches!(access.op, Op::Atomic(Atomic::FAdd, _)))
         || !is_words
             && all().all(|access| access.ty == Type::F32 && covers(access, 4))
@@ -212,6 +221,12 @@ fn choose(module: &Module, objects: &[ObjectId], uses: &BTreeMap<ObjectId, Vec<U
         objects,
         is_bound_table: false,
     }
+}
+
+/// WGSL's array would leave out a last vector of which the binding has only a part.
+fn is_unpadded(object: &Object, args: &[Passed]) -> bool {
+    let Storage::Buffer { arg, .. } = object.storage else { return false };
+    matches!(args.get(arg as usize), Some(Passed::Buffer(view) | Passed::Image { view, .. }) if view.is_unpadded)
 }
 
 fn holds_signed_words<'a>(shape: &Shape, mut uses: impl Iterator<Item = &'a Use>) -> bool {

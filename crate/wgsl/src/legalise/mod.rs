@@ -137,7 +137,7 @@ pub fn run(
         fast_math::run(module, f, target.splits_fma && !module.relaxed_math);
     });
     let mut warnings = Vec::new();
-    let arrays = Arrays::plan(&mut module, target.int64_atomics, &mut warnings)?;
+    let arrays = Arrays::plan(&mut module, &variant.args, target.int64_atomics, &mut warnings)?;
     each_function(&mut module, |module, f| {
         memory::run(module, f, &arrays, variant, group.invocations());
         narrow::run(f);

@@ -18,7 +18,7 @@ fn on_module<T>(module: &mut Module, f: &mut Function, step: impl FnOnce(&mut Mo
 }
 
 fn plan_arrays(module: &mut Module, f: &mut Function) -> Arrays {
-    on_module(module, f, |module| Arrays::plan(module, false, &mut Vec::new()).unwrap())
+    on_module(module, f, |module| Arrays::plan(module, &[], false, &mut Vec::new()).unwrap())
 }
 
 fn run(pass: &str, module: &mut Module, f: &mut Function) {

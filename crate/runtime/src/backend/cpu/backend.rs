@@ -158,7 +158,7 @@ impl Backend for Cpu {
                 .is_some_and(|(a, b)| a.shares_allocation(b))
         };
         let first_sharing = |arg: usize| (0..arg).find(|&other| shares(arg, other)).unwrap_or(arg);
-        prepare(call.passed(&|arg| View { memory: first_sharing(arg) as u32, offset: false })).map(drop)
+        prepare(call.passed(&|arg| View::of(first_sharing(arg) as u32))).map(drop)
     }
 
     fn compile(

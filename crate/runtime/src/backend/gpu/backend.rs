@@ -5,13 +5,15 @@ use super::memory::{Memory, Purpose};
 use super::options::GpuOptions;
 use super::readback::Reader;
 use super::shader::Code;
+use super::stopwatch::{self, Stopwatch, TIMESTAMP_BYTES};
 use super::{launch, placement};
-use crate::backend::dispatch::{Allocation, Dispatch, KernelCall};
+use crate::backend::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
 use crate::backend::host::{Data, HostRegion};
-use crate::backend::interface::{Backend, Candidate, Checkpoint, Compiled, Pending, Prepare};
+use crate::backend::interface::{Backend, Candidate, Checkpoint, Compiled, Pending, Prepare, Reading};
 use crate::backend::rect::Rect;
 use crate::report::error::{Result, fail};
 use std::any::Any;
+use std::cell::OnceCell;
 use std::rc::Rc;
 use webcl_ir::{Diagnostic, Module};
 use webcl_passes::watchdog::Watch;
@@ -23,6 +25,8 @@ pub struct Gpu {
     pub(super) reader: Rc<Reader>,
     pub(super) options: GpuOptions,
     pub(super) target: Target,
+    /// The first launch that is timed makes these timestamps.
+    pub(super) queries: OnceCell<wgpu::QuerySet>,
 }
 
 impl Gpu {
@@ -33,6 +37,20 @@ impl Gpu {
     pub fn target(&self) -> Target {
         self.target
     }
+
+    /// Lets the host submit work of its own on some memory, after the operations so far.
+    pub fn lend(
+        &self,
+        allocation: &Allocation,
+        writes: bool,
+        work: &dyn Fn(&wgpu::Buffer) -> Result<()>,
+    ) -> Result<()> {
+        self.recorder.lend(&Memory::of(allocation), writes, work)
+    }
+}
+
+pub fn shared_allocation(buffer: wgpu::Buffer) -> Allocation {
+    Memory::shared(buffer)
 }
 
 pub fn wgpu_buffer(allocation: &Allocation) -> Option<wgpu::Buffer> {
@@ -119,6 +137,28 @@ impl Backend for Gpu {
 
     fn repeat(&self) -> bool {
         self.recorder.repeat()
+    }
+
+    fn start_stopwatch(&self) {
+        let (device, _) = self.handles();
+        if device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            let queries = self.queries.get_or_init(|| stopwatch::create_queries(device));
+            self.recorder.replace_stopwatch(Some(Stopwatch::new(queries.clone())));
+        }
+    }
+
+    fn stop_stopwatch(&self) -> Option<Reading> {
+        let recorder = &self.recorder;
+        let stopwatch = recorder.replace_stopwatch(None)?;
+        let count = stopwatch.timestamps()?;
+        let size = count * TIMESTAMP_BYTES;
+        let memory = recorder.pool.take(size, Purpose::Timestamps).ok()?;
+        recorder.for_readback(|| recorder.resolve(&stopwatch.queries, count, &memory)).ok()?;
+        let range = DeviceRange { allocation: memory.clone(), origin: 0, size };
+        let reading = (self as &dyn Backend).read_start(&range, size);
+        recorder.pool.recycle(memory);
+        let period = f64::from(recorder.device.queue.get_timestamp_period());
+        Some(Box::pin(async move { Some((stopwatch::ticks(&reading.await.ok()?)? as f64 * period) as u64) }))
     }
 
     fn is_synchronous(&self) -> bool {

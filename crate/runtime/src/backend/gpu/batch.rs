@@ -9,6 +9,7 @@ use super::device::GpuDevice;
 use super::errors::{Call, ErrorState};
 use super::memory::{Memory, Pool, Purpose, create_buffer};
 use super::pipeline::Pipeline;
+use super::stopwatch::Stopwatch;
 use crate::backend::host::Data;
 use crate::report::error::Result;
 use rustc_hash::FxHashMap;
@@ -85,6 +86,8 @@ struct Batch {
     has_effects: bool,
     /// This fails with any upload, and any batch that has effects, until a checkpoint takes it.
     since_checkpoint: ErrorState,
+    /// While a launch is timed, each compute pass takes two of the stopwatch's timestamps.
+    stopwatch: Option<Stopwatch>,
     /// wgpu knows the last batch that went out by this index.
     last_batch_index: Option<wgpu::SubmissionIndex>,
 }
@@ -106,6 +109,7 @@ impl Batch {
             input_buffer: create_buffer(device, INPUT_BUFFER_BYTES, Purpose::Storage),
             bind_groups: FxHashMap::default(),
             since_checkpoint: ErrorState::default(),
+            stopwatch: None,
             last_batch_index: None,
         }
     }
@@ -121,6 +125,15 @@ impl Batch {
     fn encoder(&mut self, device: &wgpu::Device) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         self.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()))
+    }
+
+    fn begin_pass(&mut self, device: &wgpu::Device) -> wgpu::ComputePass<'static> {
+        let mut stopwatch = self.stopwatch.take();
+        let timestamp_writes = stopwatch.as_mut().and_then(Stopwatch::next_pass);
+        let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+        let pass = self.encoder(device).begin_compute_pass(&descriptor).forget_lifetime();
+        self.stopwatch = stopwatch;
+        pass
     }
 
     fn add_use(&mut self, memory: &Rc<Memory>, written: bool) {
@@ -192,6 +205,35 @@ impl Recorder {
         self.device.errors.check().is_ok() && self.batch.borrow_mut().repeat()
     }
 
+    /// Ends the open pass, and lets a stopwatch or none time the next ones. Gives the last one.
+    pub fn replace_stopwatch(&self, stopwatch: Option<Stopwatch>) -> Option<Stopwatch> {
+        let mut batch = self.batch.borrow_mut();
+        batch.pass = None;
+        std::mem::replace(&mut batch.stopwatch, stopwatch)
+    }
+
+    /// Stores the first so many timestamps.
+    pub fn resolve(&self, queries: &wgpu::QuerySet, count: u32, to: &Rc<Memory>) -> Result<()> {
+        let mut batch = self.next_command()?;
+        batch.add_use(to, true);
+        batch.encoder(&self.device.raw).resolve_query_set(queries, 0..count, &to.buffer, 0);
+        Ok(())
+    }
+
+    /// Lets the host submit work of its own on some memory, after the operations so far.
+    pub fn lend(
+        &self,
+        memory: &Memory,
+        writes: bool,
+        work: &dyn Fn(&wgpu::Buffer) -> Result<()>,
+    ) -> Result<()> {
+        self.submit()?;
+        let mut call = Call::affecting("run the host's commands", &self.batch.borrow().since_checkpoint);
+        call.needs.push(memory.error_state());
+        call.affects.extend(writes.then(|| memory.error_state()));
+        self.device.errors.scope(call, || work(&memory.buffer))
+    }
+
     pub fn for_readback<T>(&self, record: impl FnOnce() -> T) -> T {
         self.is_for_readback.set(true);
         let recorded = record();
@@ -233,8 +275,14 @@ impl Recorder {
         if used { self.submit() } else { Ok(()) }
     }
 
-    /// Copies whole words between two buffers.
-    pub fn copy_words(&self, from: &Rc<Memory>, range: Range<u32>, to: &Rc<Memory>, at: u32) -> Result<()> {
+    /// Copies whole words between two buffers that allow it.
+    pub fn copy_directly(
+        &self,
+        from: &Rc<Memory>,
+        range: Range<u32>,
+        to: &Rc<Memory>,
+        at: u32,
+    ) -> Result<()> {
         from.check().and(to.check())?;
         let mut batch = self.next_command()?;
         batch.add_use(from, false);
@@ -300,10 +348,10 @@ impl Recorder {
         for binding in bindings {
             batch.add_use(&binding.memory, binding.written);
         }
-        let (mut pass, (current, _), before) = batch.pass.take().unwrap_or_else(|| {
-            let pass = batch.encoder(&self.device.raw).begin_compute_pass(&Default::default());
-            (pass.forget_lifetime(), BindKey::default(), None)
-        });
+        let (mut pass, (current, _), before) = batch
+            .pass
+            .take()
+            .unwrap_or_else(|| (batch.begin_pass(&self.device.raw), BindKey::default(), None));
         if current != pipeline.id {
             pass.set_pipeline(&pipeline.pipeline);
             batch.needs.push(pipeline.error_state.clone());

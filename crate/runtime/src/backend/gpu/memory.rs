@@ -18,6 +18,9 @@ const MAX_SPARES: usize = 8;
 pub enum Purpose {
     Storage,
     Readback,
+    Timestamps,
+    /// The host made the buffer, and may use or destroy it at any time. It has no padding, and may not allow copies.
+    Shared,
 }
 
 #[derive(Debug)]
@@ -43,7 +46,17 @@ impl Memory {
         let call = Call::affecting("allocate a buffer", &allocated);
         let buffer = device.errors.scope(call, || create_buffer(&device.raw, size, purpose));
         device.errors.check().and(allocated.check())?;
-        Ok(Rc::new(Memory {
+        Ok(Memory::over(buffer, size, purpose, allocated))
+    }
+
+    /// The buffer can be bound as storage, and has whole words.
+    pub fn shared(buffer: wgpu::Buffer) -> Rc<Memory> {
+        let size = buffer.size() as u32;
+        Memory::over(buffer, size, Purpose::Shared, ErrorState::default())
+    }
+
+    fn over(buffer: wgpu::Buffer, size: u32, purpose: Purpose, allocated: ErrorState) -> Rc<Memory> {
+        Rc::new(Memory {
             id: next_sequence(),
             buffer,
             size,
@@ -52,15 +65,23 @@ impl Memory {
             allocated,
             used_in: 0.into(),
             written_in: 0.into(),
-        }))
+        })
     }
 
     pub fn of(allocation: &Allocation) -> Rc<Memory> {
         allocation.clone().downcast().expect("a device takes only its own buffers")
     }
 
+    pub fn allows(&self, usage: BufferUsages) -> bool {
+        self.buffer.usage().contains(usage)
+    }
+
+    /// A shared buffer remembers no failure, since the host may repair it unseen.
     pub fn error_state(&self) -> ErrorState {
-        self.error_state.borrow().clone()
+        match self.purpose {
+            Purpose::Shared => ErrorState::default(),
+            _ => self.error_state.borrow().clone(),
+        }
     }
 
     pub fn check(&self) -> Result<()> {
@@ -72,16 +93,19 @@ impl Memory {
 /// submitted, after which destroying is safe.
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.buffer.destroy();
+        if self.purpose != Purpose::Shared {
+            self.buffer.destroy();
+        }
     }
 }
 
 pub fn create_buffer(device: &wgpu::Device, size: u32, purpose: Purpose) -> wgpu::Buffer {
     let usage = match purpose {
-        Purpose::Storage => {
+        Purpose::Storage | Purpose::Shared => {
             BufferUsages::STORAGE | BufferUsages::UNIFORM | BufferUsages::VERTEX | BufferUsages::COPY_SRC
         }
         Purpose::Readback => BufferUsages::MAP_READ,
+        Purpose::Timestamps => BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC,
     };
     device.create_buffer(&wgpu::BufferDescriptor {
         label: None,

@@ -19,9 +19,10 @@ mod placement;
 mod probe;
 mod readback;
 mod shader;
+mod stopwatch;
 mod transfer;
 
-pub use backend::{Gpu, wgpu_buffer};
+pub use backend::{Gpu, shared_allocation, wgpu_buffer};
 pub use blocking::BlockingReader;
 #[cfg(target_arch = "wasm32")]
 pub use blocking::blocking_reader;

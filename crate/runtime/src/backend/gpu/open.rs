@@ -102,6 +102,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     let mut features = adapter.features()
         & (Features::SHADER_F16
             | Features::SUBGROUP
+            | Features::TIMESTAMP_QUERY
             | Features::SHADER_FLOAT32_ATOMIC
             | INT64_ATOMICS
             | DOUBLES);
@@ -168,5 +169,8 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         }
     }
     reader.is_blocking.set(false);
-    Ok((Rc::new(Gpu { recorder, reader, options, target }), describe(&adapter, &limits, features)))
+    Ok((
+        Rc::new(Gpu { recorder, reader, options, target, queries: Default::default() }),
+        describe(&adapter, &limits, features),
+    ))
 }

@@ -24,6 +24,12 @@ pub struct Segment {
     pub packed: Option<(usize, u32)>,
 }
 
+impl Segment {
+    fn padded_size(&self) -> u32 {
+        (self.range.len() as u32).next_multiple_of(PADDING)
+    }
+}
+
 pub struct Placement {
     pub segments: SmallVec<[Segment; 8]>,
     /// This has the index of each buffer or image argument's segment.
@@ -75,7 +81,7 @@ impl Placement {
             {
                 packs.resize(packs.len().max(pack + 1), 0);
                 segments[index].packed = Some((pack, packs[pack]));
-                packs[pack] += segments[index].range.len() as u32;
+                packs[pack] += segments[index].padded_size();
             }
         }
         placement
@@ -94,8 +100,9 @@ impl Placement {
         let mut place = |arg: &Argument<DeviceRange>| {
             let buffer = arg.memory()?;
             let memory = Memory::of(&buffer.allocation);
-            let range = buffer.origin / alignment * alignment
-                ..(buffer.origin + buffer.size).next_multiple_of(PADDING);
+            let end =
+                (buffer.origin + buffer.size).next_multiple_of(PADDING).min(memory.buffer.size() as u32);
+            let range = buffer.origin / alignment * alignment..end;
             let Some(index) = segments.iter().position(|segment| segment.memory.id == memory.id) else {
                 segments.push(Segment { memory, range, packed: None });
                 return Some(segments.len() - 1);
@@ -126,9 +133,14 @@ impl Placement {
     pub fn passed(&self, call: KernelCall) -> Vec<Passed> {
         let view = |arg: usize| {
             let index = self.segment_of[arg].unwrap_or_default();
-            match self.segments[index].packed {
-                Some((pack, _)) => View { memory: (self.segments.len() + pack) as u32, offset: true },
-                None => View { memory: index as u32, offset: self.offset(call, arg as u32) != 0 },
+            let segment = &self.segments[index];
+            match segment.packed {
+                Some((pack, _)) => View { offset: true, ..View::of((self.segments.len() + pack) as u32) },
+                None => View {
+                    memory: index as u32,
+                    offset: self.offset(call, arg as u32) != 0,
+                    is_unpadded: !segment.range.end.is_multiple_of(PADDING),
+                },
             }
         };
         call.passed(&view)
@@ -138,7 +150,7 @@ impl Placement {
     pub fn pack(&mut self, mut used: Vec<usize>, mut excess: u32, max_pack_bytes: u32) -> Result<()> {
         sort_by_number(&mut used, |&index| self.segments[index].range.len() as u128);
         for index in used {
-            let size = self.segments[index].range.len() as u32;
+            let size = self.segments[index].padded_size();
             let offset = match self.packs.last_mut() {
                 Some(pack) if *pack + size <= max_pack_bytes => {
                     excess -= 1;

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use webcl_passes::MAX_GROUPS;
 use webcl_wgsl::BindingType;
+use wgpu::BufferUsages;
 
 /// The host packs rows that have gaps between them in pieces of this size.
 const GATHER_BYTES: u64 = 2 << 20;
@@ -83,16 +84,45 @@ impl Recorder {
     }
 
     /// Writes at a whole word, and fills the last word up with zeros.
-    fn upload_padded(&self, data: Data, target: &Memory, offset: u32) -> Result<()> {
+    fn upload_padded(&self, data: Data, target: &Rc<Memory>, offset: u32) -> Result<()> {
         let whole = data.size() & !3;
         if whole > 0 {
-            self.upload(target, offset, data.part(0..whole))?;
+            self.upload_words(target, offset, data.part(0..whole))?;
         }
         if whole < data.size() {
             let mut word = [0; 4];
             data.part(whole..data.size()).copy_to(&mut word);
-            self.upload(target, offset + whole as u32, Data::Bytes(&word))?;
+            self.upload_words(target, offset + whole as u32, Data::Bytes(&word))?;
         }
+        Ok(())
+    }
+
+    fn upload_words(&self, target: &Rc<Memory>, offset: u32, data: Data) -> Result<()> {
+        if target.allows(BufferUsages::COPY_DST) {
+            return self.upload(target, offset, data);
+        }
+        let size = data.size() as u32;
+        let between = self.pool.take(size, Purpose::Storage)?;
+        self.upload(&between, 0, data)?;
+        self.copy_words(&between, 0..size, target, offset)?;
+        self.pool.recycle(between);
+        Ok(())
+    }
+
+    /// Copies whole words between two buffers. The shader does so where a shared buffer allows no copies.
+    pub fn copy_words(&self, from: &Rc<Memory>, range: Range<u32>, to: &Rc<Memory>, at: u32) -> Result<()> {
+        if from.allows(BufferUsages::COPY_SRC) && to.allows(BufferUsages::COPY_DST) {
+            return self.copy_directly(from, range, to, at);
+        }
+        let size = range.len() as u32;
+        if to.allows(BufferUsages::STORAGE) {
+            let to_rect = Rect::linear(at.into(), size.into());
+            return self.run_copy_shader(from, [range.start.into(), 0, 0], u32::MAX, to, to_rect);
+        }
+        let between = self.pool.take(size, Purpose::Storage)?;
+        self.copy_words(from, range, &between, 0)?;
+        self.copy_directly(&between, 0..size, to, at)?;
+        self.pool.recycle(between);
         Ok(())
     }
 
@@ -101,7 +131,10 @@ impl Recorder {
             return Ok(());
         }
         self.discard_if_failed(target, to)?;
-        if is_whole_words(to) && pattern.iter().all(|&byte| byte == 0) {
+        if is_whole_words(to)
+            && pattern.iter().all(|&byte| byte == 0)
+            && target.allows(BufferUsages::COPY_DST)
+        {
             return self.clear(target, enclosing_words(to));
         }
         let [to, _] = to.flatten_with(to);
