@@ -3,6 +3,7 @@
 import type { WebGPU } from "./browser/ambient.js";
 import { findReader } from "./browser/blocking.js";
 import { asWorker, type Gpu } from "./browser/host.js";
+import { AsyncPipelines } from "./browser/pipelines.js";
 import { promptFor } from "./browser/prompt.js";
 import { Workers } from "./browser/workers.js";
 import type { WasmSource } from "./module.js";
@@ -22,6 +23,8 @@ export interface InitOptions {
   budget?: number;
   /** Pass false if no call needs to block on the GPU, which makes the start quicker. */
   blocking?: boolean;
+  /** Pass false to compile everything on the calling thread, and to give each launch its best code at once. */
+  background?: boolean;
   /** The CPU device uses at most so many threads. The default is one for each core, where memory can be shared. */
   threads?: number;
   /** This takes what kernels print. By default it goes to `console.log`. */
@@ -33,7 +36,18 @@ export interface InitOptions {
 
 /** @internal */
 export function checkInitOptions(options: InitOptions): void {
-  checkOptions(options, ["strict", "gpu", "device", "budget", "blocking", "threads", "onPrintf", "onFinding", "wasm"]);
+  checkOptions(options, [
+    "strict",
+    "gpu",
+    "device",
+    "budget",
+    "blocking",
+    "background",
+    "threads",
+    "onPrintf",
+    "onFinding",
+    "wasm",
+  ]);
   for (const callback of [options.onPrintf, options.onFinding]) isCallback(callback);
   if (options.device !== undefined && typeof options.device?.createComputePipeline !== "function") {
     throw new TypeError('the option "device" must be a GPUDevice');
@@ -49,6 +63,7 @@ function addDevice(platform: WebCLPlatform, id: number, { budget }: InitOptions)
 export function createWebCL(options: InitOptions): WebCL {
   const platform = new WebCLPlatform({
     strict: Boolean(options.strict),
+    background: options.background !== false,
     onPrintf: options.onPrintf ?? ((text) => console.log(text.replace(/\n$/, ""))),
     onFinding: options.onFinding ?? (({ rendered }) => console.warn(rendered.trimEnd())),
   });
@@ -75,7 +90,7 @@ export async function addGpu({ platform }: WebCL, options: InitOptions, mustBloc
   try {
     const source = device ?? checkGpu(gpu);
     const reader = options.blocking === false ? undefined : await findReader(gpu as GPU);
-    const opening = asWorker(source, () => platform.handle.add_gpu(reader));
+    const opening = asWorker(source, () => platform.handle.add_gpu(reader, AsyncPipelines));
     platform.loop.prompt = device && promptFor(device);
     const id = await (platform.loop.prompt?.(opening) ?? opening);
     addDevice(platform, id, options);

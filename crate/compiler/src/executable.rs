@@ -2,12 +2,13 @@
 
 use crate::selection::SelectionError;
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use webcl_front::{Includes, Options, Report, Sources, Unit};
+use webcl_ir::codec::{Codec, Message};
 use webcl_ir::order::gather;
 use webcl_ir::{Diagnostic, Module, Space, Storage};
 use webcl_passes::{collectives, usage, variables};
@@ -28,6 +29,30 @@ struct Built {
     reports: RefCell<Vec<Report>>,
     /// This is absent if the program has no global variables.
     variables: Option<VariableStores>,
+    /// This is found for each kernel when it is first asked for.
+    uses_groups: Vec<Cell<Option<bool>>>,
+}
+
+/// The copy is another executable, with an id of its own.
+impl Codec for Executable {
+    fn put(&self, message: &mut Message) {
+        let Built { module, sources, reports, strict, no_warnings, .. } = &*self.0;
+        module.put(message);
+        sources.put(message);
+        reports.borrow().put(message);
+        (*strict, *no_warnings).put(message);
+    }
+
+    unsafe fn take(message: &mut Message) -> Executable {
+        unsafe {
+            Executable::new(
+                Codec::take(message),
+                Codec::take(message),
+                Codec::take(message),
+                Codec::take(message),
+            )
+        }
+    }
 }
 
 /// A runtime keeps here the memory of a program's global variables, under keys of its own, so that it lives as long
@@ -39,6 +64,7 @@ pub type VariableStores = RefCell<Vec<((u64, usize), Box<dyn Any>)>>;
 pub struct BuildFailure {
     pub reports: Vec<Report>,
 }
+webcl_ir::codec!(struct BuildFailure { reports });
 
 impl fmt::Display for BuildFailure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -66,15 +92,27 @@ impl Executable {
         let compiled = webcl_front::link(units, is_complete);
         let reports = compiled.diagnostics.iter().map(|found| compiled.sources.report(found)).collect();
         let Some(module) = compiled.module else { return Err(BuildFailure { reports }) };
-        Ok(Executable(Rc::new(Built {
+        let strict = units.iter().any(|unit| unit.options.strict);
+        let no_warnings = units.iter().all(|unit| unit.options.no_warnings);
+        Ok(Executable::new(module, compiled.sources, reports, (strict, no_warnings)))
+    }
+
+    fn new(
+        module: Module,
+        sources: Sources,
+        reports: Vec<Report>,
+        (strict, no_warnings): (bool, bool),
+    ) -> Executable {
+        Executable(Rc::new(Built {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             variables: variables::exist_in(&module).then(RefCell::default),
+            uses_groups: vec![Cell::new(None); module.kernels.len()],
             module,
-            sources: compiled.sources,
-            strict: units.iter().any(|unit| unit.options.strict),
-            no_warnings: units.iter().all(|unit| unit.options.no_warnings),
+            sources,
+            strict,
+            no_warnings,
             reports: RefCell::new(reports),
-        })))
+        }))
     }
 
     /// Gives the build's warnings, then those found since in compiling kernels for launches.
@@ -117,6 +155,15 @@ impl Executable {
             .required_local_size
             .map_or(MAX_LOCAL_ITEMS, |size| size.into_iter().fold(1, u32::saturating_mul));
         collectives::scratch_bytes(items.min(MAX_LOCAL_ITEMS), kernel.sub_group_size()).into()
+    }
+
+    /// Tells whether a kernel could tell how its work-items are grouped.
+    pub fn uses_groups(&self, kernel: usize) -> bool {
+        let known = &self.0.uses_groups[kernel];
+        let uses =
+            known.get().unwrap_or_else(|| usage::uses_groups(self.module(), &self.module().kernels[kernel]));
+        known.set(Some(uses));
+        uses
     }
 
     /// Adds up the program's variables in global memory.

@@ -24,6 +24,7 @@ pub enum Slot {
     Suspended,
     Findings,
 }
+webcl_ir::codec!(plain Slot);
 
 /// Says where an object starts.
 #[derive(Clone, Copy)]

@@ -55,6 +55,7 @@ pub struct Code {
     pub events: Arc<[races::Event]>,
     pub watched: Watched,
 }
+webcl_ir::codec!(struct Code { wasm, slots, tables, scratch_bytes, work, events, watched });
 
 /// WebAssembly has no limit on nesting. Its JavaScript interface allows 1,000 parameters, of which a
 /// varying 64-bit value takes four, and the scratch address and the mask one each.

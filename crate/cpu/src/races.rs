@@ -33,6 +33,7 @@ pub enum Event {
     /// Every work-item that will come to the barrier has done so.
     Barrier { local: bool, global: bool, sub_group: bool },
 }
+webcl_ir::codec!(plain Event);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -70,21 +70,22 @@ pub const IMAGE_TYPES: [(&str, ImageKind); 6] = [
 pub fn describe(built: Result<Executable, BuildFailure>) -> Description {
     match built {
         Ok(executable) => {
-            let module = executable.module();
-            let kernels = module.kernels.iter().map(|kernel| describe_kernel(module, kernel)).collect();
+            let indices = 0..executable.module().kernels.len();
+            let kernels = indices.map(|index| describe_kernel(&executable, index)).collect();
             Description { kernels, diagnostics: executable.reports() }
         }
         Err(failure) => Description { kernels: vec![], diagnostics: failure.reports },
     }
 }
 
-fn describe_kernel(module: &Module, kernel: &Kernel) -> DescribedKernel {
-    let usage::Ids { dimensions, uses_groups } = usage::ids(module, kernel);
+fn describe_kernel(executable: &Executable, index: usize) -> DescribedKernel {
+    let module = executable.module();
+    let kernel = &module.kernels[index];
     DescribedKernel {
         name: kernel.name.clone(),
         args: (0..kernel.args.len()).map(|index| describe_arg(module, kernel, index)).collect(),
-        dimensions,
-        uses_groups,
+        dimensions: usage::dimensions(module, kernel),
+        uses_groups: executable.uses_groups(index),
         required_local_size: kernel.required_local_size,
     }
 }

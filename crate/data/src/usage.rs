@@ -2,17 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use webcl_ir::{ArgumentKind, FuncId, Kernel, Module, Op, Space, Value};
+use webcl_ir::{ArgumentKind, FuncId, Kernel, Module, Op, Value};
 
-pub struct Ids {
-    pub dimensions: u32,
-    pub uses_groups: bool,
-}
-
-pub fn ids(module: &Module, kernel: &Kernel) -> Ids {
-    const GROUP_WORDS: [&str; 3] = ["group", "get_local_", "barrier"];
-    let is_local = |kind: &ArgumentKind| matches!(kind, ArgumentKind::Pointer { space: Space::Local, .. });
-    let mut ids = Ids { dimensions: 1, uses_groups: kernel.args.iter().any(|arg| is_local(&arg.kind)) };
+/// Tells in how many dimensions a kernel asks for ids by a constant.
+pub fn dimensions(module: &Module, kernel: &Kernel) -> u32 {
+    let mut dimensions = 1;
     let mut pending = vec![kernel.function];
     let mut visited = FxHashSet::default();
     while let Some(id) = pending.pop() {
@@ -23,15 +17,14 @@ pub fn ids(module: &Module, kernel: &Kernel) -> Ids {
                 pending.extend(visited.insert(id).then_some(id));
                 return;
             }
-            ids.uses_groups |= GROUP_WORDS.iter().any(|word| callee.name.contains(word));
             if ["get_global_id", "get_local_id", "get_group_id"].contains(&&*callee.name)
                 && let Some(dimension @ 0..3) = inst.args[0].bits()
             {
-                ids.dimensions = ids.dimensions.max(dimension as u32 + 1);
+                dimensions = dimensions.max(dimension as u32 + 1);
             }
         });
     }
-    ids
+    dimensions
 }
 
 /// The type in which a kernel reads or writes an image's pixels. OpenCL leaves the result undefined unless the

@@ -48,6 +48,11 @@ pub struct Options {
     /// `-cl-sanitize` sets this.
     pub sanitize: bool,
 }
+webcl_ir::codec!(struct Options {
+    strict, defines, undefines, include_dirs, extensions, language_version, device_version, no_warnings,
+    warnings_are_errors, no_lints, single_precision_constant, fast_relaxed_math, unsafe_math, no_contraction,
+    double_as_float, uniform_groups, sanitize,
+});
 
 impl Options {
     /// Adds the options in a string as `clBuildProgram` takes it. An error says which one is wrong,

@@ -11,6 +11,7 @@ const EXCERPT_CONTEXT: usize = 120;
 pub struct Sources {
     files: Vec<File>,
 }
+webcl_ir::codec!(struct Sources { files });
 
 #[derive(Clone, Debug)]
 struct File {
@@ -20,6 +21,7 @@ struct File {
     /// The numberings are in order of line. The first is at line 0, and each `#line` adds one.
     numberings: Vec<Numbering>,
 }
+webcl_ir::codec!(struct File { text, line_starts, numberings });
 
 /// From the line with index `from` on, lines count from `number` in a file called `name`.
 #[derive(Clone, Debug)]
@@ -28,6 +30,7 @@ struct Numbering {
     number: u32,
     name: Arc<str>,
 }
+webcl_ir::codec!(struct Numbering { from, number, name });
 
 /// A report is a diagnostic with its location looked up. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -46,6 +49,9 @@ pub struct Report {
     /// This text has all of the above with a source excerpt, for a terminal or a build log.
     pub rendered: String,
 }
+webcl_ir::codec!(struct Report {
+    severity, code, message, section, file, line, column, end_line, end_column, rendered,
+});
 
 /// A location is a range of source text. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]

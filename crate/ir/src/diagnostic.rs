@@ -41,6 +41,7 @@ pub struct Diagnostic {
     /// These other locations explain the diagnostic.
     pub related: Vec<(Span, String)>,
 }
+crate::codec!(struct Diagnostic { severity, code, message, span, section, related });
 
 impl Diagnostic {
     pub fn error(code: &'static str, span: Span, message: impl Into<String>) -> Self {
@@ -67,3 +68,5 @@ impl Diagnostic {
         self
     }
 }
+
+crate::codec!(plain Span, Severity);

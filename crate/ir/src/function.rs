@@ -30,6 +30,7 @@ pub struct ValueInfo {
     pub name: Option<Arc<str>>,
     pub signed: bool,
 }
+crate::codec!(struct ValueInfo { ty, name, signed });
 
 impl ValueInfo {
     pub fn unnamed(ty: Type) -> ValueInfo {
@@ -49,6 +50,7 @@ pub struct Inst {
     pub blocks: Vec<Block>,
     pub span: Span,
 }
+crate::codec!(struct Inst { op, args, results, blocks, span });
 
 impl Inst {
     /// Returns an instruction with no results and no blocks.
@@ -77,6 +79,7 @@ pub struct Block {
     pub cases: Vec<u32>,
     pub insts: Vec<Inst>,
 }
+crate::codec!(struct Block { params, cases, insts });
 
 impl Block {
     /// Visits every instruction in order, a construct before its contents.
@@ -127,6 +130,7 @@ pub struct Function {
     pub vars: PrimaryMap<Var, ValueInfo>,
     labels: u32,
 }
+crate::codec!(struct Function { name, span, builtin, returns, body, regs, vars, labels });
 
 impl Function {
     pub fn new(name: &str, span: Span) -> Function {
@@ -175,3 +179,5 @@ impl Function {
         }
     }
 }
+
+crate::codec!(plain Reg, Op, Type, Value);

@@ -8,6 +8,7 @@
 //! - **Memory is bytes**, in separate objects. A pointer is an object and an offset.
 
 mod builder;
+pub mod codec;
 pub mod decimal;
 mod diagnostic;
 pub mod eval;

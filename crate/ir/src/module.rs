@@ -26,6 +26,9 @@ pub struct Module {
     /// The build options ask for arithmetic on doubles to be done in float.
     pub double_as_float: bool,
 }
+crate::codec!(struct Module {
+    functions, objects, kernels, formats, relaxed_math, no_contraction, double_as_float,
+});
 
 impl Module {
     /// Returns a pointer to the first byte of `object`.
@@ -47,6 +50,7 @@ pub struct Object {
     pub shape: Shape,
     pub storage: Storage,
 }
+crate::codec!(struct Object { name, span, space, size, shape, storage });
 
 impl Object {
     pub fn is_private_variable(&self) -> bool {
@@ -82,6 +86,10 @@ pub enum Storage {
     /// The sanitizer writes to this object.
     Findings,
 }
+crate::codec!(enum Storage {
+    Variable, Table { bytes, relocations }, Persistent { bytes, relocations }, Buffer { arg, memory },
+    Argument { arg }, Spill, Print, Status, Suspended, Findings,
+});
 
 /// The four bytes `at` this offset of a table hold a pointer to byte `offset` of `object`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,6 +119,9 @@ pub enum Shape {
     /// A union is outlined as a record of its first member alone.
     Union(Arc<Shape>),
 }
+crate::codec!(enum Shape {
+    Scalar { signed }, Number(number), Array { length, stride, element }, Record(members), Union(first),
+});
 
 impl Shape {
     /// Returns a suffix such as `_2_x` for the scalar at `offset`, and whether that scalar is signed.
@@ -167,6 +178,10 @@ pub struct Kernel {
     /// `intel_reqd_sub_group_size` sets this to one of [`SUB_GROUP_SIZES`].
     pub required_sub_group_size: Option<u32>,
 }
+crate::codec!(struct Kernel {
+    name, span, function, args, required_local_size, allows_uneven_groups, attributes,
+    required_sub_group_size,
+});
 
 /// A kernel may ask for any of these sizes, on every device. The last is the default.
 pub const SUB_GROUP_SIZES: [u32; 3] = [8, 16, 32];
@@ -191,6 +206,7 @@ pub struct Argument {
     /// This is the outline of the argument's type or, for a pointer, of the type that it points to.
     pub shape: Shape,
 }
+crate::codec!(struct Argument { name, type_name, full_type_name, qualifiers, span, kind, shape });
 
 /// These are the flags of `CL_KERNEL_ARG_TYPE_QUALIFIER`. Only a pointer has any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -218,6 +234,10 @@ pub enum ArgumentKind {
     /// addressing none, clamp to edge, clamp, repeat or mirrored repeat; 0x10 nearest or 0x20 linear.
     Sampler,
 }
+crate::codec!(enum ArgumentKind {
+    Value(number), Record { size, shape }, Pointer { space, element, element_size, is_const },
+    Image { kind, access }, Sampler,
+});
 
 /// A number is a scalar or vector type as the source has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -257,6 +277,7 @@ pub struct Format {
     pub text: Vec<u8>,
     pub args: Vec<FormatArgument>,
 }
+crate::codec!(struct Format { text, args });
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FormatArgument {
@@ -268,3 +289,12 @@ pub enum FormatArgument {
     /// an `I32`.
     Number(Number),
 }
+crate::codec!(
+    enum FormatArgument {
+        Text(text),
+        String,
+        Number(number),
+    }
+);
+
+crate::codec!(plain FuncId, ImageAccess, ImageKind, Number, Qualifiers, Relocation, Space);

@@ -483,6 +483,7 @@ pub enum Input {
     /// The value is zero, which the driver cannot know.
     Zero,
 }
+crate::codec!(plain Input);
 
 /// A meter is a number that the watchdog is given for each dispatch. Work is counted in the units of
 /// `passes::cost`.

@@ -19,6 +19,7 @@ pub struct Capabilities {
     /// only sub-groups exchange values. Each lies within an aligned run of this many local indices.
     pub lane_votes: Option<u32>,
 }
+webcl_ir::codec!(plain Capabilities);
 
 impl Capabilities {
     /// Returns the capabilities of a back end that sets no limits.

@@ -53,6 +53,7 @@ pub struct Prepared {
     /// The sanitizer checks these accesses. The list is empty if it is off.
     pub sites: Vec<Site>,
 }
+webcl_ir::codec!(struct Prepared { module, variant, safety, capabilities, uses_addresses, sites });
 
 /// Holds what a launch's own sizes and arguments decide.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -63,6 +64,7 @@ pub struct Tuning {
     /// The launch has so many light work-items that the back end may give several to each of its threads.
     pub may_jam: bool,
 }
+webcl_ir::codec!(struct Tuning { proved, sliced, may_jam });
 
 /// Compiles one kernel of `program` for a variant. It fails only if the kernel exceeds a limit, or does not
 /// fit the variant's arguments.
@@ -125,7 +127,7 @@ pub(crate) fn prepare_with(
         run.pass("lockstep", f, |module, f| lockstep::run(module, f, variant));
         run.pass("retries", f, |module, f| retries::run(module, f, &capabilities));
         if is_entry && variant.uneven {
-            run.pass("uneven", f, |_, f| launch::shrink_last_groups(f, variant));
+            run.pass("uneven", f, |_, f| launch::shrink_last_groups(f, variant, !sites.is_empty()));
         }
         run.add_guards(f, settings, moves_accesses);
     });

@@ -14,6 +14,7 @@ pub struct Variant {
     /// The local size does not divide the global size. Such a variant is also `sliced`.
     pub uneven: bool,
 }
+webcl_ir::codec!(struct Variant { local_size, args, sliced, uneven });
 
 /// A dispatch has at most this many groups in each dimension, on every device. The runtime splits larger
 /// launches, and `ranges` relies on that.
@@ -105,3 +106,5 @@ impl Safety {
     pub const FULL: Safety = Safety { guards: true, zero_init: true, remove_guards: true, watchdog: true };
     pub const NONE: Safety = Safety { guards: false, zero_init: false, watchdog: false, ..Safety::FULL };
 }
+
+webcl_ir::codec!(plain Passed, Safety);

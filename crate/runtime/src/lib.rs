@@ -42,12 +42,13 @@ pub use api::sharing::SharedBuffer;
 pub use api::transfer::{Endpoint, HostEndpoint};
 pub use backend::cpu::CpuOptions;
 #[cfg(target_arch = "wasm32")]
-pub use backend::gpu::blocking_reader;
+pub use backend::gpu::{AsyncPipelines, blocking_reader};
 pub use backend::gpu::{BlockingReader, GpuOptions, ShaderObserver};
 pub use backend::host::{Data, HostBytes, HostMemory};
 pub use backend::interface::{DeviceInfo, DeviceKind};
 pub use launch::printing::BUFFER_BYTES as PRINTF_BUFFER_BYTES;
 pub use launch::range::Range;
+pub use launch::thread::{CompilerThread, Reply, serve};
 pub use memory::format::{
     ChannelOrder, ChannelType, ImageDescriptor, ImageFormat, MAX_IMAGE_DEPTH, MAX_IMAGE_SIDE,
 };

@@ -12,6 +12,7 @@ mod memory;
 mod platform;
 mod program;
 mod queue;
+mod thread;
 
 use js_sys::Function;
 use serde::Serialize;
@@ -61,6 +62,13 @@ impl From<Exception> for JsValue {
 fn caught(action: &str, thrown: JsValue) -> Error {
     let cause = String::from(thrown.unchecked_into::<js_sys::Object>().to_string());
     Error::new(Code::OutOfResources, format!("could not {action}: {cause}"))
+}
+
+type Promised = std::pin::Pin<Box<dyn Future<Output = Result<JsValue, JsValue>>>>;
+
+/// With a boxed future, the module needs only one copy of the code for promises.
+fn promise(future: Promised) -> js_sys::Promise {
+    wasm_bindgen_futures::future_to_promise(future)
 }
 
 fn answer(answer: Result<Answer, Error>) -> Result<JsValue> {

@@ -85,7 +85,8 @@ impl Memory {
 
     /// The device's next `createBuffer` must give the `GPUBuffer`, which has this size and usage.
     pub fn shared(context: &Context, flags: f64, of: &SharedBuffer, size: f64, usage: u32) -> Result<Memory> {
-        let usage = wgpu::BufferUsages::from_bits_truncate(usage);
+        let buffer_usages_webgpu = wgpu::wgt::BufferUsagesWebGPU::from_bits_truncate(usage);
+        let usage = wgpu::BufferUsages { buffer_usages_webgpu, ..wgpu::BufferUsages::empty() };
         let descriptor =
             wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false };
         let buffer = of.0.wrap(&context.own, access(flags)?, &|device| device.create_buffer(&descriptor))?;

@@ -1,15 +1,17 @@
 //! The platform, with the calls on its devices and events. Devices go by the order in which they were added.
 
 use crate::event::Events;
-use crate::{Exception, Result, answer, hooks, to_js};
+use crate::thread::CompilerWorker;
+use crate::{Exception, Result, answer, hooks, promise, to_js};
 use js_sys::{Function, Object, Promise};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Poll, Wake, Waker};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::future_to_promise;
-use webcl_runtime::{self as runtime, CpuOptions, Device, Error, Event, GpuOptions, blocking_reader};
+use webcl_runtime::{
+    self as runtime, AsyncPipelines, CpuOptions, Device, Error, Event, GpuOptions, blocking_reader,
+};
 
 struct Alarm;
 
@@ -34,7 +36,7 @@ pub enum Obstacle {
 }
 
 #[wasm_bindgen]
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Platform {
     own: runtime::Platform,
     devices: Rc<RefCell<Vec<Device>>>,
@@ -68,8 +70,9 @@ impl Platform {
 #[wasm_bindgen]
 impl Platform {
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Platform {
-        Platform::default()
+    pub fn new(compiler: Option<CompilerWorker>) -> Platform {
+        let own = runtime::Platform::new(compiler.map(|compiler| Rc::new(compiler) as _));
+        Platform { own, devices: Rc::default(), events: Rc::default() }
     }
 
     /// `workers` are those of `pkg/src/browser/workers.ts`.
@@ -80,19 +83,19 @@ impl Platform {
     /// Looks at `navigator.gpu` before it returns, so the caller may put its own there for this call.
     /// `read(device, buffer, size)` gives the first bytes of a `GPUBuffer` at once.
     #[wasm_bindgen(unchecked_return_type = "Promise<number>")]
-    pub fn add_gpu(&self, read: Option<Function>) -> Promise {
+    pub fn add_gpu(&self, read: Option<Function>, pipelines: Option<AsyncPipelines>) -> Promise {
         let platform = self.clone();
         let mut opening = Box::pin(async move {
             let device = platform
                 .own
-                .add_gpu(GpuOptions { reader: read.map(blocking_reader), ..GpuOptions::default() })
+                .add_gpu(GpuOptions { reader: read.map(blocking_reader), pipelines, ..GpuOptions::default() })
                 .await;
             Ok(platform.add(device.map_err(Exception::from)?).into())
         });
         match opening.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(Ok(id)) => Promise::resolve::<JsValue>(&id),
             Poll::Ready(Err(error)) => Promise::reject(&error),
-            Poll::Pending => future_to_promise(opening),
+            Poll::Pending => promise(opening),
         }
     }
 

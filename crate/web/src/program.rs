@@ -92,6 +92,24 @@ impl Program {
         Ok(self.own.check_has_no_kernels()?)
     }
 
+    /// Does the work of the next `build` on the compiler's thread. `paths` has the files' paths, between zeros.
+    #[wasm_bindgen(unchecked_return_type = "Promise<void>")]
+    pub fn prepare_build(
+        &self,
+        devices: &[u32],
+        options: &str,
+        strict: bool,
+        files: &Files,
+        paths: &str,
+    ) -> Result<js_sys::Promise> {
+        let files = paths.split('\0').filter_map(|path| Some((path.into(), files.read(path)?))).collect();
+        let building = self.own.prepare_build(&self.platform.devices(devices), options, strict, files)?;
+        Ok(crate::promise(Box::pin(async move {
+            building.await;
+            Ok(JsValue::UNDEFINED)
+        })))
+    }
+
     /// Gives the log if the program is invalid, and throws if the call is.
     pub fn build(
         &mut self,

@@ -89,7 +89,7 @@ impl Queue {
             if runs {
                 queue.enqueue_launch(&kernel.own, &range, waits)
             } else {
-                queue.enqueue_warm_up(&kernel.own, &range)
+                queue.warm_up(&kernel.own, &range)
             }
         })
     }

@@ -22,6 +22,7 @@ pub struct Layout {
     /// A buffer that the kernel never accesses has no binding.
     pub bindings: Vec<Binding>,
 }
+webcl_ir::codec!(struct Layout { version, entry_point, local_size, local_args, local_bytes, bindings });
 
 impl Layout {
     /// Returns what each work-group needs of the [`Content::Spill`] binding, or zero if there is none.
@@ -47,6 +48,7 @@ pub struct Binding {
     #[serde(flatten)]
     pub content: Content,
 }
+webcl_ir::codec!(struct Binding { binding, ty, content });
 
 /// This is WebGPU's `GPUBufferBindingType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -86,6 +88,10 @@ pub enum Content {
     /// The host zeroes `size` bytes, and the sanitizer writes its findings there.
     Findings { size: u32 },
 }
+webcl_ir::codec!(enum Content {
+    Inputs { size, fields }, Buffer { args, written }, Tables { words }, Variables { size, words },
+    Spill { size }, Printf, Watchdog { size }, Suspended, Findings { size },
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -149,3 +155,5 @@ pub enum Source {
         meter: Meter,
     },
 }
+
+webcl_ir::codec!(plain BindingType, Field, LocalArg);

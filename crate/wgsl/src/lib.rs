@@ -113,6 +113,7 @@ pub struct Shader {
     pub warnings: Vec<Diagnostic>,
     pub watched: Watched,
 }
+webcl_ir::codec!(struct Shader { wgsl, layout, groups_per_workgroup, lines, warnings, watched });
 
 /// Compiles one of the module's kernels for any launch of a variant, with a fixed budget.
 pub fn generate(

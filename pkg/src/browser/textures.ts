@@ -61,10 +61,19 @@ export function formatOf({ format }: GPUTexture) {
   return { channelOrder, channelType, pixelBytes: (channels.length * Number.parseInt(type, 10)) / 8 };
 }
 
-function repitch(device: GPUDevice, encoder: GPUCommandEncoder, sizes: number[], from: GPUBuffer, to: GPUBuffer): GPUBuffer {
+function repitch(
+  device: GPUDevice,
+  encoder: GPUCommandEncoder,
+  sizes: number[],
+  from: GPUBuffer,
+  to: GPUBuffer,
+): GPUBuffer {
   const pipeline =
     pipelines.get(device) ??
-    device.createComputePipeline({ layout: "auto", compute: { module: device.createShaderModule({ code: REPITCH }) } });
+    device.createComputePipeline({
+      layout: "auto",
+      compute: { module: device.createShaderModule({ code: REPITCH }) },
+    });
   pipelines.set(device, pipeline);
   const inputs = device.createBuffer({ size: 16, usage: BUFFER_STORAGE | BUFFER_COPY_DST });
   device.queue.writeBuffer(inputs, 0, Uint32Array.from(sizes));
@@ -83,7 +92,8 @@ function copy(device: GPUDevice, texture: GPUTexture, pixels: GPUBuffer, isToTex
   const rowBytes = width * (formatOf(texture)?.pixelBytes ?? 0);
   const bytesPerRow = Math.ceil(rowBytes / ROW_ALIGNMENT) * ROW_ALIGNMENT;
   const usage = BUFFER_STORAGE | BUFFER_COPY_SRC | BUFFER_COPY_DST;
-  const padded = bytesPerRow !== rowBytes && device.createBuffer({ size: bytesPerRow * height * depth, usage });
+  const padded =
+    bytesPerRow !== rowBytes && device.createBuffer({ size: bytesPerRow * height * depth, usage });
   const rows = { buffer: padded || pixels, bytesPerRow, rowsPerImage: height };
   const encoder = device.createCommandEncoder();
   let inputs: GPUBuffer | undefined;

@@ -30,13 +30,18 @@ export class Turns {
     this.#take = take;
   }
 
-  /** Tells whether the host's own tasks have waited long enough. */
-  shouldYield(): boolean {
+  /** Tells how long ago the present task first called this. */
+  taskMilliseconds(): number {
     if (this.#since === undefined) {
       this.#since = performance.now();
       nextTask(() => (this.#since = undefined));
     }
-    return performance.now() - this.#since > STREAK_MS;
+    return performance.now() - this.#since;
+  }
+
+  /** Tells whether the host's own tasks have waited long enough. */
+  shouldYield(): boolean {
+    return this.taskMilliseconds() > STREAK_MS;
   }
 
   /** Asks for a turn, which comes when the caller's code has run or, if it `yields`, in a later task. */

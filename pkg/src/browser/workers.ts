@@ -3,6 +3,8 @@
 // The calling thread never needs a worker. It opens a dispatch, claims runs of groups like any other thread until
 // none is left, and waits only for those that are being run. Workers that are late, or never start, just help less.
 
+import { countCores, startThread, type Thread } from "./threads.js";
+
 /** A kernel module's export. */
 type Run = (scratch: number, first: number, count: number) => void;
 
@@ -33,23 +35,6 @@ interface Message {
   memory?: WebAssembly.Memory;
   words: Int32Array;
   thread: number;
-}
-
-interface Thread {
-  postMessage(message: Message): void;
-  terminate(): unknown;
-}
-
-interface NodeModules {
-  (name: "node:os"): { availableParallelism(): number };
-  (
-    name: "node:worker_threads",
-  ): {
-    Worker: new (
-      source: string,
-      options: object,
-    ) => Thread & { on(event: "error", listener: () => void): void; unref(): void };
-  };
 }
 
 // The text of the next three functions is the workers' source, so they must use nothing else of this file.
@@ -104,34 +89,6 @@ function serve(
   };
 }
 
-/** Asking Node for a module this way keeps bundlers from following. */
-function nodeModules(): NodeModules | undefined {
-  return (globalThis as { process?: { getBuiltinModule?: NodeModules } }).process?.getBuiltinModule;
-}
-
-/** Gives none where workers are forbidden. */
-function startThread(): Thread[] {
-  const source = (port: string) =>
-    `(${serve})(${port},${JSON.stringify(FIELDS)},${runClaims},${awaitChange})`;
-  try {
-    const node = nodeModules()?.("node:worker_threads");
-    if (node) {
-      const port = 'require("node:worker_threads").parentPort';
-      const worker = new node.Worker(source(port), { eval: true, execArgv: [] });
-      worker.on("error", () => {});
-      worker.unref();
-      return [worker];
-    }
-    const url = URL.createObjectURL(new Blob([source("self")], { type: "text/javascript" }));
-    const worker = new Worker(url);
-    URL.revokeObjectURL(url);
-    worker.onerror = (event) => event.preventDefault();
-    return [worker];
-  } catch {
-    return [];
-  }
-}
-
 /** A page's own thread may not sleep. */
 function canSleep(words: Int32Array): boolean {
   try {
@@ -156,9 +113,7 @@ export class Workers {
   /** Gives one thread for each core, up to `most`, unless there is only one or memory cannot be shared. */
   static create(most: number): Workers | undefined {
     if (typeof SharedArrayBuffer !== "function" || globalThis.crossOriginIsolated === false) return undefined;
-    const cores =
-      nodeModules()?.("node:os").availableParallelism() ?? globalThis.navigator?.hardwareConcurrency;
-    const count = Math.min(most, cores);
+    const count = Math.min(most, countCores());
     return count > 1 ? new Workers(count) : undefined;
   }
 
@@ -221,7 +176,8 @@ export class Workers {
   }
 
   #post(message: Pick<Message, "id" | "module" | "memory">): void {
-    this.#threads ??= Array.from({ length: this.count - 1 }, startThread).flat();
+    const start = () => startThread(serve, [JSON.stringify(FIELDS), `${runClaims}`, `${awaitChange}`]) ?? [];
+    this.#threads ??= Array.from({ length: this.count - 1 }, start).flat();
     Atomics.add(this.#words, FIELDS.posted, 1);
     for (const [at, thread] of this.#threads.entries()) {
       thread.postMessage({ ...message, words: this.#words, thread: at + 1 });

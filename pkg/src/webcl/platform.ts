@@ -1,6 +1,7 @@
 // The one platform. Its devices are the CPU and, if there is one, the WebGPU adapter.
 
 import * as wasm from "../../wasm/webcl.js";
+import { CompilerWorker } from "../browser/compiler.js";
 import { PollLoop } from "../browser/loop.js";
 import { nextTask } from "../browser/turns.js";
 import type { Finding } from "../types.js";
@@ -12,13 +13,17 @@ import { type Answer, answer } from "./query.js";
 /** @internal */
 export interface PlatformOptions {
   strict: boolean;
+  background: boolean;
   onPrintf(text: string): void;
   onFinding(finding: Finding): void;
 }
 
+/** All platforms share one worker, which starts when it is first needed. */
+const COMPILER = new CompilerWorker();
+
 export class WebCLPlatform {
   /** @internal */
-  readonly handle = new wasm.Platform();
+  readonly handle: wasm.Platform;
   /** @internal */
   readonly loop: PollLoop;
   /** @internal */
@@ -32,7 +37,8 @@ export class WebCLPlatform {
   #inCallback = false;
 
   /** @internal */
-  constructor({ strict, onPrintf, onFinding }: PlatformOptions) {
+  constructor({ strict, background, onPrintf, onFinding }: PlatformOptions) {
+    this.handle = new wasm.Platform(background ? COMPILER : undefined);
     this.loop = new PollLoop(this.handle, onPrintf);
     this.strict = strict;
     this.onFinding = onFinding;

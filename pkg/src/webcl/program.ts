@@ -85,12 +85,18 @@ export class WebCLProgram extends Resource {
     });
   }
 
-  /** Builds in a later task, and rejects if the program is invalid. */
+  /** Builds on the compiler's thread, and rejects if the program is invalid. */
   async buildAsync(devices?: Devices, options?: string | null): Promise<void> {
     const ids = this.live().#checkBuild(devices);
     this.#isBuilding = true;
-    await new Promise<void>(nextTask);
-    this.#isBuilding = false;
+    try {
+      await new Promise<void>(nextTask);
+      const { strict } = this.live().context.platform;
+      const paths = [...this.#files.keys()].join("\0");
+      await this.handle.prepare_build(ids, String(options ?? ""), strict, this.#files, paths);
+    } finally {
+      this.#isBuilding = false;
+    }
     this.#throwAny(this.#build(this.live().handle, ids, options));
   }
 

@@ -91,7 +91,10 @@ export class WebCLCommandQueue extends Resource {
     );
   }
 
-  /** Compiles what such a launch needs, with the kernel's present arguments, and runs nothing. */
+  /**
+   * Compiles in the background what such a launch needs, with the kernel's present arguments, and runs nothing. Once
+   * its event is complete, later launches of any global size and buffer sizes start without compiling.
+   */
   warmUp(kernel: WebCLKernel, globalSize: Sizes, localSize?: Sizes | null): WebCLEvent {
     const { handle } = this.#expect(kernel, WebCLKernel);
     const { length } = toList(globalSize, "the global size");
@@ -196,12 +199,20 @@ export class WebCLCommandQueue extends Resource {
   }
 
   /** Copies a whole image to a texture of its size and format, which needs the usage `COPY_DST`. */
-  enqueueCopyImageToGPUTexture(image: WebCLImage, texture: WebGPU<"GPUTexture">, ...events: Events): WebCLEvent {
+  enqueueCopyImageToGPUTexture(
+    image: WebCLImage,
+    texture: WebGPU<"GPUTexture">,
+    ...events: Events
+  ): WebCLEvent {
     return this.#copyTexture(image, texture, false, events);
   }
 
   /** Copies a whole texture, which needs the usage `COPY_SRC`, to an image of its size and format. */
-  enqueueCopyGPUTextureToImage(texture: WebGPU<"GPUTexture">, image: WebCLImage, ...events: Events): WebCLEvent {
+  enqueueCopyGPUTextureToImage(
+    texture: WebGPU<"GPUTexture">,
+    image: WebCLImage,
+    ...events: Events
+  ): WebCLEvent {
     return this.#copyTexture(image, texture, true, events);
   }
 

@@ -2,7 +2,13 @@
 
 import * as wasm from "../../wasm/webcl.js";
 import { standIn } from "../browser/host.js";
-import { copyFromTexture, copyToTexture, formatOf, TEXTURE_COPY_DST, TEXTURE_COPY_SRC } from "../browser/textures.js";
+import {
+  copyFromTexture,
+  copyToTexture,
+  formatOf,
+  TEXTURE_COPY_DST,
+  TEXTURE_COPY_SRC,
+} from "../browser/textures.js";
 import type { WebCLContext } from "./context.js";
 import { classOf } from "./convert.js";
 import type { WebCLDevice } from "./device.js";
@@ -30,8 +36,11 @@ export function wrapGPUBuffer(context: WebCLContext, flags: number, buffer: GPUB
   const shared = known.get(buffer) ?? new wasm.SharedBuffer();
   sharedByContext.set(context, known.set(buffer, shared));
   // wgpu cannot take a buffer that it has not made.
-  const handle = standIn(gpuDeviceOf(context), "createBuffer", () => buffer, () =>
-    wasm.Memory.shared(context.own, flags, shared, buffer.size, buffer.usage),
+  const handle = standIn(
+    gpuDeviceOf(context),
+    "createBuffer",
+    () => buffer,
+    () => wasm.Memory.shared(context.own, flags, shared, buffer.size, buffer.usage),
   );
   return new WebCLBuffer(context, handle);
 }
@@ -73,5 +82,6 @@ export function textureCopy(
   }
   const [ours, theirs] = [format, like].map(({ width, height, depth }) => `${width} x ${height} x ${depth}`);
   if (ours !== theirs) fail("INVALID_VALUE", `the image has ${ours} pixels, and the texture ${theirs}`);
-  return (pixels) => (isToImage ? copyFromTexture(gpu, texture, pixels) : copyToTexture(gpu, pixels, texture));
+  return (pixels) =>
+    isToImage ? copyFromTexture(gpu, texture, pixels) : copyToTexture(gpu, pixels, texture);
 }

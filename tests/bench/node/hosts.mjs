@@ -6,7 +6,7 @@ import { init } from "webcl-wgpu";
 export const COUNTERS = 64;
 
 export async function openPackage(gpu, largeBytes) {
-  const webcl = await init({ gpu });
+  const webcl = await init({ gpu, background: false });
   const context = webcl.createContext(webcl.DEVICE_TYPE_GPU);
   const queue = context.createCommandQueue();
   const program = context.createProgram(

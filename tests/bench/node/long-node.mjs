@@ -40,7 +40,7 @@ if (gpu) {
   };
 }
 
-const webcl = await init({ gpu });
+const webcl = await init({ gpu, background: false });
 const context = webcl.createContext();
 const queue = context.createCommandQueue();
 const program = context.createProgram(readFileSync(new URL("../long.cl", import.meta.url), "utf8"));

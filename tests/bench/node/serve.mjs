@@ -8,7 +8,7 @@ import { init } from "webcl-wgpu";
 const onGpu = process.argv[2] === "gpu";
 const gpu = onGpu ? (await import("../../support/dawn.mjs")).openDawn() : undefined;
 // `--one-core` sets this variable.
-const webcl = await init({ gpu, threads: process.env.RAYON_NUM_THREADS });
+const webcl = await init({ gpu, background: false, threads: process.env.RAYON_NUM_THREADS });
 let context, queue, objects, launches;
 
 const calls = {

@@ -1,7 +1,7 @@
 // Opens the GPU and the CPU device.
 
 import { type InitOptions, init, type WebCL, type WebCLDevice } from "webcl-wgpu";
-import { Timer, withTimestamps } from "./timer.js";
+import { Timer } from "./timer.js";
 
 export interface Devices {
   webcl: WebCL;
@@ -12,8 +12,8 @@ export interface Devices {
 }
 
 export async function openDevices(options: InitOptions): Promise<Devices> {
-  const gpu = navigator.gpu ? withTimestamps(navigator.gpu) : null;
-  const webcl = await init({ gpu, onFinding() {}, ...options });
+  // A launch that is timed must have its best code.
+  const webcl = await init({ gpu: navigator.gpu ?? null, background: false, onFinding() {}, ...options });
   webcl.enableExtension("KHR_fp16");
   const all = webcl.getPlatforms().flatMap((platform) => platform.getDevices());
   const cpu = all.find((device) => !device.getGPUDevice()) as WebCLDevice;

@@ -1,30 +1,11 @@
 // Times kernels by the GPU's own clock, by having each compute pass of the package write timestamps.
 
-import type { Gpu } from "webcl-wgpu";
-
 const MAX_QUERIES = 4096;
 /** These are WebGPU's flags, which TypeScript does not name. */
 const MAP_READ = 1;
 const COPY_SRC = 4;
 const COPY_DST = 8;
 const QUERY_RESOLVE = 0x200;
-
-/** Gives a `gpu` whose devices have timestamps, where the adapter offers them. */
-export function withTimestamps(gpu: GPU): Gpu {
-  return {
-    async requestAdapter(options) {
-      const adapter = await gpu.requestAdapter(options);
-      if (!adapter?.features.has("timestamp-query")) return adapter;
-      const requestDevice = adapter.requestDevice.bind(adapter);
-      adapter.requestDevice = (descriptor) =>
-        requestDevice({
-          ...descriptor,
-          requiredFeatures: [...(descriptor?.requiredFeatures ?? []), "timestamp-query"],
-        });
-      return adapter;
-    },
-  };
-}
 
 export class Timer {
   readonly #device: GPUDevice;

@@ -59,6 +59,8 @@ fn columns_and_members_are_chosen_by_name() {
     assert_eq!(folder.numbers("Point", "in.csv"), "2.0 1.0 5.0 4.0");
     folder.write("in.json", r#"[{"mass": 4, "position": [1, 2, 3]}, {"position": [5, 6, 7], "mass": 8}]"#);
     assert_eq!(folder.numbers("Body", "in.json"), "1.0 2.0 3.0 4.0 5.0 6.0 7.0 8.0");
+    folder.write("in.json", r#"{"a \"NaN\" \\": 0, "x": [NaN, Infinity, -Infinity, "NaN", 1]}"#);
+    assert_eq!(folder.numbers("float", "in.json#x"), "nan inf -inf nan 1.0");
     folder.write("in.json", r#"{"id": -8, "weight": 0.5, "tag": 7}"#);
     assert_eq!(folder.webcl(&kernel("show", "--global 1 record=in.json")).exits(0), "7 -8 0.5\n");
 }

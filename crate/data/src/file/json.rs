@@ -22,7 +22,8 @@ pub fn is_valid(file: &[u8]) -> bool {
 /// Takes `part` if it names a member of the outermost object. Values stay text until their place is known, so
 /// that no digit of a 64-bit integer is lost.
 pub fn decode(text: &str, part: &mut Option<&str>, request: &Request) -> Result<Numbers<'static>, String> {
-    let mut value: &RawValue = parse(text)?;
+    let text = quote_non_finite(text);
+    let mut value: &RawValue = parse(&text)?;
     if value.get().starts_with('{') {
         let Members(members) = parse(value.get())?;
         let names: Vec<_> = members.iter().map(|(name, _)| name.clone()).collect();
@@ -40,6 +41,25 @@ pub fn decode(text: &str, part: &mut Option<&str>, request: &Request) -> Result<
     }
     shape.extend((!names.is_empty()).then_some(names.len() as u64));
     Ok(Numbers { names, ..Numbers::new(shape, values) })
+}
+
+/// Python writes `NaN`, `Infinity` and `-Infinity` bare, which JSON does not allow.
+fn quote_non_finite(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len());
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let word = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !is_in_string && rest.starts_with(word));
+        match word {
+            Some(word) => quoted.extend(["\"", word, "\""]),
+            None => quoted.push(first),
+        }
+        is_in_string ^= first == '"' && !is_escaped;
+        is_escaped = first == '\\' && !is_escaped;
+        rest = &rest[word.map_or(first.len_utf8(), str::len)..];
+    }
+    quoted
 }
 
 fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {

@@ -22,6 +22,7 @@ pub struct Cost {
     /// This counts atomics on an address that all work-items share. Each of those waits for all the others.
     pub crowded: f64,
 }
+webcl_ir::codec!(plain Cost);
 
 impl From<f64> for Cost {
     fn from(units: f64) -> Cost {
@@ -57,6 +58,7 @@ pub struct CostModel {
     loaded: EntitySet<Reg>,
     varying: EntitySet<Reg>,
 }
+webcl_ir::codec!(struct CostModel { callees, loaded, varying });
 
 impl CostModel {
     /// `entry` need not be in the module at the time.

@@ -21,6 +21,7 @@ const GUESSED_TRIPS: f64 = 8.0;
 /// is never zero, so equal sets compare equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Proved(Vec<u64>);
+webcl_ir::codec!(struct Proved { 0 });
 
 impl Proved {
     pub fn contains(&self, guard: usize) -> bool {
@@ -80,6 +81,7 @@ pub struct Analysis {
     /// This estimates that work, with a guess for each loop that has no bound.
     pub likely: f64,
 }
+webcl_ir::codec!(struct Analysis { proved, most, likely });
 
 pub struct Probe {
     function: Function,
@@ -90,6 +92,7 @@ pub struct Probe {
     /// No loop can be left early, so the most that a work-item can do is near what it does.
     pub is_regular: bool,
 }
+webcl_ir::codec!(struct Probe { function, cost_model, inputs, has_loops, is_regular });
 
 impl Probe {
     pub fn of(prepared: &Prepared) -> Probe {

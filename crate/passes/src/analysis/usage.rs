@@ -4,7 +4,10 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
-use webcl_ir::{FuncId, Function, Inst, Label, Module, ObjectId, Op, Reg, Storage, Value};
+use webcl_ir::{
+    ArgumentKind, FuncId, Function, Inst, Kernel, Label, Module, ObjectId, Op, Query, Reg, Space, Storage,
+    Value,
+};
 
 /// Two accesses can have bytes in common only if their objects have the same `Memory`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -76,6 +79,27 @@ pub fn callees_first(module: &Module, root: FuncId) -> Vec<FuncId> {
         }
     }
     order
+}
+
+/// Returns whether a kernel of a program could tell how its work-items are grouped.
+pub fn uses_groups(module: &Module, kernel: &Kernel) -> bool {
+    let is_local = |value: &Value| matches!(value, Value::Address { space: Space::Local, .. });
+    let mut tells = |inst: &Inst| match inst.op {
+        Op::Query(Query::GlobalId(_) | Query::GlobalSize(_) | Query::GlobalOffset(_) | Query::WorkDim) => {
+            false
+        }
+        Op::Query(query) => !query.is_bool(),
+        _ => is_between_items(inst) || inst.args.iter().any(is_local),
+    };
+    kernel.args.iter().any(|arg| matches!(arg.kind, ArgumentKind::Pointer { space: Space::Local, .. }))
+        || callees_first(module, kernel.function)
+            .into_iter()
+            .any(|id| module.functions[id].body.any(&mut tells))
+}
+
+/// Returns whether an instruction involves other work-items of the group.
+pub fn is_between_items(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Barrier { .. } | Op::Vote | Op::Collective(_) | Op::Lanes(_))
 }
 
 /// Returns whether a jump inside a construct leads out of it to somewhere other than its end.

@@ -1,8 +1,9 @@
 //! Compiles in what the variant knows of the launch.
 
+use crate::analysis::usage;
 use crate::rewrite::{one, reopen, resume, rewrite};
 use crate::{Floats, Variant};
-use webcl_ir::{Binary, Builder, Compare, Function, Input, Op, Query, Type, Value};
+use webcl_ir::{Binary, Builder, Compare, Function, Input, Inst, Op, Query, Type, Value};
 
 fn ask(b: &mut Builder, query: Query) -> Value {
     b.value(Op::Query(query), &[], Type::I32)
@@ -59,9 +60,26 @@ fn own_group_size(b: &mut Builder, variant: &Variant, dimension: u8) -> Value {
     b.binary_with(Binary::UMin, rest, enqueued)
 }
 
-/// Adapts a kernel to a launch whose last groups are smaller. Every group runs at its full size. The work-items that
-/// exist take the first local indices, as sub-groups expect, and the others return at once.
-pub fn shrink_last_groups(entry: &mut Function, variant: &Variant) {
+/// Adapts a kernel to a launch whose last groups are smaller. Every group runs at its full size, and the work-items
+/// that do not exist return at once.
+pub fn shrink_last_groups(entry: &mut Function, variant: &Variant, is_sanitized: bool) {
+    let mut needs_indices =
+        |inst: &Inst| inst.op == Op::Query(Query::LocalIndex) || usage::is_between_items(inst);
+    if is_sanitized || entry.body.any(&mut needs_indices) {
+        return renumber_items(entry, variant);
+    }
+    let (mut b, insts) = reopen(entry);
+    for dimension in (0..3).filter(|&dimension| variant.local_size[usize::from(dimension)] > 1) {
+        let size = own_group_size(&mut b, variant, dimension);
+        let id = ask(&mut b, Query::LocalId(dimension));
+        let is_spare = b.compare(Compare::ULe, size, id);
+        b.when(is_spare, |b| b.jump(Op::Return, &[]));
+    }
+    *entry = resume(b, insts, |_, _, _| None);
+}
+
+/// Gives the work-items that exist the first local indices, as sub-groups and the race check expect.
+fn renumber_items(entry: &mut Function, variant: &Variant) {
     let (mut b, insts) = reopen(entry);
     let mut rest = ask(&mut b, Query::LocalIndex);
     let ids = [0, 1, 2].map(|dimension| {

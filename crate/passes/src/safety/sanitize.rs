@@ -21,6 +21,7 @@ pub struct Site {
     pub span: Span,
     pub check: Check,
 }
+webcl_ir::codec!(plain Site);
 
 /// Describes one access that broke a rule.
 #[derive(Clone, Debug)]

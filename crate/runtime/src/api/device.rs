@@ -75,7 +75,7 @@ impl Platform {
     }
 
     fn add(&self, backend: Rc<dyn Backend>, info: DeviceInfo, eager: bool) -> Device {
-        let launcher = Rc::new(Launcher::new(backend, &info, eager));
+        let launcher = Rc::new(Launcher::new(backend, &info, eager, self.thread()));
         let index = self.with_scheduler(|scheduler| scheduler.add_device(launcher.clone()));
         let extensions = supported_extensions(&info).collect::<Vec<_>>().into();
         let state = Rc::new(DeviceState { index, info, launcher, budget: DEFAULT_BUDGET.into(), extensions });

@@ -2,6 +2,7 @@
 
 use crate::backend::interface::DeviceInfo;
 use crate::launch::launcher::Launcher;
+use crate::launch::thread::CompilerThread;
 use crate::report::error::{Code, Error, Result, fail};
 use crate::schedule::event::{CommandType, Event};
 use crate::schedule::scheduler::{NextPoll, Obstacle, Scheduler};
@@ -20,6 +21,7 @@ struct PlatformState {
     scheduler: RefCell<Scheduler>,
     /// The default device comes first.
     devices: RefCell<Vec<Rc<DeviceState>>>,
+    thread: Option<Rc<dyn CompilerThread>>,
 }
 
 pub(super) struct DeviceState {
@@ -34,7 +36,7 @@ pub(super) struct DeviceState {
 
 impl Default for Platform {
     fn default() -> Platform {
-        Platform(Rc::new(PlatformState { scheduler: Scheduler::new().into(), devices: RefCell::default() }))
+        Platform::new(None)
     }
 }
 
@@ -45,6 +47,19 @@ impl PartialEq for Platform {
 }
 
 impl Platform {
+    /// Without a thread for the compiler, all is compiled on the calling one.
+    pub fn new(thread: Option<Rc<dyn CompilerThread>>) -> Platform {
+        Platform(Rc::new(PlatformState {
+            scheduler: Scheduler::new().into(),
+            devices: RefCell::default(),
+            thread,
+        }))
+    }
+
+    pub(super) fn thread(&self) -> Option<Rc<dyn CompilerThread>> {
+        self.0.thread.clone()
+    }
+
     pub(super) fn device_states(&self) -> &RefCell<Vec<Rc<DeviceState>>> {
         &self.0.devices
     }

@@ -3,7 +3,9 @@
 use super::context::Context;
 use super::device::Device;
 use super::kernel::{Kernel, Origin};
+use crate::launch::thread;
 use crate::report::error::{Code, Error, Result, fail};
+use std::cell::RefCell;
 use std::rc::Rc;
 use webcl_compiler::{BuildFailure, Executable};
 use webcl_front::{Includes, Options, Report};
@@ -17,6 +19,21 @@ pub struct Program {
     builds: Vec<Option<Rc<Build>>>,
     /// Each of the program's kernels holds a clone.
     kernel_count: Rc<()>,
+    /// These were made ahead of the next build.
+    ready: Rc<RefCell<Vec<(Options, Outcome)>>>,
+}
+
+type Outcome = Result<Executable, BuildFailure>;
+/// Each file that a program may include has its path and its bytes.
+type Files = Vec<(String, Vec<u8>)>;
+/// A source has its name, its bytes and its files.
+type Unit = Rc<(String, Vec<u8>, Files)>;
+
+fn build_unit((unit, options): &(Unit, Options)) -> Outcome {
+    let (name, source, files) = &**unit;
+    let includes =
+        |wanted: &str| files.iter().find(|(path, _)| path == wanted).map(|(_, bytes)| bytes.clone());
+    Executable::build(name, source, options, &includes)
 }
 
 /// Devices that were built together and list the same extensions share a build.
@@ -60,6 +77,7 @@ impl Program {
             source: Vec::new(),
             builds,
             kernel_count: Rc::default(),
+            ready: Rc::default(),
         }
     }
 
@@ -80,27 +98,60 @@ impl Program {
         strict: bool,
         includes: Includes,
     ) -> Result<()> {
-        if devices.is_empty() {
-            fail!(InvalidValue, "the list of devices is empty");
-        }
-        devices.iter().try_for_each(|device| self.context.position(device).map(drop))?;
+        let mut ready = self.ready.take();
         let mut builds: Vec<(Options, Rc<Build>)> = Vec::new();
         let mut outcome = Ok(());
-        for device in devices {
-            let mut parsed = device.build_options(strict);
-            parsed.parse(options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
-            let build = match builds.iter().find(|(earlier, _)| earlier.extensions == parsed.extensions) {
+        for (device, parsed) in devices.iter().zip(self.options_for(devices, options, strict)?) {
+            let build = match builds.iter().find(|(earlier, _)| *earlier == parsed) {
                 Some((_, shared)) => shared.clone(),
-                None => Build::new(
-                    options,
-                    Executable::build(&self.file_name, &self.source, &parsed, includes),
-                    true,
-                ),
+                None => {
+                    let built = match ready.iter().position(|(built_with, _)| *built_with == parsed) {
+                        Some(index) => ready.swap_remove(index).1,
+                        None => Executable::build(&self.file_name, &self.source, &parsed, includes),
+                    };
+                    Build::new(options, built, true)
+                }
             };
             outcome = outcome.and(self.record_build(device, build.clone()));
             builds.push((parsed, build));
         }
         outcome
+    }
+
+    /// Does the work of a build on the compiler's thread. The next call of [`Program::build`] takes the result, and
+    /// must be given the same `files` to include.
+    pub fn prepare_build(
+        &self,
+        devices: &[Device],
+        options: &str,
+        strict: bool,
+        files: Files,
+    ) -> Result<impl Future<Output = ()> + use<>> {
+        let mut all = self.options_for(devices, options, strict)?;
+        all.dedup();
+        let unit = Rc::new((self.file_name.clone(), self.source.clone(), files));
+        let thread = self.context.platform().thread();
+        let ready = self.ready.clone();
+        Ok(async move {
+            for options in all {
+                let built = thread::run(thread.as_deref(), build_unit, (unit.clone(), options.clone())).await;
+                ready.borrow_mut().push((options, built));
+            }
+        })
+    }
+
+    fn options_for(&self, devices: &[Device], options: &str, strict: bool) -> Result<Vec<Options>> {
+        if devices.is_empty() {
+            fail!(InvalidValue, "the list of devices is empty");
+        }
+        let mut all = Vec::new();
+        for device in devices {
+            self.context.position(device)?;
+            let mut parsed = device.build_options(strict);
+            parsed.parse(options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
+            all.push(parsed);
+        }
+        Ok(all)
     }
 
     /// Replaces a device's last build, and fails with the log if the new one is of an invalid program.

@@ -12,6 +12,7 @@ use crate::report::sequence::next_sequence;
 use crate::schedule::command::{Action, Command};
 use crate::schedule::event::{CommandType, Event};
 use crate::schedule::order::QueueOrder;
+use crate::schedule::warm_up::WarmUp;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -69,18 +70,26 @@ impl Queue {
     /// The first launch with each local size, set of `__local` sizes, image formats and aliasing among the buffers
     /// compiles the kernel.
     pub fn enqueue_launch(&self, kernel: &Kernel, range: &Range, wait_list: &[Event]) -> Result<Event> {
-        self.enqueue(CommandType::NdRangeKernel, self.launch_action(kernel, range, true)?, wait_list)
-    }
-
-    /// Enqueues a command that compiles what such a launch needs, and runs nothing.
-    pub fn enqueue_warm_up(&self, kernel: &Kernel, range: &Range) -> Result<Event> {
-        self.enqueue(CommandType::Marker, self.launch_action(kernel, range, false)?, &[])
-    }
-
-    fn launch_action(&self, kernel: &Kernel, range: &Range, runs: bool) -> Result<Action> {
         let kernel = kernel.bound_for(&self.context, &self.device)?;
-        let grid = range.check(kernel.signature(), kernel.executable.is_strict())?;
-        Ok(Action::Launch { kernel, grid, budget: self.device.state.budget.get(), runs })
+        let grid = range.check(&kernel)?;
+        let action = Action::Launch { kernel, grid, budget: self.device.state.budget.get() };
+        self.enqueue(CommandType::NdRangeKernel, action, wait_list)
+    }
+
+    /// Compiles what such a launch needs, and runs nothing. With a [`CompilerThread`](crate::CompilerThread) that
+    /// happens in the background, holds up no command, and also serves later launches of other sizes.
+    pub fn warm_up(&self, kernel: &Kernel, range: &Range) -> Result<Event> {
+        let kernel = kernel.bound_for(&self.context, &self.device)?;
+        let grid = range.check(&kernel)?;
+        let event = Event::new(self.context.id, CommandType::Marker, None, self.queued_at());
+        let warm_up = WarmUp::new(event.clone(), self.device.state.launcher.clone(), kernel, grid);
+        self.context.platform().with_scheduler(|scheduler| scheduler.add_warm_up(warm_up))?;
+        Ok(event)
+    }
+
+    /// Gives the time, if the queue profiles its commands.
+    fn queued_at(&self) -> Option<u64> {
+        (self.properties & Queue::PROFILING != 0).then(|| self.context.platform().now())
     }
 
     /// A marker completes after its wait list or, with none, after all the commands so far.
@@ -142,10 +151,8 @@ impl Queue {
                 fail!(FailedWaitList, "an event in the list failed: {}", error.message);
             }
         }
-        let is_profiled = self.properties & Queue::PROFILING != 0;
-        let queued_at =
-            is_profiled.then(|| self.context.platform().with_scheduler(|scheduler| scheduler.now()));
-        let event = Event::new(self.context.id, command_type, Some(self.device.state.index), queued_at);
+        let event =
+            Event::new(self.context.id, command_type, Some(self.device.state.index), self.queued_at());
         let dependencies = self.order.borrow().dependencies(wait_list, follows_all);
         Ok(Command::new(event, action, dependencies, Some(self.failures.clone())))
     }

@@ -74,6 +74,8 @@ pub struct Grid {
     pub local: [u32; 3],
     pub groups: [u32; 3],
     pub offset: [u32; 3],
+    /// The host has left the local size open, and the kernel cannot tell which it has.
+    pub can_regroup: bool,
 }
 
 /// A box of work-groups.
@@ -90,6 +92,17 @@ impl Slice {
 }
 
 impl Grid {
+    /// Gives the same work-items in groups whose size depends on nothing but the number of dimensions, so that one
+    /// variant serves every global size. The last groups may be smaller.
+    pub fn regrouped(&self) -> Grid {
+        if !self.can_regroup {
+            return *self;
+        }
+        let local = [[256, 1, 1], [32, 8, 1], [8, 8, 4]][self.dimensions as usize - 1];
+        let groups = [0, 1, 2].map(|axis| self.global[axis].div_ceil(local[axis]));
+        Grid { local, groups, can_regroup: false, ..*self }
+    }
+
     /// Tells whether the last groups are smaller than the others.
     pub fn is_uneven(&self) -> bool {
         self.global.iter().zip(self.local).any(|(size, local)| !size.is_multiple_of(local))
@@ -249,8 +262,14 @@ mod tests {
 
     #[test]
     fn slices_cover_each_group_once_and_in_order() {
-        let grid =
-            Grid { dimensions: 3, global: [5, 3, 4], local: [1; 3], groups: [5, 3, 4], offset: [0; 3] };
+        let grid = Grid {
+            dimensions: 3,
+            global: [5, 3, 4],
+            local: [1; 3],
+            groups: [5, 3, 4],
+            offset: [0; 3],
+            can_regroup: false,
+        };
         for widths in [[1, 1], [4, 4], [7, 2], [15, 31], [3, 100]] {
             let mut seen = Vec::new();
             for width in widths.into_iter().cycle() {

@@ -1,18 +1,16 @@
 //! What a kind of device implements. The layers above have checked all that they pass here.
 
 use super::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
+use super::generator::{Generated, Generator};
 use super::host::{Data, HostBytes, HostRegion};
 use super::rect::Rect;
 use crate::report::error::Result;
 use crate::report::finding::Finding;
 use serde::Serialize;
 use std::any::Any;
-use std::cell::OnceCell;
 use std::pin::Pin;
 use std::rc::Rc;
-use webcl_ir::{Diagnostic, Module};
-use webcl_passes::watchdog::{Watch, Watched};
-use webcl_passes::{Passed, Prepared, Settings, Tuning, Variant};
+use webcl_passes::{Passed, Prepared};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -54,15 +52,6 @@ pub type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 /// The nanoseconds that a stopwatch has measured, which arrive like a [`Pending`] result unless the device fails.
 pub type Reading = Pin<Box<dyn Future<Output = Option<u64>>>>;
 
-pub struct Compiled {
-    /// Only its backend knows the form of the code.
-    pub code: Box<dyn Any>,
-    pub watched: Watched,
-    /// Each work-group of a dispatch needs this much of a buffer for its large private arrays.
-    pub spill_bytes: u32,
-    pub warnings: Vec<Diagnostic>,
-}
-
 /// Tells whether the operations between two calls of [`Backend::checkpoint`] succeeded. It may be called once
 /// a read or wait that was started after those operations has arrived.
 pub type Checkpoint = Box<dyn FnOnce() -> Result<()>>;
@@ -70,9 +59,9 @@ pub type Checkpoint = Box<dyn FnOnce() -> Result<()>>;
 /// A kernel after the passes, as a backend weighs it when it assigns bindings.
 pub struct Candidate {
     pub prepared: Prepared,
-    /// The backend caches here how many bindings the kernel needs.
-    pub binding_count: OnceCell<u32>,
+    pub binding_count: u32,
 }
+webcl_ir::codec!(struct Candidate { prepared, binding_count });
 
 /// Prepares the kernel for one way of passing its arguments.
 pub type Prepare<'a> = &'a mut dyn FnMut(Vec<Passed>) -> Result<Rc<Candidate>>;
@@ -94,27 +83,21 @@ pub trait Backend: Any {
     fn copy(&self, source: &Allocation, from: Rect, target: &Allocation, to: Rect) -> Result<()>;
     fn read(&self, source: &Allocation, from: Rect, to: HostRegion) -> Result<Pending<()>>;
 
-    fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a>;
+    fn generator(&self) -> Generator;
     /// Decides how the arguments reach the kernel. The last way that it gives to `prepare` is its choice.
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()>;
-    /// `module` is what `prepared` was finished as, with this `tuning`.
-    fn compile(
-        &self,
-        prepared: &Prepared,
-        module: Module,
-        tuning: &Tuning,
-        watch: Watch,
-    ) -> Result<Compiled, Diagnostic>;
-    /// Gives the fewest work-items with which a launch gains from [`Tuning::may_jam`], if any does.
-    fn least_items_to_jam(&self, _: &Prepared) -> Option<u32> {
-        None
-    }
+    /// Takes what its generator has made of `prepared`. Only the backend knows the form of the result.
+    fn adopt(&self, generated: Generated, prepared: &Prepared) -> Rc<dyn Any>;
     /// Tells whether a kernel has a binding to spare for the watchdog's gate.
     fn can_gate(&self, _: &Candidate) -> bool {
         true
     }
     /// Does now what the first `run` of this code would have to.
     fn load(&self, code: &dyn Any) -> Result<()>;
+    /// Does so without holding up the calling thread or the device's other work, where that can be done.
+    fn load_in_background(self: Rc<Self>, code: Rc<dyn Any>) -> Pending<()> {
+        Box::pin(std::future::ready(self.load(&*code)))
+    }
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()>;
     /// Does the last `run` again, if no operation has come since and that is quicker. Tells whether it did.
     fn repeat(&self) -> bool {

@@ -3,6 +3,7 @@
 
 pub(crate) mod cpu;
 pub(crate) mod dispatch;
+pub(crate) mod generator;
 pub(crate) mod gpu;
 pub(crate) mod host;
 pub(crate) mod interface;

@@ -6,7 +6,7 @@ use super::variants::{PreparedVariant, TunedCode};
 use crate::backend::dispatch::{DeviceRange, Grid, KernelCall, Meters};
 use crate::report::error::Error;
 use crate::report::finding::Finding;
-use crate::watchdog::pace::{ITEM_START, WorkDone};
+use crate::watchdog::pace::{DevicePace, ITEM_START, WorkDone};
 use crate::watchdog::plan::{DispatchPlan, Work};
 use crate::watchdog::state;
 use std::cell::{Cell, RefCell};
@@ -67,6 +67,11 @@ impl Job {
 
     pub fn can_suspend(&self) -> bool {
         !self.code.watched.sites.is_empty()
+    }
+
+    /// Gives a guess at the launch's time, for deciding what is worth compiling.
+    pub fn likely_seconds(&self, device: &DevicePace) -> f64 {
+        self.work.likely * self.grid.item_count() / self.profile.borrow().pace.likely_speed(device)
     }
 
     /// Gives the work that so many of its groups are taken to do, where none is counted.

@@ -1,28 +1,25 @@
-//! Prepares launches for one device, and hands their slices to its backend.
+//! Holds what one device's launches share, and hands their slices to its backend.
 
 use super::arguments::BoundKernel;
 use super::job::{Job, LaunchState, Suspension};
 use super::printing::Printing;
-use super::profile::{self, KernelProfile};
-use super::spill::{self, SpillBuffer};
-use super::variants::{PreparedVariant, TINY_LAUNCH, TunedCode, VariantCache};
-use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, KernelCall, Metering, Meters};
+use super::profile::KernelProfile;
+use super::spill::SpillBuffer;
+use super::thread::CompilerThread;
+use super::variants::{PreparedVariant, TunedCode, VariantCache};
+use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, Metering, Meters};
 use crate::backend::interface::{Backend, DeviceInfo, Pending};
-use crate::report::error::{Result, fail};
+use crate::report::error::Result;
 use crate::watchdog::pace::{DevicePace, ITEM_START, WorkDone};
-use crate::watchdog::plan::DispatchPlan;
-use crate::watchdog::state::{Room, StateBuffer};
+use crate::watchdog::state::StateBuffer;
 use crate::watchdog::status::StatusBuffers;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 use web_time::Instant;
-use webcl_passes::watchdog::{Mode, Status, Watch};
-use webcl_passes::{MAX_GROUPS, Passed, Prepared, Variant};
+use webcl_passes::watchdog::{Mode, Status};
 
-/// A launch's buffers may add up to this, if its pointers become integers.
-const MAX_ADDRESSED_BYTES: u64 = 0xe000_0000;
 /// Beyond this many kernels, the profiles start afresh.
 const MAX_PROFILES: usize = 4096;
 /// A watched launch of more slices than this goes out in rounds.
@@ -52,16 +49,20 @@ pub enum Attempt {
 pub struct Launcher {
     pub backend: Rc<dyn Backend>,
     /// An eager device proves guards and compiles in scalars even where that cannot pay.
-    eager: bool,
+    pub(super) eager: bool,
     /// A test sets this, so that every loop is watched and suspends at once.
     pub suspends_always: Cell<bool>,
     pub pace: Rc<DevicePace>,
-    max_buffer_bytes: u64,
-    variants: RefCell<VariantCache>,
+    pub(super) max_buffer_bytes: u64,
+    /// Without a thread, all is compiled when a launch needs it.
+    pub(super) thread: Option<Rc<dyn CompilerThread>>,
+    /// Each of these compiles better code for a kernel whose launches make do with other code.
+    pub(super) improvements: RefCell<Vec<Pending<()>>>,
+    pub(super) variants: RefCell<VariantCache>,
     profiles: RefCell<Profiles>,
     status: StatusBuffers,
     pub state: StateBuffer,
-    spill: SpillBuffer,
+    pub(super) spill: SpillBuffer,
     /// The last dispatch that could be suspended had this serial number.
     serial: Cell<u32>,
     pub printing: Rc<Printing>,
@@ -91,13 +92,20 @@ struct TinyLaunch {
 }
 
 impl Launcher {
-    pub fn new(backend: Rc<dyn Backend>, info: &DeviceInfo, eager: bool) -> Launcher {
+    pub fn new(
+        backend: Rc<dyn Backend>,
+        info: &DeviceInfo,
+        eager: bool,
+        thread: Option<Rc<dyn CompilerThread>>,
+    ) -> Launcher {
         Launcher {
             backend,
             eager,
             suspends_always: Cell::default(),
             pace: Rc::new(DevicePace::new(info.kind, info.compute_units)),
             max_buffer_bytes: info.max_buffer_bytes,
+            thread,
+            improvements: RefCell::default(),
             variants: RefCell::default(),
             profiles: RefCell::default(),
             status: StatusBuffers::default(),
@@ -111,120 +119,12 @@ impl Launcher {
         }
     }
 
-    /// Compiles what the launch needs. With `is_gated`, an earlier launch may turn out to be suspended.
-    pub fn prepare(
-        &self,
-        kernel: &BoundKernel,
-        grid: &Grid,
-        attempt: Attempt,
-        is_gated: bool,
-    ) -> Result<Job> {
-        let is_new = attempt == Attempt::First;
-        let profile = self.profile(kernel);
-        let scalars = profile::scalars(kernel);
-        if is_new {
-            profile.borrow_mut().note_launch(&scalars, self.eager);
-        }
-        let args = kernel.arguments_on(&self.backend)?;
-        let call = kernel.call(&args, grid);
-        let variant = self.choose_variant(kernel, call, &profile.borrow().known, &scalars)?;
-        check_addresses(kernel, variant.prepared())?;
-
-        let (work, proved) = variant.analyse(call, self.eager);
-        let pace = profile.borrow().pace;
-        let mut plan = DispatchPlan::new(&self.pace, &pace, grid, work);
-        if !variant.prepared().safety.watchdog {
-            plan = DispatchPlan::UNLIMITED;
-        }
-        let units = work.likely * grid.item_count();
-        if is_new {
-            profile.borrow_mut().note_time(units / pace.likely_speed(&self.pace));
-        }
-
-        let every_loop = self.suspends_always.get() && work.has_loops;
-        let mode = if plan.is_watched || every_loop {
-            Mode::Start
-        } else if is_gated && self.backend.can_gate(&variant.candidate) {
-            Mode::Gated
-        } else {
-            Mode::Off
-        };
-        let most_printing =
-            variant.print_bound.map_or(u64::MAX, |bound| bound.most_groups(grid.items_per_group()));
-        let sliced = mode == Mode::Start
-            || attempt == Attempt::Continued
-            || plan.width.min(most_printing) < grid.group_count();
-        let watch = Watch { mode, every_loop };
-        let may_jam = mode != Mode::Start && variant.gains_from_jamming(grid, &work, self.eager);
-        let compile = |sliced| {
-            variant.tune(&*self.backend, &kernel.executable, proved.as_deref(), watch, sliced, may_jam)
-        };
-        let mut code = compile(sliced)?;
-        let most_spilling = spill::most_groups(code.spill_bytes);
-        if most_spilling < grid.group_count() {
-            code = compile(true)?;
-        }
-        if mode == Mode::Start {
-            let room = Room::new(kernel.arguments.total_bytes(), self.max_buffer_bytes);
-            plan.fit(&self.pace, &pace, grid, &code.watched, room);
-            // The race check follows one group at a time.
-            if self.backend.is_synchronous() && !variant.prepared().sites.is_empty() {
-                plan.width = 1;
-            }
-        }
-        plan.width = plan.width.min(most_printing).min(most_spilling);
-        let spill =
-            self.spill.reserve(&*self.backend, code.spill_bytes, plan.width.min(grid.group_count()))?;
-        let is_tiny = units < TINY_LAUNCH
-            && mode == Mode::Off
-            && !sliced
-            && spill.is_none()
-            && !variant.prepared().variant.sliced
-            && variant.print_bound.is_none();
-        Ok(Job {
-            kernel: kernel.clone(),
-            args,
-            grid: *grid,
-            variant,
-            code,
-            work,
-            plan,
-            spill,
-            profile,
-            is_tiny,
-        })
-    }
-
-    fn profile(&self, kernel: &BoundKernel) -> Rc<RefCell<KernelProfile>> {
+    pub(super) fn profile(&self, kernel: &BoundKernel) -> Rc<RefCell<KernelProfile>> {
         let mut profiles = self.profiles.borrow_mut();
         if profiles.len() >= MAX_PROFILES {
             profiles.clear();
         }
         profiles.entry((kernel.executable.id(), kernel.index)).or_default().clone()
-    }
-
-    /// The `known` scalars are compiled in, if the launch's `scalars` all agree with them.
-    fn choose_variant(
-        &self,
-        kernel: &BoundKernel,
-        call: KernelCall,
-        known: &[Option<u32>],
-        scalars: &[Option<u32>],
-    ) -> Result<Rc<PreparedVariant>> {
-        let Grid { local, groups, offset, .. } = *call.grid;
-        let uneven = call.grid.is_uneven();
-        let sliced = uneven || offset != [0; 3] || groups.iter().any(|&groups| groups > MAX_GROUPS);
-        let agrees = known.iter().zip(scalars).all(|(known, now)| known.is_none() || known == now);
-        let mut chosen = None;
-        self.backend.assign_bindings(call, &mut |mut args| {
-            for (passed, known) in args.iter_mut().zip(known).filter(|_| agrees) {
-                *passed = known.map_or(*passed, Passed::Known);
-            }
-            let variant = Variant { local_size: local, args, sliced, uneven };
-            let variant = self.variants.borrow_mut().get(&*self.backend, kernel, variant)?;
-            Ok(chosen.insert(variant).candidate.clone())
-        })?;
-        Ok(chosen.expect("a backend tries at least one variant"))
     }
 
     /// Tells whether the job can go out whole now, with other commands behind it.
@@ -288,7 +188,7 @@ impl Launcher {
         let Some(mut last) = self.last_tiny.take() else { return Ok(None) };
         let unflushed = self.unflushed.get() + last.seconds;
         if last.binding_version != kernel.arguments.binding_version
-            || last.grid != *grid
+            || last.grid != (Grid { can_regroup: false, ..*grid })
             || unflushed > self.pace.unwatched_seconds
         {
             return Ok(None);
@@ -328,7 +228,7 @@ impl Launcher {
         let slice = job.grid.slice(groups.start, groups.end - groups.start);
         let done = groups.start + slice.group_count();
         assert!(
-            code.is_sliced() || slice.group_count() == job.grid.group_count(),
+            code.tuning.sliced || slice.group_count() == job.grid.group_count(),
             "only sliced code runs a slice"
         );
         self.last_tiny.take();
@@ -441,16 +341,4 @@ impl Launcher {
             outcome
         })
     }
-}
-
-fn check_addresses(kernel: &BoundKernel, prepared: &Prepared) -> Result<()> {
-    let total = kernel.arguments.total_bytes();
-    if prepared.uses_addresses && total > MAX_ADDRESSED_BYTES {
-        let name = &kernel.signature().name;
-        fail!(
-            OutOfResources,
-            "`{name}` turns pointers into integers, so its buffers can total {MAX_ADDRESSED_BYTES} bytes, not {total}"
-        );
-    }
-    Ok(())
 }

@@ -120,7 +120,7 @@ impl LongLaunch {
     async fn resume(&mut self, Suspension { groups, .. }: Suspension) -> Result<()> {
         let Job { kernel, variant, code, profile, .. } = &self.job;
         let launcher = &self.launcher;
-        let code = variant.resumption(&*launcher.backend, &kernel.executable, code)?;
+        let code = launcher.resumption(kernel, variant, code)?;
         launcher.backend.load(&*code.code)?;
         let start = Instant::now();
         let sent = launcher.run_slice(&self.job, &code, Some(&self.state), groups, self.findings.as_ref());

@@ -29,6 +29,7 @@ pub struct PrintBound {
     /// The kernel prints in a loop, or prints a string whose length is known only at run time.
     is_unbounded: bool,
 }
+webcl_ir::codec!(plain PrintBound);
 
 impl PrintBound {
     /// Gives nothing for a kernel that never prints.

@@ -9,6 +9,10 @@ use webcl_ir::{ArgumentKind, Number, Type};
 const LAUNCHES_TO_SPECIALISE: u32 = 3;
 const SECONDS_TO_SPECIALISE: f64 = 0.005;
 const MAX_SPECIALISATIONS: u32 = 3;
+/// Better code is compiled once launches have lacked it for so many seconds, which doubles each time. Finding other
+/// code costs the host some more for each launch.
+const SECONDS_TO_IMPROVE: f64 = 0.002;
+const SECONDS_TO_MAKE_DO: f64 = 2e-5;
 
 /// A value for each argument that is a 32-bit integer or a sampler.
 pub type Scalars = SmallVec<[Option<u32>; 16]>;
@@ -35,6 +39,20 @@ pub struct KernelProfile {
     /// The launches since `known` last changed have taken about so long.
     seconds: f64,
     pub pace: KernelPace,
+    pub improvement: Improvement,
+    improvements: i32,
+    /// Since the last improvement, launches have made do with other code for about so many seconds.
+    seconds_making_do: f64,
+}
+
+/// This says whether better code for the kernel is being compiled in the background.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Improvement {
+    #[default]
+    None,
+    UnderWay,
+    /// Later launches compile their own code, and so report the cause.
+    Failed,
 }
 
 impl KernelProfile {
@@ -60,6 +78,21 @@ impl KernelProfile {
             self.known = self.steady.clone();
             self.specialisations += 1;
         }
+    }
+
+    /// Records a launch of so many seconds that lacks its best code. Tells whether to start an improvement now.
+    pub fn is_worth_improving(&mut self, seconds: f64) -> bool {
+        if self.improvement != Improvement::None {
+            return false;
+        }
+        self.seconds_making_do += seconds + SECONDS_TO_MAKE_DO;
+        let is_due = self.seconds_making_do > SECONDS_TO_IMPROVE * 2f64.powi(self.improvements);
+        if is_due {
+            self.improvement = Improvement::UnderWay;
+            self.improvements += 1;
+            self.seconds_making_do = 0.0;
+        }
+        is_due
     }
 
     pub fn note_time(&mut self, seconds: f64) {

@@ -1,14 +1,15 @@
 //! The work-items of a launch: checking them, and grouping them when the host does not.
 
+use super::arguments::BoundKernel;
 use crate::backend::dispatch::Grid;
 use crate::report::error::{Result, fail};
 use webcl_compiler::check_local_size;
-use webcl_ir::Kernel;
 
 const MAX_GROUP_COUNT: u64 = 1 << 36;
 /// A local size that the host leaves open has at most so many work-items, and suits subgroups of this width.
 const ITEMS: u32 = 256;
 const SUBGROUP: u32 = 32;
+const SHORTEST_ROW: u32 = 16;
 
 /// An ND-range as the host gives it, with one number in each list for each of one to three dimensions.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +34,9 @@ impl<'a> Range<'a> {
     }
 
     /// Under `strict`, a kernel's required local size must be repeated in the range.
-    pub(crate) fn check(&self, kernel: &Kernel, strict: bool) -> Result<Grid> {
+    pub(crate) fn check(&self, bound: &BoundKernel) -> Result<Grid> {
         const MAX: u64 = u32::MAX as u64;
+        let kernel = bound.signature();
         let dimensions = self.global.len();
         if !(1..=3).contains(&dimensions) {
             fail!(InvalidWorkDimension, "a launch has 1, 2 or 3 dimensions, not {dimensions}");
@@ -55,14 +57,18 @@ impl<'a> Range<'a> {
                 fail!(InvalidWorkGroupSize, "the local size {local:?} must have {dimensions} dimensions")
             }
             (Some(local), _) => check_local_size(kernel, local)?,
-            (None, Some(required)) if strict => {
+            (None, Some(required)) if bound.executable.is_strict() => {
                 fail!(InvalidWorkGroupSize, "`{}` must be given the local size {required:?}", kernel.name)
             }
             (None, Some(required)) => check_local_size(kernel, &required.map(u64::from))?,
             (None, None) => choose_local_size(global),
         };
         let groups = [0, 1, 2].map(|i| global[i].div_ceil(local[i]));
-        let grid = Grid { dimensions: dimensions as u32, global, local, groups, offset: padded(offset, 0) };
+        let can_regroup = self.local.is_none()
+            && kernel.required_local_size.is_none()
+            && !bound.executable.uses_groups(bound.index);
+        let offset = padded(offset, 0);
+        let grid = Grid { dimensions: dimensions as u32, global, local, groups, offset, can_regroup };
         if grid.is_uneven() && !kernel.allows_uneven_groups {
             fail!(
                 InvalidWorkGroupSize,
@@ -72,7 +78,9 @@ impl<'a> Range<'a> {
         if groups.iter().fold(1u64, |count, &groups| count.saturating_mul(groups.into())) > MAX_GROUP_COUNT {
             fail!(OutOfResources, "{groups:?} work-groups are too many for one launch");
         }
-        Ok(grid)
+        // A size with no good divisor, such as a prime, would leave most of each subgroup idle.
+        let has_short_rows = local[0] < SHORTEST_ROW && global[0] >= ITEMS;
+        Ok(if has_short_rows { grid.regrouped() } else { grid })
     }
 }
 
@@ -84,7 +92,6 @@ fn padded(sizes: &[u64], unused: u32) -> [u32; 3] {
 ///
 /// Each local size needs its own code. Powers of two are few, so they let launches of different sizes share that.
 fn choose_local_size(global: [u32; 3]) -> [u32; 3] {
-    const SHORTEST_ROW: u32 = 16;
     let power = |size: u32, most: u32| 1 << size.trailing_zeros().min(most.ilog2());
     let powers = arrange(global, power);
     if powers[0] >= SHORTEST_ROW && powers.iter().product::<u32>() >= ITEMS / 2 {

@@ -1,21 +1,22 @@
-//! A kernel prepared for one variant, what launches have proved about it, and the code made of it.
+//! A kernel prepared for one variant, what launches have proved about it, and the code made of it. Nothing is
+//! compiled here: a lookup that fails says what to compile.
 
 use super::arguments::BoundKernel;
 use super::printing::PrintBound;
 use crate::backend::dispatch::{Grid, KernelCall};
-use crate::backend::interface::{Backend, Candidate, Compiled};
-use crate::report::error::{Code, Error, Result};
+use crate::backend::generator::Generator;
+use crate::backend::interface::Candidate;
 use crate::watchdog::plan::Work;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::any::Any;
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
-use webcl_compiler::Executable;
-use webcl_ir::{Diagnostic, Storage};
+use webcl_ir::codec::{Codec, Message};
+use webcl_ir::{Input, Storage};
 use webcl_passes::probe::{Analysis, Probe, Proved};
 use webcl_passes::watchdog::{Mode, Watch, Watched};
-use webcl_passes::{Passed, Prepared, Tuning, Variant, emulation, prepare, usage, verify_in_debug};
+use webcl_passes::{Passed, Prepared, Tuning, Variant, usage};
 
 const MAX_VARIANTS: usize = 256;
 const MAX_ANALYSES: usize = 1024;
@@ -26,6 +27,14 @@ pub const TINY_LAUNCH: f64 = 2e6;
 /// Jamming saves little of the time of a work-item that does more units than this.
 const MAX_JAMMED_UNITS: f64 = 8192.0;
 
+/// Something that a launch needs, and that has yet to be made.
+pub enum Need {
+    Variant(Variant),
+    /// The analysis is for these values of the probe's inputs.
+    Analysis(Rc<PreparedVariant>, Vec<(Input, u32)>),
+    Code(Rc<PreparedVariant>, Tuning, Watch),
+}
+
 /// The variants that were used most recently, by executable, kernel and variant, each with the time of that use.
 #[derive(Default)]
 pub struct VariantCache {
@@ -34,34 +43,28 @@ pub struct VariantCache {
 }
 
 impl VariantCache {
-    pub fn get(
-        &mut self,
-        backend: &dyn Backend,
-        kernel: &BoundKernel,
-        variant: Variant,
-    ) -> Result<Rc<PreparedVariant>> {
+    pub fn get(&mut self, kernel: &BoundKernel, variant: Variant) -> Result<Rc<PreparedVariant>, Need> {
         let key = (kernel.executable.id(), kernel.index, variant);
+        let Some((prepared, used)) = self.all.get_mut(&key) else { return Err(Need::Variant(key.2)) };
         self.uses += 1;
-        if let Some((prepared, used)) = self.all.get_mut(&key) {
-            *used = self.uses;
-            return Ok(prepared.clone());
-        }
-        let prepared = Rc::new(PreparedVariant::new(backend, kernel, &key.2)?);
+        *used = self.uses;
+        Ok(prepared.clone())
+    }
+
+    /// One that has been made meanwhile stays, with its code.
+    pub fn insert(&mut self, kernel: &BoundKernel, variant: Variant, prepared: PreparedVariant) {
+        let Err(Need::Variant(variant)) = self.get(kernel, variant) else { return };
         if self.all.len() >= MAX_VARIANTS {
             let oldest = self.all.values().map(|&(_, used)| used).min();
             self.all.retain(|_, &mut (_, used)| Some(used) != oldest);
         }
-        self.all.insert(key, (prepared.clone(), self.uses));
-        Ok(prepared)
+        self.uses += 1;
+        self.all.insert((kernel.executable.id(), kernel.index, variant), (Rc::new(prepared), self.uses));
     }
 }
 
 fn is_tiny(units: f64, grid: &Grid, eager: bool) -> bool {
     !eager && units * grid.item_count() < TINY_LAUNCH
-}
-
-fn refusal(executable: &Executable, fault: &Diagnostic) -> Error {
-    Error::new(Code::InvalidProgramExecutable, executable.sources().report(fault).rendered.trim_end())
 }
 
 pub struct PreparedVariant {
@@ -70,9 +73,16 @@ pub struct PreparedVariant {
     pub writes: Vec<bool>,
     pub print_bound: Option<PrintBound>,
     least_items_to_jam: Option<u32>,
-    probe: Probe,
+    pub probe: Rc<Probe>,
     /// This analysis holds for every launch.
     general: Rc<Analysis>,
+    known: Known,
+}
+webcl_ir::codec!(struct PreparedVariant { candidate, writes, print_bound, least_items_to_jam, probe, general, known });
+
+/// What launches have added to a variant.
+#[derive(Default)]
+struct Known {
     /// The keys are the values of the probe's inputs.
     analyses: RefCell<FxHashMap<SmallVec<[u32; 16]>, Rc<Analysis>>>,
     /// Each proof but the first is within the one before it.
@@ -80,29 +90,34 @@ pub struct PreparedVariant {
     tuned: RefCell<Vec<Rc<TunedCode>>>,
 }
 
+/// Only a new variant goes from one thread to another.
+impl Codec for Known {
+    fn put(&self, _: &mut Message) {}
+
+    unsafe fn take(_: &mut Message) -> Known {
+        Known::default()
+    }
+}
+
 /// The backend's code for one tuning of a variant.
 pub struct TunedCode {
-    tuning: Tuning,
+    pub tuning: Tuning,
     pub watch: Watch,
-    pub code: Box<dyn Any>,
+    pub code: Rc<dyn Any>,
     pub watched: Watched,
     pub spill_bytes: u32,
 }
 
 impl TunedCode {
-    pub fn is_sliced(&self) -> bool {
-        self.tuning.sliced
+    /// Gives what the code is compiled for that resumes the groups which this code has suspended.
+    pub fn resumption(&self) -> (Tuning, Watch) {
+        (self.tuning.clone(), Watch { mode: Mode::Resume, ..self.watch })
     }
 }
 
 impl PreparedVariant {
-    pub fn new(backend: &dyn Backend, kernel: &BoundKernel, variant: &Variant) -> Result<PreparedVariant> {
-        let executable = &kernel.executable;
-        let settings = backend.settings(variant);
-        let prepared = prepare(executable.module(), kernel.signature(), settings, &mut verify_in_debug)
-            .map_err(|fault| refusal(executable, &fault))?;
-        executable.add_reports(emulation::note(executable.module(), settings.capabilities.floats).as_slice());
-        let mut writes = vec![false; variant.args.len()];
+    pub fn new(generator: Generator, prepared: Prepared) -> PreparedVariant {
+        let mut writes = vec![false; prepared.variant.args.len()];
         prepared.entry().body.walk(&mut |inst| {
             if let Some(object) = usage::changed_object(inst)
                 && let Storage::Buffer { arg, .. } = prepared.module.objects[object].storage
@@ -111,17 +126,15 @@ impl PreparedVariant {
             }
         });
         let probe = Probe::of(&prepared);
-        Ok(PreparedVariant {
+        PreparedVariant {
             writes,
             print_bound: PrintBound::of(&prepared),
-            least_items_to_jam: backend.least_items_to_jam(&prepared),
+            least_items_to_jam: generator.least_items_to_jam(&prepared),
             general: Rc::new(probe.run(&prepared, &|_| None)),
-            probe,
-            analyses: RefCell::default(),
-            proofs: RefCell::default(),
-            tuned: RefCell::default(),
-            candidate: Rc::new(Candidate { prepared, binding_count: OnceCell::new() }),
-        })
+            probe: Rc::new(probe),
+            known: Known::default(),
+            candidate: Rc::new(Candidate { binding_count: generator.binding_count(&prepared), prepared }),
+        }
     }
 
     pub fn prepared(&self) -> &Prepared {
@@ -135,25 +148,37 @@ impl PreparedVariant {
             && !self.prepared().variant.args.iter().any(|passed| matches!(passed, Passed::Known(_)))
     }
 
+    /// Gives what is known of a work-item's work in any launch.
+    pub fn general_work(&self) -> Work {
+        self.work(&self.general)
+    }
+
+    fn work(&self, &Analysis { most, likely, .. }: &Analysis) -> Work {
+        let has_loops = self.probe.has_loops && self.prepared().safety.watchdog;
+        Work { most, likely, has_loops, is_regular: self.probe.is_regular }
+    }
+
     /// Gives a work-item's work in this launch, and guards that it does not need. An `eager` device looks for
     /// those in every launch.
-    pub fn analyse(&self, call: KernelCall, eager: bool) -> (Work, Option<Rc<Proved>>) {
+    pub fn analyse(
+        self: &Rc<Self>,
+        call: KernelCall,
+        eager: bool,
+    ) -> Result<(Work, Option<Rc<Proved>>), Need> {
         let is_tiny = |units| is_tiny(units, call.grid, eager);
         let analysis =
-            if is_tiny(self.general.most.units) { self.general.clone() } else { self.analysis(call) };
-        let Analysis { most, likely, .. } = *analysis;
-        let has_loops = self.probe.has_loops && self.prepared().safety.watchdog;
-        let work = Work { most, likely, has_loops, is_regular: self.probe.is_regular };
+            if is_tiny(self.general.most.units) { self.general.clone() } else { self.analysis(call)? };
+        let work = self.work(&analysis);
 
-        let mut proofs = self.proofs.borrow_mut();
+        let mut proofs = self.known.proofs.borrow_mut();
         let usable = proofs.iter().find(|proved| proved.is_within(&analysis.proved)).cloned();
-        if usable.is_some() || is_tiny(likely) || proofs.len() >= MAX_PROOFS {
-            return (work, usable);
+        if usable.is_some() || is_tiny(work.likely) || proofs.len() >= MAX_PROOFS {
+            return Ok((work, usable));
         }
         let proved =
             proofs.last().map_or_else(|| analysis.proved.clone(), |last| last.shared_with(&analysis.proved));
         proofs.push(Rc::new(proved));
-        (work, proofs.last().cloned())
+        Ok((work, proofs.last().cloned()))
     }
 
     /// Tells whether an unwatched launch should be jammed. On an `eager` device, any should that can.
@@ -162,26 +187,29 @@ impl PreparedVariant {
         self.least_items_to_jam.is_some_and(|least| eager || gains(least))
     }
 
-    fn analysis(&self, call: KernelCall) -> Rc<Analysis> {
-        let input = |input| call.input(input);
-        let key = self.probe.inputs.iter().filter_map(|&each| input(each)).collect();
-        let mut analyses = self.analyses.borrow_mut();
+    fn analysis(self: &Rc<Self>, call: KernelCall) -> Result<Rc<Analysis>, Need> {
+        let values = || self.probe.inputs.iter().filter_map(|&input| Some((input, call.input(input)?)));
+        let key: SmallVec<_> = values().map(|(_, value)| value).collect();
+        let found = self.known.analyses.borrow().get(&key).cloned();
+        found.ok_or_else(|| Need::Analysis(self.clone(), values().collect()))
+    }
+
+    pub fn add_analysis(&self, values: &[(Input, u32)], analysis: Analysis) {
+        let mut analyses = self.known.analyses.borrow_mut();
         if analyses.len() >= MAX_ANALYSES {
             analyses.clear();
         }
-        analyses.entry(key).or_insert_with(|| Rc::new(self.probe.run(self.prepared(), &input))).clone()
+        analyses.insert(values.iter().map(|&(_, value)| value).collect(), Rc::new(analysis));
     }
 
-    /// Finds or compiles code that suits a launch. Code that can be sliced also serves a launch that is not.
-    pub fn tune(
-        &self,
-        backend: &dyn Backend,
-        executable: &Executable,
+    /// Finds code that suits a launch. Code that can be sliced also serves a launch that is not.
+    pub fn code(
+        self: &Rc<Self>,
         proved: Option<&Proved>,
         watch: Watch,
         sliced: bool,
         may_jam: bool,
-    ) -> Result<Rc<TunedCode>> {
+    ) -> Result<Rc<TunedCode>, Need> {
         let nothing_proved = Proved::default();
         let proved = proved.unwrap_or(&nothing_proved);
         let sliced = sliced || self.prepared().variant.sliced;
@@ -191,29 +219,13 @@ impl PreparedVariant {
                 && known.tuning.sliced >= sliced
                 && known.tuning.may_jam == may_jam
         };
-        let mut all = self.tuned.borrow_mut();
-        if let Some(found) = all.iter().find(suits) {
-            return Ok(found.clone());
-        }
-        let tuning = Tuning { proved: proved.clone(), sliced, may_jam };
-        let module = self.prepared().finish(&tuning, &mut verify_in_debug);
-        let Compiled { code, watched, spill_bytes, warnings } = backend
-            .compile(self.prepared(), module, &tuning, watch)
-            .map_err(|fault| refusal(executable, &fault))?;
-        executable.add_reports(&warnings);
-        let compiled = Rc::new(TunedCode { tuning, watch, code, watched, spill_bytes });
-        all.push(compiled.clone());
-        Ok(compiled)
+        let found = self.known.tuned.borrow().iter().find(suits).cloned();
+        found.ok_or_else(|| {
+            Need::Code(self.clone(), Tuning { proved: proved.clone(), sliced, may_jam }, watch)
+        })
     }
 
-    /// Finds or compiles the code that resumes the groups which `start` has suspended.
-    pub fn resumption(
-        &self,
-        backend: &dyn Backend,
-        executable: &Executable,
-        start: &TunedCode,
-    ) -> Result<Rc<TunedCode>> {
-        let watch = Watch { mode: Mode::Resume, ..start.watch };
-        self.tune(backend, executable, Some(&start.tuning.proved), watch, start.tuning.sliced, false)
+    pub fn add_code(&self, code: TunedCode) {
+        self.known.tuned.borrow_mut().push(Rc::new(code));
     }
 }

@@ -50,12 +50,10 @@ pub enum Action {
         writes: bool,
         work: ExternalWork,
     },
-    /// Unless it `runs`, the launch is only compiled.
     Launch {
         kernel: BoundKernel,
         grid: Grid,
         budget: f64,
-        runs: bool,
     },
 }
 
@@ -79,7 +77,7 @@ impl Action {
     pub fn visit_memory(&self, writes: &dyn Fn(usize) -> bool, visit: &mut dyn FnMut(&Rc<Storage>, Access)) {
         let overwrite = |to: &Region| if to.is_whole() { Access::Replace } else { Access::Update };
         match self {
-            Action::None | Action::Migrate { .. } | Action::Launch { runs: false, .. } => {}
+            Action::None | Action::Migrate { .. } => {}
             Action::Write { to, .. } | Action::Fill { to, .. } => visit(&to.storage, overwrite(to)),
             Action::Read { from, .. } => visit(&from.storage, Access::Read),
             Action::External { region, writes, .. } => {

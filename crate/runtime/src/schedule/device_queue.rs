@@ -169,8 +169,7 @@ impl DeviceQueue {
                 backend.fill(pattern, &to.storage.replica(backend)?, to.rect)?;
             }
             Action::External { region, work, .. } => work(&region.storage.replica(backend)?)?,
-            Action::Launch { runs: false, .. } => self.compile(action)?,
-            Action::Launch { kernel, grid, budget, runs: true } => {
+            Action::Launch { kernel, grid, budget } => {
                 let is_gated = self.unconfirmed > 0;
                 let attempt = if event.launch.get().is_some() { Attempt::Again } else { Attempt::First };
                 if event.launch.get().is_some_and(|launch| launch.is_cancelled.get()) {

@@ -7,3 +7,4 @@ pub(crate) mod order;
 pub(crate) mod pending_reads;
 pub(crate) mod scheduler;
 pub(crate) mod stream;
+pub(crate) mod warm_up;

@@ -7,6 +7,7 @@ use super::command::{Access, Action, Command, Dependencies, Dependency};
 use super::device_queue::{DeviceQueue, Started};
 use super::event::{CommandType, Event, Status};
 use super::pending_reads::PendingReads;
+use super::warm_up::WarmUp;
 use crate::backend::host::HostRegion;
 use crate::backend::interface::Backend;
 use crate::backend::rect::Rect;
@@ -17,7 +18,7 @@ use crate::report::failure::Failure;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::task::{Context, Waker};
+use std::task::{Context, Poll, Waker};
 use web_time::Instant;
 
 /// When the host should poll again.
@@ -47,6 +48,7 @@ pub struct Scheduler {
     /// These migrations may be under way, by their storages' ids. No other command uses a storage meanwhile.
     migrations: FxHashMap<u64, Event>,
     pub pending_reads: PendingReads,
+    warm_ups: Vec<WarmUp>,
     changes: Changes,
 }
 
@@ -102,6 +104,7 @@ impl Scheduler {
             queued: FxHashMap::default(),
             migrations: FxHashMap::default(),
             pending_reads: PendingReads::default(),
+            warm_ups: Vec::new(),
             changes: Changes {
                 woken: VecDeque::new(),
                 notified: Vec::new(),
@@ -279,12 +282,39 @@ impl Scheduler {
         has_stepped
     }
 
+    /// A warm-up that needs no other thread ends in this call, which then reports its failure.
+    pub fn add_warm_up(&mut self, mut warm_up: WarmUp) -> Result<()> {
+        match warm_up.poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => outcome.map(|()| self.end_user_event(&warm_up.event, None)),
+            Poll::Pending => {
+                self.warm_ups.push(warm_up);
+                Ok(())
+            }
+        }
+    }
+
+    fn poll_warm_ups(&mut self, context: &mut Context) {
+        for mut warm_up in std::mem::take(&mut self.warm_ups) {
+            // It may have been cancelled.
+            if warm_up.event.is_complete() {
+                continue;
+            }
+            match warm_up.poll(context) {
+                Poll::Ready(outcome) => self.end_user_event(&warm_up.event, outcome.err()),
+                Poll::Pending => self.warm_ups.push(warm_up),
+            }
+        }
+    }
+
     pub fn poll(&mut self, waker: &Waker) -> NextPoll {
         let context = &mut Context::from_waker(waker);
+        self.poll_warm_ups(context);
         while self.advance(context) {}
         let has_stepped = self.step_tasks(context);
         while has_stepped && self.advance(context) {}
-        if self.devices.iter().all(DeviceQueue::is_idle) {
+        let improving =
+            self.devices.iter().filter(|device| device.launcher.poll_improvements(context)).count();
+        if improving == 0 && self.warm_ups.is_empty() && self.devices.iter().all(DeviceQueue::is_idle) {
             NextPoll::Idle
         } else if has_stepped && self.devices.iter().any(DeviceQueue::has_task) {
             NextPoll::Soon
@@ -293,8 +323,27 @@ impl Scheduler {
         }
     }
 
-    /// Gives, for each device, whether it must work for these events to end and for `command` to run.
-    pub fn devices_needed(&self, events: &[Event], command: Option<&Command>) -> Result<Vec<bool>, Obstacle> {
+    /// Gives, for each device, whether it must work for these events to end and for `command` to run. A caller that
+    /// blocks cannot hear from the compiler's thread, so warm-ups that may be in the way are finished here.
+    pub fn devices_needed(
+        &mut self,
+        events: &[Event],
+        command: Option<&Command>,
+    ) -> Result<Vec<bool>, Obstacle> {
+        let needed = self.find_devices_needed(events, command);
+        if needed != Err(Obstacle::UserEvent) {
+            return needed;
+        }
+        self.warm_ups.iter_mut().for_each(WarmUp::hurry);
+        self.poll_warm_ups(&mut Context::from_waker(Waker::noop()));
+        self.find_devices_needed(events, command)
+    }
+
+    fn find_devices_needed(
+        &self,
+        events: &[Event],
+        command: Option<&Command>,
+    ) -> Result<Vec<bool>, Obstacle> {
         let mut needed = vec![false; self.devices.len()];
         let mut seen = FxHashMap::default();
         let mut events: Vec<&Event> = events.iter().filter(|event| !event.is_complete()).collect();

@@ -6,7 +6,7 @@ use crate::backend::dispatch::{Grid, Meters};
 use webcl_passes::cost::Cost;
 use webcl_passes::watchdog::{MAX_GROUPS, Watched};
 
-/// A work-item that can do no more units than this is light, and is never watched.
+/// A work-item that can do no more units than this is light.
 const LIGHT_ITEM: f64 = 8192.0;
 /// A small chunk allows wide slices, since each work-item has its first for free. Heavy work-items need a
 /// larger one, to draw less often.
@@ -29,6 +29,13 @@ pub struct Work {
     pub has_loops: bool,
     /// No loop can be left early, so `most` is near the truth.
     pub is_regular: bool,
+}
+
+impl Work {
+    /// A launch of light work-items is never watched.
+    pub fn is_light(&self) -> bool {
+        !self.has_loops || self.most.units <= LIGHT_ITEM
+    }
 }
 
 /// A plan serves one launch, for as long as what is known of its kernel's speed stays the same.
@@ -61,7 +68,7 @@ impl DispatchPlan {
         let seconds = group_seconds.max(most * grid.item_count() / speed);
 
         let is_short = seconds <= device.unwatched_seconds;
-        let is_light = !work.has_loops || work.most.units <= LIGHT_ITEM;
+        let is_light = work.is_light();
         let is_predictable =
             work.is_regular && kernel.is_measured && group_seconds <= device.unwatched_seconds;
         let is_watched = !(is_short || is_light || is_predictable);

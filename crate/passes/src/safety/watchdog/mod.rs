@@ -53,6 +53,7 @@ pub struct Watch {
     /// Even short loops are watched, so that tests can suspend a kernel at every chance.
     pub every_loop: bool,
 }
+webcl_ir::codec!(plain Watch);
 
 /// The host needs to know this of a shader. `Start` and `Resume` shaders of one kernel agree on it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,6 +65,7 @@ pub struct Watched {
     /// A work-item may do this many units of work beyond its fuel.
     pub unmetered: f64,
 }
+webcl_ir::codec!(struct Watched { sites, group_words, unmetered });
 
 /// `size` is the range of the local ids. Every work-item in that range must run the entry point.
 pub fn run(

@@ -4,8 +4,9 @@ use super::heap::{Block, Heap, address_of};
 use super::options::CpuOptions;
 use super::{engine, races};
 use crate::backend::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
+use crate::backend::generator::{Generated, Generator};
 use crate::backend::host::{Data, HostRegion};
-use crate::backend::interface::{Backend, Compiled, DeviceInfo, DeviceKind, Pending, Prepare};
+use crate::backend::interface::{Backend, DeviceInfo, DeviceKind, Pending, Prepare};
 use crate::backend::rect::Rect;
 use crate::report::error::{Result, fail};
 use crate::report::finding::Finding;
@@ -15,9 +16,7 @@ use std::future::ready;
 use std::rc::Rc;
 use webcl_cpu::races::Detector;
 use webcl_cpu::{Features, Slot};
-use webcl_ir::{Diagnostic, Module};
-use webcl_passes::watchdog::Watch;
-use webcl_passes::{Prepared, Safety, Settings, Tuning, Variant, View};
+use webcl_passes::{Prepared, Safety, View};
 
 /// Fewer instructions than this take less time than waking other threads.
 const SOLO_WORK: u64 = 200_000;
@@ -146,8 +145,8 @@ impl Backend for Cpu {
         Ok(Box::pin(ready(self.heap.memory.view(address_of(source), from.span().end as u32, store))))
     }
 
-    fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
-        webcl_cpu::settings(variant, self.safety, self.features)
+    fn generator(&self) -> Generator {
+        Generator::Cpu(self.features, self.safety)
     }
 
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
@@ -161,21 +160,9 @@ impl Backend for Cpu {
         prepare(call.passed(&|arg| View::of(first_sharing(arg) as u32))).map(drop)
     }
 
-    fn compile(
-        &self,
-        prepared: &Prepared,
-        module: Module,
-        _: &Tuning,
-        watch: Watch,
-    ) -> Result<Compiled, Diagnostic> {
-        let code = webcl_cpu::emit(prepared, module, watch, self.features)?;
-        let watched = code.watched.clone();
-        Ok(Compiled {
-            code: Box::new(Code { code, loaded: OnceCell::new() }),
-            watched,
-            spill_bytes: 0,
-            warnings: Vec::new(),
-        })
+    fn adopt(&self, generated: Generated, _: &Prepared) -> Rc<dyn Any> {
+        let Generated::Cpu(code) = generated else { unreachable!("a device takes only its own code") };
+        Rc::new(Code { code, loaded: OnceCell::new() })
     }
 
     fn load(&self, code: &dyn Any) -> Result<()> {

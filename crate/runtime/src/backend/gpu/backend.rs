@@ -8,16 +8,15 @@ use super::shader::Code;
 use super::stopwatch::{self, Stopwatch, TIMESTAMP_BYTES};
 use super::{launch, placement};
 use crate::backend::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
+use crate::backend::generator::{Generated, Generator};
 use crate::backend::host::{Data, HostRegion};
-use crate::backend::interface::{Backend, Candidate, Checkpoint, Compiled, Pending, Prepare, Reading};
+use crate::backend::interface::{Backend, Candidate, Checkpoint, Pending, Prepare, Reading};
 use crate::backend::rect::Rect;
 use crate::report::error::{Result, fail};
 use std::any::Any;
 use std::cell::OnceCell;
 use std::rc::Rc;
-use webcl_ir::{Diagnostic, Module};
-use webcl_passes::watchdog::Watch;
-use webcl_passes::{Prepared, Settings, Tuning, Variant};
+use webcl_passes::Prepared;
 use webcl_wgsl::Target;
 
 pub struct Gpu {
@@ -90,44 +89,30 @@ impl Backend for Gpu {
         self.reader.read(&Memory::of(source), from, to)
     }
 
-    fn settings<'a>(&self, variant: &'a Variant) -> Settings<'a> {
-        self.target.settings(variant, self.options.safety)
+    fn generator(&self) -> Generator {
+        Generator::Gpu(self.target, self.options.safety)
     }
 
     fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
-        placement::choose(call, &self.recorder.device.limits, &self.target, prepare)
+        placement::choose(call, &self.recorder.device.limits, prepare)
     }
 
-    fn compile(
-        &self,
-        prepared: &Prepared,
-        module: Module,
-        tuning: &Tuning,
-        watch: Watch,
-    ) -> Result<Compiled, Diagnostic> {
-        let shader = webcl_wgsl::emit(prepared, module, watch, tuning.may_jam, &self.target)?;
-        Ok(Compiled {
-            watched: shader.watched.clone(),
-            spill_bytes: shader.layout.spill_bytes(),
-            warnings: shader.warnings.clone(),
-            code: Box::new(Code {
-                shader,
-                passed: prepared.variant.args.clone(),
-                loaded: Default::default(),
-            }),
-        })
-    }
-
-    fn least_items_to_jam(&self, prepared: &Prepared) -> Option<u32> {
-        webcl_wgsl::least_items_to_jam(prepared)
+    fn adopt(&self, generated: Generated, prepared: &Prepared) -> Rc<dyn Any> {
+        let Generated::Gpu(shader) = generated else { unreachable!("a device takes only its own code") };
+        Rc::new(Code { shader, passed: prepared.variant.args.clone(), loaded: OnceCell::new() })
     }
 
     fn can_gate(&self, candidate: &Candidate) -> bool {
-        placement::binding_count(candidate, &self.target) < self.recorder.device.limits.storage_bindings
+        candidate.binding_count < self.recorder.device.limits.storage_bindings
     }
 
     fn load(&self, code: &dyn Any) -> Result<()> {
         own_code(code).load(&self.recorder, &self.options).map(drop)
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    fn load_in_background(self: Rc<Self>, code: Rc<dyn Any>) -> Pending<()> {
+        Box::pin(async move { own_code(&*code).load_in_background(&self.recorder, &self.options).await })
     }
 
     fn run(&self, code: &dyn Any, dispatch: &Dispatch) -> Result<()> {

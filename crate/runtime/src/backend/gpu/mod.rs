@@ -4,6 +4,8 @@
 //! the call, so every call that can fail runs in error scopes, and a read waits for what those catch.
 
 mod arrays;
+#[cfg(target_arch = "wasm32")]
+mod async_pipelines;
 mod backend;
 mod batch;
 mod blocking;
@@ -22,6 +24,8 @@ mod shader;
 mod stopwatch;
 mod transfer;
 
+#[cfg(target_arch = "wasm32")]
+pub use async_pipelines::AsyncPipelines;
 pub use backend::{Gpu, shared_allocation, wgpu_buffer};
 pub use blocking::BlockingReader;
 #[cfg(target_arch = "wasm32")]

@@ -7,13 +7,16 @@ use webcl_wgsl::Shader;
 
 pub type ShaderObserver = Rc<dyn Fn(&Shader)>;
 
-/// All but `adapter` and `reader` are for tests and benchmarks, and must stay out of the reach of untrusted code.
+/// All but `adapter`, `reader` and `pipelines` are for tests and benchmarks, and must stay out of the reach of untrusted code.
 #[derive(Clone, Default)]
 pub struct GpuOptions {
     /// This is an index into [`Device::list`](crate::Device::list). The default is the fastest adapter.
     pub adapter: Option<usize>,
     /// This lets reads block in a browser.
     pub reader: Option<BlockingReader>,
+    /// This lets a browser compile shaders in the background.
+    #[cfg(target_arch = "wasm32")]
+    pub pipelines: Option<super::async_pipelines::AsyncPipelines>,
     pub safety: Safety,
     /// These are native wgpu's own bounds checks and zeroing of workgroup memory. By default they are on only if
     /// `safety` is not full.

@@ -43,6 +43,8 @@ impl Slot {
 pub struct Pipeline {
     pub id: u64,
     pub pipeline: wgpu::ComputePipeline,
+    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code))]
+    pub module: wgpu::ShaderModule,
     pub layout: wgpu::BindGroupLayout,
     pub slots: Vec<Slot>,
     pub error_state: ErrorState,
@@ -61,39 +63,40 @@ impl Pipeline {
         let device = &gpu.raw;
         let label = Some(entry_point);
         let error_state = ErrorState::default();
-        let (pipeline, layout) = gpu.errors.scope(Call::affecting("compile a shader", &error_state), || {
-            let source =
-                wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
-            let checks = wgpu::ShaderRuntimeChecks {
-                bounds_checks: has_checks,
-                force_loop_bounding: false,
-                ..wgpu::ShaderRuntimeChecks::checked()
-            };
-            // SAFETY: a check is off only where the compiler's guards or its watchdog stand in for it, or where the
-            // embedder took that on itself through `GpuOptions`. The runtime's own shaders have only constant loops.
-            let module = unsafe { device.create_shader_module_trusted(source, checks) };
-            let entries: Vec<_> = slots.iter().map(Slot::layout).collect();
-            let layout = device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-            let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts: &[Some(&layout)],
-                immediate_size: 0,
+        let (pipeline, module, layout) =
+            gpu.errors.scope(Call::affecting("compile a shader", &error_state), || {
+                let source =
+                    wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(wgsl.into()) };
+                let checks = wgpu::ShaderRuntimeChecks {
+                    bounds_checks: has_checks,
+                    force_loop_bounding: false,
+                    ..wgpu::ShaderRuntimeChecks::checked()
+                };
+                // SAFETY: a check is off only where the compiler's guards or its watchdog stand in for it, or where the
+                // embedder took that on itself through `GpuOptions`. The runtime's own shaders have only constant loops.
+                let module = unsafe { device.create_shader_module_trusted(source, checks) };
+                let entries: Vec<_> = slots.iter().map(Slot::layout).collect();
+                let layout = device
+                    .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+                let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                    label,
+                    bind_group_layouts: &[Some(&layout)],
+                    immediate_size: 0,
+                });
+                let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                    label,
+                    layout: Some(&pipeline_layout),
+                    module: &module,
+                    entry_point: Some(entry_point),
+                    compilation_options: wgpu::PipelineCompilationOptions {
+                        constants: &[],
+                        zero_initialize_workgroup_memory: has_checks,
+                    },
+                    cache: None,
+                });
+                (pipeline, module, layout)
             });
-            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: Some(&pipeline_layout),
-                module: &module,
-                entry_point: Some(entry_point),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants: &[],
-                    zero_initialize_workgroup_memory: has_checks,
-                },
-                cache: None,
-            });
-            (pipeline, layout)
-        });
         gpu.errors.check()?;
-        Ok(Pipeline { id: next_sequence(), pipeline, layout, slots, error_state })
+        Ok(Pipeline { id: next_sequence(), pipeline, module, layout, slots, error_state })
     }
 }

@@ -7,7 +7,7 @@
 use super::device::Limits;
 use super::memory::{Memory, PADDING};
 use crate::backend::dispatch::{Argument, DeviceRange, KernelCall};
-use crate::backend::interface::{Candidate, Prepare};
+use crate::backend::interface::Prepare;
 use crate::report::error::{Result, fail};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -15,7 +15,6 @@ use std::rc::Rc;
 use webcl_ir::Storage;
 use webcl_ir::order::sort_by_number;
 use webcl_passes::{Passed, View, usage};
-use webcl_wgsl::Target;
 
 pub struct Segment {
     pub memory: Rc<Memory>,
@@ -42,12 +41,8 @@ pub struct Placement {
 /// for the watchdog.
 const OWN_BINDINGS: usize = 6;
 
-pub fn binding_count(candidate: &Candidate, target: &Target) -> u32 {
-    *candidate.binding_count.get_or_init(|| webcl_wgsl::storage_bindings(&candidate.prepared, target))
-}
-
 /// Finds a placement that is within the device's limits, and prepares the kernel for it last.
-pub fn choose(call: KernelCall, limits: &Limits, target: &Target, prepare: Prepare) -> Result<()> {
+pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()> {
     let mut placement = Placement::new(call, limits.alignment);
     let mut chosen = prepare(placement.passed(call))?;
     if placement.segments.len() + OWN_BINDINGS <= limits.storage_bindings as usize {
@@ -55,7 +50,7 @@ pub fn choose(call: KernelCall, limits: &Limits, target: &Target, prepare: Prepa
     }
     // Once buffers share a binding the compiler knows less, and may keep one that it had dropped.
     let mut saved = 0;
-    while let excess @ 1.. = binding_count(&chosen, target).saturating_sub(limits.storage_bindings) {
+    while let excess @ 1.. = chosen.binding_count.saturating_sub(limits.storage_bindings) {
         let objects = usage::objects(chosen.prepared.entry()).into_iter();
         let used = objects.filter_map(|id| match chosen.prepared.module.objects[id].storage {
             Storage::Buffer { arg, .. } => Some(arg),

@@ -30,6 +30,27 @@ impl Code {
         if let Some(loaded) = self.loaded.get() {
             return Ok(loaded);
         }
+        let loaded = self.make(recorder, options)?;
+        Ok(self.loaded.get_or_init(|| loaded))
+    }
+
+    /// If the browser refuses the shader, it is compiled again in the usual way, which tells why.
+    #[cfg(target_arch = "wasm32")]
+    pub async fn load_in_background(&self, recorder: &Recorder, options: &GpuOptions) -> Result<()> {
+        if let Some(pipelines) = options.pipelines.as_ref().filter(|_| self.loaded.get().is_none()) {
+            let device = &recorder.device.raw;
+            let mut made = None;
+            let compiling = pipelines.start(device, || made = Some(self.make(recorder, options)));
+            let mut loaded = made.expect("it was just made")?;
+            if let Ok(compiled) = compiling.await {
+                pipelines.finish(device, &compiled, &mut loaded.pipeline);
+                _ = self.loaded.set(loaded);
+            }
+        }
+        self.load(recorder, options).map(drop)
+    }
+
+    fn make(&self, recorder: &Recorder, options: &GpuOptions) -> Result<Loaded> {
         let Shader { wgsl, layout, .. } = &self.shader;
         let mut slots = Vec::new();
         let mut tables = Vec::new();
@@ -56,6 +77,6 @@ impl Code {
         }
         let has_checks = options.wgpu_checks.unwrap_or(options.safety != Safety::FULL);
         let pipeline = Pipeline::new(&recorder.device, wgsl, &layout.entry_point, slots, has_checks)?;
-        Ok(self.loaded.get_or_init(|| Loaded { pipeline, tables }))
+        Ok(Loaded { pipeline, tables })
     }
 }
