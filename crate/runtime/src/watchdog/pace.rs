@@ -197,12 +197,14 @@ impl KernelPace {
         self.overrun = self.overrun.or(Some((used[1], seconds))).filter(|_| is_overrun);
 
         let change = (device.round_target() / seconds).clamp(1.0 / MAX_CHANGE, MAX_CHANGE);
-        let [dispatch_limit, item_limit] = used.map(|limit| Some(limit * change));
+        let [dispatch_limit, item_limit] = used.map(|limit| limit * change);
         if by_item || change < 1.0 {
-            self.item_limit = item_limit;
+            self.item_limit = Some(item_limit);
         }
         if !by_item || change < 0.5 {
-            self.dispatch_limit = dispatch_limit;
+            // If so little takes too long, the time goes to restoring and saving groups, and less would not help.
+            let least = if device.is_synchronous { 0.0 } else { device.slowest * device.round };
+            self.dispatch_limit = Some(dispatch_limit.max(least));
         }
     }
 }
@@ -229,6 +231,20 @@ mod tests {
             kernel.note_suspension(&device, limits, true, seconds);
         }
         kernel.item_limit(&device) / UNITS_PER_SECOND
+    }
+
+    #[test]
+    fn slow_saving_of_state_does_not_starve_a_launch() {
+        let device = DevicePace::new(DeviceKind::Software, 1);
+        device.note_round_trip(0.001);
+        let mut kernel = KernelPace::default();
+        let first = kernel.dispatch_limit(&device);
+        for overhead in [0.5, 1.1, 0.9].into_iter().cycle().take(60) {
+            let limits = [kernel.dispatch_limit(&device), kernel.item_limit(&device)];
+            assert!(limits[0] >= first, "a round may do only {} units", limits[0]);
+            device.note_round_trip(overhead);
+            kernel.note_suspension(&device, limits, false, overhead + limits[0] / 1e9);
+        }
     }
 
     #[test]
