@@ -8,6 +8,14 @@ import { parseArgs } from "node:util";
 import { built, installPackages, npm, output, root, run } from "../tests/support/tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
+/** A panic then names only its file, which saves 2% of the download. rustc has no stable flag for that. */
+const WITHOUT_PANIC_LINES = {
+  env: {
+    ...process.env,
+    RUSTC_BOOTSTRAP: "1",
+    CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: "-Zlocation-detail=file",
+  },
+};
 const flag = { type: "boolean" };
 const { quick, playground } = parseArgs({ options: { quick: flag, playground: flag } }).values;
 
@@ -20,7 +28,7 @@ if (!existsSync(output("rustc", ["--print=target-libdir", `--target=${TARGET}`])
 function buildModule(crate, library, folder) {
   const selection = [`--package=${crate}`, `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`];
   // The CPU device needs SIMD anyway. Copying 16 bytes at a time saves 1% of the download.
-  run("cargo", ["rustc", ...selection, "--", "-Ctarget-feature=+simd128"]);
+  run("cargo", ["rustc", ...selection, "--", "-Ctarget-feature=+simd128"], quick ? {} : WITHOUT_PANIC_LINES);
   const module = built(TARGET, quick ? "debug" : "wasm", `${library}.wasm`);
   run("cargo", ["run", "--package=webcl-bindgen", "--", module, folder]);
   if (!quick) {
@@ -35,6 +43,8 @@ function buildModule(crate, library, folder) {
       "--reorder-functions-by-name",
       // Inlining would undo that.
       "--skip-pass=inlining-optimizing",
+      // gzip does better with similar functions than merging them does.
+      "--skip-pass=merge-similar-functions",
     ];
     npm("exec", "--", "wasm-opt", bound, ...passes, "--output", bound);
   }

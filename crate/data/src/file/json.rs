@@ -50,7 +50,8 @@ fn quote_non_finite(text: &str) -> String {
     let mut is_escaped = false;
     let mut rest = text;
     while let Some(first) = rest.chars().next() {
-        let word = ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !is_in_string && rest.starts_with(word));
+        let word =
+            ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !is_in_string && rest.starts_with(word));
         match word {
             Some(word) => quoted.extend(["\"", word, "\""]),
             None => quoted.push(first),

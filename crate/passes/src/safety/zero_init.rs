@@ -5,30 +5,28 @@ use crate::Capabilities;
 use crate::analysis::coverage::Coverage;
 use crate::analysis::usage;
 use crate::rewrite::retain;
+use cranelift_entity::EntitySet;
 use std::collections::BTreeSet;
-use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Space, Storage, Value};
+use webcl_ir::{Block, Function, Inst, Module, ObjectId, Op, Space, Value};
 
 /// Turns each `Declare` into a `Zero`, or without `enabled` into nothing. A variable whose declaration a jump can pass
 /// is also cleared where its function starts.
 pub fn private(module: &Module, function: &mut Function, enabled: bool) {
     let mut passed = BTreeSet::new();
-    find_early_uses(&function.body, &mut BTreeSet::new(), &mut passed);
+    find_early_uses(&function.body, &mut EntitySet::new(), &mut passed);
     retain(&mut function.body, &mut |inst| {
         let Op::Declare(object) = inst.op else { return true };
         inst.op = Op::Zero(object);
         enabled
     });
-    passed.retain(|&id| {
-        let object = &module.objects[id];
-        enabled && object.space == Space::Private && object.storage == Storage::Variable
-    });
+    let passed = passed.into_iter().filter(|&id| enabled && module.objects[id].is_private_variable());
     let span = function.span;
-    function.body.insts.splice(0..0, passed.into_iter().map(|id| Inst::new(Op::Zero(id), &[], span)));
+    function.body.insts.splice(0..0, passed.map(|id| Inst::new(Op::Zero(id), &[], span)));
 }
 
 /// Adds to `found` the objects that a block names where no `Declare` of theirs is sure to have run. Those that are
 /// `declared` have had one before the block.
-fn find_early_uses(block: &Block, declared: &mut BTreeSet<ObjectId>, found: &mut BTreeSet<ObjectId>) {
+fn find_early_uses(block: &Block, declared: &mut EntitySet<ObjectId>, found: &mut BTreeSet<ObjectId>) {
     let mut own = Vec::new();
     for inst in &block.insts {
         if let Op::Declare(object) = inst.op
@@ -38,14 +36,14 @@ fn find_early_uses(block: &Block, declared: &mut BTreeSet<ObjectId>, found: &mut
         }
         for arg in &inst.args {
             if let Value::Address { object, .. } = arg
-                && !declared.contains(object)
+                && !declared.contains(*object)
             {
                 found.insert(*object);
             }
         }
         inst.blocks.iter().for_each(|inner| find_early_uses(inner, declared, found));
     }
-    own.iter().for_each(|object| _ = declared.remove(object));
+    own.iter().for_each(|&object| _ = declared.remove(object));
 }
 
 /// Clears the local memory that the entry point may read unwritten, before any work-item goes on.

@@ -132,8 +132,13 @@ impl Launcher {
             if self.thread.is_some() && self.make_job(request, thread).await.is_ok_and(suffices) {
                 return Ok(());
             }
-            let code = self.make_job(Request { fit: Fit::Specialised, ..request }, thread).await?.code.code.clone();
-            if in_background { self.backend.clone().load_in_background(code).await } else { self.backend.load(&*code) }
+            let code =
+                self.make_job(Request { fit: Fit::Specialised, ..request }, thread).await?.code.code.clone();
+            if in_background {
+                self.backend.clone().load_in_background(code).await
+            } else {
+                self.backend.load(&*code)
+            }
         })
     }
 }

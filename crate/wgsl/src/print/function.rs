@@ -10,7 +10,6 @@ use super::survey::Survey;
 use super::values::Values;
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeSet;
 use webcl_ir::{Block, FuncId, Function, Inst, Lanes, ObjectId, Op, Query, Reg, Type, Value, Var};
 use webcl_passes::usage;
 
@@ -28,7 +27,7 @@ pub fn print(globals: &Globals, id: FuncId) -> Vec<Statement> {
         position: 0,
         vars: SecondaryMap::new(),
         privates: FxHashMap::default(),
-        builtins: BTreeSet::new(),
+        builtins: Vec::new(),
         result_type,
     };
     let params = printer.declare_parameters_and_arrays();
@@ -65,7 +64,7 @@ pub struct Printer<'a> {
     position: usize,
     vars: SecondaryMap<Var, Option<Expr>>,
     pub privates: FxHashMap<ObjectId, String>,
-    builtins: BTreeSet<(&'static str, &'static str)>,
+    builtins: Vec<(&'static str, &'static str)>,
     result_type: &'a str,
 }
 
@@ -178,7 +177,9 @@ impl Printer<'_> {
             Query::Lane => (LANE, None),
             _ => (LOCAL_INDEX, None),
         };
-        self.builtins.insert(builtin);
+        if let Err(position) = self.builtins.binary_search(&builtin) {
+            self.builtins.insert(position, builtin);
+        }
         let component = dimension.map(|dimension| format!(".{}", COMPONENTS[usize::from(dimension)]));
         Expr::atom(builtin.1.to_owned() + &component.unwrap_or_default(), Scalar::U32)
     }

@@ -6,6 +6,7 @@ use super::names::Names;
 use crate::legalise::{Array, Legal, words};
 use crate::{Binding, BindingType, Content};
 use std::collections::{BTreeMap, BTreeSet};
+use webcl_ir::order::gather;
 use webcl_ir::{Atomic, FuncId, Input, ObjectId, Op, Space, Storage, Unary};
 use webcl_passes::usage;
 
@@ -103,7 +104,7 @@ impl<'a> Globals<'a> {
             }
         }
         let exchanges =
-            exchanged.iter().map(|id| (*id, names.unique(&format!("exchange_{}", arrays[id])))).collect();
+            gather(exchanged.iter().map(|id| (*id, names.unique(&format!("exchange_{}", arrays[id])))));
         Globals {
             legal,
             names,
