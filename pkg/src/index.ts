@@ -1,14 +1,16 @@
 export type { Gpu } from "./browser/host.js";
 export type { Picture } from "./browser/pictures.js";
+export * from "./call/index.js";
 export { init } from "./init.js";
 export type { WasmSource } from "./module.js";
 export type { InitOptions } from "./start.js";
 export * from "./translate.js";
 export type * from "./types.js";
 export * from "./webcl/classes.js";
+export type { CompiledKernel, CompileOptions, Module } from "./webcl/compile.js";
 export type { Constants } from "./webcl/constants.js";
 export type { ErrorName } from "./webcl/exception.js";
 export type { ImageDescriptor, ImageInfo, ImageType } from "./webcl/memory.js";
 export type { ProgramOptions } from "./webcl/program.js";
 export type { Value } from "./webcl/signature.js";
-export type { Includes, Source } from "./webcl/source.js";
+export type { BuildOptions, Includes, Source } from "./webcl/source.js";

@@ -19,7 +19,7 @@ async function analyse(source: string, options: DescribeOptions): Promise<Analys
     diagnostics,
     kernels: kernels.map((kernel) => {
       const bindings = bindingsOf(kernel.name);
-      const written = bindings?.flatMap((binding) => (binding.content === "buffer" ? binding.written : []));
+      const written = bindings?.flatMap((binding) => ("written" in binding ? binding.written : []));
       return {
         ...kernel,
         args: kernel.args.map((arg, index) => ({ ...arg, isWritten: written?.includes(index) ?? true })),

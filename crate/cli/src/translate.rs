@@ -5,7 +5,7 @@ use crate::source::{self, BuildArgs, Source};
 use std::path::PathBuf;
 use webcl_data::number::Sizes;
 use webcl_ir::Severity;
-use webcl_runtime::{Access, Selection, TranslatedKernel};
+use webcl_runtime::{Access, ChannelOrder, ChannelType, Selection, TranslatedKernel};
 
 #[derive(clap::Args)]
 pub struct Translate {
@@ -20,6 +20,15 @@ pub struct Translate {
     /// The size of a __local argument [default: one element for each work-item]
     #[arg(long = "local-arg", value_name = "NAME=BYTES", value_parser = local_arg)]
     local_args: Vec<(String, u32)>,
+    /// The format of an image, such as src=RGBA,UNORM_INT8 [default: any, which the host names at each launch]
+    #[arg(long = "image-format", value_name = "NAME=ORDER,TYPE", value_parser = image_format)]
+    image_formats: Vec<(String, (u32, u32))>,
+    /// Pack buffers together where a kernel would have more storage bindings than this [default: 8]
+    #[arg(long, value_name = "COUNT")]
+    max_storage_buffers: Option<u32>,
+    /// Allow any global size and offset. The last groups are then smaller
+    #[arg(long)]
+    uneven: bool,
     /// Print each kernel's arguments, WGSL and layout, and the diagnostics, as JSON
     #[arg(long)]
     json: bool,
@@ -35,6 +44,14 @@ fn local_arg(text: &str) -> Result<(String, u32), String> {
     parsed.ok_or("expected a name and a number of bytes, such as tile=1024".into())
 }
 
+fn image_format(text: &str) -> Result<(String, (u32, u32)), String> {
+    let parsed = text.split_once('=').and_then(|(name, format)| {
+        let (order, channel) = format.split_once(',')?;
+        Some((name.into(), (ChannelOrder::from_name(order)? as u32, ChannelType::from_name(channel)? as u32)))
+    });
+    parsed.ok_or("expected a name, a channel order and a channel type, such as src=RGBA,UNORM_INT8".into())
+}
+
 impl Translate {
     pub fn execute(self) -> Outcome {
         let options = self.build.options()?;
@@ -42,7 +59,10 @@ impl Translate {
         let selection = Selection {
             kernel: self.kernel,
             local_size: self.local.map(|sizes| sizes.0),
-            local_args: self.local_args.into_iter().collect(),
+            local_args: self.local_args,
+            image_formats: self.image_formats,
+            max_storage_buffers: self.max_storage_buffers,
+            uneven: self.uneven,
             report: self.report,
         };
         let translation = webcl_runtime::translate(&name, &text, &options, &source::include, &selection)

@@ -1,9 +1,7 @@
 //! The kernels and sizes that a caller asks for, and whether they suit a program.
 
-use serde::Deserialize;
-use std::collections::BTreeMap;
 use std::fmt;
-use webcl_ir::Kernel;
+use webcl_ir::{ArgumentKind, Kernel, Space};
 use webcl_passes::{Passed, Variant};
 use webcl_wgsl::MAX_LOCAL_ITEMS;
 
@@ -11,15 +9,20 @@ use webcl_wgsl::MAX_LOCAL_ITEMS;
 pub const DEFAULT_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
 
 /// Which kernels to translate, and for what launch.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// The default is every kernel.
     pub kernel: Option<String>,
     /// A local size has one to three numbers.
     pub local_size: Option<Vec<u64>>,
     /// This has the bytes for `__local` arguments, by name. One left out gets an element for each work-item.
-    pub local_args: BTreeMap<String, u32>,
+    pub local_args: Vec<(String, u32)>,
+    /// This has OpenCL's channel order and channel type for images, by name. One left out may have any format.
+    pub image_formats: Vec<(String, (u32, u32))>,
+    /// The default is what WebGPU promises.
+    pub max_storage_buffers: Option<u32>,
+    /// The local size need not divide the global size, and a launch may have an offset or several dispatches.
+    pub uneven: bool,
     /// A report also says what becomes of each guard, and where each line of WGSL comes from.
     pub report: bool,
 }
@@ -76,7 +79,24 @@ pub fn check_local_size(kernel: &Kernel, given: &[u64]) -> Result<[u32; 3], Sele
 impl Selection {
     /// Gives the variant to translate for each of these kernels.
     pub(crate) fn variants(&self, kernels: &[Kernel]) -> Result<Vec<Variant>, SelectionError> {
-        let mut used = Vec::new();
+        let has = |name: &str, suits: fn(&ArgumentKind) -> bool| {
+            kernels.iter().flat_map(|kernel| &kernel.args).any(|arg| arg.name == name && suits(&arg.kind))
+        };
+        for (name, bytes) in &self.local_args {
+            if !has(name, |kind| matches!(kind, ArgumentKind::Pointer { space: Space::Local, .. })) {
+                return Err(SelectionError::ArgName(format!("there is no __local argument called `{name}`")));
+            }
+            if *bytes == 0 {
+                let message = format!("the __local argument `{name}` needs at least one byte");
+                return Err(SelectionError::ArgSize(message));
+            }
+        }
+        for (name, _) in &self.image_formats {
+            if !has(name, |kind| matches!(kind, ArgumentKind::Image { .. })) {
+                return Err(SelectionError::ArgName(format!("there is no image argument called `{name}`")));
+            }
+        }
+
         let mut variants = Vec::new();
         for kernel in kernels {
             let local_size = match (&self.local_size, kernel.required_local_size) {
@@ -85,24 +105,23 @@ impl Selection {
                 (Some(given), _) => check_local_size(kernel, given)?,
                 (None, required) => required.unwrap_or(DEFAULT_LOCAL_SIZE),
             };
-            let mut variant = Variant::plain(kernel, local_size);
+            let mut variant =
+                Variant { sliced: self.uneven, uneven: self.uneven, ..Variant::plain(kernel, local_size) };
             for (arg, passed) in kernel.args.iter().zip(&mut variant.args) {
-                if let (Passed::Local { bytes }, Some(&given)) = (passed, self.local_args.get(&arg.name)) {
-                    if given == 0 {
-                        let message = format!("the __local argument `{}` needs at least one byte", arg.name);
-                        return Err(SelectionError::ArgSize(message));
+                match passed {
+                    Passed::Local { bytes } => {
+                        *bytes = last_named(&self.local_args, &arg.name).unwrap_or(*bytes)
                     }
-                    *bytes = given;
-                    used.push(&arg.name);
+                    Passed::Image { format, .. } => *format = last_named(&self.image_formats, &arg.name),
+                    _ => {}
                 }
             }
             variants.push(variant);
         }
-        match self.local_args.keys().find(|name| !used.contains(name)) {
-            Some(name) => {
-                Err(SelectionError::ArgName(format!("there is no __local argument called `{name}`")))
-            }
-            None => Ok(variants),
-        }
+        Ok(variants)
     }
+}
+
+fn last_named<T: Copy>(list: &[(String, T)], name: &str) -> Option<T> {
+    list.iter().rfind(|(own, _)| own == name).map(|&(_, value)| value)
 }

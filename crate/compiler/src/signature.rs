@@ -1,5 +1,6 @@
 //! A kernel's parameters, as plain data for hosts.
 
+use crate::type_layout::TypeLayout;
 use serde::Serialize;
 use webcl_ir::{Argument, ArgumentKind, ImageAccess, Number, Space, Type};
 
@@ -28,6 +29,14 @@ pub struct ArgInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub size: Option<u32>,
+    /// This is true for a pointer to `const` or `__constant` data, and otherwise absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub is_const: Option<bool>,
+    /// This is the layout of a struct, or of a struct or array that a pointer points to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub layout: Option<TypeLayout>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -73,6 +82,8 @@ impl From<&Argument> for ArgInfo {
             scalar: number.map(scalar_name),
             lanes: number.map(|number| number.components),
             size,
+            is_const: arg.qualifiers.is_const.then_some(true),
+            layout: TypeLayout::of_aggregate(&arg.shape),
         }
     }
 }

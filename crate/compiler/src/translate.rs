@@ -1,14 +1,19 @@
 //! OpenCL C to standard WGSL, for hosts that launch kernels themselves.
 
-use crate::executable::Executable;
+use crate::executable::{BuildFailure, Executable};
+use crate::packing;
 use crate::selection::{Selection, SelectionError};
-use crate::signature::ArgInfo;
+use crate::signature::{ArgInfo, scalar_name};
 use serde::Serialize;
+use std::mem::take;
 use webcl_front::{Includes, Location, Options, Report};
-use webcl_ir::{Diagnostic, Kernel};
+use webcl_ir::{Diagnostic, Format, FormatArgument, Kernel, Module};
 use webcl_passes::report::{self, Guard};
 use webcl_passes::{Safety, Variant, variables};
-use webcl_wgsl::{Binding, Content, Layout, Target};
+use webcl_wgsl::{Binding, Content, Layout, PrintfFormat, PrintfOperand, Target};
+
+/// WebGPU promises a shader so many storage bindings.
+const DEFAULT_STORAGE_BUFFERS: u32 = 8;
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -70,9 +75,19 @@ pub fn translate(
     includes: Includes,
     selection: &Selection,
 ) -> Result<Translation, SelectionError> {
-    match Executable::build(name, source, options, includes) {
-        Ok(executable) => executable.translate(selection),
-        Err(failure) => Ok(Translation { kernels: Vec::new(), diagnostics: failure.reports }),
+    Translation::of(Executable::build(name, source, options, includes), selection)
+}
+
+impl Translation {
+    /// A program that did not build has only its diagnostics.
+    pub fn of(
+        built: Result<Executable, BuildFailure>,
+        selection: &Selection,
+    ) -> Result<Translation, SelectionError> {
+        match built {
+            Ok(executable) => executable.translate(selection),
+            Err(failure) => Ok(Translation { kernels: Vec::new(), diagnostics: failure.reports }),
+        }
     }
 }
 
@@ -87,7 +102,7 @@ impl Executable {
         let mut kernels = Vec::new();
         let mut errors = Vec::new();
         for (kernel, variant) in chosen.iter().zip(selection.variants(chosen)?) {
-            match translate_kernel(self, kernel, &variant, selection.report) {
+            match translate_kernel(self, kernel, variant, selection) {
                 Ok(translated) => kernels.push(translated),
                 Err(error) => errors.push(self.sources().report(&error)),
             }
@@ -99,21 +114,19 @@ impl Executable {
 fn translate_kernel(
     program: &Executable,
     signature: &Kernel,
-    variant: &Variant,
-    report: bool,
+    mut variant: Variant,
+    selection: &Selection,
 ) -> Result<TranslatedKernel, Diagnostic> {
     // The layout tells the host how much to ask its adapter for.
     let target = Target { max_workgroup_bytes: 64 << 10, ..Target::WEBGPU };
-    let mut shader = webcl_wgsl::generate(program.module(), signature, variant, &target, Safety::FULL)?;
-    for Binding { content, .. } in &mut shader.layout.bindings {
-        if matches!(content, Content::Buffer { args, .. } if args[..] == [signature.args.len() as u32]) {
-            let bytes = variables::initial_bytes(program.module());
-            let mut words: Vec<u32> =
-                bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-            while words.pop_if(|word| *word == 0).is_some() {}
-            *content = Content::Variables { size: bytes.len() as u32, words };
+    let limit = selection.max_storage_buffers.unwrap_or(DEFAULT_STORAGE_BUFFERS);
+    let mut shader = loop {
+        let shader = webcl_wgsl::generate(program.module(), signature, &variant, &target, Safety::FULL)?;
+        if !packing::pack(signature, &shader.layout, limit, &mut variant)? {
+            break shader;
         }
-    }
+    };
+    complete(&mut shader.layout, program.module(), signature, &variant);
     program.add_reports(&shader.warnings);
     let locate = |span| program.sources().locate(span);
     let access = |outcome: report::Outcome| Access {
@@ -127,8 +140,9 @@ fn translate_kernel(
         },
         reason: outcome.reason,
     };
-    let outcomes =
-        report.then(|| report::accesses(program.module(), signature, target.settings(variant, Safety::FULL)));
+    let report = selection.report;
+    let outcomes = report
+        .then(|| report::accesses(program.module(), signature, target.settings(&variant, Safety::FULL)));
     let lines = shader.lines.iter().map(|&(line, span)| Line { wgsl_line: line + 1, location: locate(span) });
     Ok(TranslatedKernel {
         name: signature.name.clone(),
@@ -138,4 +152,41 @@ fn translate_kernel(
         wgsl: shader.wgsl,
         layout: shader.layout,
     })
+}
+
+/// Adds what only a host other than the runtime needs to know.
+fn complete(layout: &mut Layout, module: &Module, kernel: &Kernel, variant: &Variant) {
+    let mut needs_version_2 = variant.uneven;
+    for Binding { content, .. } in &mut layout.bindings {
+        match content {
+            Content::Buffer { args, .. } if args[..] == [kernel.args.len() as u32] => {
+                let bytes = variables::initial_bytes(module);
+                let mut words: Vec<u32> =
+                    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+                while words.pop_if(|word| *word == 0).is_some() {}
+                *content = Content::Variables { size: bytes.len() as u32, words };
+            }
+            Content::Buffer { args, written } if packing::is_packed(variant, args[0]) => {
+                *content = Content::Packed { args: take(args), written: take(written) };
+                needs_version_2 = true;
+            }
+            Content::Printf => layout.formats = Some(module.formats.iter().map(printf_format).collect()),
+            _ => {}
+        }
+    }
+    if needs_version_2 {
+        layout.version = 2;
+    }
+}
+
+fn printf_format(format: &Format) -> PrintfFormat {
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    let operands = format.args.iter().map(|arg| match arg {
+        FormatArgument::Text(bytes) => PrintfOperand::Text { text: text(bytes) },
+        FormatArgument::String => PrintfOperand::String,
+        FormatArgument::Number(number) => {
+            PrintfOperand::Number { scalar: scalar_name(*number), lanes: number.components }
+        }
+    });
+    PrintfFormat { text: text(&format.text), operands: operands.collect() }
 }

@@ -57,8 +57,8 @@ pub use schedule::event::{CommandType, Event, Status};
 pub use schedule::scheduler::{NextPoll, Obstacle};
 pub use watchdog::DEFAULT_BUDGET;
 pub use webcl_compiler::{
-    Access, ArgInfo, ArgKind, BuildFailure, DEFAULT_LOCAL_SIZE, Executable, Line, Selection, SelectionError,
-    TranslatedKernel, Translation, scalar_name, translate,
+    Access, ArgInfo, ArgKind, BuildFailure, DEFAULT_LOCAL_SIZE, Executable, Line, MemberLayout, Selection,
+    SelectionError, TranslatedKernel, Translation, TypeLayout, scalar_name, translate,
 };
 pub use webcl_front::{Includes, Location, Options, Report, Unit, features};
 pub use webcl_ir::ImageKind;

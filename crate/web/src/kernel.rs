@@ -41,6 +41,10 @@ impl Kernel {
         Ok(self.own.set_arg(index, Arg::Null)?)
     }
 
+    pub fn unset(&mut self, index: usize) {
+        self.own.unset_arg(index);
+    }
+
     pub fn set_sampler(&mut self, index: usize, sampler: &Sampler) -> Result<()> {
         Ok(self.own.set_arg(index, Arg::Sampler(sampler.0))?)
     }
@@ -48,10 +52,4 @@ impl Kernel {
     pub fn set_local(&mut self, index: usize, bytes: f64) -> Result<()> {
         Ok(self.own.set_arg(index, Arg::Local(bytes as u64))?)
     }
-}
-
-/// Gives the bits of the nearest `half`.
-#[wasm_bindgen]
-pub fn half_bits(value: f64) -> u16 {
-    webcl_ir::Value::float(webcl_ir::Type::F16, value).bits().unwrap_or(0) as u16
 }

@@ -12,6 +12,7 @@ mod memory;
 mod platform;
 mod program;
 mod queue;
+mod translate;
 
 use js_sys::Function;
 use serde::Serialize;

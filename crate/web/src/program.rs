@@ -1,19 +1,17 @@
-//! Translating, and building programs.
+//! Building programs.
 
 use crate::context::Context;
 use crate::kernel::Kernel;
 use crate::platform::Platform;
 use crate::{Result, answer, to_js};
 use js_sys::Uint8Array;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
-use webcl_runtime::{self as runtime, Build, Code, Device, Error, Options, Selection};
+use webcl_runtime::{self as runtime, Build, Code, Device, Selection};
 
 #[wasm_bindgen]
 extern "C" {
     /// The files that `#include` can name.
-    #[wasm_bindgen(typescript_type = "Map<string, Uint8Array>")]
+    #[wasm_bindgen(typescript_type = "{ get(path: string): Uint8Array | undefined }")]
     pub type Files;
 
     #[wasm_bindgen(method)]
@@ -21,47 +19,9 @@ extern "C" {
 }
 
 impl Files {
-    fn read(&self, path: &str) -> Option<Vec<u8>> {
+    pub(crate) fn read(&self, path: &str) -> Option<Vec<u8>> {
         self.get(path).map(|bytes| bytes.to_vec())
     }
-}
-
-/// The options of `translate` that concern the source.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Settings {
-    file_name: String,
-    strict: bool,
-    defines: Vec<(String, String)>,
-    build_options: String,
-    extensions: Vec<String>,
-}
-
-fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T, Error> {
-    serde_wasm_bindgen::from_value(value).map_err(|error| Error::new(Code::InvalidValue, error.to_string()))
-}
-
-/// Gives the source's name, and the options to build it with.
-fn read_settings(settings: JsValue) -> Result<(String, Options), Error> {
-    let Settings { file_name, strict, defines, build_options, extensions } = from_js(settings)?;
-    let mut options = Options { strict, defines, extensions, ..Options::default() };
-    options.parse(&build_options).map_err(|message| Error::new(Code::InvalidBuildOptions, message))?;
-    Ok((file_name, options))
-}
-
-#[wasm_bindgen]
-pub fn describe(source: &[u8], files: &Files, settings: JsValue) -> Result<JsValue> {
-    let (file_name, options) = read_settings(settings)?;
-    let built = runtime::Executable::build(&file_name, source, &options, &|path| files.read(path));
-    Ok(to_js(&webcl_data::describe::describe(built)))
-}
-
-#[wasm_bindgen]
-pub fn translate(source: &[u8], files: &Files, settings: JsValue, selection: JsValue) -> Result<JsValue> {
-    let (file_name, options) = read_settings(settings)?;
-    let translation =
-        runtime::translate(&file_name, source, &options, &|path| files.read(path), &from_js(selection)?);
-    Ok(to_js(&translation.map_err(Error::from)?))
 }
 
 #[wasm_bindgen]

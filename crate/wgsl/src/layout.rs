@@ -3,14 +3,13 @@
 use serde::Serialize;
 use webcl_ir::{ImageField, Input, Meter};
 
-pub const LAYOUT_VERSION: u32 = 1;
-
 /// The host dispatches one workgroup for each of OpenCL's work-groups. All bindings are in group 0.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Layout {
-    #[cfg_attr(feature = "typescript", ts(type = "1"))]
+    /// Version 2 has a packed binding or uneven groups, which a host for version 1 would misread.
+    #[cfg_attr(feature = "typescript", ts(type = "1 | 2"))]
     pub version: u32,
     pub entry_point: String,
     /// The shader was made for this OpenCL local size.
@@ -21,6 +20,10 @@ pub struct Layout {
     pub local_bytes: u32,
     /// A buffer that the kernel never accesses has no binding.
     pub bindings: Vec<Binding>,
+    /// A translated kernel that prints has this entry for each call of `printf` in its program.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "typescript", ts(optional))]
+    pub formats: Option<Vec<PrintfFormat>>,
 }
 
 impl Layout {
@@ -40,10 +43,35 @@ pub struct LocalArg {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct PrintfFormat {
+    pub text: String,
+    pub operands: Vec<PrintfOperand>,
+}
+
+/// A record has no words for a constant `text`. It has a length and characters for a `string`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum PrintfOperand {
+    Text {
+        text: String,
+    },
+    String,
+    Number {
+        #[cfg_attr(feature = "typescript", ts(type = "ScalarName"))]
+        scalar: &'static str,
+        lanes: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Binding {
     pub binding: u32,
     #[serde(rename = "type")]
     pub ty: BindingType,
+    /// The shader's array has elements of so many bytes, and the size of the bound range must be a multiple of that.
+    pub stride: u32,
     #[serde(flatten)]
     pub content: Content,
 }
@@ -58,7 +86,6 @@ pub enum BindingType {
     ReadOnlyStorage,
 }
 
-/// Every bound range must be padded to a multiple of 16 bytes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(tag = "content", rename_all = "camelCase")]
@@ -67,6 +94,9 @@ pub enum Content {
     Inputs { size: u32, fields: Vec<Field> },
     /// The binding is the memory of these buffers or images. The kernel may change those in `written`.
     Buffer { args: Vec<u32>, written: Vec<u32> },
+    /// The binding holds all these buffers or images, each from the multiple of 16 bytes that its `offset` field
+    /// gives. Only `translate` gives this.
+    Packed { args: Vec<u32>, written: Vec<u32> },
     /// The binding holds the program's larger `__constant` tables.
     Tables { words: Vec<u32> },
     /// The binding holds the program's global variables, for all its kernels: `size` bytes, which start as these
@@ -135,8 +165,7 @@ pub enum Source {
     WorkDim,
     /// The field holds the size in bytes of the `printf` binding.
     PrintfSize,
-    /// Only the runtime's shaders have this, for a launch whose last groups are smaller.
-    #[cfg_attr(feature = "typescript", ts(skip))]
+    /// The field holds the number of work-items, in a launch whose last groups may be smaller.
     GlobalSize {
         dimension: u8,
     },

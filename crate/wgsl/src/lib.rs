@@ -4,7 +4,9 @@ mod layout;
 mod legalise;
 mod print;
 
-pub use layout::{Binding, BindingType, Content, Field, LAYOUT_VERSION, Layout, LocalArg, Source};
+pub use layout::{
+    Binding, BindingType, Content, Field, Layout, LocalArg, PrintfFormat, PrintfOperand, Source,
+};
 pub use legalise::{MAX_SPILL_BYTES, least_items_to_jam};
 use rustc_hash::FxHashSet;
 use webcl_ir::order::gather;

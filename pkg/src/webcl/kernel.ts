@@ -57,7 +57,8 @@ export class WebCLKernel extends Resource {
   }
 
   getArgInfo(index: number): ArgInfo {
-    return { ...this.#arg(index) };
+    const arg = this.#arg(index);
+    return arg.layout ? structuredClone(arg) : { ...arg };
   }
 
   /** The value is checked against the kernel's signature. A launch takes the arguments as they are at that time. */

@@ -5,8 +5,8 @@ import { fail } from "./exception.js";
 import { type Answer, answer } from "./query.js";
 import { Resource } from "./resource.js";
 
-/** This is OpenCL's `CL_ADDRESS_NONE`, which WebCL leaves out. */
-const ADDRESS_NONE = 0x1130;
+/** @internal This is OpenCL's `CL_ADDRESS_NONE`, which WebCL leaves out. */
+export const ADDRESS_NONE = 0x1130;
 
 interface SamplerObjects {
   [CL.SAMPLER_CONTEXT]: WebCLContext;

@@ -1,18 +1,21 @@
 // A kernel's parameters, and JavaScript values as the bytes that they take.
 
-import { half_bits } from "../../wasm/webcl.js";
+import { packValue, refuse } from "../call/structs.js";
 import type { ArgInfo, ScalarName } from "../types.js";
 import { classOf, toBytes, toSize } from "./convert.js";
 import { fail } from "./exception.js";
 
 /** A scalar, vector or struct. A `DataView` or `ArrayBuffer` gives its bytes as they are. */
-export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (number | bigint)[];
+export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (number | bigint)[] | Members;
+
+/** A struct, by the names of its members. */
+export type Members = { readonly [member: string]: unknown };
 
 /**
- * For each type, the array that WebCL 1.0 asks for, and then the others that suit it. A `long` has two: the
+ * @internal For each type, the array that WebCL 1.0 asks for, and then the others that suit it. A `long` has two: the
  * specification asks for a `Uint32Array`, and its conformance suite passes an `Int32Array`.
  */
-const ARRAYS: Record<ScalarName, string[]> = {
+export const ARRAYS: Record<ScalarName, string[]> = {
   char: ["Int8Array", "Uint8Array"],
   uchar: ["Uint8Array", "Int8Array", "Uint8ClampedArray"],
   short: ["Int16Array", "Uint16Array"],
@@ -25,21 +28,6 @@ const ARRAYS: Record<ScalarName, string[]> = {
   float: ["Float32Array"],
   double: ["Float64Array"],
 };
-
-const INTEGER_BITS: Partial<Record<ScalarName, number>> = {
-  char: 8,
-  uchar: 8,
-  short: 16,
-  ushort: 16,
-  int: 32,
-  uint: 32,
-  long: 64,
-  ulong: 64,
-};
-
-function refuse({ name, typeName }: ArgInfo, wanted: string): never {
-  fail("INVALID_ARG_VALUE", `the argument \`${name}\` (${typeName}) takes ${wanted}`);
-}
 
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
@@ -66,8 +54,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   const given = classOf(value);
   if (!strict && given === "ArrayBuffer") return new Uint8Array(value as ArrayBuffer);
   const { scalar, lanes = 1 } = arg;
-  if (!scalar)
-    return ArrayBuffer.isView(value) ? toBytes(value) : refuse(arg, "a view of the struct's bytes");
+  if (!scalar) return ArrayBuffer.isView(value) ? toBytes(value) : packValue(arg, value);
 
   const arrays = strict
     ? ARRAYS[scalar].slice(0, scalar === "long" ? 2 : 1)
@@ -77,7 +64,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
   if (strict) {
     const length = ArrayBuffer.isView(value) ? (value as Uint8Array).length : 0;
     const isOtherWidth = [2, 3, 4, 8, 16].includes(length) && length !== lanes;
-    if (isOtherWidth && INTEGER_BITS[scalar] !== 64)
+    if (isOtherWidth && !scalar.endsWith("long"))
       fail("INVALID_ARG_SIZE", `the argument \`${arg.name}\` has ${lanes} components, not ${length}`);
     refuse(arg, `${arrays[0]}, not ${given}`);
   }
@@ -90,22 +77,7 @@ export function encodeValue(arg: ArgInfo, value: unknown, strict: boolean): Uint
       `the argument \`${arg.name}\` (${arg.typeName}) has ${lanes} components, not ${numbers.length}`,
     );
   }
-
-  const bits = INTEGER_BITS[scalar];
-  if (scalar === "half") return toBytes(Uint16Array.from(numbers, (number) => half_bits(Number(number))));
-  if (!bits) return toBytes(new (scalar === "float" ? Float32Array : Float64Array)(numbers.map(Number)));
-  const wrap = scalar.startsWith("u") ? BigInt.asUintN : BigInt.asIntN;
-  const bytes = numbers.flatMap((number) => {
-    const exact = typeof number === "bigint" || Number.isSafeInteger(number);
-    if (!exact || wrap(bits, BigInt(number)) !== BigInt(number)) {
-      refuse(
-        arg,
-        `whole numbers in the range of ${scalar}${bits > 53 ? ", as BigInt from 2^53 on" : ""}, not ${number}`,
-      );
-    }
-    return [...new Uint8Array(BigInt64Array.of(BigInt(number)).buffer, 0, bits / 8)];
-  });
-  return Uint8Array.from(bytes);
+  return packValue(arg, lanes === 1 ? numbers[0] : numbers);
 }
 
 /** @internal Gives the bytes that a `__local` argument is to have. */

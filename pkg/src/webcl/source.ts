@@ -6,6 +6,24 @@ export type Source = string | Uint8Array;
 /** The files that `#include` can name, by their paths. */
 export type Includes = Record<string, Source> | ReadonlyMap<string, Source>;
 
+export interface BuildOptions {
+  /** These macros are defined as `-D` would define them. */
+  defines?: Record<string, string | number>;
+  /** These are written as `clBuildProgram` takes them, such as `-I lib -cl-fast-relaxed-math`. */
+  buildOptions?: string;
+}
+
+/** @internal Gives one build option. The space after a last backslash keeps it from escaping the quote. */
+export function quoteOption(flag: string, value: string): string {
+  return `${flag} "${value.replaceAll('"', '\\"').replace(/\\$/, "\\ ")}"`;
+}
+
+/** @internal */
+export function joinBuildOptions({ defines = {}, buildOptions = "" }: BuildOptions): string {
+  const macros = Object.entries(defines).map(([name, value]) => quoteOption("-D", `${name}=${value}`));
+  return [...macros, buildOptions].join(" ");
+}
+
 /** @internal */
 export const DEFAULT_FILE_NAME = "source.cl";
 

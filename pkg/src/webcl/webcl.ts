@@ -1,4 +1,5 @@
 import type { GL } from "../browser/gl/objects.js";
+import { type CompileOptions, compile, type Module } from "./compile.js";
 import { allConstants, CL, type Constants } from "./constants.js";
 import { WebCLContext } from "./context.js";
 import { classOf, isCallback, toList } from "./convert.js";
@@ -6,7 +7,9 @@ import { WebCLDevice } from "./device.js";
 import type { WebCLEvent } from "./event.js";
 import { fail } from "./exception.js";
 import { WebCLPlatform } from "./platform.js";
+import type { WebCLCommandQueue } from "./queue.js";
 import { Family } from "./resource.js";
+import type { Source } from "./source.js";
 import { checkEvents, waitFor } from "./wait.js";
 
 /** Pages read the constants both from the class and from its instance. */
@@ -21,6 +24,7 @@ export class WebCL extends WithConstants {
   /** @internal */
   readonly platform: WebCLPlatform;
   readonly #contexts = new Family();
+  #defaultQueue?: WebCLCommandQueue;
 
   /** @internal */
   constructor(platform: WebCLPlatform) {
@@ -38,6 +42,16 @@ export class WebCL extends WithConstants {
 
   enableExtension(name: string): boolean {
     return this.platform.enableExtension(name);
+  }
+
+  /** Builds a program, and gives a function for each of its kernels. An invalid program rejects with its log. */
+  compile<Name extends string = string>(source: Source, options: CompileOptions = {}): Promise<Module<Name>> {
+    return compile(source, options, () => {
+      const queue = this.#defaultQueue;
+      const isUsable = queue && !queue.released && !queue.context.released;
+      this.#defaultQueue = isUsable ? queue : this.createContext().createCommandQueue();
+      return this.#defaultQueue;
+    });
   }
 
   /** With `KHR_gl_sharing`, a WebGL context may come first. */

@@ -5,10 +5,10 @@ use webcl_data::describe::{DescribedArg, DescribedKernel, Description, Member};
 use webcl_data::usage::PixelType;
 use webcl_ir::{ImageField, Number, Severity, Space, Type};
 use webcl_runtime::{
-    Access, ArgInfo, ArgKind, Finding, Line, Location, Report, Rival, TranslatedKernel, Translation,
-    scalar_name,
+    Access, ArgInfo, ArgKind, Finding, Line, Location, MemberLayout, Report, Rival, TranslatedKernel,
+    Translation, TypeLayout, scalar_name,
 };
-use webcl_wgsl::{Binding, BindingType, Field, Layout, LocalArg};
+use webcl_wgsl::{Binding, BindingType, Field, Layout, LocalArg, PrintfFormat, PrintfOperand};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../pkg/src/types.ts");
 const HEADER: &str = "// `cargo test -p webcl-types` writes this file from the Rust types. Do not edit it.\n";
@@ -43,10 +43,14 @@ fn the_typescript_types_are_the_rust_ones() {
         declare::<Severity>(),
         declare::<ArgInfo>(),
         declare::<ArgKind>(),
+        declare::<TypeLayout>(),
+        declare::<MemberLayout>(),
         declare_scalar_names(),
         declare::<Space>(),
         declare::<Layout>(),
         declare::<LocalArg>(),
+        declare::<PrintfFormat>(),
+        declare::<PrintfOperand>(),
         declare::<Binding>(),
         declare::<BindingType>(),
         declare::<Field>(),

@@ -69,6 +69,27 @@ fn translate_gives_arguments_and_layouts_as_json() {
 }
 
 #[test]
+fn translate_packs_buffers_and_takes_formats_and_uneven_groups() {
+    let source =
+        "kernel void k(global int *out, global const int *a, constant int *b, read_only image2d_t src) {
+                      out[get_global_id(0)] = *a + *b + read_imageui(src, (int2)(0)).x;
+                  }";
+    let folder = Folder::with(&[("k.cl", source)]);
+    let layout =
+        |flags| folder.webcl(&format!("translate k.cl --json{flags}")).json(0)["kernels"][0]["layout"].take();
+    let [plain, packed, uneven, formatted] =
+        ["", " --max-storage-buffers 3", " --uneven", " --image-format src=r,unsigned_int8"].map(layout);
+    assert_eq!([&plain["version"], &packed["version"], &uneven["version"]], [1, 2, 2]);
+    assert_eq!(packed["bindings"][2]["content"], "packed");
+    assert_eq!(packed["bindings"][2]["args"], json!([1, 2]));
+    assert!(uneven.to_string().contains("globalSize"));
+    assert!(plain.to_string().contains("channelOrder") && !formatted.to_string().contains("channelOrder"));
+    folder.webcl("translate k.cl --max-storage-buffers 0").fails(1, "needs 1 storage bindings");
+    folder.webcl("translate k.cl --image-format a=R,FLOAT").fails(2, "no image argument called `a`");
+    folder.webcl("translate k.cl --image-format src=RGBA").fails(2, "a channel type");
+}
+
+#[test]
 fn devices_lists_an_adapter() {
     assert!(folder().webcl("devices").exits(0).starts_with("0: "));
 }

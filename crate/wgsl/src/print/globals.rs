@@ -160,7 +160,7 @@ impl<'a> Globals<'a> {
         let mut text = String::new();
         let mut others = String::new();
         let mut bindings = Vec::new();
-        let mut bind = |text: &mut String, ty, content, declaration: String| {
+        let mut bind = |text: &mut String, ty, stride, content, declaration: String| {
             let binding = bindings.len() as u32;
             let space = match ty {
                 BindingType::Uniform => "uniform",
@@ -168,13 +168,14 @@ impl<'a> Globals<'a> {
                 BindingType::ReadOnlyStorage => "storage, read",
             };
             *text += &format!("@group(0) @binding({binding}) var<{space}> {declaration};\n");
-            bindings.push(Binding { binding, ty, content });
+            bindings.push(Binding { binding, ty, stride, content });
         };
         if let Some((declaration, content)) = self.inputs.declare() {
             text += &(declaration + "\n");
             bind(
                 &mut text,
                 BindingType::Uniform,
+                16,
                 content,
                 format!("{}: {}", inputs::VARIABLE, inputs::STRUCT),
             );
@@ -204,7 +205,7 @@ impl<'a> Globals<'a> {
             };
             let is_written = array.objects.values().any(|&written| written);
             let access = if is_written { BindingType::Storage } else { BindingType::ReadOnlyStorage };
-            bind(&mut text, access, content, format!("{name}: {ty}"));
+            bind(&mut text, access, array.element_bytes(), content, format!("{name}: {ty}"));
         }
         (text + &others, bindings)
     }

@@ -11,7 +11,7 @@ mod survey;
 mod values;
 
 use crate::legalise::Legal;
-use crate::{LAYOUT_VERSION, Layout, LocalArg, Shader, Target};
+use crate::{Layout, LocalArg, Shader, Target};
 use globals::Globals;
 use statement::Text;
 use webcl_ir::{Diagnostic, Function, Type};
@@ -44,12 +44,13 @@ pub fn shader(legal: Legal, variant: &Variant, target: &Target) -> Result<Shader
         _ => None,
     });
     let layout = Layout {
-        version: LAYOUT_VERSION,
+        version: 1,
         entry_point: globals.function(kernel.function).name.clone(),
         local_size: variant.local_size,
         local_args: local_args.collect(),
         local_bytes: globals.local_bytes(),
         bindings,
+        formats: None,
     };
     let floats = [
         (target.floats.halves, Type::F16, "f16"),

@@ -42,7 +42,7 @@ pub fn run(recorder: &Recorder, code: &Code, loaded: &Loaded, dispatch: &Dispatc
             None
         }
         Content::Tables { .. } => Some(Binding::whole(tables.next()?, false)),
-        Content::Variables { .. } => unreachable!("the runtime passes the variables as a buffer"),
+        Content::Variables { .. } | Content::Packed { .. } => unreachable!("only `translate` gives these"),
         Content::Spill { .. } => dispatch.spill.map(own),
         Content::Printf => dispatch.printf.map(own),
         Content::Watchdog { .. } => Some(own(&dispatch.metering?.status)),
