@@ -5,7 +5,7 @@ import { built, fail, installPackages, run } from "../tests/support/tools.mjs";
 
 const args = process.argv.slice(2);
 const script =
-  ["overhead", "translate", "long-node"].includes(args[0]) && `tests/bench/node/${args.shift()}.mjs`;
+  ["overhead", "calls", "translate", "long-node"].includes(args[0]) && `tests/bench/node/${args.shift()}.mjs`;
 
 installPackages();
 Object.assign(process.env, findDriver() ?? fail(`the benchmark needs ${NO_DRIVER}`));

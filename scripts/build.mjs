@@ -47,6 +47,7 @@ if (playground) {
 buildModule("webcl-web", "webcl_web", "pkg/wasm");
 buildModule("webcl-capi", "webcl_opencl", "pkg/emscripten/wasm");
 rmSync(join(root, "pkg/dist"), { recursive: true, force: true });
-npm("exec", "--", "tsc", "--project", "pkg");
+// Only the bundler plugin may use Node's types.
+for (const project of ["pkg/src/plugin", "pkg"]) npm("exec", "--", "tsc", "--project", project);
 run(process.execPath, ["scripts/polyfill.mjs"]);
 run(process.execPath, ["scripts/emscripten.mjs"]);

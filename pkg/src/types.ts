@@ -77,9 +77,32 @@ lanes?: number,
 /**
  * This counts the bytes of a value or struct, or of one element that a pointer points to.
  */
-size?: number, };
+size?: number,
+/**
+ * This is true for a pointer to `const` or `__constant` data, and otherwise absent.
+ */
+isConst?: boolean,
+/**
+ * This is the layout of a struct, or of a struct or array that a pointer points to.
+ */
+layout?: TypeLayout, };
 
 export type ArgKind = "value" | "struct" | "buffer" | "local" | "image" | "sampler";
+
+/**
+ * A type as the compiler lays it out. Offsets and strides are in bytes.
+ */
+export type TypeLayout = { "kind": "number", scalar: ScalarName, lanes: number, } | { "kind": "array", length: number, stride: number, element: TypeLayout, } | { "kind": "struct", members: Array<MemberLayout>, };
+
+/**
+ * A union has only its first member, as in an initialiser. The members of an anonymous struct are those of its
+ * parent. A pointer means nothing to a host, and is left out.
+ */
+export type MemberLayout = { name: string,
+/**
+ * The offset is from the start of the struct that lists this member.
+ */
+offset: number, type: TypeLayout, };
 
 export type ScalarName = "char" | "uchar" | "short" | "ushort" | "int" | "uint" | "long" | "ulong" | "half" | "float" | "double";
 
@@ -88,7 +111,11 @@ export type Space = "private" | "local" | "global" | "constant";
 /**
  * The host dispatches one workgroup for each of OpenCL's work-groups. All bindings are in group 0.
  */
-export type Layout = { version: 1, entryPoint: string,
+export type Layout = {
+/**
+ * Version 2 has a packed binding or uneven groups, which a host for version 1 would misread.
+ */
+version: 1 | 2, entryPoint: string,
 /**
  * The shader was made for this OpenCL local size.
  */
@@ -104,11 +131,26 @@ localBytes: number,
 /**
  * A buffer that the kernel never accesses has no binding.
  */
-bindings: Array<Binding>, };
+bindings: Array<Binding>,
+/**
+ * A translated kernel that prints has this entry for each call of `printf` in its program.
+ */
+formats?: Array<PrintfFormat>, };
 
 export type LocalArg = { arg: number, bytes: number, };
 
-export type Binding = { binding: number, type: BindingType, } & ({ "content": "inputs", size: number, fields: Array<Field>, } | { "content": "buffer", args: Array<number>, written: Array<number>, } | { "content": "tables", words: Array<number>, } | { "content": "variables", size: number, words: Array<number>, } | { "content": "spill", size: number, } | { "content": "printf" } | { "content": "watchdog", size: number, } | { "content": "suspended" } | { "content": "findings", size: number, });
+export type PrintfFormat = { text: string, operands: Array<PrintfOperand>, };
+
+/**
+ * A record has no words for a constant `text`. It has a length and characters for a `string`.
+ */
+export type PrintfOperand = { "kind": "text", text: string, } | { "kind": "string" } | { "kind": "number", scalar: ScalarName, lanes: number, };
+
+export type Binding = { binding: number, type: BindingType,
+/**
+ * The shader's array has elements of so many bytes, and the size of the bound range must be a multiple of that.
+ */
+stride: number, } & ({ "content": "inputs", size: number, fields: Array<Field>, } | { "content": "buffer", args: Array<number>, written: Array<number>, } | { "content": "packed", args: Array<number>, written: Array<number>, } | { "content": "tables", words: Array<number>, } | { "content": "variables", size: number, words: Array<number>, } | { "content": "spill", size: number, } | { "content": "printf" } | { "content": "watchdog", size: number, } | { "content": "suspended" } | { "content": "findings", size: number, });
 
 /**
  * This is WebGPU's `GPUBufferBindingType`.
@@ -119,7 +161,7 @@ export type Field = {
 /**
  * The offset is in bytes.
  */
-offset: number, } & ({ "kind": "value", arg: number, size: number, } | { "kind": "size", arg: number, } | { "kind": "offset", arg: number, } | { "kind": "image", arg: number, field: ImageField, } | { "kind": "firstGroup", dimension: number, } | { "kind": "groupCount", dimension: number, } | { "kind": "globalOffset", dimension: number, } | { "kind": "workDim" } | { "kind": "printfSize" });
+offset: number, } & ({ "kind": "value", arg: number, size: number, } | { "kind": "size", arg: number, } | { "kind": "offset", arg: number, } | { "kind": "image", arg: number, field: ImageField, } | { "kind": "firstGroup", dimension: number, } | { "kind": "groupCount", dimension: number, } | { "kind": "globalOffset", dimension: number, } | { "kind": "workDim" } | { "kind": "printfSize" } | { "kind": "globalSize", dimension: number, });
 
 export type ImageField = "width" | "height" | "depth" | "channelOrder" | "channelType";
 
@@ -167,7 +209,15 @@ lanes?: number,
 /**
  * This counts the bytes of a value or struct, or of one element that a pointer points to.
  */
-size?: number, };
+size?: number,
+/**
+ * This is true for a pointer to `const` or `__constant` data, and otherwise absent.
+ */
+isConst?: boolean,
+/**
+ * This is the layout of a struct, or of a struct or array that a pointer points to.
+ */
+layout?: TypeLayout, };
 
 /**
  * A member is `count` scalars in a row. Nested structs are flattened.

@@ -124,6 +124,29 @@ describe("plain WebGPU, by the layout alone", () => {
     assert.deepEqual(await read(p), [42, 0]);
   });
 
+  it("packs buffers into one binding, where each keeps its own bounds", async () => {
+    const positions = Array.from({ length: 12 }, (_, i) => i);
+    const body = positions.slice(3).map((i) => `p${i}[id] += p${i % 3}[id];`);
+    const source = `kernel void k(${positions.map((i) => `global int *p${i}`)}) { int id = get_global_id(0); ${body.join("")} }`;
+    const args = positions.map((i) => buffer(new Int32Array(i < 3 ? 2 : 3).fill(i + 1)));
+    const { version, bindings } = await run(source, { localSize: [8] }, args, [8]);
+    const { args: packed, written } = bindings.find(({ content }) => content === "packed");
+    assert.deepEqual([version, packed, written], [2, [0, 1, 2, 3, 4], [3, 4]]);
+    for (const i of positions.slice(3)) {
+      const sum = i + 1 + (i % 3) + 1;
+      assert.deepEqual(await read(args[i]), [sum, sum, i + 1]);
+    }
+    const [roomy] = (await translate(source, { maxStorageBuffers: 12 })).kernels;
+    assert.deepEqual([roomy.layout.version, roomy.layout.bindings.length], [1, 13]);
+  });
+
+  it("makes the last group smaller, with `uneven`", async () => {
+    const source = "kernel void k(global uint *out) { out[get_global_id(0)] = get_global_size(0) * 10 + get_local_size(0); }";
+    const out = buffer(new Uint32Array(8));
+    const { version } = await run(source, { localSize: [4], uneven: true }, [out], [6]);
+    assert.deepEqual([version, await read(out)], [2, [64, 64, 64, 64, 62, 62, 0, 0]]);
+  });
+
   it("binds constant tables", async () => {
     const squares = Array.from({ length: 2000 }, (_, i) => i * i);
     const source = `constant int squares[] = { ${squares} };
@@ -172,7 +195,14 @@ describe("plain WebGPU, by the layout alone", () => {
       channelType: UNSIGNED_INT8,
     });
     const out = buffer(new Uint32Array(4));
-    await run(source, { localSize: [4] }, [image, Uint32Array.of(CLAMP_TO_EDGE + NEAREST), out], [4]);
+    const args = [image, Uint32Array.of(CLAMP_TO_EDGE + NEAREST), out];
+    await run(source, { localSize: [4] }, args, [4]);
     assert.deepEqual(await read(out), [4, 5, 6, 6]);
+
+    const imageFormats = { image: { channelOrder: R, channelType: UNSIGNED_INT8 } };
+    const again = buffer(new Uint32Array(4));
+    const unnamed = { ...image, channelOrder: 0, channelType: 0 };
+    await run(source, { localSize: [4], imageFormats }, [unnamed, args[1], again], [4]);
+    assert.deepEqual(await read(again), [4, 5, 6, 6]);
   });
 });

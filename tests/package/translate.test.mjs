@@ -59,7 +59,7 @@ test("gives each kernel's name, arguments, WGSL and layout, as plain data", asyn
   assert.deepEqual(
     [...first.args, ...second.args].map((arg) => Object.values(arg).join(" ")),
     [
-      "in float4 global none buffer float 4 16",
+      "in float4 global none buffer float 4 16 true",
       "tile short local none local short 1 2",
       "n ulong private none value ulong 1 8",
       "out image2d_t private write_only image",
@@ -100,6 +100,21 @@ test("takes macros, build options and included files", async () => {
     ["named", "int", "float", "char"],
   );
   assert.match((await errorsOf('#include "constructor"'))[0].message, /cannot find .*constructor/);
+});
+
+test("asks a function for included files, and passes on what it throws", async () => {
+  const source = '#include "a.h"\nkernel void k(A a) {}';
+  const includes = (path) => (path === "lib/a.h" ? "#define A short" : undefined);
+  const { kernels } = await translate(source, { buildOptions: "-I lib", includes });
+  assert.equal(kernels[0].args[0].scalar, "short");
+  await assert.rejects(translate(source, { includes: () => assert.fail("unreadable") }), /unreadable/);
+});
+
+test("lists the printf formats", async () => {
+  const source = 'kernel void k(global char *name, float2 v) { printf("%s %s %v2f\\n", "at", name, v); }';
+  const [{ layout }] = (await translate(source)).kernels;
+  const operands = [{ kind: "text", text: "at" }, { kind: "string" }, { kind: "number", scalar: "float", lanes: 2 }];
+  assert.deepEqual(layout.formats, [{ text: "%s %s %v2f\n", operands }]);
 });
 
 test("reports every error with its place", async () => {
@@ -170,6 +185,8 @@ test("wrong options reject", async () => {
   });
   await assert.rejects(translate(TWO, { localSize: [0] }), { name: "INVALID_WORK_GROUP_SIZE" });
   await assert.rejects(translate(TWO, { localArgs: { in: 4 } }), WebCLException);
+  const imageFormats = { out: { channelOrder: 1, channelType: 2 } };
+  await assert.rejects(translate(TWO, { imageFormats }), { name: "INVALID_IMAGE_FORMAT_DESCRIPTOR" });
 });
 
 test("with no GPU, init takes the CPU device and says why", async (t) => {

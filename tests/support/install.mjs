@@ -18,6 +18,6 @@ export function sh(cwd, command, ...args) {
 export function installPacked(folder) {
   const name = sh(root, "npm", "pack", "--ignore-scripts", "--silent", `--pack-destination=${folder}`).trim();
   const tarball = join(folder, name);
-  sh(folder, "npm", "install", "--offline", "--no-audit", "--ignore-scripts", tarball);
+  sh(folder, "npm", "install", "--prefer-offline", "--no-audit", "--ignore-scripts", tarball);
   return tarball;
 }

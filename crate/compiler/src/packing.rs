@@ -33,7 +33,7 @@ pub fn pack(kernel: &Kernel, layout: &Layout, limit: u32, variant: &mut Variant)
     let memory = kernel.args.len() as u32 + 1;
     for &arg in chosen.iter().copied().flatten() {
         if let Passed::Buffer(view) | Passed::Image { view, .. } = &mut variant.args[arg as usize] {
-            *view = View { memory, offset: true };
+            *view = View { memory, offset: true, ..*view };
         }
     }
     Ok(true)

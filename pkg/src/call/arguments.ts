@@ -3,9 +3,9 @@
 import type { ArgInfo } from "../types.js";
 import { classOf, toBytes } from "../webcl/convert.js";
 import { fail } from "../webcl/exception.js";
-import { ARRAYS, encodeValue, encodeWord } from "../webcl/signature.js";
+import { encodeValue, encodeWord, pointerArrays } from "../webcl/signature.js";
 import { HostArray } from "./host.js";
-import { type Pixels, samplerFlags, shapeOf } from "./images.js";
+import { type Pixels, samplerFlags, shapeOfPixels, shapeOfTexture } from "./images.js";
 import { type Grid, type Range, toGrid } from "./range.js";
 import { countElements, isRecord, refuse, show } from "./structs.js";
 
@@ -102,8 +102,7 @@ function convertPointer(arg: ArgInfo, value: unknown): Converted {
   }
   if (Array.isArray(value)) return value.length > 0 ? new HostArray(arg, value) : null;
   const given = classOf(value);
-  // WebCL's pairs of words are left out, since an Int32Array for a pointer to `long` is more often a mistake.
-  const arrays = arg.scalar && ARRAYS[arg.scalar].slice(arg.scalar.endsWith("long") ? 2 : 0);
+  const arrays = arg.scalar && pointerArrays(arg.scalar);
   const isRaw = given === "ArrayBuffer" || given === "DataView";
   if (!isRaw && (!ArrayBuffer.isView(value) || arrays?.includes(given) === false)) {
     refuse(arg, `${arrays?.[0] ?? "a typed array"}, an array or a buffer, not ${show(value)}`);
@@ -114,10 +113,13 @@ function convertPointer(arg: ArgInfo, value: unknown): Converted {
 }
 
 function convertImage(arg: ArgInfo, value: unknown): Converted {
-  if (isGPUTexture(value)) return value;
+  if (isGPUTexture(value)) {
+    shapeOfTexture(arg, value);
+    return value;
+  }
   const pixels = value as Pixels | null;
   if (!ArrayBuffer.isView(pixels?.data)) refuse(arg, `an ImageData, a texture or an image, not ${show(value)}`);
-  return new HostArray(arg, toBytes(pixels.data), shapeOf(arg, pixels));
+  return new HostArray(arg, toBytes(pixels.data), shapeOfPixels(arg, pixels));
 }
 
 function convert(arg: ArgInfo, value: unknown, objects: DeviceObjects): Converted {

@@ -1,8 +1,10 @@
 // Images and samplers as plain objects.
 
+import { formatOf, TEXTURE_COPY_DST, TEXTURE_COPY_SRC } from "../browser/textures.js";
 import type { ArgInfo } from "../types.js";
 import { checkOptions } from "../webcl/convert.js";
 import type { ImageType } from "../webcl/memory.js";
+import { isOutput } from "./host.js";
 import { refuse, show } from "./structs.js";
 
 /** Packed pixels, as an `ImageData` has them. */
@@ -19,7 +21,7 @@ export interface Pixels {
 }
 
 /** @internal */
-export type ImageShape = Required<Omit<Pixels, "data">> & { type: ImageType };
+export type ImageShape = Required<Omit<Pixels, "data">> & { type: ImageType; bytes: number };
 
 /** These lists go by OpenCL's numbers, from `R` and `SNORM_INT8` on. A zero stands for a format that no device has. */
 const CHANNELS = [1, 1, 2, 2, 0, 4, 4, 4, 1, 1];
@@ -29,13 +31,11 @@ const FIRST_TYPE = 0x10d0;
 const RGBA = 0x10b5;
 const UNORM_INT8 = 0x10d2;
 
-/** @internal */
-export function imageTypeOf({ typeName }: ArgInfo): ImageType {
+function imageTypeOf({ typeName }: ArgInfo): ImageType {
   return (/^image(\dd\w*)_t$/.exec(typeName)?.[1]?.replace("_", "-") ?? "2d") as ImageType;
 }
 
-/** @internal */
-export function shapeOf(arg: ArgInfo, pixels: Pixels): ImageShape {
+function shapeOf(arg: ArgInfo, pixels: Omit<Pixels, "data">): ImageShape {
   const { width, height = 1, depth = 1, channelOrder = RGBA, channelType = UNORM_INT8 } = pixels;
   const type = imageTypeOf(arg);
   const sides = [width, height, depth];
@@ -47,11 +47,31 @@ export function shapeOf(arg: ArgInfo, pixels: Pixels): ImageShape {
   }
   const pixelBytes = (CHANNELS[channelOrder - FIRST_ORDER] ?? 0) * (CHANNEL_BYTES[channelType - FIRST_TYPE] ?? 0);
   if (!pixelBytes) refuse(arg, "the constants of a supported `channelOrder` and `channelType`");
-  const bytes = width * height * depth * pixelBytes;
-  if (pixels.data.byteLength !== bytes) {
-    refuse(arg, `${bytes} bytes for ${sides.join(" × ")} pixels, not ${pixels.data.byteLength}`);
-  }
-  return { type, width, height, depth, channelOrder, channelType };
+  return { type, width, height, depth, channelOrder, channelType, bytes: width * height * depth * pixelBytes };
+}
+
+/** @internal */
+export function shapeOfPixels(arg: ArgInfo, pixels: Pixels): ImageShape {
+  const shape = shapeOf(arg, pixels);
+  const { byteLength } = pixels.data;
+  if (byteLength !== shape.bytes) refuse(arg, `${shape.bytes} bytes for pixels of that size and format, not ${byteLength}`);
+  return shape;
+}
+
+/** @internal An image that the kernel only writes may start as zeros instead. */
+export function canCopyFrom(texture: GPUTexture): boolean {
+  return Boolean(texture.usage & TEXTURE_COPY_SRC);
+}
+
+/** @internal */
+export function shapeOfTexture(arg: ArgInfo, texture: GPUTexture): ImageShape {
+  const format = formatOf(texture);
+  if (!format) refuse(arg, `a texture of a format that OpenCL has, not of ${texture.format}`);
+  if (texture.sampleCount !== 1) refuse(arg, "no multisampled texture");
+  if (arg.accessQualifier !== "write_only" && !canCopyFrom(texture)) refuse(arg, "a texture with the usage COPY_SRC");
+  if (isOutput(arg) && !(texture.usage & TEXTURE_COPY_DST)) refuse(arg, "a texture with the usage COPY_DST");
+  const { width, height, depthOrArrayLayers: depth } = texture;
+  return shapeOf(arg, { ...format, width, height, depth });
 }
 
 /** These are in the order of their `CLK_` flags. */

@@ -14,7 +14,7 @@ export interface Launcher extends DeviceObjects {
 }
 
 /** @internal */
-export async function whenPrepared<T>(launcher: Launcher, call: Call, action: () => T): Promise<T> {
+export async function whenPrepared<T>(launcher: Launcher, call: Call, action: () => Promise<T>): Promise<T> {
   for (let obstacle = launcher.prepare?.(call); obstacle; obstacle = launcher.prepare?.(call)) await obstacle;
   return action();
 }

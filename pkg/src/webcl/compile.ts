@@ -78,5 +78,5 @@ export async function compile(
       for (const kernel of kernels) kernel.release();
     });
   };
-  return Object.defineProperty(module, Symbol.dispose ?? Symbol.for("Symbol.dispose"), { value: dispose });
+  return Object.defineProperty(module, Symbol.dispose, { value: dispose });
 }

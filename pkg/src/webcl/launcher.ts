@@ -2,6 +2,7 @@
 
 import { type Call, type Converted, isGPUBuffer, isGPUTexture } from "../call/arguments.js";
 import { HostArray, isOutput } from "../call/host.js";
+import { canCopyFrom, type ImageShape, shapeOfTexture } from "../call/images.js";
 import type { Launcher } from "../call/sequence.js";
 import { refuse } from "../call/structs.js";
 import type { ArgInfo } from "../types.js";
@@ -77,7 +78,8 @@ export class QueueLauncher implements Launcher {
       const value = values[index] as Converted;
       if (value === this.#bound[index]) continue;
       this.#bound[index] = undefined;
-      const { kind } = args[index] as ArgInfo;
+      const arg = args[index] as ArgInfo;
+      const { kind } = arg;
       if (value === null) handle.set_null(index);
       else if (value instanceof Uint8Array) handle.set_value(index, value);
       else if (value instanceof WebCLSampler) handle.set_sampler(index, value.live().handle);
@@ -95,7 +97,7 @@ export class QueueLauncher implements Launcher {
         buffer.release();
       } else {
         const source = value as HostArray | GPUTexture;
-        const copy = copies?.get(source) ?? this.#copy(source);
+        const copy = copies?.get(source) ?? this.#copy(arg, source);
         copies?.set(source, copy);
         handle.set_memory(index, copy.handle);
         continue;
@@ -104,13 +106,17 @@ export class QueueLauncher implements Launcher {
     }
   }
 
-  #copy(source: HostArray | GPUTexture): WebCLMemoryObject {
+  #copy(arg: ArgInfo, source: HostArray | GPUTexture): WebCLMemoryObject {
     const { context } = this.#queue;
-    if (!(source instanceof HostArray)) return context.createFromGPUTexture(CL.MEM_READ_WRITE, source);
-    const { image, input } = source;
-    return image
-      ? context.createImage(CL.MEM_READ_WRITE, image, input)
-      : context.createBuffer(CL.MEM_READ_WRITE, input.length, input);
+    const createImage = ({ bytes, ...descriptor }: ImageShape, data?: Uint8Array) =>
+      context.createImage(CL.MEM_READ_WRITE, descriptor, data);
+    if (source instanceof HostArray) {
+      const { image, input } = source;
+      return image ? createImage(image, input) : context.createBuffer(CL.MEM_READ_WRITE, input.length, input);
+    }
+    const image = createImage(shapeOfTexture(arg, source));
+    if (canCopyFrom(source)) this.#queue.enqueueCopyGPUTextureToImage(source, image);
+    return image;
   }
 
   #copyBack({ values }: Call, copies: Copies, launched: WebCLEvent): Promise<void> {
@@ -122,7 +128,7 @@ export class QueueLauncher implements Launcher {
       const event = new WebCLEvent();
       events.push(event);
       if (!(source instanceof HostArray)) {
-        queue.enqueueCopyImageToGPUTexture(copy as WebCLImage, source, null, event);
+        queue.enqueueCopyImageToGPUTexture(copy as WebCLImage, source, [launched], event);
         continue;
       }
       const { image, output } = source;

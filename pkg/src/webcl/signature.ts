@@ -12,10 +12,10 @@ export type Value = ArrayBufferView | ArrayBuffer | number | bigint | readonly (
 export type Members = { readonly [member: string]: unknown };
 
 /**
- * @internal For each type, the array that WebCL 1.0 asks for, and then the others that suit it. A `long` has two: the
+ * For each type, the array that WebCL 1.0 asks for, and then the others that suit it. A `long` has two: the
  * specification asks for a `Uint32Array`, and its conformance suite passes an `Int32Array`.
  */
-export const ARRAYS: Record<ScalarName, string[]> = {
+const ARRAYS: Record<ScalarName, string[]> = {
   char: ["Int8Array", "Uint8Array"],
   uchar: ["Uint8Array", "Int8Array", "Uint8ClampedArray"],
   short: ["Int16Array", "Uint16Array"],
@@ -28,6 +28,11 @@ export const ARRAYS: Record<ScalarName, string[]> = {
   float: ["Float32Array"],
   double: ["Float64Array"],
 };
+
+/** @internal WebCL's pairs of words are left out, since an `Int32Array` for a pointer to `long` is more often a mistake. */
+export function pointerArrays(scalar: ScalarName): string[] {
+  return ARRAYS[scalar].slice(scalar.endsWith("long") ? 2 : 0);
+}
 
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);

@@ -1,0 +1,3 @@
+import webcl from "webcl-wgpu/vite";
+
+export default { base: "./", plugins: [webcl()] };

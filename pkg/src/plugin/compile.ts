@@ -1,0 +1,105 @@
+// Compiles one `.cl` file, with the files that it includes, into the definitions of its kernels.
+
+import { readFileSync, statSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
+import { init } from "../init.js";
+import type { KernelDefinition, ProgramDefinition, ShaderDefinition } from "../kernels/definition.js";
+import { describe, translate } from "../translate.js";
+import type { DescribedKernel, Diagnostic, TranslatedKernel } from "../types.js";
+import { joinBuildOptions, quoteOption } from "../webcl/source.js";
+import type { PluginOptions } from "./options.js";
+
+/** A kernel that ignores its groups gets these local sizes, by its number of dimensions. */
+const FREE_LOCAL_SIZES = [[256], [16, 16], [8, 8, 4]];
+/** One that uses them may size its local arrays for a usual group, so it gets smaller ones. */
+const USUAL_LOCAL_SIZES = [[64], [8, 8], [4, 4, 4]];
+
+/** Only the full package prints, reports findings, and keeps a program's variables. */
+const FULL_CONTENTS = ["printf", "findings", "variables"];
+
+/** @internal */
+export interface Compiled {
+  program: ProgramDefinition;
+  kernels: KernelDefinition[];
+  diagnostics: Diagnostic[];
+  /** The result depends on these paths, whether or not there is a file at each. */
+  dependencies: string[];
+}
+
+let extensions: Promise<string[]> | undefined;
+
+/** A shader must see the macros that the full package defines on a GPU, which are the CPU's but for 64-bit atomics. */
+async function findExtensions(): Promise<string[]> {
+  const webcl = await init({ gpu: null, threads: 1 });
+  const listed = webcl.getPlatforms()[0]?.getInfo(webcl.PLATFORM_EXTENSIONS) ?? "";
+  return listed.split(" ").filter((name) => name && !name.includes("int64"));
+}
+
+/** The bundle must be the same whichever way an editor saves the file. */
+function normalize(text: string): string {
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}
+
+function relativePath(root: string, path: string): string {
+  return relative(root, resolve(root, path)).replaceAll(sep, "/") || ".";
+}
+
+/** A device or a pipe might never end, so only plain files count. */
+function readPlainFile(path: string): string | undefined {
+  try {
+    if (!statSync(path).isFile()) return undefined;
+  } catch {
+    return undefined;
+  }
+  return normalize(readFileSync(path, "utf8"));
+}
+
+function shaderOf({ wgsl, layout }: TranslatedKernel, rest: Omit<ShaderDefinition, "wgsl" | "layout">) {
+  return layout.bindings.some(({ content }) => FULL_CONTENTS.includes(content)) ? undefined : { wgsl, layout, ...rest };
+}
+
+function argsOf({ args }: DescribedKernel): KernelDefinition["args"] {
+  return args.map(({ members, imageType, pixelType, ...info }) => info);
+}
+
+/** @internal */
+export async function compileFile(root: string, path: string, text: string, options: PluginOptions): Promise<Compiled> {
+  const folders = (options.includeDirs ?? []).map((folder) => quoteOption("-I", relativePath(root, folder)));
+  const buildOptions = [...folders, joinBuildOptions(options)].join(" ").trim();
+  const source = normalize(text);
+  const fileName = relativePath(root, path);
+  const files = new Map<string, string | undefined>();
+  const includes = (name: string) => {
+    if (!files.has(name)) files.set(name, readPlainFile(resolve(root, name)));
+    return files.get(name);
+  };
+  extensions ??= findExtensions();
+  const settings = { fileName, buildOptions, includes, extensions: await extensions };
+
+  const description = await describe(source, settings);
+  const diagnostics = new Map(description.diagnostics.map((found) => [found.rendered, found]));
+  const kernels: KernelDefinition[] = [];
+  for (const described of description.kernels) {
+    const { name, dimensions, usesGroups, requiredLocalSize } = described;
+    const kernel: KernelDefinition = { name, args: argsOf(described) };
+    kernels.push(kernel);
+    const [, own = {}] = Object.entries(options.kernels ?? {}).find(([key]) => key === name) ?? [];
+    const { precompile = true, ...selection } = own;
+    if (!precompile) continue;
+    const ignoresGroups = !usesGroups && !requiredLocalSize;
+    const usualSize = (ignoresGroups ? FREE_LOCAL_SIZES : USUAL_LOCAL_SIZES)[dimensions - 1];
+    const localSize = selection.localSize ?? requiredLocalSize ?? usualSize;
+    const translation = await translate(source, { ...selection, ...settings, kernel: name, localSize, uneven: ignoresGroups });
+    for (const found of translation.diagnostics) diagnostics.set(found.rendered, found);
+    const [translated] = translation.kernels;
+    kernel.shader = translated && shaderOf(translated, { ignoresGroups, imageFormats: selection.imageFormats });
+  }
+
+  const found = [...files].filter((file): file is [string, string] => file[1] !== undefined);
+  return {
+    program: { source, fileName, includes: Object.fromEntries(found), buildOptions },
+    kernels,
+    diagnostics: [...diagnostics.values()],
+    dependencies: [...files.keys()].map((name) => resolve(root, name)),
+  };
+}
