@@ -5,7 +5,7 @@ export * from "./call/index.js";
 export { init } from "./init.js";
 export type { WasmSource } from "./module.js";
 export type { InitOptions } from "./start.js";
-export * from "./translate.js";
+export { type DescribeOptions, describe, type TranslateOptions, translate } from "./translate.js";
 export type * from "./types.js";
 export * from "./webcl/classes.js";
 export type { CompiledKernel, CompileOptions, Module } from "./webcl/compile.js";

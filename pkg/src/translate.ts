@@ -50,7 +50,15 @@ const DESCRIBE_OPTIONS = [
   "extensions",
   "wasm",
 ] as const;
-const TRANSLATE_OPTIONS = ["kernel", "localSize", "localArgs", "imageFormats", "maxStorageBuffers", "uneven", "report"] as const;
+const TRANSLATE_OPTIONS = [
+  "kernel",
+  "localSize",
+  "localArgs",
+  "imageFormats",
+  "maxStorageBuffers",
+  "uneven",
+  "report",
+] as const;
 
 type Files = Pick<Map<string, Uint8Array>, "get">;
 
@@ -75,7 +83,8 @@ function filesOf(includes: DescribeOptions["includes"]): { files: Files; rethrow
   };
 }
 
-async function withProgram<T>(
+/** @internal Checks a source once, for any number of translations. */
+export async function withProgram<T>(
   source: Source,
   options: DescribeOptions,
   use: (program: wasm.Checked) => T,
@@ -95,6 +104,25 @@ async function withProgram<T>(
   }
 }
 
+/** @internal */
+export function translateChecked(program: wasm.Checked, options: TranslateOptions): Translation {
+  const { kernel, localSize, localArgs = {}, imageFormats = {}, maxStorageBuffers, uneven, report } = options;
+  const sizes = localSize && toList(localSize, "localSize").map((size) => toSize(size, "a local size"));
+  for (const [name, bytes] of Object.entries(localArgs)) {
+    program.set_local_arg(name, toSize(bytes, `the size of \`${name}\``));
+  }
+  for (const [name, format] of Object.entries(imageFormats)) {
+    program.set_image_format(name, format.channelOrder, format.channelType);
+  }
+  return program.translate(
+    kernel == null ? undefined : String(kernel),
+    sizes && Float64Array.from(sizes),
+    maxStorageBuffers === undefined ? undefined : toSize(maxStorageBuffers, "maxStorageBuffers"),
+    Boolean(uneven),
+    Boolean(report),
+  );
+}
+
 /** Checks OpenCL C, and tells what its kernels take. Faults in the source are diagnostics; wrong options reject. */
 export async function describe(source: Source, options: DescribeOptions = {}): Promise<Description> {
   checkOptions(options, DESCRIBE_OPTIONS);
@@ -104,21 +132,5 @@ export async function describe(source: Source, options: DescribeOptions = {}): P
 /** Compiles OpenCL C to WGSL, with no GPU. Faults in the source are diagnostics; wrong options reject. */
 export async function translate(source: Source, options: TranslateOptions = {}): Promise<Translation> {
   checkOptions(options, [...DESCRIBE_OPTIONS, ...TRANSLATE_OPTIONS]);
-  const { kernel, localSize, localArgs = {}, imageFormats = {}, maxStorageBuffers, uneven, report } = options;
-  const sizes = localSize && toList(localSize, "localSize").map((size) => toSize(size, "a local size"));
-  return withProgram(source, options, (program) => {
-    for (const [name, bytes] of Object.entries(localArgs)) {
-      program.set_local_arg(name, toSize(bytes, `the size of \`${name}\``));
-    }
-    for (const [name, format] of Object.entries(imageFormats)) {
-      program.set_image_format(name, format.channelOrder, format.channelType);
-    }
-    return program.translate(
-      kernel == null ? undefined : String(kernel),
-      sizes && Float64Array.from(sizes),
-      maxStorageBuffers === undefined ? undefined : toSize(maxStorageBuffers, "maxStorageBuffers"),
-      Boolean(uneven),
-      Boolean(report),
-    );
-  });
+  return withProgram(source, options, (program) => translateChecked(program, options));
 }

@@ -1,12 +1,23 @@
 // `.cl` imports from the packed package in a fresh project: the example app, each bundler, and Vite's server.
 
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, describe, it } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
@@ -35,14 +46,18 @@ for (const name of ["index.html", "tsconfig.json", "vite.config.ts", "src"]) {
 }
 write({ "package.json": '{ "type": "module" }' });
 installPacked(folder);
+// Rollup has no root but this.
+process.chdir(folder);
 const locate = createRequire(join(folder, "index.js")).resolve;
-const pluginFor = async (bundler, options) => (await import(pathToFileURL(locate(`webcl-wgpu/${bundler}`)))).default(options);
+const pluginFor = async (bundler, options) =>
+  (await import(pathToFileURL(locate(`webcl-wgpu/${bundler}`)))).default(options);
 const tsc = (...args) => sh(folder, join(root, "node_modules/.bin/tsc"), ...args);
 
 const browser = await launchChromium();
 const server = await serve((path) => readFile(join(folder, path)));
 after(async () => {
   await Promise.all([browser.close(), server.close()]);
+  process.chdir(root);
   rmSync(folder, { recursive: true });
 });
 
@@ -154,7 +169,8 @@ const PROJECT = {
   "app/index.html": '<link rel="icon" href="data:,"><script type="module" src="./main.js"></script>',
 };
 const OPTIONS = { defines: { FACTOR: 10 }, includeDirs: [join(folder, "headers")] };
-const titled = (page, title) => page.waitForFunction((title) => document.title === title, title, { polling: 50 });
+const titled = (page, title) =>
+  page.waitForFunction((title) => document.title === title, title, { polling: 50 });
 
 describe("a .cl import", { timeout: 300_000 }, () => {
   const entry = join(folder, "app/main.js");
@@ -162,7 +178,14 @@ describe("a .cl import", { timeout: 300_000 }, () => {
     async vite(plugin, outDir) {
       const rolldownOptions = { input: entry, output: { entryFileNames: "main.js" } };
       const build = { outDir, rolldownOptions };
-      await vite.build({ root: folder, base: "./", configFile: false, logLevel: "silent", plugins: [plugin], build });
+      await vite.build({
+        root: folder,
+        base: "./",
+        configFile: false,
+        logLevel: "silent",
+        plugins: [plugin],
+        build,
+      });
     },
     async webpack(plugin, path) {
       const config = { mode: "production", context: folder, entry, output: { path }, performance: false };
@@ -175,7 +198,13 @@ describe("a .cl import", { timeout: 300_000 }, () => {
     },
     async esbuild(plugin, outdir) {
       const output = { outdir, bundle: true, splitting: true, format: "esm" };
-      await esbuild.build({ absWorkingDir: folder, entryPoints: [entry], plugins: [plugin], logLevel: "silent", ...output });
+      await esbuild.build({
+        absWorkingDir: folder,
+        entryPoints: [entry],
+        plugins: [plugin],
+        logLevel: "silent",
+        ...output,
+      });
     },
   };
 
@@ -184,8 +213,11 @@ describe("a .cl import", { timeout: 300_000 }, () => {
       const output = join(folder, name);
       write(PROJECT);
       await bundle(await pluginFor(name, OPTIONS), output);
-      for (const script of filesUnder(output, /\.js$/)) assert.ok(!readFileSync(script, "utf8").includes(folder), script);
-      const wasm = ["rollup", "esbuild"].includes(name) ? "/node_modules/webcl-wgpu/pkg/wasm/webcl_bg.wasm" : "";
+      for (const script of filesUnder(output, /\.js$/))
+        assert.ok(!readFileSync(script, "utf8").includes(folder), script);
+      const wasm = ["rollup", "esbuild"].includes(name)
+        ? "/node_modules/webcl-wgpu/pkg/wasm/webcl_bg.wasm"
+        : "";
       write({ [`${name}/index.html`]: `<script>WASM = "${wasm}"</script>${PROJECT["app/index.html"]}` });
 
       const { page, requests } = await open(test, `${server.origin}/${name}/`);
@@ -200,6 +232,18 @@ describe("a .cl import", { timeout: 300_000 }, () => {
     });
   }
 
+  it("names a wrong option", async () => {
+    write(PROJECT);
+    const build = async (options) =>
+      bundlers.vite(await pluginFor("vite", { ...OPTIONS, ...options }), join(folder, "wrong"));
+    await assert.rejects(build({ define: {} }), /no option "define"/);
+    await assert.rejects(build({ buildOptions: "-fast" }), /unknown build option `-fast`/);
+    await assert.rejects(
+      build({ kernels: { sum: { localArgs: { out: 4 } } } }),
+      /no __local argument called `out`/,
+    );
+  });
+
   it("has declarations for every kind of name and parameter", () => {
     write({
       "app/use.ts": `import { delete as remove, sum, then_ } from "./sum.cl";
@@ -208,7 +252,19 @@ describe("a .cl import", { timeout: 300_000 }, () => {
         // @ts-expect-error: the array is of another type
         await sum(1, { out: new Float32Array(1), in: [1] });`,
     });
-    assert.equal(tsc("--ignoreConfig", "--strict", "--noEmit", "--module", "preserve", "--target", "es2022", "app/use.ts"), "");
+    assert.equal(
+      tsc(
+        "--ignoreConfig",
+        "--strict",
+        "--noEmit",
+        "--module",
+        "preserve",
+        "--target",
+        "es2022",
+        "app/use.ts",
+      ),
+      "",
+    );
   });
 
   it("is the same with a BOM and CRLF, and leaves unchanged declarations alone", async () => {
@@ -217,26 +273,36 @@ describe("a .cl import", { timeout: 300_000 }, () => {
       await bundlers.vite(await pluginFor("vite", OPTIONS), join(folder, "saved"));
       return [read("saved/main.js"), statSync(join(folder, "app/sum.cl.d.ts")).mtimeMs];
     };
-    assert.deepEqual(await build((text) => `\ufeff${text.replaceAll("\n", "\r\n")}`), await build((text) => text));
+    assert.deepEqual(
+      await build((text) => `\ufeff${text.replaceAll("\n", "\r\n")}`),
+      await build((text) => text),
+    );
   });
 
   it("shows errors in Vite's overlay, and follows edits of the file and its includes", async (test) => {
     write({ ...PROJECT, "headers/offset.h": "\n#error too soon" });
     const plugins = [await pluginFor("vite", OPTIONS)];
-    const settings = { root: folder, configFile: false, logLevel: "silent", server: { host: "127.0.0.1", port: 0 } };
+    const settings = {
+      root: folder,
+      configFile: false,
+      logLevel: "silent",
+      server: { host: "127.0.0.1", port: 0 },
+    };
     const development = await (await vite.createServer({ ...settings, plugins })).listen();
     test.after(() => development.close());
     const { page } = await open(test, `${development.resolvedUrls.local[0]}app/`);
     const overlay = page.locator("vite-error-overlay .window");
+    // Vite's watcher drops a change that comes within 50 ms of the last.
+    const edit = (files) => setTimeout(200).then(() => write(files));
 
     assert.match(await overlay.innerText(), /too soon.*headers\/offset.h:2:/s);
-    write({ "headers/offset.h": "#define OFFSET 3" });
+    await edit({ "headers/offset.h": "#define OFFSET 3" });
     await titled(page, "43");
-    write({ "app/sum.cl": SUM.replace("+ OFFSET", "+ missing") });
+    await edit({ "app/sum.cl": SUM.replace("+ OFFSET", "+ missing") });
     assert.match(await overlay.innerText(), /missing.*app\/sum.cl:2:80/s);
-    write({ "app/sum.cl": SUM.replace("+ OFFSET", "- OFFSET") });
+    await edit({ "app/sum.cl": SUM.replace("+ OFFSET", "- OFFSET") });
     await titled(page, "37");
-    write({ "headers/offset.h": "#define OFFSET 5" });
+    await edit({ "headers/offset.h": "#define OFFSET 5" });
     await titled(page, "35");
     assert.equal(await page.evaluate(() => globalThis.aliased()), 345);
   });
@@ -246,7 +312,7 @@ it("the package holds the manual, with every page and picture that it links to",
   const installed = dirname(locate("webcl-wgpu/package.json"));
   const pages = [join(installed, "README.md")];
   for (const page of pages) {
-    for (const [, link] of readFileSync(page, "utf8").matchAll(/(?:\]\(|src=")([\w./-]+)[#)"]/g)) {
+    for (const [, link] of readFileSync(page, "utf8").matchAll(/(?:\]\(|<img src=")([\w./-]+)[#)"]/g)) {
       const target = join(dirname(page), link);
       // The other pages also point into the repository's source.
       if (page !== pages[0] && !/\.(md|png|svg)$/.test(link)) continue;

@@ -39,6 +39,12 @@ const SOURCE = `
     int2 at = (int2)(get_global_id(0), get_global_id(1));
     write_imagef(dst, at, read_imagef(src, sampler, at + (int2)(1, 0)));
   }
+  kernel void spread(read_only image1d_array_t rows, write_only image1d_t line, write_only image3d_t volume) {
+    int x = get_global_id(0), z = get_global_id(1);
+    int4 pixel = read_imagei(rows, (int2)(x, z));
+    if (z == 1) write_imagei(line, x, pixel);
+    write_imagei(volume, (int4)(x, 0, z, 0), pixel);
+  }
   kernel void then(global int *out) { *out = 7; }`;
 
 const item = (id) => ({
@@ -157,9 +163,9 @@ for (const [name, hasGpu, open] of [
     it("fail rather than read an array that a failed call did not fill", async () => {
       const x = Float32Array.of(1, 1, 1);
       const calls = [kernels.scale({ global: 3, local: 2 }, x, 2), kernels.scale(3, x, 3)];
-      const [first, second] = await Promise.allSettled(calls);
-      assert.equal(first.reason.name, "INVALID_WORK_GROUP_SIZE");
-      assert.equal(x[0], second.status === "rejected" ? 1 : 3);
+      await Promise.all(calls.map((call) => assert.rejects(call, { name: "INVALID_WORK_GROUP_SIZE" })));
+      await kernels.scale(3, x, 5);
+      assert.deepEqual([...x], [5, 5, 5]);
     });
 
     it("take pixels and a sampler's options", async () => {
@@ -170,6 +176,15 @@ for (const [name, hasGpu, open] of [
       const data = new Float32Array(2);
       await kernels.shift(2, { ...grey, data: Float32Array.of(7, 9) }, { ...grey, data }, {});
       assert.deepEqual([...data], [9, 9]);
+    });
+
+    it("take images of the other types", async () => {
+      const format = { channelOrder: WebCL.R, channelType: WebCL.SIGNED_INT32 };
+      const rows = { ...format, width: 2, depth: 2, data: Int32Array.of(1, 2, 3, 4) };
+      const line = { ...format, width: 2, data: new Int32Array(2) };
+      const volume = { ...format, width: 2, height: 1, depth: 2, data: new Int32Array(4) };
+      await kernels.spread([2, 2], { rows, line, volume });
+      assert.deepEqual([...line.data, ...volume.data], [3, 4, 1, 2, 3, 4]);
     });
 
     it("call the kernel `then` by another name", async () => {
@@ -214,7 +229,11 @@ for (const [name, hasGpu, open] of [
 
     if (!hasGpu) {
       it("say how to come by a device for a GPUBuffer", () => {
-        throwsWebCL("INVALID_ARG_VALUE", () => kernels.scale(1, app.buffer(new Int32Array(1)), 1), /`x`.*\{ device \}/);
+        throwsWebCL(
+          "INVALID_ARG_VALUE",
+          () => kernels.scale(1, app.buffer(new Int32Array(1)), 1),
+          /`x`.*\{ device \}/,
+        );
       });
       return;
     }
@@ -283,7 +302,7 @@ describe("webcl.compile", () => {
     await Promise.all(calls);
     assert.equal(x[0], 8);
     webcl.releaseAll();
-    assert.deepEqual(Object.keys(await webcl.compile("kernel void constructor() {}")), ["constructor"]);
+    assert.deepEqual(Object.keys(await webcl.compile("kernel void constructor(int n) {}")), ["constructor"]);
   });
 });
 
@@ -320,7 +339,10 @@ describe("struct layouts", async () => {
     const bitsOf = (values) => new Uint16Array(pack(h, values).buffer);
     assert.deepEqual(bitsOf(numbers), all);
     const ties = range(0x7c00).map((i) => (numbers[i] + Math.min(numbers[i + 1], 65536)) / 2);
-    assert.deepEqual(bitsOf(ties), Uint16Array.from(ties, (_, i) => i + (i % 2)));
+    assert.deepEqual(
+      bitsOf(ties),
+      Uint16Array.from(ties, (_, i) => i + (i % 2)),
+    );
     assert.deepEqual([...bitsOf([-0, Number.NaN, -1e9])], [0x8000, 0x7e00, 0xfc00]);
   });
 

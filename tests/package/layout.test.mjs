@@ -141,7 +141,8 @@ describe("plain WebGPU, by the layout alone", () => {
   });
 
   it("makes the last group smaller, with `uneven`", async () => {
-    const source = "kernel void k(global uint *out) { out[get_global_id(0)] = get_global_size(0) * 10 + get_local_size(0); }";
+    const source =
+      "kernel void k(global uint *out) { out[get_global_id(0)] = get_global_size(0) * 10 + get_local_size(0); }";
     const out = buffer(new Uint32Array(8));
     const { version } = await run(source, { localSize: [4], uneven: true }, [out], [6]);
     assert.deepEqual([version, await read(out)], [2, [64, 64, 64, 64, 62, 62, 0, 0]]);

@@ -113,7 +113,11 @@ test("asks a function for included files, and passes on what it throws", async (
 test("lists the printf formats", async () => {
   const source = 'kernel void k(global char *name, float2 v) { printf("%s %s %v2f\\n", "at", name, v); }';
   const [{ layout }] = (await translate(source)).kernels;
-  const operands = [{ kind: "text", text: "at" }, { kind: "string" }, { kind: "number", scalar: "float", lanes: 2 }];
+  const operands = [
+    { kind: "text", text: "at" },
+    { kind: "string" },
+    { kind: "number", scalar: "float", lanes: 2 },
+  ];
   assert.deepEqual(layout.formats, [{ text: "%s %s %v2f\n", operands }]);
 });
 

@@ -118,7 +118,8 @@ function convertImage(arg: ArgInfo, value: unknown): Converted {
     return value;
   }
   const pixels = value as Pixels | null;
-  if (!ArrayBuffer.isView(pixels?.data)) refuse(arg, `an ImageData, a texture or an image, not ${show(value)}`);
+  if (!ArrayBuffer.isView(pixels?.data))
+    refuse(arg, `an ImageData, a texture or an image, not ${show(value)}`);
   return new HostArray(arg, toBytes(pixels.data), shapeOfPixels(arg, pixels));
 }
 
@@ -138,7 +139,9 @@ function convert(arg: ArgInfo, value: unknown, objects: DeviceObjects): Converte
     case "image":
       return convertImage(arg, value);
     case "sampler":
-      return isRecord(value) ? samplerFlags(arg, value) : refuse(arg, `a sampler's options, not ${show(value)}`);
+      return isRecord(value)
+        ? samplerFlags(arg, value)
+        : refuse(arg, `a sampler's options, not ${show(value)}`);
     case "local":
       if (Number.isSafeInteger(value) && (value as number) > 0) return value as number;
       return refuse(arg, `a positive size in bytes, not ${show(value)}`);
@@ -147,12 +150,17 @@ function convert(arg: ArgInfo, value: unknown, objects: DeviceObjects): Converte
 
 /** Lists an array, or gives the listed one that is identical. Copies of arrays that overlap would not share writes. */
 function include(arrays: HostArray[], array: HostArray): HostArray {
-  const met = arrays.filter(({ space, start, end }) => space === array.space && start < array.end && array.start < end);
+  const met = arrays.filter(
+    ({ space, start, end }) => space === array.space && start < array.end && array.start < end,
+  );
   const same = met.find((other) => other.isSame(array));
   const isWritten = array.isOutput || same?.isOutput;
   const rival = met.find((other) => other !== same && (isWritten || other.isOutput));
   if (rival) {
-    refuse(array.arg, `the same view as \`${rival.arg.name}\` or a separate one, since the kernel may write there`);
+    refuse(
+      array.arg,
+      `the same view as \`${rival.arg.name}\` or a separate one, since the kernel may write there`,
+    );
   }
   if (!same) arrays.push(array);
   else same.isOutput ||= array.isOutput;

@@ -1,22 +1,26 @@
 // A kernel as a JavaScript function.
 
-import type { WebGPU } from "../browser/ambient.js";
+import type { Ambient } from "../browser/ambient.js";
 import { type Signature, toCall } from "./arguments.js";
 import type { Pixels } from "./images.js";
 import type { Range } from "./range.js";
 import { type Launcher, type Sequence, whenPrepared } from "./sequence.js";
 import type { Parameter } from "./structs.js";
 
+/** A program with no types for WebGPU has only these members to tell its objects by. */
+type DeviceBuffer = Ambient<"GPUBuffer", { mapAsync: unknown }>;
+type DeviceTexture = Ambient<"GPUTexture", { createView: unknown }>;
+
 /** Bytes that are passed as they are. */
 export type Bytes = ArrayBuffer | DataView;
 
 /** What a global or constant pointer takes. */
-export type Pointer<View, Element> = View | Element[] | Bytes | WebGPU<"GPUBuffer"> | null;
+export type Pointer<View, Element> = View | Element[] | Bytes | DeviceBuffer | null;
 
 /** What a pointer to `const` takes. */
 export type ConstPointer<View, Element> = Pointer<View, Element> | readonly Element[];
 
-export type Image = Pixels | WebGPU<"GPUTexture">;
+export type Image = Pixels | DeviceTexture;
 
 /** `List` has the types of the arguments by position, and `Named` by name. */
 export interface Kernel<

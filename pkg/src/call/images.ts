@@ -45,16 +45,26 @@ function shapeOf(arg: ArgInfo, pixels: Omit<Pixels, "data">): ImageShape {
   if (!isWhole || (height > 1 && !hasRows) || (depth > 1 && !hasSlices)) {
     refuse(arg, `a ${type} image, not one of ${sides.join(" × ")} pixels`);
   }
-  const pixelBytes = (CHANNELS[channelOrder - FIRST_ORDER] ?? 0) * (CHANNEL_BYTES[channelType - FIRST_TYPE] ?? 0);
+  const pixelBytes =
+    (CHANNELS[channelOrder - FIRST_ORDER] ?? 0) * (CHANNEL_BYTES[channelType - FIRST_TYPE] ?? 0);
   if (!pixelBytes) refuse(arg, "the constants of a supported `channelOrder` and `channelType`");
-  return { type, width, height, depth, channelOrder, channelType, bytes: width * height * depth * pixelBytes };
+  return {
+    type,
+    width,
+    height,
+    depth,
+    channelOrder,
+    channelType,
+    bytes: width * height * depth * pixelBytes,
+  };
 }
 
 /** @internal */
 export function shapeOfPixels(arg: ArgInfo, pixels: Pixels): ImageShape {
   const shape = shapeOf(arg, pixels);
   const { byteLength } = pixels.data;
-  if (byteLength !== shape.bytes) refuse(arg, `${shape.bytes} bytes for pixels of that size and format, not ${byteLength}`);
+  if (byteLength !== shape.bytes)
+    refuse(arg, `${shape.bytes} bytes for pixels of that size and format, not ${byteLength}`);
   return shape;
 }
 
@@ -68,7 +78,8 @@ export function shapeOfTexture(arg: ArgInfo, texture: GPUTexture): ImageShape {
   const format = formatOf(texture);
   if (!format) refuse(arg, `a texture of a format that OpenCL has, not of ${texture.format}`);
   if (texture.sampleCount !== 1) refuse(arg, "no multisampled texture");
-  if (arg.accessQualifier !== "write_only" && !canCopyFrom(texture)) refuse(arg, "a texture with the usage COPY_SRC");
+  if (arg.accessQualifier !== "write_only" && !canCopyFrom(texture))
+    refuse(arg, "a texture with the usage COPY_SRC");
   if (isOutput(arg) && !(texture.usage & TEXTURE_COPY_DST)) refuse(arg, "a texture with the usage COPY_DST");
   const { width, height, depthOrArrayLayers: depth } = texture;
   return shapeOf(arg, { ...format, width, height, depth });

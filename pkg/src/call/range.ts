@@ -41,8 +41,10 @@ export function toGrid(range: Range): Grid {
   const grid: Grid = { global: sizesOf(parts.global, what, "INVALID_GLOBAL_WORK_SIZE") };
   checkOptions(parts, ["global", "local", "offset"]);
   const { length } = grid.global;
-  if (parts.local != null) grid.local = sizesOf(parts.local, "the local size", "INVALID_WORK_GROUP_SIZE", length);
-  if (parts.offset != null) grid.offset = sizesOf(parts.offset, "the offset", "INVALID_GLOBAL_OFFSET", length);
+  if (parts.local != null)
+    grid.local = sizesOf(parts.local, "the local size", "INVALID_WORK_GROUP_SIZE", length);
+  if (parts.offset != null)
+    grid.offset = sizesOf(parts.offset, "the offset", "INVALID_GLOBAL_OFFSET", length);
   if (grid.offset?.some((offset, axis) => offset + (grid.global[axis] ?? 0) >= 2 ** 32)) {
     fail("INVALID_GLOBAL_OFFSET", "the offset plus the global size exceeds 2^32 - 1");
   }

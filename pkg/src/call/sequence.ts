@@ -42,10 +42,9 @@ export class Sequence {
     const { arrays } = call;
     let done: Promise<void>;
     try {
-      const waits = this.#backlog || arrays.some((array) => fillersOf(array).length > 0) || launcher.prepare?.(call)?.catch(ignore);
-      done = waits ? this.#defer(launcher, call) : launcher.launch(call);
+      done = this.#mustWait(launcher, call) ? this.#defer(launcher, call) : launcher.launch(call);
     } catch (error) {
-      return Promise.reject(error);
+      done = Promise.reject(error);
     }
     if (arrays.length === 0) return done;
     for (const array of arrays) if (array.isOutput) expectFill(array, done);
@@ -57,6 +56,12 @@ export class Sequence {
   afterAll(action: () => void): void {
     if (this.#backlog) this.#backlog.then(action);
     else action();
+  }
+
+  /** A preparation that fails here is asked for again in the call's turn, which reports it. */
+  #mustWait(launcher: Launcher, call: Call): boolean {
+    if (this.#backlog || call.arrays.some((array) => fillersOf(array).length > 0)) return true;
+    return launcher.prepare?.(call)?.catch(ignore) !== undefined;
   }
 
   #defer(launcher: Launcher, call: Call): Promise<void> {

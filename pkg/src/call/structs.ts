@@ -72,7 +72,10 @@ function store(view: DataView, at: number, declared: TypeLayout, value: unknown)
   const isComplete = keys.length === members.length && members.every(({ name }) => name in value);
   const unknown = isComplete ? undefined : keys.find((key) => !members.some(({ name }) => name === key));
   if (unknown !== undefined) {
-    return { path: "", wanted: `no member \`${unknown}\`; it has ${members.map(({ name }) => name).join(", ")}` };
+    return {
+      path: "",
+      wanted: `no member \`${unknown}\`; it has ${members.map(({ name }) => name).join(", ")}`,
+    };
   }
   for (const member of members) {
     const fault = store(view, at + member.offset, member.type, value[member.name]);
@@ -133,9 +136,13 @@ export function countElements(arg: ArgInfo, size: number, bytes: number): number
 }
 
 /** Gives the elements that some bytes hold. Vectors become arrays, and 64-bit integers BigInt. */
-export function unpack<Element>(parameter: Parameter<Element>, data: ArrayBufferView | ArrayBuffer): Element[] {
+export function unpack<Element>(
+  parameter: Parameter<Element>,
+  data: ArrayBufferView | ArrayBuffer,
+): Element[] {
   const { type, size } = elementOf(parameter);
-  const bytes = classOf(data) === "ArrayBuffer" ? new Uint8Array(data as ArrayBuffer) : toBytes(data as ArrayBufferView);
+  const bytes =
+    classOf(data) === "ArrayBuffer" ? new Uint8Array(data as ArrayBuffer) : toBytes(data as ArrayBufferView);
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const length = countElements(parameter, size, bytes.length);
   return Array.from({ length }, (_, index) => load(view, index * size, type) as Element);

@@ -33,8 +33,12 @@ export class FullPackage {
     const kernel = (await building).find((built) => nameOf(built) === definition.name);
     // The CPU device has more extensions, and a program may test their macros.
     if (!kernel || JSON.stringify(kernel.args) !== JSON.stringify(definition.args)) {
-      fail("INVALID_KERNEL_DEFINITION", `\`${definition.name}\` has another signature on this device than in the bundle`);
+      fail(
+        "INVALID_KERNEL_DEFINITION",
+        `\`${definition.name}\` has another signature on this device than in the bundle`,
+      );
     }
-    if (!this.launchers.has(definition)) this.launchers.set(definition, new QueueLauncher(this.#queue, kernel));
+    if (!this.launchers.has(definition))
+      this.launchers.set(definition, new QueueLauncher(this.#queue, kernel));
   }
 }

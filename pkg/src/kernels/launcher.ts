@@ -62,7 +62,9 @@ export class ImportedLauncher implements Launcher {
     const { writers } = session;
     const done = Promise.all([launched, ...objects.map((object) => writers.get(object))]).then(() => {});
     const { args } = this.#kernel;
-    const written = objects.filter((object) => call.values.some((value, index) => value === object && isOutput(args[index] as ArgInfo)));
+    const written = objects.filter((object) =>
+      call.values.some((value, index) => value === object && isOutput(args[index] as ArgInfo)),
+    );
     for (const object of written) writers.set(object, done);
     return done.finally(() => {
       for (const object of written) if (writers.get(object) === done) writers.delete(object);
@@ -71,7 +73,7 @@ export class ImportedLauncher implements Launcher {
 
   async warmUp(call: Call): Promise<void> {
     const session = this.#currentSession();
-    if (!this.#plan(session, call)) return session.full?.launchers.get(this.#kernel)?.warmUp(call);
+    if (!this.#plan(session, call)) return this.#fullLauncher(session).warmUp(call);
     const device = session.device as GPUDevice;
     let compiled: Promise<void> | undefined;
     const checked = withErrorScopes(device, () => {
@@ -87,7 +89,8 @@ export class ImportedLauncher implements Launcher {
   }
 
   #pipelineOn(device: GPUDevice): Pipeline {
-    if (this.#pipeline?.device !== device) this.#pipeline = new Pipeline(device, this.#shader as ShaderDefinition);
+    if (this.#pipeline?.device !== device)
+      this.#pipeline = new Pipeline(device, this.#shader as ShaderDefinition);
     return this.#pipeline;
   }
 
@@ -96,11 +99,16 @@ export class ImportedLauncher implements Launcher {
     await session.full?.build(this.#program, this.#kernel);
   }
 
+  /** The kernel must have been built. */
+  #fullLauncher({ full }: Session): Launcher {
+    return full?.launchers.get(this.#kernel) as Launcher;
+  }
+
   async #launchFully(session: Session, call: Call): Promise<void> {
     const count = Number(call.values.some(isAppObject));
     session.fullCalls += count;
     try {
-      await (session.full?.launchers.get(this.#kernel) as Launcher).launch(call);
+      await this.#fullLauncher(session).launch(call);
     } finally {
       session.fullCalls -= count;
     }
@@ -114,7 +122,9 @@ export class ImportedLauncher implements Launcher {
 
     const dispatch = new Dispatch(device);
     try {
-      const checked = withErrorScopes(device, () => dispatch.submit(this.#pipelineOn(device), this.#kernel, call, plan));
+      const checked = withErrorScopes(device, () =>
+        dispatch.submit(this.#pipelineOn(device), this.#kernel, call, plan),
+      );
       const ended = Promise.allSettled([checked, dispatch.completion()]);
       const outcomes = await (session.prompt?.(ended) ?? ended);
       if (session.loss !== undefined) fail("DEVICE_NOT_AVAILABLE", `the device was lost: ${session.loss}`);

@@ -19,16 +19,24 @@ export class Pipeline {
     this.device = device;
     this.bindings = layout.bindings;
     this.groupLayout = device.createBindGroupLayout({
-      entries: layout.bindings.map(({ binding, type }) => ({ binding, visibility: COMPUTE_STAGE, buffer: { type } })),
+      entries: layout.bindings.map(({ binding, type }) => ({
+        binding,
+        visibility: COMPUTE_STAGE,
+        buffer: { type },
+      })),
     });
     this.#descriptor = {
       layout: device.createPipelineLayout({ bindGroupLayouts: [this.groupLayout] }),
       compute: { module: device.createShaderModule({ code: wgsl }), entryPoint: layout.entryPoint },
     };
     this.buffers = layout.bindings.map((binding) => {
-      if (binding.content === "inputs") return device.createBuffer({ size: binding.size, usage: UNIFORM | COPY_DST });
+      if (binding.content === "inputs")
+        return device.createBuffer({ size: binding.size, usage: UNIFORM | COPY_DST });
       if (binding.content !== "tables") return undefined;
-      const tables = device.createBuffer({ size: padded(4 * binding.words.length), usage: STORAGE | COPY_DST });
+      const tables = device.createBuffer({
+        size: padded(4 * binding.words.length),
+        usage: STORAGE | COPY_DST,
+      });
       device.queue.writeBuffer(tables, 0, Uint32Array.from(binding.words));
       return tables;
     });

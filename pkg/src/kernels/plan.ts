@@ -67,7 +67,8 @@ function listMemories({ args }: Signature, shader: ShaderDefinition, { values }:
     }
     const [, format] = Object.entries(shader.imageFormats ?? {}).find(([name]) => name === arg.name) ?? [];
     const { channelOrder, channelType } = memory.image ?? {};
-    if (format && (format.channelOrder !== channelOrder || format.channelType !== channelType)) return undefined;
+    if (format && (format.channelOrder !== channelOrder || format.channelType !== channelType))
+      return undefined;
     memories[index] = memory;
   }
   return shader.layout.localArgs.every(({ arg, bytes }) => values[arg] === bytes) ? memories : undefined;

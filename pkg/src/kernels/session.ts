@@ -52,7 +52,9 @@ export class Session {
 
   async #request(): Promise<GPUDevice | null> {
     const { gpu = globalThis.navigator?.gpu } = this.configuration;
-    const adapter = await (gpu as GPU | null | undefined)?.requestAdapter({ powerPreference: "high-performance" });
+    const adapter = await (gpu as GPU | null | undefined)?.requestAdapter({
+      powerPreference: "high-performance",
+    });
     return adapter ? adapter.requestDevice(deviceDescriptor(adapter)) : null;
   }
 

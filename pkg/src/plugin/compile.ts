@@ -2,12 +2,13 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { relative, resolve, sep } from "node:path";
+import type { Checked } from "../../wasm/webcl.js";
 import { init } from "../init.js";
 import type { KernelDefinition, ProgramDefinition, ShaderDefinition } from "../kernels/definition.js";
-import { describe, translate } from "../translate.js";
-import type { DescribedKernel, Diagnostic, TranslatedKernel } from "../types.js";
+import { translateChecked, withProgram } from "../translate.js";
+import type { DescribedKernel, Description, Diagnostic } from "../types.js";
 import { joinBuildOptions, quoteOption } from "../webcl/source.js";
-import type { PluginOptions } from "./options.js";
+import type { KernelOptions, PluginOptions } from "./options.js";
 
 /** A kernel that ignores its groups gets these local sizes, by its number of dimensions. */
 const FREE_LOCAL_SIZES = [[256], [16, 16], [8, 8, 4]];
@@ -54,16 +55,52 @@ function readPlainFile(path: string): string | undefined {
   return normalize(readFileSync(path, "utf8"));
 }
 
-function shaderOf({ wgsl, layout }: TranslatedKernel, rest: Omit<ShaderDefinition, "wgsl" | "layout">) {
-  return layout.bindings.some(({ content }) => FULL_CONTENTS.includes(content)) ? undefined : { wgsl, layout, ...rest };
+/** Gives no shader if the kernel has an error, or only the full package can run it. */
+function precompile(
+  checked: Checked,
+  kernel: DescribedKernel,
+  options: KernelOptions,
+): [ShaderDefinition | undefined, Diagnostic[]] {
+  const { name, dimensions, usesGroups, requiredLocalSize } = kernel;
+  const ignoresGroups = !usesGroups && !requiredLocalSize;
+  const usualSize = (ignoresGroups ? FREE_LOCAL_SIZES : USUAL_LOCAL_SIZES)[dimensions - 1];
+  const localSize = options.localSize ?? requiredLocalSize ?? usualSize;
+  const { kernels, diagnostics } = translateChecked(checked, {
+    ...options,
+    kernel: name,
+    localSize,
+    uneven: ignoresGroups,
+  });
+  const [translated] = kernels;
+  if (!translated || translated.layout.bindings.some(({ content }) => FULL_CONTENTS.includes(content))) {
+    return [undefined, diagnostics];
+  }
+  const { wgsl, layout } = translated;
+  return [{ wgsl, layout, ignoresGroups, imageFormats: options.imageFormats }, diagnostics];
 }
 
-function argsOf({ args }: DescribedKernel): KernelDefinition["args"] {
-  return args.map(({ members, imageType, pixelType, ...info }) => info);
+function defineKernels(checked: Checked, options: PluginOptions): Pick<Compiled, "kernels" | "diagnostics"> {
+  const description: Description = checked.describe();
+  const kernelOptions = new Map(Object.entries(options.kernels ?? {}));
+  // Each translation repeats the warnings so far.
+  const diagnostics = new Map(description.diagnostics.map((found) => [found.rendered, found]));
+  const kernels = description.kernels.map((kernel) => {
+    const own = kernelOptions.get(kernel.name) ?? {};
+    const [shader, reports = []] = own.precompile === false ? [] : precompile(checked, kernel, own);
+    for (const found of reports) diagnostics.set(found.rendered, found);
+    const args = kernel.args.map(({ members, imageType, pixelType, ...info }) => info);
+    return { name: kernel.name, args, shader };
+  });
+  return { kernels, diagnostics: [...diagnostics.values()] };
 }
 
 /** @internal */
-export async function compileFile(root: string, path: string, text: string, options: PluginOptions): Promise<Compiled> {
+export async function compileFile(
+  root: string,
+  path: string,
+  text: string,
+  options: PluginOptions,
+): Promise<Compiled> {
   const folders = (options.includeDirs ?? []).map((folder) => quoteOption("-I", relativePath(root, folder)));
   const buildOptions = [...folders, joinBuildOptions(options)].join(" ").trim();
   const source = normalize(text);
@@ -75,31 +112,11 @@ export async function compileFile(root: string, path: string, text: string, opti
   };
   extensions ??= findExtensions();
   const settings = { fileName, buildOptions, includes, extensions: await extensions };
-
-  const description = await describe(source, settings);
-  const diagnostics = new Map(description.diagnostics.map((found) => [found.rendered, found]));
-  const kernels: KernelDefinition[] = [];
-  for (const described of description.kernels) {
-    const { name, dimensions, usesGroups, requiredLocalSize } = described;
-    const kernel: KernelDefinition = { name, args: argsOf(described) };
-    kernels.push(kernel);
-    const [, own = {}] = Object.entries(options.kernels ?? {}).find(([key]) => key === name) ?? [];
-    const { precompile = true, ...selection } = own;
-    if (!precompile) continue;
-    const ignoresGroups = !usesGroups && !requiredLocalSize;
-    const usualSize = (ignoresGroups ? FREE_LOCAL_SIZES : USUAL_LOCAL_SIZES)[dimensions - 1];
-    const localSize = selection.localSize ?? requiredLocalSize ?? usualSize;
-    const translation = await translate(source, { ...selection, ...settings, kernel: name, localSize, uneven: ignoresGroups });
-    for (const found of translation.diagnostics) diagnostics.set(found.rendered, found);
-    const [translated] = translation.kernels;
-    kernel.shader = translated && shaderOf(translated, { ignoresGroups, imageFormats: selection.imageFormats });
-  }
-
+  const defined = await withProgram(source, settings, (checked) => defineKernels(checked, options));
   const found = [...files].filter((file): file is [string, string] => file[1] !== undefined);
   return {
     program: { source, fileName, includes: Object.fromEntries(found), buildOptions },
-    kernels,
-    diagnostics: [...diagnostics.values()],
+    ...defined,
     dependencies: [...files.keys()].map((name) => resolve(root, name)),
   };
 }

@@ -1,5 +1,6 @@
 // The TypeScript declarations of a `.cl` file's kernels.
 
+import { Script } from "node:vm";
 import { exportedName } from "../call/function.js";
 import type { KernelDefinition } from "../kernels/definition.js";
 import type { ArgInfo, ScalarName, TypeLayout } from "../types.js";
@@ -25,7 +26,9 @@ function typeOf(type: TypeLayout): string {
 /** Not every program's libraries have `Float16Array`. */
 function viewsOf(scalar: ScalarName | undefined): string {
   if (!scalar) return "ArrayBufferView";
-  return pointerArrays(scalar).filter((name) => name !== "Float16Array").join(" | ");
+  return pointerArrays(scalar)
+    .filter((name) => name !== "Float16Array")
+    .join(" | ");
 }
 
 /** The names that the source gives its structs, each with its type. */
@@ -59,13 +62,24 @@ function argumentOf(arg: ArgInfo, element: string): string {
   }
 }
 
+/** An element of a tuple cannot be named by a reserved word, such as `in`. The engine knows which those are. */
+function labelOf(name: string): string {
+  try {
+    new Script(`"use strict"; async (${name}) => {};`);
+    return name;
+  } catch {
+    return `${name}_`;
+  }
+}
+
 function declareKernel({ name, args }: KernelDefinition, exported: string, structs: Structs): string {
   const block = (open: string, lines: string[], close: string) =>
     [`  ${open}`, ...lines.map((line) => `    ${line},`), `  ${close}`].join("\n");
-  const taken = args.map((arg) => `${arg.name}: ${argumentOf(arg, elementOf(arg, structs))}`);
+  const taken = (nameOf: (name: string) => string) =>
+    args.map((arg) => `${nameOf(arg.name)}: ${argumentOf(arg, elementOf(arg, structs))}`);
   const parameters = args.map((arg) => `${arg.name}: cl.Parameter<${elementOf(arg, structs)}>`);
-  const byName = args.length > 0 ? block("{", taken, "}") : "  { [name: string]: never }";
-  const types = [block("[", taken, "]"), byName, block("{", parameters, "}")];
+  const byName = args.length > 0 ? block("{", taken(String), "}") : "  { [name: string]: never }";
+  const types = [block("[", taken(labelOf), "]"), byName, block("{", parameters, "}")];
   return `declare const $${name}: cl.Kernel<\n${types.join(",\n")}\n>;\nexport { $${name} as ${exported} };\n`;
 }
 
@@ -74,7 +88,9 @@ export function writeDeclarations(kernels: KernelDefinition[]): string {
   const structs: Structs = new Map();
   // A struct's tag may also be the name of a kernel, and is then not exported.
   for (const { name } of kernels) structs.set(name, "");
-  const declared = kernels.map((kernel) => declareKernel(kernel, exportedName(kernel.name, kernels), structs));
+  const declared = kernels.map((kernel) =>
+    declareKernel(kernel, exportedName(kernel.name, kernels), structs),
+  );
   const aliases = [...structs].flatMap(([name, type]) => (type ? `export type ${name} = ${type};\n` : []));
   return [HEADER, ...aliases, ...declared].join("\n");
 }

@@ -28,6 +28,11 @@ function toError(root: string, first: Diagnostic, all: Diagnostic[]): Error {
   return Object.assign(error, { id: file, loc, stack: "", hideStack: true });
 }
 
+/** Bundlers add to an error's message, which a `WebCLException` does not allow. */
+function rethrow(cause: Error): never {
+  throw new Error(cause.message, { cause });
+}
+
 /** An untouched file wakes no watcher. Git may have given the old one other line ends. */
 async function writeIfChanged(path: string, text: string): Promise<void> {
   const old = await readFile(path, "utf8").catch(() => undefined);
@@ -46,8 +51,8 @@ export const plugin = createUnplugin<PluginOptions | undefined, false>((options 
     transform: {
       filter: { id: /\.cl$/ },
       async handler(text, id) {
-        const compiled = await compileFile(root, id, text, options);
-        dependencies.set(id, compiled.dependencies);
+        const compiled = await compileFile(root, id, text, options).catch(rethrow);
+        dependencies.set(id, [resolve(id), ...compiled.dependencies]);
         for (const path of compiled.dependencies.filter(existsSync)) this.addWatchFile(path);
         const errors = compiled.diagnostics.filter(({ severity }) => severity === "error");
         if (errors[0]) throw toError(root, errors[0], errors);
@@ -69,6 +74,10 @@ export const plugin = createUnplugin<PluginOptions | undefined, false>((options 
       hotUpdate({ file, modules }) {
         const ids = [...dependencies].flatMap(([id, paths]) => (paths.includes(resolve(file)) ? id : []));
         const dependents = ids.flatMap((id) => this.environment.moduleGraph.getModuleById(id) ?? []);
+        // Vite sends no update for a module that has never compiled, and the page would keep its error.
+        if (dependents.some(({ isSelfAccepting }) => isSelfAccepting === undefined)) {
+          this.environment.hot.send({ type: "full-reload" });
+        }
         return dependents.length > 0 ? [...new Set([...modules, ...dependents])] : undefined;
       },
     },

@@ -1,5 +1,7 @@
 // A program as an object of functions.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import { createFunction, exportedName, type Kernel } from "../call/function.js";
 import { Sequence } from "../call/sequence.js";
 import { CL } from "./constants.js";

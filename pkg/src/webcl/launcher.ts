@@ -83,12 +83,17 @@ export class QueueLauncher implements Launcher {
       if (value === null) handle.set_null(index);
       else if (value instanceof Uint8Array) handle.set_value(index, value);
       else if (value instanceof WebCLSampler) handle.set_sampler(index, value.live().handle);
-      else if (value instanceof Resource) handle.set_memory(index, (value as WebCLMemoryObject).live().handle);
+      else if (value instanceof Resource)
+        handle.set_memory(index, (value as WebCLMemoryObject).live().handle);
       else if (kind === "value") handle.set_word(index, value as number);
       else if (kind === "local") handle.set_local(index, value as number);
       else if (typeof value === "number") {
         const filter = value & 0x20 ? CL.FILTER_LINEAR : CL.FILTER_NEAREST;
-        const sampler = context.createSampler(Boolean(value & 1), ADDRESS_NONE + ((value & 0xe) >> 1), filter);
+        const sampler = context.createSampler(
+          Boolean(value & 1),
+          ADDRESS_NONE + ((value & 0xe) >> 1),
+          filter,
+        );
         handle.set_sampler(index, sampler.handle);
         sampler.release();
       } else if (isGPUBuffer(value)) {

@@ -12,7 +12,10 @@ const { values } = parseArgs({
   options: { launches: { type: "string", default: "10000" }, rounds: { type: "string", default: "15" } },
 });
 const [launches, rounds] = [values.launches, values.rounds].map(Number);
-assert.ok([launches, rounds].every((count) => Number.isInteger(count) && count > 0), "counts are positive whole numbers");
+assert.ok(
+  [launches, rounds].every((count) => Number.isInteger(count) && count > 0),
+  "counts are positive whole numbers",
+);
 
 console.log("| Device | WebCL's calls, ms | Calls by name, ms | Ratio |\n| --- | --: | --: | --: |");
 for (const [device, gpu] of Object.entries({ GPU: openDawn(), CPU: null })) {
@@ -41,7 +44,11 @@ for (const [device, gpu] of Object.entries({ GPU: openDawn(), CPU: null })) {
 
   const sums = new Uint32Array(COUNTERS);
   await queue.enqueueReadBuffer(counters, false, 0, sums.byteLength, sums);
-  assert.deepEqual(sums, new Uint32Array(COUNTERS).fill((batches * launches * (launches - 1)) / 2), "launches were lost");
+  assert.deepEqual(
+    sums,
+    new Uint32Array(COUNTERS).fill((batches * launches * (launches - 1)) / 2),
+    "launches were lost",
+  );
   console.log(`| ${device} | ${plain.toFixed(1)} | ${named.toFixed(1)} | ${(named / plain).toFixed(2)} |`);
 }
 process.exit();
