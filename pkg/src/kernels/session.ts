@@ -6,7 +6,7 @@ import { type Prompt, promptFor } from "../browser/prompt.js";
 import type { InitOptions } from "../start.js";
 import type { FullPackage } from "./full.js";
 
-/** `budget`, `threads`, `onPrintf`, `onFinding` and `wasm` go to the full package, if it is ever loaded. */
+/** All but `device` and `gpu` go only to the full package, if it is ever loaded. */
 export interface Configuration extends Omit<InitOptions, "strict" | "blocking"> {
   /** Kernels run on this device, and take its buffers and textures. By default they open one of their own. */
   device?: WebGPU<"GPUDevice">;
