@@ -25,7 +25,9 @@ pub struct Layout {
     #[cfg_attr(feature = "typescript", ts(optional))]
     pub formats: Option<Vec<PrintfFormat>>,
 }
-webcl_ir::codec!(struct Layout { version, entry_point, local_size, local_args, local_bytes, bindings });
+webcl_ir::codec!(struct Layout {
+    version, entry_point, local_size, local_args, local_bytes, bindings, formats,
+});
 
 impl Layout {
     /// Returns what each work-group needs of the [`Content::Spill`] binding, or zero if there is none.
@@ -49,6 +51,8 @@ pub struct PrintfFormat {
     pub operands: Vec<PrintfOperand>,
 }
 
+webcl_ir::codec!(struct PrintfFormat { text, operands });
+
 /// A record has no words for a constant `text`. It has a length and characters for a `string`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
@@ -65,6 +69,8 @@ pub enum PrintfOperand {
     },
 }
 
+webcl_ir::codec!(enum PrintfOperand { Text { text }, String, Number { scalar, lanes } });
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Binding {
@@ -76,7 +82,7 @@ pub struct Binding {
     #[serde(flatten)]
     pub content: Content,
 }
-webcl_ir::codec!(struct Binding { binding, ty, content });
+webcl_ir::codec!(struct Binding { binding, ty, stride, content });
 
 /// This is WebGPU's `GPUBufferBindingType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -119,8 +125,8 @@ pub enum Content {
     Findings { size: u32 },
 }
 webcl_ir::codec!(enum Content {
-    Inputs { size, fields }, Buffer { args, written }, Tables { words }, Variables { size, words },
-    Spill { size }, Printf, Watchdog { size }, Suspended, Findings { size },
+    Inputs { size, fields }, Buffer { args, written }, Packed { args, written }, Tables { words },
+    Variables { size, words }, Spill { size }, Printf, Watchdog { size }, Suspended, Findings { size },
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
