@@ -17,7 +17,16 @@ let session = new Session({});
 
 /** Says where imported kernels run from now on. Await the earlier calls first. */
 export function configure(configuration: Configuration): void {
-  checkOptions(configuration, ["device", "gpu", "background", "budget", "threads", "onPrintf", "onFinding", "wasm"]);
+  checkOptions(configuration, [
+    "device",
+    "gpu",
+    "background",
+    "budget",
+    "threads",
+    "onPrintf",
+    "onFinding",
+    "wasm",
+  ]);
   const { device, onPrintf, onFinding } = configuration;
   for (const callback of [onPrintf, onFinding]) isCallback(callback);
   if (device !== undefined && typeof device?.createComputePipeline !== "function") {

@@ -49,7 +49,7 @@ export const plugin = createUnplugin<PluginOptions | undefined, false>((options 
   return {
     name: PACKAGE,
     transform: {
-      filter: { id: /\.cl$/ },
+      filter: { id: /\.cl$/i },
       async handler(text, id) {
         const compiled = await compileFile(root, id, text, options).catch(rethrow);
         dependencies.set(id, [resolve(id), ...compiled.dependencies]);

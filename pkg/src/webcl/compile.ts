@@ -69,10 +69,10 @@ export async function compile(
   const check = () => {
     if (isDisposed) fail("INVALID_KERNEL", "the kernel's module has been disposed of");
   };
-  const module = Object.create(null);
+  const functions = Object.create(null);
   for (const signature of signatures) {
     const call = createFunction(signature, new QueueLauncher(queue, signature.kernel), sequence, check);
-    module[exportedName(signature.name, signatures)] = Object.assign(call, { queue });
+    functions[exportedName(signature.name, signatures)] = Object.assign(call, { queue });
   }
   const dispose = () => {
     isDisposed = true;
@@ -80,5 +80,5 @@ export async function compile(
       for (const kernel of kernels) kernel.release();
     });
   };
-  return Object.defineProperty(module, Symbol.dispose, { value: dispose });
+  return Object.defineProperty(functions, Symbol.dispose, { value: dispose });
 }

@@ -48,14 +48,14 @@ export class QueueLauncher implements Launcher {
   }
 
   launch(call: Call): Promise<void> {
-    const { global, local, offset } = call.grid;
+    const { global: sizes, local, offset } = call.grid;
     let copies: Copies | undefined;
     if (call.arrays.length > 0 || call.values.some(isGPUTexture)) copies = new Map();
     try {
       this.#bind(call, copies);
       // Under `strict`, a command gives its event only to a blank one.
       const launched = new WebCLEvent();
-      this.#queue.enqueueNDRangeKernel(this.#kernel, global.length, offset, global, local, null, launched);
+      this.#queue.enqueueNDRangeKernel(this.#kernel, sizes.length, offset, sizes, local, null, launched);
       return copies ? this.#copyBack(call, copies, launched) : launched.then();
     } finally {
       if (copies) this.#release(call, copies);
