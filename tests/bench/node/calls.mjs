@@ -1,10 +1,10 @@
-// What calls by name cost over WebCL's own calls, for many tiny launches on each device.
+// The processor time of calls by name, over that of WebCL's own calls, for many tiny launches on each device.
 
 import assert from "node:assert/strict";
 import { parseArgs } from "node:util";
 import { init } from "webcl-wgpu";
 import { openDawn } from "../../support/dawn.mjs";
-import { timeInTurn } from "./timing.mjs";
+import { processorTime, timeInTurn } from "./timing.mjs";
 
 const SOURCE = "kernel void add(global uint *counters, uint step) { counters[get_global_id(0)] += step; }";
 const COUNTERS = 64;
@@ -40,7 +40,7 @@ for (const [device, gpu] of Object.entries({ GPU: openDawn(), CPU: null })) {
     queue.enqueueNDRangeKernel(kernel, 1, null, [COUNTERS]);
   };
   const byName = (step) => add(COUNTERS, { counters, step });
-  const [plain, named] = await timeInTurn([byIndex, byName].map(batchOf), rounds);
+  const [plain, named] = await timeInTurn([byIndex, byName].map(batchOf), rounds, processorTime);
 
   const sums = new Uint32Array(COUNTERS);
   await queue.enqueueReadBuffer(counters, false, 0, sums.byteLength, sums);
