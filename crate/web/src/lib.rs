@@ -13,6 +13,7 @@ mod platform;
 mod program;
 mod queue;
 mod thread;
+mod translate;
 
 use js_sys::Function;
 use serde::Serialize;
