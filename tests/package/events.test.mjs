@@ -384,7 +384,13 @@ test("released objects refuse calls, but commands already given still run", asyn
 });
 
 test("the examples of the docs print what they say, and then let Node end", () => {
-  const examples = ["README.md", "docs/api.md", "docs/calls.md", "docs/tutorial.md"].flatMap(examplesIn);
+  const examples = [
+    "README.md",
+    "docs/api.md",
+    "docs/calls.md",
+    "docs/tutorial.md",
+    "docs/webgpu.md",
+  ].flatMap(examplesIn);
   assert.notEqual(examples.length, 0);
   for (const example of examples) {
     const promised = [...example.matchAll(/^console\.log.* \/\/ (.*)$/gm)].map(([, line]) => `${line}\n`);

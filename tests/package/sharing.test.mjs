@@ -248,6 +248,29 @@ describe("the app's objects", () => {
     }
   });
 
+  it("frames that call a kernel with loops on textures need no await", async () => {
+    const { k } =
+      await webcl.compile(`kernel void k(read_only image2d_t from, write_only image2d_t to, uint steps) {
+      uint x = read_imageui(from, (int2)0).x;
+      for (uint n = 0; n != steps && x != 0xdeadbeef; n++) x = x * 3 + 1;
+      write_imageui(to, (int2)0, x);
+    }`);
+    const [from, to] = range(2).map(() => appTexture("r32uint", [1, 1, 1], 4));
+    await k.warmUp(1, from, to, 1);
+    const calls = [];
+    const frames = range(4).map((frame) => {
+      device.queue.writeTexture({ texture: from }, Uint32Array.of(frame), {}, [1]);
+      calls.push(k(1, from, to, 20));
+      return appPixels(to, 4);
+    });
+    const seen = (await Promise.all(frames)).map((bytes) => Buffer.from(bytes).readUInt32LE());
+    assert.deepEqual(
+      seen,
+      range(4).map((frame) => stepped(frame, 20)),
+    );
+    await Promise.all(calls);
+  });
+
   it("a texture that does not suit says why", () => {
     const texture = appTexture("rgba8unorm", [2, 2, 1], 4);
     const image = (descriptor) =>

@@ -24,6 +24,8 @@ pub struct Storage {
     replicas: RefCell<Vec<Replica>>,
     /// Nothing has been written, so a new replica's zeros are current too.
     is_blank: Cell<bool>,
+    /// A command that uses it has been given to a device.
+    pub is_used: Cell<bool>,
     pub taint_set: TaintSet,
     /// The bytes are a buffer of the host's, which submits its own work on them without waiting for ours. They have
     /// no other replica.
@@ -56,6 +58,7 @@ impl Storage {
             size,
             replicas: vec![Replica { backend: backend.clone(), allocation, is_current: true }].into(),
             is_blank: Cell::new(!is_shared),
+            is_used: Cell::new(false),
             taint_set: Rc::default(),
             is_shared,
         })

@@ -106,7 +106,8 @@ impl DeviceQueue {
         let changes_memory_at_once = match action {
             Action::Write { to, is_lent, .. } => !(*is_lent && self.streams(to)),
             Action::Copy { .. } | Action::Fill { .. } => true,
-            Action::External { writes, .. } => *writes,
+            // No earlier launch can notice a change to memory that none has used.
+            Action::External { region, writes, .. } => *writes && region.storage.is_used.get(),
             Action::None | Action::Read { .. } | Action::Migrate { .. } | Action::Launch { .. } => false,
         };
         self.awaits_confirmation |= changes_memory_at_once && self.unconfirmed > 0;
@@ -201,6 +202,7 @@ impl DeviceQueue {
         let mut is_shared = false;
         action.visit_memory(&writes, &mut |storage, access| {
             is_shared |= storage.is_shared;
+            storage.is_used.set(true);
             footprint.push((storage.taint_set.clone(), access));
             if access != Access::Read {
                 storage.note_write(&**backend);
