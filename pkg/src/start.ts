@@ -94,6 +94,7 @@ export async function addGpu({ platform }: WebCL, options: InitOptions, mustBloc
     platform.loop.prompt = device && promptFor(device);
     const id = await (platform.loop.prompt?.(opening) ?? opening);
     addDevice(platform, id, options);
+    if (device) platform.handle.share(id);
     if (!mustBlock || (reader && !platform.handle.is_software(id))) platform.handle.make_default(id);
   } catch (error) {
     if (device) throw error;

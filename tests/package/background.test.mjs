@@ -33,7 +33,7 @@ async function watching(t, options) {
 const ADD = "kernel void k(global uint *p, uint by) { p[get_global_id(0)] += by; }";
 
 test("one warm-up serves later grids, offsets and buffer sizes", async (t) => {
-  const { queue, buffer, kernel, read, shaders } = await watching(t);
+  const { webcl, queue, buffer, kernel, read, shaders } = await watching(t);
   const k = kernel(ADD, buffer(new Uint32Array(4)), 3);
   await queue.warmUp(k, [4]);
   assert.equal(shaders.async.length, 1);
@@ -52,6 +52,10 @@ test("one warm-up serves later grids, offsets and buffer sizes", async (t) => {
       range(size).map((i) => (i >= offset && i < offset + global ? 3 : 0)),
     );
   }
+  const whole = buffer(new Uint32Array(33));
+  k.setArg(0, whole.createSubBuffer(webcl.MEM_READ_WRITE, 128, 4));
+  queue.enqueueNDRangeKernel(k, 1, null, [4]);
+  assert.deepEqual(await read(whole, Uint32Array), [...Array(32).fill(0), 3]);
   assert.deepEqual(shaders.sync, []);
 });
 

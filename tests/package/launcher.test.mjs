@@ -37,6 +37,34 @@ describe("a precompiled shader", () => {
     assert.deepEqual([origin, app.compiled.bundled], ["bundled", 1]);
   });
 
+  it("has the local size that the full package then also gives its kernel", async () => {
+    const source = "kernel void k(global int *a, global int *b) { a[get_global_id(0)] = get_local_size(0); }";
+    for (const [k, wanted] of [
+      [{}, 64],
+      [{ localSize: [32] }, 32],
+      [{ localSize: [32], precompile: false }, 32],
+    ]) {
+      const [separate, aliased] = [new Int32Array(512), new Int32Array(512)];
+      const calls = (kernels) =>
+        Promise.all([kernels.k(512, separate, [0]), kernels.k(512, aliased, aliased)]);
+      await compiledFor(source, calls, { kernels: { k } });
+      assert.deepEqual([separate[511], aliased[511]], [wanted, wanted]);
+    }
+  });
+
+  it("that follows a kernel of the full package is in time for the first frame", async () => {
+    const source = "kernel void a(global int *p) { p[0]++; } kernel void b(global int *p) { p[1] = p[0]; }";
+    const frame = async ({ a, b }) => {
+      const p = app.buffer(new Int32Array(4));
+      await b.warmUp(1, p);
+      await a.warmUp(1, p);
+      const calls = [a(1, p), b(1, p)];
+      assert.deepEqual(await app.read(p), [1, 1, 0, 0]);
+      await Promise.all(calls);
+    };
+    await compiledFor(source, frame, { kernels: { a: { precompile: false } } });
+  });
+
   it("is made for the plugin's sizes and formats", async () => {
     const source = `kernel void k(global uint *out, local uint *tile, read_only image2d_t image) {
       tile[get_local_id(0)] = read_imageui(image, (int2)(get_local_id(0), 0)).x;

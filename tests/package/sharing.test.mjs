@@ -65,7 +65,11 @@ const STEPS = `kernel void k(global uint *p, uint steps) {
   for (uint n = 0; n != steps; n++) x = x * 3 + 1;
   p[get_global_id(0)] = x;
 }`;
-const stepped = (x, steps) => range(steps).reduce((x) => (Math.imul(x, 3) + 1) >>> 0, x);
+function stepped(start, steps) {
+  let x = start;
+  for (let n = 0; n < steps; n++) x = (Math.imul(x, 3) + 1) >>> 0;
+  return x;
+}
 
 describe("the app's objects", () => {
   after(() => device.destroy());
@@ -196,12 +200,56 @@ describe("the app's objects", () => {
     throwsWebCL("INVALID_CONTEXT", () => both.createFromGPUBuffer(webcl.MEM_READ_WRITE, appBuffer([1])));
 
     const [gone, kept] = [appBuffer([1]), appBuffer([1])];
-    const k = kernel(STEPS, share(gone), 1);
+    const ours = buffer(Uint32Array.of(1));
+    const k = kernel("kernel void k(global uint *p) { ++*p; }");
+    const all = [share(kept), ours, share(gone), share(kept)];
     gone.destroy();
-    await assert.rejects(async () => await queue.enqueueNDRangeKernel(k, 1, null, [1]), /destroyed/);
-    k.setArg(0, share(kept));
-    await queue.enqueueNDRangeKernel(k, 1, null, [1]);
-    assert.deepEqual(await appWords(kept), [4]);
+    const events = all.map((each) => {
+      k.setArg(0, each);
+      return queue.enqueueNDRangeKernel(k, 1, null, [1]);
+    });
+    const names = (await Promise.allSettled(events)).map(({ reason }) => reason?.name);
+    assert.deepEqual(names, [undefined, undefined, "INVALID_MEM_OBJECT", undefined]);
+    assert.deepEqual([await appWords(kept), await read(ours, Uint32Array)], [[3], [2]]);
+  });
+
+  it("one of our own buffers, wrapped, is that buffer", async () => {
+    const ours = buffer(Uint32Array.of(5, 0));
+    const source = "kernel void k(global uint *a, global uint *b) { a[0]++; b[1] = b[0] + (a == b); }";
+    queue.enqueueNDRangeKernel(kernel(source, ours, share(ours.getGPUBuffer())), 1, null, [1]);
+    assert.deepEqual(await read(ours, Uint32Array), [6, 7]);
+  });
+
+  it("a launch is in time behind a loop on our own memory, even if it has as many buffers as can be bound", async () => {
+    const names = range(8).map((i) => `p${i}`);
+    const source = `kernel void k(${names.map((name) => `global uint *${name}`)}) { ${names.map((name) => `++*${name};`).join("")} }`;
+    const own = names.map(() => appBuffer([0, 0, 0, 0]));
+    const k = kernel(source, ...own.map(share));
+    const loop = kernel(
+      STEPS.replace("n != steps", "n != steps && x != 0xdeadbeef"),
+      buffer(Uint32Array.of(1)),
+      50_000,
+    );
+    queue.enqueueNDRangeKernel(loop, 1, null, [1]);
+    queue.enqueueNDRangeKernel(k, 1, null, [1]);
+    for (const words of await Promise.all(own.map(appWords))) assert.equal(words[0], 1);
+    await queue.finish();
+  });
+
+  it("a texture that is read and then written behind a suspended launch gives its old pixels", async () => {
+    const [texture, next] = [1, 2].map((value) => appTexture("r32uint", [1, 1, 1], 4, [value, 0, 0, 0]));
+    const replacement = context.createFromGPUTexture(webcl.MEM_READ_ONLY, next);
+    const loop = kernel(
+      STEPS.replace("n != steps", "n != steps && x != 0xdeadbeef"),
+      buffer(Uint32Array.of(1)),
+      4e7,
+    );
+    queue.enqueueNDRangeKernel(loop, 1, null, [1]);
+    const saved = context.createFromGPUTexture(webcl.MEM_READ_ONLY, texture);
+    queue.enqueueCopyImageToGPUTexture(replacement, texture);
+    const pixel = new Uint32Array(1);
+    await queue.enqueueReadImage(saved, false, [0, 0], [1, 1], 0, pixel);
+    assert.deepEqual([pixel[0], (await appPixels(texture, 4))[0]], [1, 2]);
   });
 
   for (const [format, pixelBytes, size, dimension] of [
@@ -241,7 +289,7 @@ describe("the app's objects", () => {
     const images = [from, target].map((texture) =>
       context.createFromGPUTexture(webcl.MEM_READ_WRITE, texture),
     );
-    for (const steps of [3, 3_000_000]) {
+    for (const steps of [3, 20_000_000]) {
       queue.enqueueNDRangeKernel(kernel(source, ...images, steps), 1, null, [1]);
       await queue.enqueueCopyImageToGPUTexture(images[1], target);
       assert.equal(Buffer.from(await appPixels(target, 4)).readUInt32LE(), stepped(1, steps));
@@ -260,13 +308,13 @@ describe("the app's objects", () => {
     const calls = [];
     const frames = range(4).map((frame) => {
       device.queue.writeTexture({ texture: from }, Uint32Array.of(frame), {}, [1]);
-      calls.push(k(1, from, to, 20));
+      calls.push(k(1, from, to, 50_000));
       return appPixels(to, 4);
     });
     const seen = (await Promise.all(frames)).map((bytes) => Buffer.from(bytes).readUInt32LE());
     assert.deepEqual(
       seen,
-      range(4).map((frame) => stepped(frame, 20)),
+      range(4).map((frame) => stepped(frame, 50_000)),
     );
     await Promise.all(calls);
   });

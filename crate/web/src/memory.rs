@@ -27,6 +27,10 @@ impl SharedBuffer {
     pub fn new() -> SharedBuffer {
         SharedBuffer::default()
     }
+
+    pub fn stand_for(&self, memory: &Memory) {
+        self.0.stand_for(&memory.buffer);
+    }
 }
 
 impl From<Image> for Memory {

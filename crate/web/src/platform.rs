@@ -121,6 +121,10 @@ impl Platform {
         self.device(device).make_default();
     }
 
+    pub fn share(&self, device: u32) {
+        self.device(device).share();
+    }
+
     pub fn set_budget(&self, device: u32, seconds: f64) -> Result<()> {
         Ok(self.device(device).set_budget(seconds)?)
     }

@@ -22,6 +22,10 @@ export interface ShaderDefinition {
 export interface KernelDefinition {
   name: string;
   args: ArgInfo[];
+  /** A kernel that uses its groups has this local size in a call that gives none, whatever runs it. */
+  localSize?: number[];
+  /** The plugin's options chose that size, so it holds even where it does not divide the global size. */
+  isLocalSizeChosen?: boolean;
   /** This is absent if only the full package can run the kernel. */
   shader?: ShaderDefinition;
 }

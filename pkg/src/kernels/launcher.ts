@@ -73,13 +73,45 @@ export class ImportedLauncher implements Launcher {
 
   async warmUp(call: Call): Promise<void> {
     const session = this.#currentSession();
-    if (!this.#plan(session, call)) return this.#fullLauncher(session).warmUp(call);
+    const isPrecompiled = Boolean(this.#plan(session, call));
+    if (call.values.some(isAppObject)) {
+      // Once any kernel takes the app's objects through the full package, the others may have to follow it there.
+      session.fullWarmUps.set(this, () => this.#warmUpFully(session, call));
+      session.mixesLaunchers ||= !isPrecompiled;
+      if (session.mixesLaunchers) await session.warmUpFully();
+    } else if (!isPrecompiled) {
+      await this.#warmUpFully(session, call);
+    }
+    if (!isPrecompiled) return;
     const device = session.device as GPUDevice;
     let compiled: Promise<void> | undefined;
     const checked = withErrorScopes(device, () => {
       compiled = this.#pipelineOn(device).compileInBackground();
     });
     await Promise.all([checked, compiled]);
+  }
+
+  async #warmUpFully(session: Session, call: Call): Promise<void> {
+    await this.#buildFully(session);
+    await this.#fullLauncher(session).warmUp(this.#withLocalSize(call));
+  }
+
+  /** The full package would choose a local size of its own. */
+  #withLocalSize(call: Call): Call {
+    const { localSize, isLocalSizeChosen } = this.#kernel;
+    const { global: sizes, local, offset } = call.grid;
+    if (local || !localSize) return call;
+    const divides = localSize.every((size, axis) => (sizes[axis] ?? 1) % size === 0);
+    if (!divides && !isLocalSizeChosen) return call;
+    const { length } = localSize.slice(sizes.length).some((size) => size > 1) ? localSize : sizes;
+    const padded = (list: number[], unused: number) =>
+      Array.from({ length }, (_, axis) => list[axis] ?? unused);
+    const grid = {
+      global: padded(sizes, 1),
+      local: padded(localSize, 1),
+      offset: offset && padded(offset, 0),
+    };
+    return { ...call, grid };
   }
 
   #plan({ device, fullCalls }: Session, call: Call): Plan | undefined {
@@ -108,7 +140,7 @@ export class ImportedLauncher implements Launcher {
     const count = Number(call.values.some(isAppObject));
     session.fullCalls += count;
     try {
-      await this.#fullLauncher(session).launch(call);
+      await this.#fullLauncher(session).launch(this.#withLocalSize(call));
     } finally {
       session.fullCalls -= count;
     }

@@ -25,6 +25,10 @@ export class Session {
   fullCalls = 0;
   /** These launches may yet turn out to have left one of the app's objects unfinished. */
   readonly writers = new WeakMap<object, Promise<void>>();
+  /** A kernel has been warmed up for the app's objects in the full package. */
+  mixesLaunchers = false;
+  /** These repeat in the full package each kernel's last warm-up on the app's objects. */
+  readonly fullWarmUps = new Map<object, () => Promise<void>>();
   #opening?: Promise<void>;
   #loading?: Promise<void>;
 
@@ -48,6 +52,12 @@ export class Session {
       throw error;
     });
     return this.#loading;
+  }
+
+  async warmUpFully(): Promise<void> {
+    const warmUps = [...this.fullWarmUps.values()];
+    this.fullWarmUps.clear();
+    await Promise.all(warmUps.map((warmUp) => warmUp()));
   }
 
   async #request(): Promise<GPUDevice | null> {

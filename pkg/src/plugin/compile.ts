@@ -55,20 +55,25 @@ function readPlainFile(path: string): string | undefined {
   return normalize(readFileSync(path, "utf8"));
 }
 
+function localSizeOf(
+  { dimensions, usesGroups, requiredLocalSize }: DescribedKernel,
+  options: KernelOptions,
+): number[] {
+  const usualSize = (usesGroups ? USUAL_LOCAL_SIZES : FREE_LOCAL_SIZES)[dimensions - 1] ?? [];
+  return Array.from(options.localSize ?? requiredLocalSize ?? usualSize);
+}
+
 /** Gives no shader if the kernel has an error, or only the full package can run it. */
 function precompile(
   checked: Checked,
   kernel: DescribedKernel,
   options: KernelOptions,
 ): [ShaderDefinition | undefined, Diagnostic[]] {
-  const { name, dimensions, usesGroups, requiredLocalSize } = kernel;
-  const ignoresGroups = !usesGroups && !requiredLocalSize;
-  const usualSize = (ignoresGroups ? FREE_LOCAL_SIZES : USUAL_LOCAL_SIZES)[dimensions - 1];
-  const localSize = options.localSize ?? requiredLocalSize ?? usualSize;
+  const ignoresGroups = !kernel.usesGroups && !kernel.requiredLocalSize;
   const { kernels, diagnostics } = translateChecked(checked, {
     ...options,
-    kernel: name,
-    localSize,
+    kernel: kernel.name,
+    localSize: localSizeOf(kernel, options),
     uneven: ignoresGroups,
   });
   const [translated] = kernels;
@@ -89,7 +94,11 @@ function defineKernels(checked: Checked, options: PluginOptions): Pick<Compiled,
     const [shader, reports = []] = own.precompile === false ? [] : precompile(checked, kernel, own);
     for (const found of reports) diagnostics.set(found.rendered, found);
     const args = kernel.args.map(({ members, imageType, pixelType, ...info }) => info);
-    return { name: kernel.name, args, shader };
+    const groups = kernel.usesGroups && {
+      localSize: localSizeOf(kernel, own),
+      isLocalSizeChosen: Boolean(own.localSize),
+    };
+    return { name: kernel.name, args, ...groups, shader };
   });
   return { kernels, diagnostics: [...diagnostics.values()] };
 }

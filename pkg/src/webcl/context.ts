@@ -44,6 +44,7 @@ export class WebCLContext extends Resource {
   isAllReleased = false;
   /** @internal This has all that was made with this context. */
   readonly family = new Family();
+  readonly #sharedBuffers = new WeakMap<GPUBuffer, wasm.SharedBuffer>();
 
   /** @internal */
   constructor(platform: WebCLPlatform, devices: unknown[], gl?: GL) {
@@ -163,6 +164,13 @@ export class WebCLContext extends Resource {
   /** `using` releases the context, and all that was made with it. */
   override [Symbol.dispose](): void {
     this.releaseAll();
+  }
+
+  /** @internal Gives the one object that stands for a `GPUBuffer` in this context. */
+  sharedBuffer(buffer: GPUBuffer): wasm.SharedBuffer {
+    const shared = this.#sharedBuffers.get(buffer) ?? new wasm.SharedBuffer();
+    this.#sharedBuffers.set(buffer, shared);
+    return shared;
   }
 
   /** @internal */

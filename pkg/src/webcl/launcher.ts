@@ -120,6 +120,8 @@ export class QueueLauncher implements Launcher {
       return image ? createImage(image, input) : context.createBuffer(CL.MEM_READ_WRITE, input.length, input);
     }
     const image = createImage(shapeOfTexture(arg, source));
+    // The launch must know this before the copy back to the texture says so.
+    context.platform.handle.share(context.devices[0].id);
     if (canCopyFrom(source)) this.#queue.enqueueCopyGPUTextureToImage(source, image);
     return image;
   }

@@ -102,7 +102,9 @@ export abstract class WebCLMemoryObject extends Resource {
       devices.find((device) => device.getGPUDevice()) ??
       fail("INVALID_OPERATION", "the context has no GPU device");
     platform.loop.wake();
-    return this.handle.gpu_buffer(own, gpu.id);
+    const buffer: GPUBuffer = this.handle.gpu_buffer(own, gpu.id);
+    this.context.sharedBuffer(buffer).stand_for(this.handle);
+    return buffer;
   }
 }
 

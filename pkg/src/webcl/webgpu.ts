@@ -15,7 +15,8 @@ import type { WebCLDevice } from "./device.js";
 import { fail } from "./exception.js";
 import { createImage, WebCLBuffer, type WebCLImage } from "./memory.js";
 
-const sharedByContext = new WeakMap<WebCLContext, WeakMap<GPUBuffer, wasm.SharedBuffer>>();
+/** This counts the copies to each texture that were done again, after a launch before them was suspended. */
+const repeatedWrites = new WeakMap<GPUTexture, number>();
 
 /** Dawn's objects in Node have no tag, and their classes are not global. */
 function expectClass(value: unknown, name: string): void {
@@ -24,20 +25,20 @@ function expectClass(value: unknown, name: string): void {
   }
 }
 
-function gpuDeviceOf(context: WebCLContext): GPUDevice {
-  const devices = context.devices.map((device) => device.getGPUDevice());
-  return devices.find(Boolean) ?? fail("INVALID_CONTEXT", "the context has no GPU device");
+function gpuOf({ devices }: WebCLContext): WebCLDevice {
+  return (
+    devices.find((device) => device.getGPUDevice()) ??
+    fail("INVALID_CONTEXT", "the context has no GPU device")
+  );
 }
 
 /** @internal */
 export function wrapGPUBuffer(context: WebCLContext, flags: number, buffer: GPUBuffer): WebCLBuffer {
   expectClass(buffer, "GPUBuffer");
-  const known = sharedByContext.get(context) ?? new WeakMap<GPUBuffer, wasm.SharedBuffer>();
-  const shared = known.get(buffer) ?? new wasm.SharedBuffer();
-  sharedByContext.set(context, known.set(buffer, shared));
+  const shared = context.sharedBuffer(buffer);
   // wgpu cannot take a buffer that it has not made.
   const handle = standIn(
-    gpuDeviceOf(context),
+    gpuOf(context).getGPUDevice() as GPUDevice,
     "createBuffer",
     () => buffer,
     () => wasm.Memory.shared(context.own, flags, shared, buffer.size, buffer.usage),
@@ -62,9 +63,10 @@ function describeTexture(texture: GPUTexture, isSource: boolean) {
 
 /** @internal */
 export function copyGPUTexture(context: WebCLContext, flags: number, texture: GPUTexture): WebCLImage {
-  const device = gpuDeviceOf(context);
+  const queue = context.createCommandQueue(gpuOf(context));
   const image = createImage(context, flags, describeTexture(texture, true));
-  copyFromTexture(device, texture, image.getGPUBuffer());
+  queue.enqueueCopyGPUTextureToImage(texture, image);
+  queue.release();
   return image;
 }
 
@@ -82,6 +84,16 @@ export function textureCopy(
   }
   const [ours, theirs] = [format, like].map(({ width, height, depth }) => `${width} x ${height} x ${depth}`);
   if (ours !== theirs) fail("INVALID_VALUE", `the image has ${ours} pixels, and the texture ${theirs}`);
-  return (pixels) =>
-    isToImage ? copyFromTexture(gpu, texture, pixels) : copyToTexture(gpu, pixels, texture);
+  let writesBefore: number | undefined;
+  return (pixels) => {
+    const writes = repeatedWrites.get(texture) ?? 0;
+    if (!isToImage) {
+      if (writesBefore !== undefined) repeatedWrites.set(texture, writes + 1);
+      copyToTexture(gpu, pixels, texture);
+    } else if (writes !== writesBefore) {
+      // Otherwise the first copy was right, and the texture may have changed since.
+      copyFromTexture(gpu, texture, pixels);
+    }
+    writesBefore = writes;
+  };
 }

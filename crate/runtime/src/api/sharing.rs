@@ -2,6 +2,7 @@
 
 use super::buffer::{Buffer, MemoryAccess};
 use super::context::Context;
+use super::device::Device;
 use super::queue::Queue;
 use super::transfer::Endpoint;
 use crate::backend::dispatch::Allocation;
@@ -18,7 +19,20 @@ use std::rc::{Rc, Weak};
 #[derive(Default)]
 pub struct SharedBuffer(RefCell<Weak<Storage>>);
 
+impl Device {
+    /// Says that the host submits work of its own to this wgpu device, without waiting for commands. From now on, a
+    /// launch goes to it whole and at once, unless it takes more than about a second.
+    pub fn share(&self) {
+        self.state.launcher.is_shared.set(true);
+    }
+}
+
 impl SharedBuffer {
+    /// Makes this stand for the buffer that [`Buffer::wgpu_buffer`] has given.
+    pub fn stand_for(&self, buffer: &Buffer) {
+        self.0.replace(Rc::downgrade(&buffer.range.storage));
+    }
+
     /// Gives the bytes of the buffer that `find` gives for the context's device, with no copy. It is never
     /// destroyed. A command on it is submitted before its call returns, unless it has to wait for another.
     pub fn wrap(
@@ -27,14 +41,16 @@ impl SharedBuffer {
         access: MemoryAccess,
         find: &dyn Fn(&wgpu::Device) -> wgpu::Buffer,
     ) -> Result<Buffer> {
-        if let Some(storage) = self.0.borrow().upgrade() {
-            context.check_owns(storage.context, "GPU buffer")?;
-            return Ok(Buffer::whole(storage, access));
-        }
         let device = &context.devices()[0];
         let Some((wgpu_device, _)) = device.wgpu().filter(|_| context.devices().len() == 1) else {
             fail!(InvalidContext, "only a context of the GPU device alone can share a GPU buffer");
         };
+        device.share();
+        if let Some(storage) = self.0.borrow().upgrade() {
+            context.check_owns(storage.context, "GPU buffer")?;
+            storage.is_shared.set(true);
+            return Ok(Buffer::whole(storage, access));
+        }
         let buffer = find(wgpu_device);
         let size = buffer.size();
         Buffer::check_size(context, size)?;
@@ -66,6 +82,7 @@ impl Queue {
         let Some(gpu) = self.device().gpu() else {
             fail!(InvalidOperation, "the CPU device has no WebGPU buffers");
         };
+        self.device().share();
         let work = Box::new(move |allocation: &Allocation| gpu.lend(allocation, writes, &work));
         self.enqueue(CommandType::CopyImage, Action::External { region, writes, work }, wait_list)
     }

@@ -85,7 +85,8 @@ pub trait Backend: Any {
 
     fn generator(&self) -> Generator;
     /// Decides how the arguments reach the kernel. The last way that it gives to `prepare` is its choice.
-    fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()>;
+    /// With `spares_binding`, it tries to leave one for the watchdog's gate.
+    fn assign_bindings(&self, call: KernelCall, spares_binding: bool, prepare: Prepare) -> Result<()>;
     /// Takes what its generator has made of `prepared`. Only the backend knows the form of the result.
     fn adopt(&self, generated: Generated, prepared: &Prepared) -> Rc<dyn Any>;
     /// Tells whether a kernel has a binding to spare for the watchdog's gate.

@@ -42,10 +42,6 @@ impl Arguments {
         self.values.iter().enumerate().filter_map(|(index, argument)| Some((index, argument.memory()?)))
     }
 
-    pub fn has_shared_memory(&self) -> bool {
-        self.memories().any(|(_, memory)| memory.storage.is_shared)
-    }
-
     /// Adds up the sizes of the `__local` arguments.
     pub fn local_bytes(&self) -> u64 {
         self.values

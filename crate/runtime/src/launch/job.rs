@@ -58,6 +58,8 @@ pub struct Job {
     pub profile: Rc<RefCell<KernelProfile>>,
     /// Preparing it takes the host longer than running it takes the device.
     pub is_tiny: bool,
+    /// It goes out whole, and not in rounds.
+    pub is_whole: Cell<bool>,
 }
 
 impl Job {

@@ -24,8 +24,8 @@ use webcl_passes::watchdog::{Mode, Status};
 const MAX_PROFILES: usize = 4096;
 /// A watched launch of more slices than this goes out in rounds.
 const MAX_DIRECT_SLICES: u64 = 32;
-/// A launch on shared memory goes out whole with up to so many slices, since the host does not wait for it.
-const MAX_SHARED_SLICES: u64 = 4096;
+/// On a shared device, a launch goes out whole with up to so many slices.
+const MAX_SHARED_SLICES: u64 = 1024;
 /// A launch that may take more seconds than this is timed, so that later ones are flushed less often.
 const WORTH_TIMING: f64 = 1e-4;
 /// With these limits, a work-item is suspended after each iteration.
@@ -52,6 +52,9 @@ pub struct Launcher {
     pub(super) eager: bool,
     /// A test sets this, so that every loop is watched and suspends at once.
     pub suspends_always: Cell<bool>,
+    /// The host submits work of its own to the device, without waiting for ours. So a launch goes out whole, and is
+    /// not suspended, unless it takes about a second.
+    pub is_shared: Cell<bool>,
     pub pace: Rc<DevicePace>,
     pub(super) max_buffer_bytes: u64,
     /// Without a thread, all is compiled when a launch needs it.
@@ -102,6 +105,7 @@ impl Launcher {
             backend,
             eager,
             suspends_always: Cell::default(),
+            is_shared: Cell::default(),
             pace: Rc::new(DevicePace::new(info.kind, info.compute_units)),
             max_buffer_bytes: info.max_buffer_bytes,
             thread,
@@ -135,12 +139,17 @@ impl Launcher {
                 && job.grid.slice(0, u64::MAX).group_count() == groups
                 && self.printing.has_room(&job.kernel.executable, bound.reservation(job.grid.item_count()))
         });
+        let is_shared = self.is_shared.get();
         let slices = groups.div_ceil(job.plan.width);
         let most_slices = if self.backend.is_synchronous() { 1 } else { MAX_DIRECT_SLICES };
         let fits = match job.code.watch.mode {
-            _ if job.kernel.arguments.has_shared_memory() => slices <= MAX_SHARED_SLICES,
+            Mode::Start if is_shared => slices <= MAX_SHARED_SLICES,
             Mode::Start => slices <= most_slices,
-            _ => job.plan.is_short,
+            _ if job.plan.is_short || !is_shared => job.plan.is_short,
+            _ => {
+                let units = job.work.most.units * job.grid.item_count();
+                slices <= MAX_SHARED_SLICES && units <= job.profile.borrow().pace.patient_limit(&self.pace)
+            }
         };
         let has_gate = job.code.watch.mode != Mode::Off;
         fits && can_print && (has_gate || !is_gated) && job.variant.prepared().sites.is_empty()
@@ -162,6 +171,7 @@ impl Launcher {
                 work,
             });
         }
+        job.is_whole.set(true);
         let mut done = 0;
         while done < job.grid.group_count() {
             let sent = self.run_slice(job, &job.code, state, done..done.saturating_add(job.plan.width), None);
@@ -272,8 +282,8 @@ impl Launcher {
         let items = (groups.end - groups.start) as f64 * f64::from(job.grid.items_per_group());
         let meters = if code.watch.every_loop {
             SUSPENDING_METERS
-        } else if code.watch.mode == Mode::Start && job.kernel.arguments.has_shared_memory() {
-            job.plan.patient_meters(&self.pace, &job.profile.borrow().pace, items)
+        } else if code.watch.mode == Mode::Start && self.is_shared.get() && job.is_whole.get() {
+            job.plan.patient_meters(&self.pace, &job.profile.borrow().pace, items, job.grid.item_count())
         } else {
             job.plan.meters(&self.pace, &job.profile.borrow().pace, items)
         };

@@ -24,7 +24,7 @@ pub enum Fit {
     Specialised,
     /// The code lacks the guards, the slicing and the watching that this launch does not need.
     Exact,
-    /// The code serves any global size, offset, buffer sizes and values.
+    /// The code serves any global size, offset and values, and buffers that start and end anywhere.
     General,
 }
 
@@ -69,7 +69,10 @@ impl Launcher {
         let profile = self.profile(kernel);
         let args = kernel.arguments_on(&self.backend)?;
         let call = kernel.call(&args, grid);
-        let variant = self.choose_variant(kernel, call, &profile.borrow().known, fit)?;
+        let needs_gate = is_gated || is_general && !self.backend.is_synchronous();
+        // A launch that has no binding left for the gate would have to wait, which a shared device cannot afford.
+        let spares_binding = needs_gate && self.is_shared.get();
+        let variant = self.choose_variant(kernel, call, &profile.borrow().known, fit, spares_binding)?;
         check_addresses(kernel, variant.prepared())?;
 
         let (work, proved) =
@@ -81,7 +84,6 @@ impl Launcher {
         }
 
         let every_loop = self.suspends_always.get() && work.has_loops;
-        let needs_gate = is_gated || is_general && !self.backend.is_synchronous();
         let mode = if plan.is_watched || every_loop || is_general && !work.is_light() {
             Mode::Start
         } else if needs_gate && self.backend.can_gate(&variant.candidate) {
@@ -130,6 +132,7 @@ impl Launcher {
             spill,
             profile,
             is_tiny,
+            is_whole: Default::default(),
         })
     }
 
@@ -140,6 +143,7 @@ impl Launcher {
         call: KernelCall,
         known: &[Option<u32>],
         fit: Fit,
+        spares_binding: bool,
     ) -> Result<Rc<PreparedVariant>, Stop> {
         let Grid { local, groups, offset, .. } = *call.grid;
         let is_general = fit == Fit::General;
@@ -151,15 +155,25 @@ impl Launcher {
             && !known.is_empty()
             && known.iter().zip(profile::scalars(kernel)).all(agrees);
         let mut found = None;
-        let assigned = self.backend.assign_bindings(call, &mut |mut args| {
+        let assigned = self.backend.assign_bindings(call, spares_binding, &mut |mut args| {
+            // The backend's search ends at the first variant that is missing.
+            let missing = || Error::new(Code::ImplementationFailure, "");
+            if matches!(found, Some(Err(_))) {
+                return Err(missing());
+            }
+            for passed in args.iter_mut().filter(|_| is_general && !self.backend.is_synchronous()) {
+                if let Passed::Buffer(view) = passed {
+                    view.offset = true;
+                    view.is_unpadded = true;
+                }
+            }
             for (passed, known) in args.iter_mut().zip(known).filter(|_| is_specialised) {
                 *passed = known.map_or(*passed, Passed::Known);
             }
             let variant = Variant { local_size: local, args, sliced, uneven };
             match found.insert(self.variants.borrow_mut().get(kernel, variant)) {
                 Ok(variant) => Ok(variant.candidate.clone()),
-                // This only ends the backend's search.
-                Err(_) => Err(Error::new(Code::ImplementationFailure, "")),
+                Err(_) => Err(missing()),
             }
         });
         let variant = found.expect("a backend tries at least one variant")?;

@@ -27,9 +27,9 @@ pub struct Storage {
     /// A command that uses it has been given to a device.
     pub is_used: Cell<bool>,
     pub taint_set: TaintSet,
-    /// The bytes are a buffer of the host's, which submits its own work on them without waiting for ours. They have
+    /// The host has the bytes' wgpu buffer, and submits its own work on them without waiting for ours. They have
     /// no other replica.
-    pub is_shared: bool,
+    pub is_shared: Cell<bool>,
 }
 
 struct Replica {
@@ -60,7 +60,7 @@ impl Storage {
             is_blank: Cell::new(!is_shared),
             is_used: Cell::new(false),
             taint_set: Rc::default(),
-            is_shared,
+            is_shared: Cell::new(is_shared),
         })
     }
 

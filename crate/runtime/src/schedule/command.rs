@@ -6,6 +6,7 @@
 use super::event::{CommandType, Event, Status};
 use crate::backend::dispatch::{Allocation, Grid};
 use crate::backend::host::HostRegion;
+use crate::backend::interface::Checkpoint;
 use crate::launch::arguments::BoundKernel;
 use crate::launch::job::Job;
 use crate::memory::storage::{Region, Storage, TaintSet};
@@ -122,6 +123,8 @@ pub struct Command {
     pub footprint: SmallVec<[(TaintSet, Access); 3]>,
     /// A watched launch keeps its job until it is known not to be suspended.
     pub unconfirmed: Option<Box<Job>>,
+    /// A command on the host's own objects has a checkpoint for its operations alone.
+    pub checkpoint: Option<Checkpoint>,
     /// These are the failures that its queue has yet to report. A migration has no queue.
     queue_failures: Option<Rc<RefCell<Failures>>>,
 }
@@ -150,6 +153,7 @@ impl Command {
             met: 0,
             footprint: SmallVec::new(),
             unconfirmed: None,
+            checkpoint: None,
             queue_failures,
         }
     }

@@ -13,13 +13,14 @@ use super::command::{Access, Action, Command};
 use super::event::Status;
 use super::stream::{self, Direction};
 use crate::backend::host::HostRegion;
-use crate::backend::interface::{Pending, Reading};
+use crate::backend::interface::{Checkpoint, Pending, Reading};
 use crate::launch::job::{Job, LaunchState};
 use crate::launch::launcher::{Attempt, Launcher};
 use crate::launch::long_launch::LongLaunch;
 use crate::memory::storage::Region;
-use crate::report::error::{Result, fail};
+use crate::report::error::{Code, Result, fail};
 use crate::report::failure::Failure;
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::rc::Rc;
@@ -30,6 +31,8 @@ use webcl_passes::watchdog::Mode;
 const GATHER_AT: usize = 4;
 /// With this many, later commands stay queued. That bounds the staging memory and the driver's work for each.
 const MAX_SUBMISSIONS: usize = 32;
+/// On a shared device, a command that stays queued comes too late for the host's own work.
+const MAX_SHARED_SUBMISSIONS: usize = 256;
 
 struct Submission {
     commands: Vec<Command>,
@@ -57,6 +60,8 @@ pub struct DeviceQueue {
     pub launcher: Rc<Launcher>,
     /// These commands come after all the submissions, and before the task.
     open: Vec<Command>,
+    /// These cover the operations of the open commands that came before a shared one.
+    checkpoints: RefCell<Vec<Checkpoint>>,
     submissions: VecDeque<Submission>,
     task: Option<(Command, Step)>,
     /// So many of the commands in `open` and `submissions` are unconfirmed launches.
@@ -78,6 +83,7 @@ impl DeviceQueue {
         DeviceQueue {
             launcher,
             open: Vec::new(),
+            checkpoints: RefCell::default(),
             submissions: VecDeque::new(),
             task: None,
             unconfirmed: 0,
@@ -95,10 +101,12 @@ impl DeviceQueue {
 
     /// A busy device takes no command.
     pub fn is_busy(&self) -> bool {
-        self.has_task()
-            || self.is_repeating()
-            || self.submissions.len() >= MAX_SUBMISSIONS
-            || self.awaits_confirmation
+        self.has_task() || self.is_repeating() || self.is_full() || self.awaits_confirmation
+    }
+
+    fn is_full(&self) -> bool {
+        self.submissions.len()
+            >= if self.launcher.is_shared.get() { MAX_SHARED_SUBMISSIONS } else { MAX_SUBMISSIONS }
     }
 
     /// Tells whether the device can take this action now. If it cannot, it is busy until it can.
@@ -125,13 +133,33 @@ impl DeviceQueue {
     fn streams(&self, region: &Region) -> bool {
         region.rect.bytes() >= stream::LEAST_BYTES
             && !self.launcher.backend.is_synchronous()
-            && !region.storage.is_shared
+            && !region.storage.is_shared.get()
     }
 
     /// Hands the action to the backend, and records the memory that it uses. That memory must be current here.
     /// After an error the command is as it was.
     pub fn start(&self, command: &mut Command) -> Result<Started> {
         debug_assert!(!self.has_task());
+        let mut is_shared = matches!(command.action, Action::External { .. });
+        if self.launcher.is_shared.get() {
+            command.action.visit_memory(&|_| false, &mut |storage, _| is_shared |= storage.is_shared.get());
+        }
+        if !is_shared {
+            return self.start_action(command);
+        }
+        // The host may have destroyed or mapped its object. So the command goes out alone, and fails alone.
+        let flushed_checkpoint = || {
+            // A failure to submit shows at the checkpoint.
+            _ = self.launcher.flush();
+            self.launcher.backend.checkpoint()
+        };
+        self.checkpoints.borrow_mut().push(flushed_checkpoint());
+        let started = self.start_action(command);
+        command.checkpoint = Some(flushed_checkpoint());
+        started
+    }
+
+    fn start_action(&self, command: &mut Command) -> Result<Started> {
         let Command { event, action, footprint, unconfirmed, .. } = command;
         let launcher = &self.launcher;
         let backend = &launcher.backend;
@@ -199,19 +227,13 @@ impl DeviceQueue {
             }
         }
         let writes = |arg: usize| variant.as_ref().is_some_and(|variant| variant.writes[arg]);
-        let mut is_shared = false;
         action.visit_memory(&writes, &mut |storage, access| {
-            is_shared |= storage.is_shared;
             storage.is_used.set(true);
             footprint.push((storage.taint_set.clone(), access));
             if access != Access::Read {
                 storage.note_write(&**backend);
             }
         });
-        if is_shared {
-            // A failure to submit reaches the command through its submission's checkpoint.
-            _ = launcher.flush();
-        }
         Ok(started)
     }
 
@@ -279,12 +301,14 @@ impl DeviceQueue {
         let collecting = self.launcher.collect();
         let timer = self.launcher.timer();
         let arriving = reading.map_or_else(|| backend.wait(), Ok);
-        let checkpoint = backend.checkpoint();
+        let mut checkpoints = self.checkpoints.take();
+        checkpoints.push(backend.checkpoint());
         let outcomes = Box::pin(async move {
             let collected = collecting.await;
             let arrived = async { arriving?.await }.await;
             let waited = if arrived.is_ok() { Ok(()) } else { async { backend.wait()?.await }.await };
-            let shared = checkpoint().and(waited).and(collected);
+            let shared =
+                checkpoints.into_iter().try_for_each(|checkpoint| checkpoint()).and(waited).and(collected);
             if shared.is_ok() {
                 timer();
             }
@@ -307,13 +331,18 @@ impl DeviceQueue {
         if let Some(failure) = shared.as_ref().filter(|_| self.unconfirmed > 0) {
             self.distrust_gate(failure);
         }
-        for command in commands {
+        for mut command in commands {
             self.unconfirmed -= usize::from(command.unconfirmed.is_some());
             let is_suspended =
                 || command.event.launch.get().is_some_and(|launch| launch.suspension.borrow().is_some());
             if !self.rewound.is_empty() || (!self.distrusts_gate && is_suspended()) {
                 command.event.device_nanoseconds.take();
                 self.rewound.push(command);
+            } else if let Some(Err(mut error)) = command.checkpoint.take().map(|checkpoint| checkpoint()) {
+                if error.code == Code::ImplementationFailure {
+                    error.code = Code::InvalidMemObject;
+                }
+                on_end(&command, Some(Failure::new(error, false)));
             } else if command.action.is_read() {
                 on_end(&command, of_read.clone());
             } else {
@@ -371,7 +400,7 @@ impl DeviceQueue {
         while !self.has_task()
             && self.rewound.is_empty()
             && !self.distrusts_gate
-            && self.submissions.len() < MAX_SUBMISSIONS
+            && !self.is_full()
             && let Some((mut command, step)) = self.replays.pop_front()
         {
             let started = match (step, command.inherited_failure()) {

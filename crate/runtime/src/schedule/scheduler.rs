@@ -21,6 +21,9 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 use web_time::Instant;
 
+/// Later warm-ups wait, so that the variants of those under way stay in the cache.
+const MAX_ACTIVE_WARM_UPS: usize = 4;
+
 /// When the host should poll again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NextPoll {
@@ -284,7 +287,8 @@ impl Scheduler {
 
     /// A warm-up that needs no other thread ends in this call, which then reports its failure.
     pub fn add_warm_up(&mut self, mut warm_up: WarmUp) -> Result<()> {
-        match warm_up.poll(&mut Context::from_waker(Waker::noop())) {
+        let may_start = self.warm_ups.len() < MAX_ACTIVE_WARM_UPS;
+        match if may_start { warm_up.poll(&mut Context::from_waker(Waker::noop())) } else { Poll::Pending } {
             Poll::Ready(outcome) => outcome.map(|()| self.end_user_event(&warm_up.event, None)),
             Poll::Pending => {
                 self.warm_ups.push(warm_up);
@@ -299,7 +303,8 @@ impl Scheduler {
             if warm_up.event.is_complete() {
                 continue;
             }
-            match warm_up.poll(context) {
+            let is_active = self.warm_ups.len() < MAX_ACTIVE_WARM_UPS;
+            match if is_active { warm_up.poll(context) } else { Poll::Pending } {
                 Poll::Ready(outcome) => self.end_user_event(&warm_up.event, outcome.err()),
                 Poll::Pending => self.warm_ups.push(warm_up),
             }

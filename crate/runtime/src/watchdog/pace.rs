@@ -40,7 +40,7 @@ pub struct DevicePace {
     /// The device does at least so many units in a second.
     slowest: f64,
     /// A modest device of this kind does about so many.
-    pub usual_speed: f64,
+    usual_speed: f64,
     /// The fastest kernel has done so many.
     fastest: Cell<f64>,
     /// A round takes so many seconds however little the device does. That includes the host's delay in polling.
@@ -150,6 +150,11 @@ impl KernelPace {
     /// Gives the units that one dispatch may draw.
     pub fn dispatch_limit(&self, device: &DevicePace) -> f64 {
         self.dispatch_limit.unwrap_or(self.speed(device) * device.round)
+    }
+
+    /// Gives the units that take about a second. Unlike the other limits, it does not err on the short side.
+    pub fn patient_limit(&self, device: &DevicePace) -> f64 {
+        self.speed(device).max(device.usual_speed)
     }
 
     /// Gives the units that one work-item may draw in one dispatch.

@@ -104,10 +104,17 @@ impl DispatchPlan {
         self.meters_for(device, kernel, items, [kernel.dispatch_limit(device), kernel.item_limit(device)])
     }
 
-    /// Gives limits that a dispatch reaches only after about a second. They suit a launch whose results the host
-    /// uses without waiting for it, and so would see unfinished if it were suspended.
-    pub fn patient_meters(&self, device: &DevicePace, kernel: &KernelPace, items: f64) -> Meters {
-        self.meters_for(device, kernel, items, [kernel.speed(device).max(device.usual_speed), PATIENT_ITEM])
+    /// Gives limits for a slice of so many `items`, with which the launch is suspended only after about a second.
+    pub fn patient_meters(
+        &self,
+        device: &DevicePace,
+        kernel: &KernelPace,
+        items: f64,
+        all_items: f64,
+    ) -> Meters {
+        // The work may be far from even among the slices.
+        let share = (4.0 * items / all_items).min(1.0);
+        self.meters_for(device, kernel, items, [share * kernel.patient_limit(device), PATIENT_ITEM])
     }
 
     /// The limits count units, for the dispatch and for one work-item.

@@ -149,7 +149,7 @@ impl Backend for Cpu {
         Generator::Cpu(self.features, self.safety)
     }
 
-    fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
+    fn assign_bindings(&self, call: KernelCall, _: bool, prepare: Prepare) -> Result<()> {
         let shares = |arg: usize, other: usize| {
             call.args[arg]
                 .memory()

@@ -93,8 +93,12 @@ impl Backend for Gpu {
         Generator::Gpu(self.target, self.options.safety)
     }
 
-    fn assign_bindings(&self, call: KernelCall, prepare: Prepare) -> Result<()> {
-        placement::choose(call, &self.recorder.device.limits, prepare)
+    fn assign_bindings(&self, call: KernelCall, spares_binding: bool, prepare: Prepare) -> Result<()> {
+        let limits = &self.recorder.device.limits;
+        if spares_binding && placement::choose(call, limits, limits.storage_bindings - 1, prepare).is_ok() {
+            return Ok(());
+        }
+        placement::choose(call, limits, limits.storage_bindings, prepare)
     }
 
     fn adopt(&self, generated: Generated, prepared: &Prepared) -> Rc<dyn Any> {

@@ -41,16 +41,16 @@ pub struct Placement {
 /// for the watchdog.
 const OWN_BINDINGS: usize = 6;
 
-/// Finds a placement that is within the device's limits, and prepares the kernel for it last.
-pub fn choose(call: KernelCall, limits: &Limits, prepare: Prepare) -> Result<()> {
+/// Finds a placement that needs at most so many storage bindings, and prepares the kernel for it last.
+pub fn choose(call: KernelCall, limits: &Limits, most_bindings: u32, prepare: Prepare) -> Result<()> {
     let mut placement = Placement::new(call, limits.alignment);
     let mut chosen = prepare(placement.passed(call))?;
-    if placement.segments.len() + OWN_BINDINGS <= limits.storage_bindings as usize {
+    if placement.segments.len() + OWN_BINDINGS <= most_bindings as usize {
         return Ok(());
     }
     // Once buffers share a binding the compiler knows less, and may keep one that it had dropped.
     let mut saved = 0;
-    while let excess @ 1.. = chosen.binding_count.saturating_sub(limits.storage_bindings) {
+    while let excess @ 1.. = chosen.binding_count.saturating_sub(most_bindings) {
         let objects = usage::objects(chosen.prepared.entry()).into_iter();
         let used = objects.filter_map(|id| match chosen.prepared.module.objects[id].storage {
             Storage::Buffer { arg, .. } => Some(arg),
