@@ -3,7 +3,7 @@
 use crate::console::{self, Outcome};
 use pollster::block_on;
 use serde_json::json;
-use webcl_runtime::{CpuOptions, Device, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
+use webcl_runtime::{CpuOptions, Device, DeviceInfo, DeviceKind, GpuOptions, MAX_LOCAL_ITEMS};
 
 #[derive(clap::Args)]
 pub struct Devices {
@@ -20,18 +20,11 @@ impl Devices {
             return console::json(&json!({ "devices": devices }));
         }
         for (index, info) in devices.iter().enumerate() {
-            let kind = match info.kind {
-                DeviceKind::Discrete => "discrete GPU",
-                DeviceKind::Integrated => "integrated GPU",
-                DeviceKind::Software => "software",
-                DeviceKind::Other => "GPU",
-                DeviceKind::Cpu => "no driver needed",
-            };
             let (index, bound) = match info.kind {
                 DeviceKind::Cpu => ("cpu".into(), "any number".into()),
                 _ => (index.to_string(), info.max_bound_buffers.to_string()),
             };
-            console::line(format_args!("{index}: {} ({kind}; {}; {})", info.name, info.api, info.driver))?;
+            console::line(format_args!("{index}: {}", title(info)))?;
             console::line(format_args!(
                 "   buffers of up to {} MiB, {bound} bound at once; groups of up to {MAX_LOCAL_ITEMS} with {} bytes \
                  of local memory",
@@ -41,6 +34,17 @@ impl Devices {
         }
         Ok(())
     }
+}
+
+pub fn title(info: &DeviceInfo) -> String {
+    let kind = match info.kind {
+        DeviceKind::Discrete => "discrete GPU",
+        DeviceKind::Integrated => "integrated GPU",
+        DeviceKind::Software => "software",
+        DeviceKind::Other => "GPU",
+        DeviceKind::Cpu => "no driver needed",
+    };
+    format!("{} ({kind}; {}; {})", info.name, info.api, info.driver)
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -63,7 +67,7 @@ pub struct DeviceArgs {
     /// Keep to what every browser offers: standard WGSL and WebGPU's default limits
     #[arg(long)]
     portable: bool,
-    /// How long one work-group may take before the launch is stopped [default: 10 for `test`, and otherwise no limit]
+    /// How long one work-group may take before the launch is stopped [default: 10 for tests, and otherwise no limit]
     #[arg(long, value_name = "SECONDS")]
     budget: Option<f64>,
 }
@@ -73,9 +77,13 @@ impl DeviceArgs {
         self.device.or((self.adapter.is_some() || self.portable).then_some(Kind::Gpu))
     }
 
-    /// Says which device was chosen, unless that was up to the user or is a GPU.
+    /// Tells whether the CPU device stands in for a GPU, without the user having asked for it.
+    pub fn fell_back_to(&self, device: &Device) -> bool {
+        self.kind().is_none() && device.info().kind == DeviceKind::Cpu
+    }
+
     pub fn announce(&self, device: &Device) {
-        if self.kind().is_none() && device.info().kind == DeviceKind::Cpu {
+        if self.fell_back_to(device) {
             console::note(format_args!("no hardware GPU was found, so this runs on the CPU device"));
         }
     }

@@ -5,6 +5,7 @@ mod console;
 mod devices;
 mod exec;
 mod run;
+mod selftest;
 mod source;
 mod test;
 mod translate;
@@ -31,6 +32,8 @@ enum Command {
     Run(run::Run),
     /// Run self-checking kernels in piglit's format
     Test(test::Test),
+    /// Check this machine's device, and print a report for a bug
+    Selftest(selftest::Selftest),
     /// Run a C, C++ or Python program on our OpenCL driver
     Exec(exec::Exec),
     /// List the devices that can run kernels
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Command::Translate(command) => command.execute(),
         Command::Run(command) => command.execute(),
         Command::Test(command) => command.execute(),
+        Command::Selftest(command) => command.execute(),
         Command::Exec(command) => command.execute(),
         Command::Devices(command) => command.execute(),
     };

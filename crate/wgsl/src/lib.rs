@@ -34,6 +34,9 @@ pub struct Target {
     pub native_int64: bool,
     /// The driver may split `fma` into a product and a sum, and optimise those before it fuses them again.
     pub splits_fma: bool,
+    /// The driver does not assume that floats are finite: `==`, `<` and `<=` are false for a NaN, and a test of a
+    /// result's bits can find an infinity.
+    pub keeps_non_finite: bool,
     /// Halves are WGSL's optional `f16`. Doubles are wgpu's `f64`, and need `native_int64`.
     pub floats: Floats,
     /// The device has wgpu's `atomic<u64>`, which needs `native_int64`.
@@ -66,6 +69,7 @@ impl Target {
         max_private_bytes: legalise::MAX_PRIVATE_BYTES,
         native_int64: false,
         splits_fma: true,
+        keeps_non_finite: true,
         clamps_indices: true,
         floats: Floats::LEAST,
         int64_atomics: false,

@@ -1,8 +1,7 @@
 //! The WGSL that kernels become. naga checks every shader here; `tests/cases` runs such shaders, and
 //! hands them to Tint.
 
-use naga::Statement;
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::Capabilities;
 use webcl_ir::Diagnostic;
 use webcl_passes::{Safety, Variant};
 use webcl_wgsl::{Shader, Target, generate};
@@ -13,40 +12,9 @@ fn try_translate(source: &str, local_size: [u32; 3]) -> Result<Shader, Diagnosti
     let kernel = &module.kernels[0];
     let shader =
         generate(&module, kernel, &Variant::plain(kernel, local_size), &Target::WEBGPU, Safety::FULL)?;
-    let wgsl = &shader.wgsl;
-    let parsed =
-        naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
-    let checked = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&parsed);
-    checked.unwrap_or_else(|error| panic!("{}", error.emit_to_string(wgsl)));
-    assert_within_limits(&parsed);
+    let parsed = webcl_shaders::Shader::parse(&shader.wgsl, Capabilities::default()).unwrap();
+    webcl_shaders::limits::check(&shader.wgsl, &parsed.module).unwrap();
     Ok(shader)
-}
-
-/// These are limits of the WGSL specification that neither naga nor Tint enforces.
-fn assert_within_limits(module: &naga::Module) {
-    fn assert_few_cases(block: &naga::Block) {
-        for statement in block {
-            match statement {
-                Statement::Switch { cases, .. } => {
-                    assert!(cases.len() <= 1023, "{} selectors", cases.len());
-                    cases.iter().for_each(|case| assert_few_cases(&case.body));
-                }
-                Statement::If { accept, reject, .. } => {
-                    [accept, reject].into_iter().for_each(assert_few_cases)
-                }
-                Statement::Block(body) | Statement::Loop { body, .. } => assert_few_cases(body),
-                _ => {}
-            }
-        }
-    }
-    let functions = module.functions.iter().map(|(_, function)| function);
-    for function in functions.chain([&module.entry_points[0].function]) {
-        let sizes =
-            function.local_variables.iter().map(|(_, var)| module.types[var.ty].inner.size(module.to_ctx()));
-        let bytes: u32 = sizes.map(|size| size.max(4)).sum();
-        assert!(bytes <= 8192, "{bytes} bytes of variables");
-        assert_few_cases(&function.body);
-    }
 }
 
 fn wgsl(source: &str) -> String {
@@ -134,6 +102,19 @@ fn a_barrier_in_uniform_control_flow_needs_no_vote() {
     assert_eq!(
         ["n", "in[get_group_id(0)]", "out[0]", "get_local_id(0)"].map(votes),
         [false, false, true, true]
+    );
+}
+
+#[test]
+fn invocations_vote_only_through_an_atomic() {
+    let text = wgsl(
+        "kernel void test(global int *out) {
+             for (int i = 0; i < (get_local_id(0) & 7); i++) { out[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }
+         }",
+    );
+    assert!(
+        text.contains("votes: atomic<u32>") && text.contains("if condition { atomicStore(&ballot.votes"),
+        "{text}"
     );
 }
 

@@ -1,5 +1,5 @@
-//! Gives the playground the `webcl` command's readers and writers. `www/src/files/files.worker.ts` is the only
-//! caller, and has the types of these values.
+//! Gives the playground the `webcl` command's readers and writers. `www/src/files/files.worker.ts` has the
+//! types of these values, and `www/src/selftest/case.ts` those of a case.
 
 #![cfg(target_arch = "wasm32")]
 
@@ -149,4 +149,12 @@ pub fn write(saved: JsValue, name: &str, bytes: Vec<u8>) -> Result<Converted, Js
         Format::of_output(name).and_then(|(format, _)| file::encode(format, name, &memory, &hints, &file));
     let bytes = encoded.map_err(|cause| JsError::new(&cause))?.into_owned();
     Ok(Converted { bytes, facts: Facts { notes: file.notes.take(), ..Facts::default() } })
+}
+
+/// Reads a self-checking kernel that needs no other file.
+#[wasm_bindgen]
+pub fn read_case(name: &str, text: &str) -> Result<JsValue, JsError> {
+    let plan =
+        webcl_cases::read(name.as_ref(), &|_| Ok(text.into())).map_err(|cause| JsError::new(&cause))?;
+    Ok(plan.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }

@@ -1,6 +1,6 @@
 //! Compares what a kernel left in memory with what was expected.
 
-use super::plan::Expected;
+use webcl_cases::plan::Expected;
 use webcl_data::number::Scalar;
 use webcl_ir::Type;
 

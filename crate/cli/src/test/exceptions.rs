@@ -9,9 +9,10 @@
 use crate::console::{Failure, Outcome};
 use std::path::{Path, PathBuf};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Exceptions(Vec<Exception>);
 
+#[derive(Clone)]
 struct Exception {
     /// These are the last parts of the file's path.
     file: PathBuf,

@@ -3,11 +3,12 @@
 use super::canary::{Allocation, Contents};
 use super::compare::differences;
 use super::exceptions::Exceptions;
-use super::plan::{Argument, Input, Launch, Plan};
+use crate::console::{self, Outcome};
 use crate::source::Source;
 use regex_lite::Regex;
 use std::collections::BTreeMap;
 use std::path::Path;
+use webcl_cases::plan::{Argument, Input, Launch, Plan};
 use webcl_runtime::{
     Arg, ArgKind, Buffer, Device, Executable, Image, Kernel, MAX_LOCAL_ITEMS, Options, Queue, Range, Result,
     Sampler,
@@ -30,20 +31,36 @@ impl Verdict {
     pub fn new(status: Status, notes: impl IntoIterator<Item = String>) -> Verdict {
         Verdict { status, notes: notes.into_iter().collect() }
     }
+
+    pub fn print(&self, file: &Path) -> Outcome {
+        let label = match self.status {
+            Status::Passed => "pass",
+            Status::Failed => "FAIL",
+            Status::Skipped => "skip",
+        };
+        console::line(format_args!("{label} {}", file.display()))?;
+        let mut lines = self.notes.iter().flat_map(|note| note.lines());
+        lines.try_for_each(|line| console::line(format_args!("    {line}")))
+    }
 }
 
-pub struct Runner<'a> {
-    pub queue: &'a Queue,
-    pub exceptions: &'a Exceptions,
+#[derive(Clone, Default)]
+pub struct Rules {
+    pub exceptions: Exceptions,
     /// All of a launch's buffers share one allocation, so the driver's own bounds checks separate none.
     pub adjacent: bool,
     pub sanitize: bool,
 }
 
+pub struct Runner<'a> {
+    pub queue: &'a Queue,
+    pub rules: &'a Rules,
+}
+
 impl Runner<'_> {
     pub fn run(&self, plan: &Plan) -> Verdict {
-        let Runner { queue, exceptions, .. } = self;
-        let device = queue.device();
+        let Rules { exceptions, sanitize, .. } = self.rules;
+        let device = self.queue.device();
         let other_device = plan
             .device_regex
             .as_ref()
@@ -54,7 +71,7 @@ impl Runner<'_> {
         if let Some(reason) = plan.skip.clone().or(other_device).or(exceptions.reason(&plan.path, None)) {
             return Verdict::new(Status::Skipped, [reason]);
         }
-        let program = match (build(plan, device, self.sanitize), plan.expect_build_fail) {
+        let program = match (build(plan, device, *sanitize), plan.expect_build_fail) {
             (Ok(program), false) if !plan.launches.is_empty() => program,
             (Ok(_), false) | (Err(_), true) => return Verdict::new(Status::Passed, []),
             (Ok(_), true) => return Verdict::new(Status::Failed, ["the build should have failed".into()]),
@@ -96,7 +113,7 @@ impl Runner<'_> {
         let mut kernel = Kernel::new(program, &launch.kernel)?;
         let memory: Vec<_> =
             launch.args.iter().filter_map(|arg| Some((arg.index, arg.input.memory()?))).collect();
-        let groups = memory.chunks(if self.adjacent { usize::MAX } else { 1 });
+        let groups = memory.chunks(if self.rules.adjacent { usize::MAX } else { 1 });
         let allocations = groups.map(|args| Allocation::new(self.queue, args)).collect::<Result<Vec<_>>>()?;
         let buffers = allocations.iter().flat_map(Allocation::buffers).collect::<Result<_>>()?;
         launch.args.iter().try_for_each(|arg| set_argument(&mut kernel, arg, &buffers))?;

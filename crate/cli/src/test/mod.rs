@@ -3,34 +3,33 @@
 
 mod canary;
 mod compare;
-mod data;
 mod exceptions;
 mod execute;
-mod parse;
-mod plan;
+mod tester;
 
 use crate::console::{self, Failure, Outcome};
 use crate::devices::DeviceArgs;
 use exceptions::Exceptions;
-use execute::{Runner, Status, Verdict};
-use plan::Plan;
+pub use execute::Status;
+use execute::{Rules, Verdict};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::num::NonZeroUsize;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Once, RwLock};
-use webcl_runtime::{GpuOptions, Queue, Safety};
+pub use tester::Tester;
+use webcl_cases::plan::Plan;
+use webcl_runtime::{GpuOptions, Safety};
 
 /// A worker has as much stack as a main thread, because drivers' shader compilers recurse deeply.
 const WORKER_STACK_BYTES: usize = 8 << 20;
 
 /// One work-group may take so many seconds.
-const DEFAULT_BUDGET: f64 = 10.0;
+pub const DEFAULT_BUDGET: f64 = 10.0;
 
 #[derive(clap::Args)]
 pub struct Test {
@@ -89,7 +88,7 @@ fn share(text: &str) -> Result<(usize, usize), String> {
 struct Work {
     files: Vec<PathBuf>,
     next: AtomicUsize,
-    exceptions: Exceptions,
+    rules: Rules,
     announced: Once,
     /// A worker holds the read lock while it uses its device, and the write lock while it closes it. NVIDIA's
     /// driver (580) can hang if one thread closes a device while another compiles.
@@ -101,7 +100,9 @@ impl Test {
         let files = self.files()?;
         let exceptions = self.except.as_deref().map(Exceptions::read).transpose()?.unwrap_or_default();
         if self.json_plan {
-            let plan = |file: &PathBuf| parse::read(file).map_err(|cause| Failure::unreadable(file, cause));
+            let plan = |file: &PathBuf| {
+                webcl_cases::read(file, &from_disk).map_err(|cause| Failure::unreadable(file, cause))
+            };
             let mut plans = files.iter().map(plan).collect::<Outcome<Vec<_>>>()?;
             for Plan { path, skip, launches, .. } in &mut plans {
                 *skip = skip.take().or_else(|| exceptions.reason(path, None));
@@ -117,7 +118,7 @@ impl Test {
         let work = Work {
             files,
             next: AtomicUsize::new(0),
-            exceptions,
+            rules: Rules { exceptions, adjacent: self.adjacent, sanitize: self.sanitize },
             announced: Once::new(),
             in_use: RwLock::new(()),
         };
@@ -134,12 +135,7 @@ impl Test {
             }
             report(&work.files, receiver)
         })?;
-        let count = |status| statuses.iter().filter(|&&other| other == status).count();
-        let passed = count(Status::Passed);
-        let failed = count(Status::Failed);
-        let skipped = count(Status::Skipped);
-        console::line(format_args!("{passed} passed, {failed} failed, {skipped} skipped"))?;
-        if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
+        summarise(&statuses)
     }
 
     fn files(&self) -> Outcome<Vec<PathBuf>> {
@@ -178,34 +174,20 @@ impl Test {
             if self.suspend {
                 device.suspend_at_every_chance();
             }
-            Ok::<_, Failure>(Queue::on(&device))
+            Ok(device)
         };
         let using = work.in_use.read();
-        let mut queue = open()?;
-        work.announced.call_once(|| self.device.announce(queue.device()));
+        let mut tester = Tester::new(&open, work.rules.clone())?;
+        work.announced.call_once(|| self.device.announce(tester.queue.device()));
         loop {
             let index = work.next.fetch_add(1, Ordering::Relaxed);
             let Some(file) = work.files.get(index) else {
                 drop(using);
                 let _closing = work.in_use.write();
-                drop(queue);
+                drop(tester);
                 return Ok(());
             };
-            let runner = Runner {
-                queue: &queue,
-                exceptions: &work.exceptions,
-                adjacent: self.adjacent,
-                sanitize: self.sanitize,
-            };
-            let run = || parse::read(file).map(|plan| runner.run(&plan));
-            let outcome = catch_unwind(AssertUnwindSafe(run));
-            // A crash or a lost device fails one file, not all that follow.
-            if outcome.is_err() || queue.flush().is_err() {
-                queue = open()?;
-            }
-            let verdict = outcome
-                .unwrap_or_else(|_| Err("webcl crashed".into()))
-                .unwrap_or_else(|cause| Verdict::new(Status::Failed, [cause]));
+            let verdict = tester.run(file, &from_disk)?;
             self.emit(file, shaders.take())?;
             if results.send(Ok((index, verdict))).is_err() {
                 return Ok(());
@@ -225,6 +207,10 @@ impl Test {
         }
         Ok(())
     }
+}
+
+fn from_disk(path: &Path) -> Result<Vec<u8>, String> {
+    std::fs::read(path).map_err(|error| error.to_string())
 }
 
 /// Adds a folder's tests in order of name. Links to folders are not followed, so the search ends.
@@ -247,19 +233,20 @@ fn report(files: &[PathBuf], results: Receiver<Outcome<(usize, Verdict)>>) -> Ou
     for result in results {
         let (index, verdict) = result?;
         out_of_order.insert(index, verdict);
-        while let Some(Verdict { status, notes }) = out_of_order.remove(&statuses.len()) {
-            let label = match status {
-                Status::Passed => "pass",
-                Status::Failed => "FAIL",
-                Status::Skipped => "skip",
-            };
-            console::line(format_args!("{label} {}", files[statuses.len()].display()))?;
-            notes
-                .iter()
-                .flat_map(|note| note.lines())
-                .try_for_each(|line| console::line(format_args!("    {line}")))?;
-            statuses.push(status);
+        while let Some(verdict) = out_of_order.remove(&statuses.len()) {
+            verdict.print(&files[statuses.len()])?;
+            statuses.push(verdict.status);
         }
     }
     Ok(statuses)
+}
+
+/// Prints the counts, and fails if a file did.
+pub fn summarise(statuses: &[Status]) -> Outcome {
+    let count = |status| statuses.iter().filter(|&&other| other == status).count();
+    let passed = count(Status::Passed);
+    let failed = count(Status::Failed);
+    let skipped = count(Status::Skipped);
+    console::line(format_args!("{passed} passed, {failed} failed, {skipped} skipped"))?;
+    if failed == 0 { Ok(()) } else { Err(Failure::Reported) }
 }

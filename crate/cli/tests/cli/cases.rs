@@ -3,25 +3,61 @@
 use crate::{Folder, Ran};
 use serde_json::json;
 use std::path::Path;
+use std::process::Command;
+use webcl_shaders::Summary;
+
+fn cases_command(line: &str) -> Command {
+    let mut command = Folder::with(&[]).command(line);
+    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases"));
+    command
+}
 
 fn run_cases(line: &str) -> Ran {
-    let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/cases");
-    Ran::from(Folder::with(&[]).command(line).current_dir(cases))
+    Ran::from(&mut cases_command(line))
+}
+
+fn assert_all_passed(ran: Ran) {
+    let output = ran.exits(0);
+    assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
 }
 
 fn all_cases_pass(flags: &str) {
-    let output = run_cases(&format!("test . {flags}")).exits(0);
-    assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
+    assert_all_passed(run_cases(&format!("test . {flags}")));
+}
+
+/// Gives what became of the cases' shaders on their way to Direct3D 12 and Metal.
+fn all_cases_pass_with_sound_shaders(flags: &str) -> Summary {
+    let shaders = Folder::with(&[]);
+    let mut command = cases_command(&format!("test . {flags} --emit"));
+    assert_all_passed(Ran::from(command.arg(shaders.path(""))));
+    let summary = webcl_shaders::check_folder(&shaders.path("")).unwrap();
+    assert!(summary.faults.is_empty(), "{}", summary.faults.join("\n"));
+    summary
 }
 
 #[test]
 fn cases_pass() {
-    all_cases_pass("--device gpu");
+    let Summary { shaders, as_hlsl, as_msl, .. } = all_cases_pass_with_sound_shaders("--device gpu");
+    assert!(2 * as_hlsl.min(as_msl) > shaders, "{as_hlsl} and {as_msl} of {shaders}");
+}
+
+/// This is also the plain run of the cases on the CPU device.
+#[test]
+fn the_self_test_says_why_it_has_no_gpu_and_runs_every_case_and_a_benchmark() {
+    let count = run_cases("test . --json-plan").json(0).as_array().unwrap().len();
+    let elsewhere = Folder::with(&[]);
+    let report = Ran::from(elsewhere.command("selftest").env("WGPU_BACKEND", "webgpu")).exits(0);
+    let lines: Vec<_> = report.lines().collect();
+    let [_, _, gpu, device, counts, measures @ ..] = &lines[..] else { panic!("{report}") };
+    assert!(gpu.starts_with("GPU: ") && gpu.contains("no GPU adapter was found"), "{report}");
+    assert!(device.starts_with("Device: ") && device.contains("no driver needed"), "{report}");
+    assert_eq!(*counts, format!("{count} passed, 0 failed, 0 skipped"));
+    let rate = |line: &&str| line.split(": ").nth(1)?.split(' ').next()?.parse::<f64>().ok();
+    assert_eq!(measures.iter().filter_map(rate).filter(|&rate| rate > 0.0).count(), 4, "{report}");
 }
 
 #[test]
-fn cases_pass_on_the_cpu() {
-    all_cases_pass("--device cpu");
+fn cases_pass_on_the_cpu_with_guards_proved_at_launch() {
     all_cases_pass("--device cpu --adjacent --eager");
 }
 
@@ -42,7 +78,8 @@ fn cases_pass_with_adjacent_buffers() {
 
 #[test]
 fn cases_pass_within_webgpus_defaults() {
-    all_cases_pass("--portable");
+    let Summary { shaders, as_hlsl, as_msl, .. } = all_cases_pass_with_sound_shaders("--portable");
+    assert!(shaders > 0 && [as_hlsl, as_msl] == [shaders; 2], "{as_hlsl} and {as_msl} of {shaders}");
 }
 
 #[test]
@@ -55,8 +92,7 @@ fn cases_pass_with_their_arrays_in_a_buffer() {
 fn cases_pass_when_suspended_at_every_chance() {
     let cases = "language guards collectives/sub-group-control-flow.cl collectives/sub-group-open-loop.cl";
     for flags in ["--device cpu", "--device gpu", "--portable"] {
-        let output = run_cases(&format!("test {cases} --suspend --budget inf {flags}")).exits(0);
-        assert!(output.ends_with(" passed, 0 failed, 0 skipped\n"), "{output}");
+        assert_all_passed(run_cases(&format!("test {cases} --suspend --budget inf {flags}")));
     }
 }
 

@@ -15,7 +15,11 @@
 //! A driver that splits `fma` sees a chain of them as one long sum, so there each addend is opaque too.
 //! That takes one more instruction for each link of the chain. Such a driver may also turn a test of a float's
 //! bits into a float comparison, so there the bits are opaque. Those of a double are opaque everywhere.
+//!
+//! A driver that assumes finite floats, as fast math allows, folds a test of a result's bits for an infinity, and
+//! may choose a comparison that is true for a NaN. There the bits are opaque, and each comparison tests them too.
 
+use crate::Target;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
 use webcl_ir::{
@@ -28,14 +32,15 @@ use webcl_passes::usage::{self, Memory};
 /// These opaque constants have names in the shader.
 const NAMED: [(&str, f64); 4] = [("one", 1.0), ("minus_one", -1.0), ("zero", 0.0), ("minus_zero", -0.0)];
 
-pub fn run(module: &Module, function: &mut Function, splits_fma: bool) {
+pub fn run(module: &Module, function: &mut Function, target: &Target) {
     let types = float_types(function);
     if types.is_empty() {
         return;
     }
     let mut pass = Pass {
         module,
-        splits_fma,
+        splits_fma: target.splits_fma && !module.relaxed_math,
+        keeps_non_finite: target.keeps_non_finite,
         written: usage::written(module, function),
         read: FxHashSet::default(),
         negations: SecondaryMap::new(),
@@ -85,6 +90,7 @@ fn float_types(function: &Function) -> Vec<Type> {
 struct Pass<'a> {
     module: &'a Module,
     splits_fma: bool,
+    keeps_non_finite: bool,
     written: FxHashSet<Memory>,
     read: FxHashSet<Memory>,
     /// Each negation maps to its operand.
@@ -126,7 +132,8 @@ impl Pass<'_> {
                 let operands = self.operands(b, args, is_special);
                 let holds = b.value(inst.op, &operands, Type::Bool);
                 let never = opaque_false(b);
-                one(b.binary(Binary::Xor, holds, never))
+                let holds = b.binary(Binary::Xor, holds, never);
+                one(if self.keeps_non_finite { holds } else { with_nans_by_bits(b, test, holds, args) })
             }
             Op::Convert(op) => self.convert(b, op, args[0], to?),
             Op::Load(access) => self.load(b, inst, access, args),
@@ -198,7 +205,11 @@ impl Pass<'_> {
     fn convert(&mut self, b: &mut Builder, op: Convert, value: Value, to: Type) -> Option<Values> {
         let operand = match op {
             Convert::FResize if to.bits() > b.type_of(value).bits() => return None,
-            Convert::Bitcast if b.type_of(value) == Type::F32 && !self.splits_fma => return None,
+            Convert::Bitcast
+                if b.type_of(value) == Type::F32 && !self.splits_fma && self.keeps_non_finite =>
+            {
+                return None;
+            }
             Convert::FResize | Convert::Bitcast if b.type_of(value).is_float() => {
                 let converted = b.convert(op, value, to);
                 return one(self.opaque(b, converted));
@@ -320,6 +331,24 @@ fn with_zero(b: &mut Builder, op: Binary, value: Value) -> Value {
     let zero = b.resize(zero, b.type_of(bits), true);
     let hidden = b.binary(op, bits, zero);
     b.bitcast(hidden, b.type_of(value))
+}
+
+/// Corrects the outcome of a comparison where an operand is a NaN.
+fn with_nans_by_bits(b: &mut Builder, test: Compare, mut holds: Value, operands: &[Value]) -> Value {
+    for &operand in operands.iter().filter(|operand| operand.as_float().is_none_or(f64::is_nan)) {
+        let bits = bits_of(b, operand);
+        let hidden = with_zero(b, Binary::Or, bits);
+        let size = b.binary_with(Binary::And, hidden, b.type_of(bits).mask() >> 1);
+        let infinity = bits_of(b, Value::float(b.type_of(operand), f64::INFINITY));
+        holds = if test == Compare::FNe {
+            let is_nan = b.compare(Compare::ULt, infinity, size);
+            b.or(holds, is_nan)
+        } else {
+            let is_number = b.compare(Compare::ULe, size, infinity);
+            b.and(holds, is_number)
+        };
+    }
+    holds
 }
 
 fn opaque_false(b: &mut Builder) -> Value {

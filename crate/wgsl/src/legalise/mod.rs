@@ -134,7 +134,7 @@ pub fn run(
     each_function(&mut module, |module, f| {
         predicate::flatten_deep(module, f, &capabilities);
         floats::as_bits(f, target.floats);
-        fast_math::run(module, f, target.splits_fma && !module.relaxed_math);
+        fast_math::run(module, f, target);
     });
     let mut warnings = Vec::new();
     let arrays = Arrays::plan(&mut module, target.int64_atomics, &mut warnings)?;

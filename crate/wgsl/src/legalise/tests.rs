@@ -4,6 +4,7 @@ use super::{
     Arrays, clamps, conditions, exits, fast_math, floats, memory, merge, narrow, pairs, prefetch, subword,
     wide, widen,
 };
+use crate::Target;
 use std::path::Path;
 use webcl_ir::{Function, Module, text_tests};
 use webcl_passes::{Floats, Variant, dce, tidy};
@@ -31,7 +32,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
         "conditions" => conditions::run(f),
         "exits" => exits::run(f),
         "fast-math" => {
-            fast_math::run(module, f, false);
+            fast_math::run(module, f, &Target { splits_fma: false, ..Target::WEBGPU });
             dce::run(f);
         }
         "floats" => floats::as_bits(f, Floats::LEAST),

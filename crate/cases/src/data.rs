@@ -1,6 +1,6 @@
 //! The values of `arg_in` and `arg_out` lines.
 
-use super::plan::{Argument, Expected, Input};
+use crate::plan::{Argument, Expected, Input};
 use std::str::FromStr;
 use webcl_data::number::{Element, Scalar};
 use webcl_runtime::{Addressing, ChannelOrder, ChannelType, Filter, ImageDescriptor, ImageFormat, ImageKind};

@@ -1,4 +1,4 @@
-//! What a test file asks for. `--json-plan` prints these types, for runners on other hosts.
+//! What a test file asks for. `www/src/selftest/case.ts` runs these types in JavaScript.
 
 use serde::Serialize;
 use webcl_data::number::Element;

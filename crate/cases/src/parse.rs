@@ -1,8 +1,8 @@
 //! Reads the format of piglit's `cl-program-tester`: `[config]` and `[test]` sections of `key: value`
 //! lines, in a `/*! !*/` comment of a `.cl` file or making up a `.program_test` file.
 
-use super::data;
-use super::plan::{Launch, Plan};
+use crate::data;
+use crate::plan::{Launch, Plan};
 use regex_lite::Regex;
 use std::path::Path;
 use webcl_runtime::{EXTENSIONS, INT64_ATOMICS};
@@ -35,21 +35,24 @@ struct Section {
     entries: Vec<Entry>,
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+/// Gives a file's bytes, or the reason why it cannot.
+pub type Files<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>, String>;
+
+fn read_text(path: &Path, files: Files) -> Result<String, String> {
+    let bytes = files(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
 /// A `.cl` file with no configuration only has to build.
-pub fn read(path: &Path) -> Result<Plan, String> {
-    let text = read_text(path)?;
+pub fn read(path: &Path, files: Files) -> Result<Plan, String> {
+    let text = read_text(path, files)?;
     let name = path.display().to_string();
     let (configuration, source) = split(&text, path.extension().is_some_and(|end| end == "program_test"))?;
     let mut plan = Plan { path: name.clone(), source_path: name, source, ..Plan::default() };
     let mut defaults = Settings::default();
     for Section { line, name, entries } in sections(&configuration)? {
         match name.as_str() {
-            "config" => each(&entries, |key, value| configure(&mut plan, &mut defaults, path, key, value))?,
+            "config" => each(&entries, |key, value| configure(&mut plan, &mut defaults, files, key, value))?,
             "test" => plan.launches.push(launch(&entries, defaults.clone(), line)?),
             _ => return Err(format!("line {line}: unknown section [{name}]")),
         }
@@ -108,7 +111,7 @@ fn each(entries: &[Entry], mut apply: impl FnMut(&str, &str) -> Result<(), Strin
 fn configure(
     plan: &mut Plan,
     defaults: &mut Settings,
-    path: &Path,
+    files: Files,
     key: &str,
     value: &str,
 ) -> Result<(), String> {
@@ -144,8 +147,8 @@ fn configure(
         "expect_build_fail" => plan.expect_build_fail = data::boolean(value)?,
         "program_binary_file" => skip_if(true, "needs program binaries".into()),
         "program_source_file" => {
-            let source = path.with_file_name(value.trim_matches('"'));
-            plan.source = read_text(&source)?;
+            let source = Path::new(&plan.path).with_file_name(value.trim_matches('"'));
+            plan.source = read_text(&source, files)?;
             plan.source_path = source.display().to_string();
         }
         _ => defaults.set(key, value)?,
