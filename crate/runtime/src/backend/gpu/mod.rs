@@ -8,6 +8,7 @@ mod backend;
 mod batch;
 mod blocking;
 mod device;
+mod dxc;
 mod errors;
 mod hardware;
 mod launch;

@@ -4,6 +4,7 @@ use super::backend::Gpu;
 use super::batch::{LEDGER_BYTES, Recorder};
 use super::blocking::BlockingReads;
 use super::device::{GpuDevice, Limits, NATIVE};
+use super::dxc;
 use super::errors::ErrorScopes;
 use super::hardware::Hardware;
 use super::memory::{Memory, Purpose};
@@ -14,20 +15,22 @@ use crate::backend::interface::{DeviceInfo, DeviceKind};
 use crate::report::error::{Code, Error, Result, fail};
 use std::rc::Rc;
 use webcl_ir::SUB_GROUP_SIZES;
-use webcl_passes::{Doubles, Singles};
 use webcl_wgsl::{Subgroups, Target};
 use wgpu::Features;
 
 fn instance() -> wgpu::Instance {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.flags = wgpu::InstanceFlags::empty();
-    wgpu::Instance::new(descriptor.with_env())
+    let mut descriptor = descriptor.with_env();
+    if cfg!(windows) {
+        dxc::require(&mut descriptor);
+    }
+    wgpu::Instance::new(descriptor)
 }
 
 const INT64_ATOMICS: Features = Features::SHADER_INT64.union(Features::SHADER_INT64_ATOMIC_ALL_OPS);
-const DOUBLES: Features = Features::SHADER_INT64.union(Features::SHADER_F64);
 
-fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) -> DeviceInfo {
+fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, int64_atomics: bool) -> DeviceInfo {
     let info = adapter.get_info();
     let ours = Limits::of(limits);
     let hardware = Hardware::of(adapter);
@@ -45,7 +48,7 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, features: Features) 
         max_buffer_bytes: ours.buffer_bytes.into(),
         max_local_bytes: target.max_local_bytes(),
         max_bound_buffers: ours.storage_bindings,
-        int64_atomics: features.contains(INT64_ATOMICS),
+        int64_atomics,
         compute_units: hardware.compute_units.unwrap_or(16),
         memory_bytes: reported_memory(hardware.memory_bytes.unwrap_or(0), ours.buffer_bytes.into()),
     }
@@ -59,7 +62,10 @@ fn reported_memory(memory_bytes: u64, buffer_bytes: u64) -> u64 {
 
 pub async fn list() -> Vec<DeviceInfo> {
     let adapters = instance().enumerate_adapters(wgpu::Backends::all()).await;
-    adapters.iter().map(|adapter| describe(adapter, &adapter.limits(), adapter.features())).collect()
+    adapters
+        .iter()
+        .map(|adapter| describe(adapter, &adapter.limits(), adapter.features().contains(INT64_ATOMICS)))
+        .collect()
 }
 
 async fn find_adapter(index: Option<usize>) -> Result<wgpu::Adapter> {
@@ -77,10 +83,14 @@ async fn find_adapter(index: Option<usize>) -> Result<wgpu::Adapter> {
         .await
     {
         Ok(adapter) => Ok(adapter),
+        Err(_) if cfg!(windows) => fail!(
+            DeviceNotFound,
+            "no GPU adapter was found: install a Vulkan driver, or for Direct3D 12 put DXC's dxcompiler.dll \
+             beside the program"
+        ),
         Err(_) if NATIVE => fail!(
             DeviceNotFound,
-            "no GPU adapter was found: install a Vulkan, Metal or Direct3D 12 driver, or Mesa's lavapipe to \
-             run in software"
+            "no GPU adapter was found: install a Vulkan or Metal driver, or Mesa's lavapipe to run in software"
         ),
         Err(_) => fail!(DeviceNotFound, "no GPU adapter was found: WebGPU is missing or turned off here"),
     }
@@ -103,8 +113,8 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         & (Features::SHADER_F16
             | Features::SUBGROUP
             | Features::SHADER_FLOAT32_ATOMIC
-            | INT64_ATOMICS
-            | DOUBLES);
+            | Features::SHADER_F64
+            | INT64_ATOMICS);
     if options.portable {
         features = Features::empty();
     }
@@ -116,6 +126,12 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| {
         Error::new(Code::DeviceNotAvailable, format!("could not open the adapter: {error}"))
     })?;
+    let info = adapter.get_info();
+    let subgroups = Subgroups {
+        min_lanes: info.subgroup_min_size,
+        max_lanes: info.subgroup_max_size,
+        needs_directive: !NATIVE,
+    };
     let mut target = Target {
         max_invocations: limits.max_compute_invocations_per_workgroup,
         max_workgroup_size: [
@@ -124,9 +140,9 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
             limits.max_compute_workgroup_size_z,
         ],
         max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
-        native_int64: features.contains(Features::SHADER_INT64),
         int64_atomics: features.contains(INT64_ATOMICS),
         clamps_indices: !extended,
+        subgroups: (!options.portable && subgroups.min_lanes >= SUB_GROUP_SIZES[0]).then_some(subgroups),
         ..Target::WEBGPU
     };
     if options.spills_always {
@@ -142,31 +158,10 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     let recorder = Rc::new(Recorder::new(device, blocking.as_ref().map(|blocking| blocking.ledger.clone())));
     // Natively nothing would wake a probe that did not block.
     let reader = Rc::new(Reader { recorder: recorder.clone(), blocking, is_blocking: NATIVE.into() });
-    if !options.portable {
-        if features.contains(DOUBLES) && probe::has_sound_doubles(&reader).await? {
-            target.floats.doubles = Doubles::Fused;
-        }
-        let keeps_fma = probe::fuses_mad(&reader, probe::Product::Visible).await?;
-        let fuses = keeps_fma || probe::fuses_mad(&reader, probe::Product::Opaque).await?;
-        target.floats.singles = if fuses { Singles::Fused } else { Singles::Loose };
-        target.splits_fma = !keeps_fma;
-        [target.floats.widens_halves, target.floats.narrows_halves] = probe::converts_halves(&reader).await?;
-        target.floats.halves =
-            features.contains(Features::SHADER_F16) && probe::casts_halves(&reader).await.unwrap_or(false);
-        target.float_atomics = features.contains(Features::SHADER_FLOAT32_ATOMIC)
-            && probe::adds_floats_atomically(&reader).await.unwrap_or(false);
-        let info = adapter.get_info();
-        let subgroups = Subgroups {
-            min_lanes: info.subgroup_min_size,
-            max_lanes: info.subgroup_max_size,
-            needs_directive: !NATIVE,
-        };
-        let can_serve = features.contains(Features::SUBGROUP) && subgroups.min_lanes >= SUB_GROUP_SIZES[0];
-        // Local memory serves as well, so a driver that refuses the probe is still of use.
-        if can_serve && probe::has_consecutive_lanes(&reader, subgroups).await.unwrap_or(false) {
-            target.subgroups = Some(subgroups);
-        }
-    }
+    probe::refine(&mut target, &reader, features, options.portable).await?;
     reader.is_blocking.set(false);
-    Ok((Rc::new(Gpu { recorder, reader, options, target }), describe(&adapter, &limits, features)))
+    Ok((
+        Rc::new(Gpu { recorder, reader, options, target }),
+        describe(&adapter, &limits, target.int64_atomics),
+    ))
 }
