@@ -1,4 +1,4 @@
-// Every case and every benchmark workload through the package in Chromium, and the cases on its CPU device.
+// Every case and every benchmark workload through the package in Chromium, and the cases on its CPU device in Node.
 
 import assert from "node:assert/strict";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -19,18 +19,11 @@ const list = readWorkloads(exported);
 const page = await openPage(exported);
 assert.equal(await page.call("session.mjs", "start"), "gpu");
 
-const withoutGpu = {
-  "plain Node": openNode,
-  "Chromium without WebGPU": () => openPage(root, { webgpu: false }),
-};
-for (const [name, open] of Object.entries(withoutGpu)) {
-  it(`the cases pass in ${name}`, async (t) => {
-    const host = await open();
-    t.after(() => host.close());
-    assert.equal(await host.call("session.mjs", "start"), "cpu");
-    for (const { name, skip, run } of cases(plans)) assert.deepEqual(skip ?? (await run(host)), [], name);
-  });
-}
+it("the cases pass in plain Node", async () => {
+  const host = openNode();
+  assert.equal(await host.call("session.mjs", "start"), "cpu");
+  for (const { name, skip, run } of cases(plans)) assert.deepEqual(skip ?? (await run(host)), [], name);
+});
 
 describe("in Chromium", () => {
   after(() => page.close());

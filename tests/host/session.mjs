@@ -1,19 +1,7 @@
 // The modules of this folder use only the package's public API, so they run in a page and in Node alike.
 
 import { init } from "webcl-wgpu";
-
-export const ARRAYS = {
-  char: Int8Array,
-  uchar: Uint8Array,
-  short: Int16Array,
-  ushort: Uint16Array,
-  int: Int32Array,
-  uint: Uint32Array,
-  long: BigInt64Array,
-  ulong: BigUint64Array,
-  float: Float32Array,
-  double: Float64Array,
-};
+import { ARRAYS } from "./built/case.mjs";
 
 let opening;
 

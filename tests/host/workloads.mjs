@@ -1,6 +1,7 @@
 // Runs a workload that `webcl-bench export` wrote, and compares with the native OpenCL driver's results.
 
-import { ARRAYS, faultsOf, rawValue } from "./session.mjs";
+import { ARRAYS } from "./built/case.mjs";
+import { faultsOf, rawValue } from "./session.mjs";
 
 async function load(file) {
   const response = await fetch(`/data/${file}`);

@@ -1,8 +1,15 @@
 // Lists of kernels to run in a page. Each entry has a `name`, and `run(page)`, which gives what is wrong.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { output, program } from "./tools.mjs";
+import { transformWithOxc } from "vite";
+import { output, program, root } from "./tools.mjs";
+
+// The self-test page's runner serves every host, once its types are stripped.
+const runner = join(root, "www/src/selftest/case.ts");
+const { code } = await transformWithOxc(readFileSync(runner, "utf8"), runner);
+mkdirSync(join(root, "tests/host/built"), { recursive: true });
+writeFileSync(join(root, "tests/host/built/case.mjs"), code);
 
 export function readPlans(paths) {
   return JSON.parse(output(program("webcl"), ["test", "--json-plan", ...paths]));

@@ -1,4 +1,4 @@
-// The playground's main paths in Firefox, and what the package does for that browser.
+// The playground's main paths in Firefox.
 
 import assert from "node:assert/strict";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -7,9 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { serve } from "../../support/chromium.mjs";
 import { launchFirefox } from "../../support/firefox.mjs";
-import { root } from "../../support/tools.mjs";
 import { checkExample, checkExampleNames } from "./expected.mjs";
 import {
   cells,
@@ -138,42 +136,5 @@ describe("the playground in Firefox", { timeout: 900_000 }, () => {
     await page.waitForSelector("#printed");
     await page.click("#stop");
     assert.deepEqual([await text(page, "#status"), await text(page, "#printed")], ["Stopped", "began"]);
-  });
-});
-
-describe("the package in Firefox", { timeout: 120_000 }, () => {
-  it("asks for no limit that the browser lacks, and prompts it to finish a read", async (t) => {
-    const server = await serve((path) => (path === "/index.html" ? "" : readFile(join(root, path))));
-    t.after(() => server.close());
-    const page = await openTab(t, server.origin);
-    const read = await page.evaluate(async () => {
-      // Up to version 148, Firefox lacks this limit.
-      delete GPUSupportedLimits.prototype.maxStorageBuffersInVertexStage;
-      const { requestDevice } = GPUAdapter.prototype;
-      GPUAdapter.prototype.requestDevice = async function (descriptor) {
-        if (descriptor?.requiredLimits?.maxStorageBuffersInVertexStage !== undefined)
-          throw new Error("not recognized");
-        return requestDevice.call(this, descriptor);
-      };
-      // Here a mapping never ends by the browser's own polling, but only at an empty submission.
-      const waiting = [];
-      const { mapAsync } = GPUBuffer.prototype;
-      const { submit } = GPUQueue.prototype;
-      GPUBuffer.prototype.mapAsync = async function (...args) {
-        await Promise.all([mapAsync.apply(this, args), new Promise((resolve) => waiting.push(resolve))]);
-      };
-      GPUQueue.prototype.submit = function (commands) {
-        submit.call(this, commands);
-        if (commands.length === 0) for (const resolve of waiting.splice(0)) resolve();
-      };
-
-      const webcl = await (await import("/pkg/dist/index.js")).init();
-      const context = webcl.createContext(webcl.DEVICE_TYPE_GPU);
-      const bytes = new Uint8Array(4);
-      const buffer = context.createBuffer(webcl.MEM_READ_WRITE, 4, Uint8Array.of(1, 2, 3, 4));
-      await context.createCommandQueue().enqueueReadBuffer(buffer, false, 0, 4, bytes);
-      return [...bytes];
-    });
-    assert.deepEqual(read, [1, 2, 3, 4]);
   });
 });

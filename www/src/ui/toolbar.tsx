@@ -147,6 +147,7 @@ export function Toolbar() {
         <button type="button" id="theme" onClick={switchTheme}>
           {isDark.value ? "Light" : "Dark"}
         </button>
+        <a href="selftest/index.html">Self-test</a>
       </div>
     </div>
   );
