@@ -2,10 +2,10 @@
 // Emscripten library into pkg/dist. With --quick the modules are unoptimised and keep their function names.
 // With --playground it builds only the playground's module for files, which is no part of the package.
 
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { built, installPackages, npm, output, root, run } from "../tests/support/tools.mjs";
+import { addRustTarget, built, installPackages, npm, root, run } from "../tests/support/tools.mjs";
 
 const TARGET = "wasm32-unknown-unknown";
 const flag = { type: "boolean" };
@@ -13,9 +13,7 @@ const { quick, playground } = parseArgs({ options: { quick: flag, playground: fl
 
 run("cargo", ["--version"]);
 installPackages();
-if (!existsSync(output("rustc", ["--print=target-libdir", `--target=${TARGET}`]).trim())) {
-  run("rustup", ["target", "add", TARGET]);
-}
+addRustTarget(TARGET);
 
 function buildModule(crate, library, folder) {
   const selection = [`--package=${crate}`, `--target=${TARGET}`, `--profile=${quick ? "dev" : "wasm"}`];

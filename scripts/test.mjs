@@ -2,7 +2,9 @@
 
 import { join } from "node:path";
 import {
+  findBun,
   findChromium,
+  findClang,
   findDriver,
   findFirefox,
   findOpenCLHeaders,
@@ -31,6 +33,9 @@ const missing = [
     "a C compiler with OpenCL's headers and loader: Debian's package ocl-icd-opencl-dev",
   !hasEmscripten() && "emcc and cmake on PATH: `.ci/run` shows how to install them",
   !findPyOpenCL() && "PyOpenCL: Debian's package python3-pyopencl, or any Python with it named in PYTHON",
+  !findClang() && "clang 19 or later, which Emscripten brings, or any named in CLANG",
+  !findBun() && "bun on PATH, or named in BUN",
+  !process.env.DXC_LIBRARY && "DXC's shared library, named in DXC_LIBRARY: `.ci/run` shows how to get it",
   !driver && NO_DRIVER,
 ].filter(Boolean);
 if (missing.length > 0) fail(`the tests need\n${missing.map((need) => `  - ${need}`).join("\n")}`);

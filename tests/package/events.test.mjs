@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { WebCLEvent } from "webcl-wgpu";
 import { root } from "../support/tools.mjs";
 import { open, throwsWebCL } from "./device.mjs";
-import { examplesIn } from "./examples.mjs";
+import { examplesIn, promisedBy } from "./examples.mjs";
 
 /** A device of the test's own, with a counter and a launch that adds one to it. */
 async function counting(t, options) {
@@ -387,7 +387,6 @@ test("the examples of the docs print what they say, and then let Node end", () =
   const examples = ["README.md", "docs/api.md", "docs/tutorial.md"].flatMap(examplesIn);
   assert.notEqual(examples.length, 0);
   for (const example of examples) {
-    const promised = [...example.matchAll(/^console\.log.* \/\/ (.*)$/gm)].map(([, line]) => `${line}\n`);
-    assert.equal(runModule(example), promised.join(""));
+    assert.equal(runModule(example), promisedBy(example));
   }
 });

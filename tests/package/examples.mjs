@@ -6,3 +6,8 @@ import { root } from "../support/tools.mjs";
 export function examplesIn(page) {
   return [...readFileSync(join(root, page), "utf8").matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
 }
+
+/** What an example's comments say that it prints. */
+export function promisedBy(example) {
+  return [...example.matchAll(/^console\.log.* \/\/ (.*)$/gm)].map(([, line]) => `${line}\n`).join("");
+}

@@ -29,7 +29,7 @@ const TYPES = {
   ".mp4": "video/mp4",
   ".webm": "video/webm",
 };
-const BLANK = `<!doctype html><link rel="icon" href="data:,">
+export const BLANK = `<!doctype html><link rel="icon" href="data:,">
   <script type="importmap">{ "imports": { "webcl-wgpu": "/pkg/dist/index.js" } }</script>`;
 
 export function launchChromium({ webgpu = true } = {}) {

@@ -64,8 +64,30 @@ export function findOpenCLHeaders() {
   return spawnSync("cc", ["-E", "-x", "c", "-"], options).stdout?.match(/"(.*CL)\/cl_version\.h"/)?.[1];
 }
 
+/** Finds the clang named in CLANG, or else the first on PATH. Emscripten brings one. */
+export function findClang() {
+  return (process.env.CLANG ? [process.env.CLANG] : onPath(["clang"])).find(existsSync);
+}
+
+/** Finds the `bun` named in BUN, or else the first on PATH. */
+export function findBun() {
+  return (process.env.BUN ? [process.env.BUN] : onPath(["bun", "bun.exe"])).find(existsSync);
+}
+
 export function hasEmscripten() {
   return ["emcc", "cmake"].every((command) => spawnSync(command, ["--version"]).status === 0);
+}
+
+/** Finds the manifest of the Vulkan driver that Chromium brings. */
+export function findSwiftShader() {
+  const chromium = findChromium();
+  const folders = [
+    chromium && dirname(realpathSync(chromium)),
+    "/usr/lib/chromium",
+    "/usr/lib64/chromium-browser",
+  ];
+  const files = folders.filter(Boolean).map((folder) => join(folder, "vk_swiftshader_icd.json"));
+  return files.find(existsSync);
 }
 
 /** Yields each choice of Vulkan drivers as environment variables, best first. */
@@ -80,22 +102,12 @@ function* driverChoices() {
     if (files.length > 0) yield { VK_ICD_FILENAMES: files.join(delimiter) };
   }
 
-  const chromium = findChromium();
-  const folders = [
-    chromium && dirname(realpathSync(chromium)),
-    "/usr/lib/chromium",
-    "/usr/lib64/chromium-browser",
-  ];
-  for (const folder of folders.filter(Boolean)) {
-    const swiftShader = { VK_ICD_FILENAMES: join(folder, "vk_swiftshader_icd.json") };
-    if (!existsSync(swiftShader.VK_ICD_FILENAMES)) continue;
-    yield swiftShader;
-    // Chromium also brings a Vulkan loader, for a machine that has none.
-    yield {
-      ...swiftShader,
-      LD_LIBRARY_PATH: [process.env.LD_LIBRARY_PATH, folder].filter(Boolean).join(delimiter),
-    };
-  }
+  const swiftShader = findSwiftShader();
+  if (!swiftShader) return;
+  yield { VK_ICD_FILENAMES: swiftShader };
+  // Chromium also brings a Vulkan loader, for a machine that has none.
+  const libraries = [process.env.LD_LIBRARY_PATH, dirname(swiftShader)].filter(Boolean);
+  yield { VK_ICD_FILENAMES: swiftShader, LD_LIBRARY_PATH: libraries.join(delimiter) };
 }
 
 /** Finds the environment variables that select a driver which passes `probe.mjs`, if there is one. */

@@ -35,6 +35,11 @@ export function installPackages() {
   if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) npm("ci", "--include=dev");
 }
 
+export function addRustTarget(target) {
+  const library = output("rustc", ["--print=target-libdir", `--target=${target}`]).trim();
+  if (!existsSync(library)) run("rustup", ["target", "add", target]);
+}
+
 /** With this one selection of packages and features, wgpu is built once for all the tests. */
 export const WORKSPACE = ["--workspace", "--exclude=webcl-bindgen"];
 
