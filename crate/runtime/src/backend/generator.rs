@@ -6,6 +6,9 @@ use webcl_passes::watchdog::{Watch, Watched};
 use webcl_passes::{Prepared, Safety, Settings, Tuning, Variant, verify_in_debug};
 use webcl_wgsl::{Shader, Target};
 
+/// Indentation can be two thirds of a large shader, all of which a page's own thread would have to copy.
+const MAX_INDENTED_BYTES: usize = 256 << 10;
+
 #[derive(Clone, Copy)]
 pub enum Generator {
     Gpu(Target, Safety),
@@ -57,7 +60,12 @@ impl Generator {
         let module = prepared.finish(tuning, &mut verify_in_debug);
         Ok(match self {
             Generator::Gpu(target, _) => {
-                Generated::Gpu(webcl_wgsl::emit(prepared, module, watch, tuning.may_jam, &target)?)
+                let mut shader = webcl_wgsl::emit(prepared, module, watch, tuning.may_jam, &target)?;
+                if shader.wgsl.len() > MAX_INDENTED_BYTES {
+                    shader.wgsl =
+                        shader.wgsl.split_inclusive('\n').map(|line| line.trim_start_matches(' ')).collect();
+                }
+                Generated::Gpu(shader)
             }
             Generator::Cpu(features, _) => {
                 Generated::Cpu(webcl_cpu::emit(prepared, module, watch, features)?)
