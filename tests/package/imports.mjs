@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { rollup } from "rollup";
 import { deviceDescriptor } from "webcl-wgpu/kernels";
 import webcl from "webcl-wgpu/rollup";
-import { openDawn } from "../support/dawn.mjs";
+import { openDawn, readBack } from "../support/dawn.mjs";
 
 const LAUNCHER = "webcl-wgpu/kernels";
 let bundles = "";
@@ -47,16 +47,7 @@ export async function openApp({ hasDefaultLimits = false } = {}) {
     if (!descriptor.code.includes("fn repitch")) compiled[isBundled ? "bundled" : "full"]++;
     return createShaderModule(descriptor);
   };
-  const { STORAGE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
-
-  async function readBack(size, record) {
-    const staging = device.createBuffer({ size, usage: MAP_READ | COPY_DST });
-    const encoder = device.createCommandEncoder();
-    record(encoder, staging);
-    device.queue.submit([encoder.finish()]);
-    await staging.mapAsync(GPUMapMode.READ);
-    return staging.getMappedRange().slice(0);
-  }
+  const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
 
   return {
     device,
@@ -69,14 +60,14 @@ export async function openApp({ hasDefaultLimits = false } = {}) {
     /** Submits its copy at once, as an app's drawing would be. */
     async read(buffer, type = Int32Array) {
       const copy = (encoder, staging) => encoder.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size);
-      return [...new type(await readBack(buffer.size, copy))];
+      return [...new type(await readBack(device, buffer.size, copy))];
     },
     /** Gives the bytes of each row of a small texture with four bytes to a pixel. */
     async readTexture(texture) {
       const { width, height } = texture;
       const copy = (encoder, buffer) =>
         encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow: 256 }, [width, height]);
-      const bytes = await readBack(256 * height, copy);
+      const bytes = await readBack(device, 256 * height, copy);
       return Array.from({ length: height }, (_, y) => [...new Uint8Array(bytes, 256 * y, 4 * width)]);
     },
   };

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
 import { deviceDescriptor } from "webcl-wgpu";
-import { openDawn } from "../support/dawn.mjs";
+import { openDawn, readBack } from "../support/dawn.mjs";
 import { open, range, throwsWebCL } from "./device.mjs";
 
 const gpu = openDawn();
@@ -12,7 +12,7 @@ const ownKeys = Reflect.ownKeys(device);
 const uncaptured = [];
 device.addEventListener("uncapturederror", ({ error }) => uncaptured.push(error.message));
 const { webcl, context, queue, gpuDevice, buffer, kernel, read } = await open({ device });
-const { STORAGE, COPY_SRC, COPY_DST, MAP_READ, VERTEX } = GPUBufferUsage;
+const { STORAGE, COPY_SRC, COPY_DST, VERTEX } = GPUBufferUsage;
 const share = (own) => context.createFromGPUBuffer(webcl.MEM_READ_WRITE, own);
 
 function appBuffer(words, usage = STORAGE | COPY_SRC | COPY_DST) {
@@ -22,25 +22,17 @@ function appBuffer(words, usage = STORAGE | COPY_SRC | COPY_DST) {
   return own;
 }
 
-/** Submits its copy at once, so it sees just what was submitted before the call. */
-async function appRead(size, record) {
-  const staging = device.createBuffer({ size, usage: MAP_READ | COPY_DST });
-  const encoder = device.createCommandEncoder();
-  record(encoder, staging);
-  device.queue.submit([encoder.finish()]);
-  await staging.mapAsync(GPUMapMode.READ);
-  return staging.getMappedRange().slice(0);
-}
-
 async function appWords(own) {
-  const bytes = await appRead(own.size, (encoder, to) => encoder.copyBufferToBuffer(own, 0, to, 0, own.size));
+  const bytes = await readBack(device, own.size, (encoder, to) =>
+    encoder.copyBufferToBuffer(own, 0, to, 0, own.size),
+  );
   return [...new Uint32Array(bytes)];
 }
 
 async function appPixels(texture, pixelBytes) {
   const { width, height, depthOrArrayLayers: depth } = texture;
   const bytesPerRow = Math.ceil((width * pixelBytes) / 256) * 256;
-  const bytes = await appRead(bytesPerRow * height * depth, (encoder, buffer) =>
+  const bytes = await readBack(device, bytesPerRow * height * depth, (encoder, buffer) =>
     encoder.copyTextureToBuffer({ texture }, { buffer, bytesPerRow, rowsPerImage: height }, [
       width,
       height,

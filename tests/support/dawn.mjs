@@ -27,3 +27,13 @@ export async function openTint() {
     close: () => device.destroy(),
   };
 }
+
+/** Gives the bytes that `record(encoder, staging)` copies. It submits at once, so it sees only what came before the call. */
+export async function readBack(device, size, record) {
+  const staging = device.createBuffer({ size, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const encoder = device.createCommandEncoder();
+  record(encoder, staging);
+  device.queue.submit([encoder.finish()]);
+  await staging.mapAsync(GPUMapMode.READ);
+  return staging.getMappedRange().slice(0);
+}
