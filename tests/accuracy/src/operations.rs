@@ -22,6 +22,8 @@ pub const ARITHMETIC: &[Operation] = &[
     operation("x / y", |[x, y, _]| x / y),
     operation("sqrt(x)", |[x, ..]| x.sqrt()),
     operation("-0.25 * x", |[x, ..]| -0.25 * x),
+    operation("z - x + y", |[x, y, z]| z - x + y),
+    operation("sqrt(fabs(x * y)) / z", |[x, y, z]| (x * y).abs().sqrt() / z),
     operation("fma(x, y, z)", |[x, y, z]| x.mul_add(y, z)),
 ];
 

@@ -19,7 +19,7 @@ double __estimate(float x, int k) { return as_double((ulong)((as_uint(x) >> 3) +
 #builtin
 double __refined_divide(double x, double y) {
     if (!((__is_moderate(x) | __is_zero(x)) & __is_moderate(y) & (uint)as_ulong(y) != ~0u))
-        return __general_divide(x, y);
+        return __soft_divide(x, y);
     double inverse = __flip(__estimate(1.0f / __leading(y), 1023 - (int)__field(y)), as_ulong(y));
     double error = __mad(-y, inverse, 1.0);
     inverse = __mad(inverse, __mad(error, error, error), inverse);
@@ -48,7 +48,7 @@ double __refined_rsqrt(double x) {
 // The root is correctly rounded when x lies between its products with its two neighbours.
 #builtin
 double __refined_sqrt(double x) {
-    if (!__is_moderate(x) | signbit(x)) return __general_sqrt(x);
+    if (!__is_moderate(x) | signbit(x)) return __soft_sqrt(x);
     double inverse = __inverse_root(x), root = x * inverse;
     root = __mad(__mad(-root, root, x), 0.5 * inverse, root);
     double below = as_double(as_ulong(root) - 1u), above = as_double(as_ulong(root) + 1u);

@@ -7,12 +7,13 @@
 // Names the routines that `crate/passes/src/lower/emulation` may call, so that they are compiled.
 #builtin
 void __double_routines(double x) {
+    __usual_add(x, x), __usual_multiply(x, x), __usual_scale(x, x), __usual_divide(x, x), __usual_sqrt(x);
     __soft_add(x, x), __soft_multiply(x, x), __soft_fma(x, x, x), __soft_divide(x, x), __soft_sqrt(x);
     __soft_equal(x, x), __soft_less(x, x), __soft_less_equal(x, x);
     __soft_floor(x), __soft_ceil(x), __soft_trunc(x), __soft_rint(x);
     __soft_from_int(0), __soft_from_uint(0), __soft_from_long(0), __soft_from_ulong(0), __soft_from_float(0);
     __soft_to_int(x), __soft_to_uint(x), __soft_to_long(x), __soft_to_ulong(x), __soft_to_float(x);
-    __soft_scale(x, x), __soft_to_half(x), __refined_divide(x, x), __refined_sqrt(x), __refined_rsqrt(x);
+    __soft_to_half(x), __refined_divide(x, x), __refined_sqrt(x), __refined_rsqrt(x);
 }
 
 // The word with the sign and the exponent.
@@ -54,7 +55,7 @@ bool __is_normal(double x) { return __field(x) - 1u < 0x7feu; }
 ulong __digits(long bits) { return (bits & 0xffffffffffffful) | 0x10000000000000ul; }
 
 #builtin
-double __general_add(double x, double y) {
+double __soft_add(double x, double y) {
     bool swap = __magnitude(x) < __magnitude(y), opposite = (int)(__top(x) ^ __top(y)) < 0;
     double large = swap ? y : x, small = swap ? x : y;
     if (__field(large) == 0x7ffu) return isnan(large) | (opposite & isinf(small)) ? NAN : large;
@@ -79,7 +80,7 @@ double __limit_product(double x, double y) {
 }
 
 #builtin
-double __general_multiply(double x, double y) {
+double __soft_multiply(double x, double y) {
     long a = __magnitude(x), b = __magnitude(y);
     if (!(__is_normal(x) & __is_normal(y))) {
         if (!(__is_ordinary(x) & __is_ordinary(y))) return __limit_product(x, y);
@@ -154,7 +155,7 @@ double __soft_fma(double x, double y, double z) {
 // Long division in three digits of 18 bits. Each comes from floats, and is up to two too small; the
 // remainder is exact, and the next digit makes up for it.
 #builtin
-double __general_divide(double x, double y) {
+double __soft_divide(double x, double y) {
     long a = __magnitude(x), b = __magnitude(y);
     if (!(__is_normal(x) & __is_normal(y))) {
         if (!(__is_ordinary(x) & __is_ordinary(y))) {
@@ -180,7 +181,7 @@ double __general_divide(double x, double y) {
 // The root of a number from 2^52 to 2^54 gains 18 bits with each step of Newton's method, whose slope
 // is a float and whose remainder is exact. The last is less than 1 out.
 #builtin
-double __general_sqrt(double x) {
+double __soft_sqrt(double x) {
     long bits = as_long(x);
     if ((__top(x) >> 20) - 1u >= 0x7feu) {
         if (__is_negative_or_nan(x)) return NAN;

@@ -1,5 +1,6 @@
-// The four operations and the root of software doubles, for operands far from the ends of the range. Each works on
-// words, with no wide product and one branch, which leaves the other operands to `software.cl`.
+// The four operations and the root of software doubles, for zeros and for operands far from the ends of the range.
+// Each works on words, with no wide product and no branch. It gives the result's bits, and whether the operands were
+// unusual. If they were, the bits mean nothing, and the caller turns to `software.cl`.
 
 #builtin
 uint __bottom(double x) { return as_ulong(x); }
@@ -8,10 +9,21 @@ uint __bottom(double x) { return as_ulong(x); }
 #builtin
 uint __head(double x) { return __top(x) & 0xfff00000u; }
 
-// Both exponents are within 510 of zero, so that a product or quotient is normal.
+// The exponent is within 510 of zero, so that the product or quotient of two such numbers is normal.
 #builtin
-bool __are_usual(double x, double y) {
-    return __max(__top(x) * 2u - (513u << 21), __top(y) * 2u - (513u << 21)) < 1021u << 21;
+bool __is_usual(double x) { return __top(x) * 2u - (513u << 21) < 1021u << 21; }
+
+// This is `__is_zero` in one operation on words.
+#builtin
+bool __has_no_digits(double x) { return ((__top(x) & 0x7fffffffu) | __bottom(x)) == 0u; }
+
+// Completes the product or quotient of `x` and `y`, whose `bits` are right if both are usual.
+#builtin
+ulong2 __or_zero(ulong bits, double x, double y, bool may_y_be_zero) {
+    bool x_is_zero = __has_no_digits(x), y_is_zero = may_y_be_zero & __has_no_digits(y);
+    bool is_usual = (x_is_zero | __is_usual(x)) & (y_is_zero | __is_usual(y));
+    ulong zero = upsample((__top(x) ^ __top(y)) & 0x80000000u, 0u);
+    return (ulong2)(x_is_zero | y_is_zero ? zero : bits, !is_usual);
 }
 
 // The first `count` bits of a normal number's significand, for a count from 22 to 32.
@@ -23,36 +35,41 @@ uint __first_digits(double x, uint count) {
 
 // Rounds a significand whose leading bit is at place 62. That bit adds one to the exponent field of `head`.
 #builtin
-double __round_words(uint head, uint high, uint low) {
-    uint kept = high << 22 | low >> 10;
-    uint rounded = kept + ((low << 22 | (kept & 1u)) > 0x80000000u);
-    return as_double(upsample(head + (high >> 10) + (rounded < kept), rounded));
+ulong __round_words(uint head, uint high, uint low) {
+    uint raised_low = low + 0x1ffu + (low >> 10 & 1u), raised_high = high + ((low & ~raised_low) >> 31);
+    return upsample(head + (raised_high >> 10), raised_high << 22 | raised_low >> 10);
 }
 
 // The same where the leading bit may also be at place 61.
 #builtin
-double __round_product(uint head, uint high, uint low) {
+ulong __round_product(uint head, uint high, uint low) {
     uint lack = high >> 30 ^ 1u;
     return __round_words(head - (lack << 20), high << lack | (low >> 31 & lack), low << lack);
 }
 
-// Multiplying by `raise` gives the bits that a word loses when it is shifted right by `gap`.
+// Multiplying by `raise` gives the bits that a word loses when it is shifted right by `gap`. From a gap of 55 on,
+// the smaller term cannot change the larger.
 #builtin
-double __soft_add(double x, double y) {
+ulong2 __usual_add(double x, double y) {
     uint x_size = __top(x) & 0x7fffffffu, y_size = __top(y) & 0x7fffffffu;
-    double large = x_size < y_size ? y : x, small = x_size < y_size ? x : y;
-    uint exponent = __max(x_size, y_size) >> 20, gap = exponent - (__min(x_size, y_size) >> 20);
+    double large = x_size < y_size ? y : x;
+    double small = as_double(upsample(__min(x_size, y_size), __bottom(x_size < y_size ? x : y)));
+    uint exponent = __max(x_size, y_size) >> 20, gap = exponent - (__top(small) >> 20);
     uint raise = 2u << (31u - gap);
     uint small_high = __first_digits(small, 30u), small_low = __bottom(small) << 9;
     uint aligned_low = (small_high * raise + (small_low >> gap)) | __min(small_low * raise, 1u);
 
-    uint opposite = (int)(__top(x) ^ __top(y)) >> 31, sign = opposite | 1u;
+    uint opposite = (int)(__top(x) ^ __top(y)) >> 31, sign = gap < 55u ? opposite | 1u : 0u;
     uint large_low = __bottom(large) << 9, low = large_low + sign * aligned_low;
     uint carry = (low ^ opposite) < (large_low ^ opposite);
     uint high = __first_digits(large, 30u) + sign * ((small_high >> gap) + carry);
-    if (gap > 31u | (int)high <= 0 | exponent - 64u > 0x7fdu - 64u) return __general_add(x, y);
     uint shift = __clz(high) - 1u;
-    return __round_words(__head(large) - (shift << 20), __shifted_word(high, low, shift), low << shift);
+    ulong sum = __round_words(__head(large) - (shift << 20), __shifted_word(high, low, shift), low << shift);
+
+    bool cancels = (high | low) == 0u, are_zeros = (__max(x_size, y_size) | __bottom(x) | __bottom(y)) == 0u;
+    bool is_extreme = exponent - 64u > 0x7fdu - 64u & !are_zeros;
+    uint top = cancels | are_zeros ? __top(x) & __top(y) & 0x80000000u : (uint)(sum >> 32);
+    return (ulong2)(upsample(top, (uint)sum), is_extreme | gap - 32u < 55u - 32u | ((int)high <= 0 & !cancels));
 }
 
 // The significand as four digits of 15 bits, the lowest first. Three products of those fit in a word.
@@ -63,8 +80,7 @@ uint4 __limbs(double x) {
 }
 
 #builtin
-double __soft_multiply(double x, double y) {
-    if (!__are_usual(x, y)) return __general_multiply(x, y);
+ulong2 __usual_multiply(double x, double y) {
     uint4 a = __limbs(x), b = __limbs(y);
     uint column0 = a.s0 * b.s0;
     uint column1 = a.s0 * b.s1 + a.s1 * b.s0 + (column0 >> 15);
@@ -74,22 +90,20 @@ double __soft_multiply(double x, double y) {
     uint high = (a.s2 + (a.s3 << 15)) * b.s3 + a.s3 * b.s2 + (column4 >> 15);
     uint sticky = __min((column0 | column1 | column2) & 0x7fffu, 1u);
     uint low = column4 << 17 | (column3 & 0x7fffu) << 2 | sticky;
-    return __round_product(__head(x) + __head(y) - (1023u << 20), high, low);
+    return __or_zero(__round_product(__head(x) + __head(y) - (1023u << 20), high, low), x, y, true);
 }
 
 // The product with a power of two.
 #builtin
-double __soft_scale(double x, double power) {
-    if (!__are_usual(x, power)) return __general_multiply(x, power);
-    return as_double(upsample(__top(x) + __top(power) - (1023u << 20), __bottom(x)));
+ulong2 __usual_scale(double x, double power) {
+    return __or_zero(upsample(__top(x) + __top(power) - (1023u << 20), __bottom(x)), x, power, false);
 }
 
 // Long division in three signed digits, each rounded from a float. The remainder is known exactly modulo 2^32, as
 // `low`, and to within 130 units of 2^23, as `high`. Together they give all of it, and it is smaller than the divisor.
 // A quotient is never halfway between two doubles, so its sticky bit can always be set.
 #builtin
-double __soft_divide(double x, double y) {
-    if (!__are_usual(x, y)) return __general_divide(x, y);
+ulong2 __usual_divide(double x, double y) {
     int divisor = __first_digits(y, 30u), next_bits = __bottom(y) >> 11 & 0xfffu;
     float inverse = 0x1p19f / (float)divisor;
     int high = __first_digits(x, 30u), digits[3];
@@ -104,13 +118,14 @@ double __soft_divide(double x, double y) {
     bool is_over = high + ((int)(low - ((uint)high << 23)) >> 23) < 0;
     int last = digits[2] - is_over, middle = digits[1] + (last >> 19);
     uint head = __head(x) - __head(y) + (1022u << 20);
-    return __round_product(head, (digits[0] << 12) + (middle >> 7), (uint)middle << 25 | (last & 0x7ffff) << 6 | 1u);
+    uint upper = (digits[0] << 12) + (middle >> 7), lower = (uint)middle << 25 | (last & 0x7ffff) << 6 | 1u;
+    return __or_zero(__round_product(head, upper, lower), x, y, false);
 }
 
-// These are the steps of `__general_sqrt`, with each remainder taken modulo a word. The last is known only to within
+// These are the steps of `__soft_sqrt`, with each remainder taken modulo a word. The last is known only to within
 // 2^11 units, which matters if the root is very nearly halfway between two doubles.
 #builtin
-double __soft_sqrt(double x) {
+ulong2 __usual_sqrt(double x) {
     uint exponent = __top(x) >> 20, doubling = ~exponent & 1u;
     uint upper = __first_digits(x, 29u) << doubling | (__bottom(x) >> 23 & doubling), lower = __bottom(x) << doubling;
     float rough = upper, slope = __rsqrt(rough), step = slope * 32.0f;
@@ -124,8 +139,7 @@ double __soft_sqrt(double x) {
     int last = (rest << 10) - ((uint)(int)third * first << 11) - (int)(second * 0x1p-7f * third);
 
     bool is_close = ((int)third & 3) == 2 & (uint)last + 0x1000u < 0x2000u;
-    if (exponent - 1u >= 0x7feu | is_close) return __general_sqrt(x);
     int low = ((int)third + 2 + (last >> 31)) >> 2, middle = second_bits + (low >> 16);
     uint high = ((exponent + 1021u) >> 1 << 20) + (first << 2) + (middle >> 16);
-    return as_double(upsample(high, (uint)middle << 16 | (low & 0xffff)));
+    return (ulong2)(upsample(high, (uint)middle << 16 | (low & 0xffff)), exponent - 1u >= 0x7feu | is_close);
 }

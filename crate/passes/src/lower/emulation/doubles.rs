@@ -5,10 +5,6 @@ use webcl_ir::{Binary, Compare, Convert, Op, Type, Unary, Value};
 
 const SIGN: u64 = 1 << 63;
 
-fn is_power_of_two(value: Value) -> bool {
-    value.is_normal_float() && value.bits().is_some_and(|bits| bits << 12 == 0)
-}
-
 impl Lowering<'_, '_> {
     /// Returns `None` if the device does the operation itself.
     pub(super) fn double(&mut self, op: Op, args: &[Value], from: Type, to: Type) -> Option<Value> {
@@ -53,10 +49,6 @@ impl Lowering<'_, '_> {
             Op::Unary(Unary::Rint) => "rint",
             Op::Unary(Unary::Sqrt) => "sqrt",
             Op::Binary(Binary::FAdd) => "add",
-            Op::Binary(Binary::FMul) if is_power_of_two(args[0]) && args[1].reg().is_some() => {
-                return self.apply(op, &[args[1], args[0]], to);
-            }
-            Op::Binary(Binary::FMul) if is_power_of_two(args[1]) => "scale",
             Op::Binary(Binary::FMul) => "multiply",
             Op::Binary(Binary::FDiv) => "divide",
             Op::Fma => "fma",

@@ -8,6 +8,7 @@ mod doubles;
 mod halves;
 mod narrow;
 mod shorten;
+mod speculation;
 
 use crate::analysis::usage::callees_first;
 use crate::rewrite::{each_function, one, rewrite};
@@ -160,6 +161,9 @@ impl<'a> Routines<'a> {
             }
             if self.floats.doubles != Doubles::Exact && !function.builtin {
                 narrow::run(function);
+            }
+            if self.floats.doubles == Doubles::Software {
+                speculation::run(function, &mut |name| self.import(name, module));
             }
             rewrite(function, |b, inst, args| {
                 let is_affected = may_be_lacking(&b.function, inst);
