@@ -7,6 +7,7 @@ mod division;
 mod emit;
 mod extrema;
 mod features;
+mod fission;
 mod frame;
 mod halves;
 mod legalise;
@@ -103,6 +104,7 @@ pub fn emit(
             offsets::run(module, function);
             let shapes = Shapes::find(module, function, lanes);
             merge::run(module, function, &shapes);
+            fission::run(module, function, &shapes);
             division::run(function, &shapes);
         }
         halves::run(function);

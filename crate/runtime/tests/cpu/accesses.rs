@@ -100,3 +100,22 @@ fn accesses_to_the_same_bytes_keep_their_order() {
 fn sums_of_many_loads_are_complete() {
     check(&Vec::from_iter((0..40).map(|n| (n * 17 % 41, false))));
 }
+
+#[test]
+fn a_row_of_stores_to_many_arrays_keeps_its_order_and_guards() {
+    const ARRAYS: usize = 20;
+    const WORDS: usize = 300;
+    let host = Host::on(Device::cpu(CpuOptions::default()).unwrap());
+    let stores: String = (0..ARRAYS).map(|n| format!("p[i + {}] = i * {n} + 1;", n * WORDS)).collect();
+    let count = (ARRAYS - 1) * WORDS + 10;
+    for (local, items, start) in [(8, 24, ""), (6, 24, ""), (8, 20, "if (i >= 20) return;")] {
+        let body = format!("{start} {stores} p[i + {WORDS}] = 7");
+        let (bytes, _) = run(&host, "uint", &body, 4 * count, local);
+        let mut expected = Vec::from_iter((0..4 * count).map(byte));
+        for (at, word) in expected.chunks_mut(4).enumerate().filter(|(at, _)| at % WORDS < items) {
+            let value = if at / WORDS == 1 { 7 } else { at % WORDS * (at / WORDS) + 1 };
+            word.copy_from_slice(&(value as u32).to_le_bytes());
+        }
+        assert!(bytes == expected, "in groups of {local}");
+    }
+}
