@@ -156,7 +156,7 @@ impl Prepared {
     pub fn finish(&self, tuning: &Tuning, observer: Observer) -> Module {
         let mut run = Runner { module: self.module.clone(), observer };
         run.each_function(|run, f, is_entry| {
-            if is_entry && tuning.proved != Proved::default() {
+            if is_entry && !tuning.proved.is_empty() {
                 run.pass("proofs", f, |_, f| tuning.proved.apply(f));
                 run.tidy(f);
             }

@@ -88,7 +88,16 @@ fn loops_count_swap_buffers_and_run_in_either_precision() {
 fn the_means_and_ratios_follow_from_the_saved_times() {
     let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("times.json");
     let mut command = Command::new(env!("CARGO_BIN_EXE_webcl-bench"));
-    command.args(["hash64", "waves", "--size=small", "--unguarded", "--batch=1", "--batches=1", "--json"]);
+    command.args([
+        "hash64",
+        "waves",
+        "--size=small",
+        "--unguarded",
+        "--batch=1",
+        "--warm-up=1",
+        "--batches=1",
+        "--json",
+    ]);
     let text = String::from_utf8(command.arg(&file).output().unwrap().stdout).unwrap();
     let saved: serde_json::Value = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
     let ratios = |column: &str, to: &str| {

@@ -28,6 +28,10 @@ impl Proved {
         self.0.get(guard / 64).is_some_and(|word| word >> (guard % 64) & 1 != 0)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn insert(&mut self, guard: usize) {
         self.0.resize(self.0.len().max(guard / 64 + 1), 0);
         self.0[guard / 64] |= 1 << (guard % 64);

@@ -32,7 +32,7 @@ impl PartialEq for DeviceRange {
 }
 
 /// What a kernel can ask about an image. The format is in OpenCL's numbers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImageFields {
     pub size: [u32; 3],
     pub channel_order: u32,
@@ -40,7 +40,7 @@ pub struct ImageFields {
 }
 
 /// A kernel argument that suits its parameter. `M` stands for the bytes of a buffer or an image.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Argument<M> {
     Unset,
     /// A sampler's flags count as a value too.
@@ -55,7 +55,9 @@ impl<M> Argument<M> {
     /// Gives four bytes of a value, which is padded with zeros.
     pub fn word(&self, word: u32) -> Option<u32> {
         let Argument::Value(bytes) = self else { return None };
-        Some(bytes.iter().skip(4 * word as usize).take(4).rfold(0, |word, &byte| word << 8 | u32::from(byte)))
+        let rest = bytes.get(4 * word as usize..).unwrap_or_default();
+        let padded = || rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
+        Some(rest.first_chunk().map_or_else(padded, |&whole| u32::from_le_bytes(whole)))
     }
 
     pub fn memory(&self) -> Option<&M> {

@@ -1,11 +1,13 @@
 //! A kernel with the arguments of one launch.
 
+use super::variants::{KernelId, PreparedVariant};
 use crate::backend::dispatch::{Argument, DeviceRange, Grid, KernelCall};
 use crate::backend::interface::Backend;
 use crate::memory::storage::MemoryRange;
 use crate::report::error::Result;
 use crate::report::sequence::next_sequence;
 use smallvec::SmallVec;
+use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 use webcl_compiler::Executable;
 use webcl_ir::{ArgumentKind, ImageAccess, Space};
@@ -17,18 +19,39 @@ pub struct Arguments {
     pub version: u64,
     /// This is like `version`, but stays the same when only a value changes.
     pub binding_version: u64,
+    resolved: RefCell<Option<Resolved>>,
+}
+
+/// What the last launch found out about the arguments on its device. It holds until more than a value changes.
+#[derive(Clone)]
+struct Resolved {
+    backend: Rc<dyn Backend>,
+    arguments: DeviceArguments,
+    variant: Option<Rc<PreparedVariant>>,
 }
 
 impl Arguments {
     pub fn unset(count: usize) -> Arguments {
         let version = next_sequence();
-        Arguments { values: vec![Argument::Unset; count], version, binding_version: version }
+        let values = vec![Argument::Unset; count];
+        Arguments { values, version, binding_version: version, resolved: RefCell::default() }
     }
 
+    /// Many hosts set every argument before each launch, and one that stays the same changes nothing.
     pub fn set(&mut self, index: usize, argument: Argument<MemoryRange>) {
+        if self.values[index] == argument {
+            return;
+        }
         self.version = next_sequence();
-        if !matches!(argument, Argument::Value(_)) {
-            self.binding_version = self.version;
+        match (&argument, self.resolved.get_mut()) {
+            (Argument::Value(_), None) => {}
+            (Argument::Value(bytes), Some(resolved)) => {
+                Rc::make_mut(&mut resolved.arguments)[index] = Argument::Value(SmallVec::from_slice(bytes));
+            }
+            (_, resolved) => {
+                self.binding_version = self.version;
+                *resolved = None;
+            }
         }
         self.values[index] = argument;
     }
@@ -52,7 +75,7 @@ impl Arguments {
 }
 
 /// The arguments, with each memory object's replica on one device.
-pub type DeviceArguments = SmallVec<[Argument<DeviceRange>; 4]>;
+pub type DeviceArguments = Rc<Vec<Argument<DeviceRange>>>;
 
 /// The arguments are shared with the host's kernel, which copies them before it changes one.
 #[derive(Clone)]
@@ -63,6 +86,10 @@ pub struct BoundKernel {
 }
 
 impl BoundKernel {
+    pub fn id(&self) -> KernelId {
+        (self.executable.id(), self.index)
+    }
+
     pub fn signature(&self) -> &webcl_ir::Kernel {
         &self.executable.module().kernels[self.index]
     }
@@ -80,7 +107,11 @@ impl BoundKernel {
     }
 
     pub fn arguments_on(&self, backend: &Rc<dyn Backend>) -> Result<DeviceArguments> {
-        let mut arguments = DeviceArguments::with_capacity(self.arguments.values.len());
+        let mut resolved = self.arguments.resolved.borrow_mut();
+        if let Some(resolved) = resolved.as_ref().filter(|resolved| resolved.backend.is(&**backend)) {
+            return Ok(resolved.arguments.clone());
+        }
+        let mut arguments = Vec::with_capacity(self.arguments.values.len());
         for argument in &self.arguments.values {
             arguments.push(match argument {
                 Argument::Unset => Argument::Unset,
@@ -91,7 +122,16 @@ impl BoundKernel {
                 Argument::Local(bytes) => Argument::Local(*bytes),
             });
         }
+        let arguments = Rc::new(arguments);
+        *resolved = Some(Resolved { backend: backend.clone(), arguments: arguments.clone(), variant: None });
         Ok(arguments)
+    }
+
+    /// Gives the place for a variant that binds the last [`BoundKernel::arguments_on`] as they are.
+    pub fn last_variant(&self) -> RefMut<'_, Option<Rc<PreparedVariant>>> {
+        RefMut::map(self.arguments.resolved.borrow_mut(), |resolved| {
+            &mut resolved.as_mut().expect("the arguments are on a device").variant
+        })
     }
 
     pub fn call<'a>(&'a self, args: &'a DeviceArguments, grid: &'a Grid) -> KernelCall<'a> {

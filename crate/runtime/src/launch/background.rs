@@ -1,13 +1,13 @@
 //! Decides when code is compiled, and on which thread.
 //!
-//! A launch never waits for the compiler's thread. It runs the best code that is there, or with none compiles its own
-//! at once. While launches make do with other code, the best for them is compiled in the background.
+//! A launch runs the best code that is there, or with none compiles its own at once. Launches make do with other code
+//! until they have taken as long as compiling their best would cost. With a thread that is soon, and none waits for it.
 
 use super::arguments::BoundKernel;
 use super::job::Job;
 use super::launcher::{Attempt, Launcher};
 use super::planning::{Fit, Request, Stop};
-use super::profile::{self, Improvement};
+use super::profile::Improvement;
 use super::thread::CompilerThread;
 use super::variants::{Need, TINY_LAUNCH};
 use crate::backend::dispatch::Grid;
@@ -15,6 +15,9 @@ use crate::backend::interface::Pending;
 use crate::report::error::Result;
 use std::rc::Rc;
 use std::task::Context;
+
+/// Compiling on the compiler's thread costs this one about so many seconds.
+const BACKGROUND_SECONDS: f64 = 0.002;
 
 impl Launcher {
     /// Gives a job for the launch. With `is_gated`, an earlier launch may turn out to be suspended.
@@ -27,20 +30,29 @@ impl Launcher {
     ) -> Result<Job> {
         let is_new = attempt == Attempt::First;
         if is_new {
-            self.profile(kernel).borrow_mut().note_launch(&profile::scalars(kernel), self.eager);
+            self.profile(kernel).borrow_mut().note_launch(kernel, self.eager);
         }
         let request = Request { kernel, grid, attempt, is_gated, fit: Fit::Specialised };
+        let mut may_make_do = !self.eager;
         let job = loop {
             match self.find_job(request) {
                 Ok(job) => break job,
                 Err(Stop::Failed(error)) => return Err(error),
-                Err(Stop::Needs(need)) => match self.make_do(request) {
-                    Some(job) => break job,
-                    None => self.supply_now(kernel, need)?,
-                },
+                Err(Stop::Needs(need)) => {
+                    if may_make_do && let Some(job) = self.find_other_job(request) {
+                        if self.makes_do(request, &job) {
+                            break job;
+                        }
+                        may_make_do = false;
+                    }
+                    self.supply_now(kernel, need)?;
+                }
             }
         };
         if is_new {
+            if !job.is_analysed {
+                job.variant.note_unanalysed(job.call(), self.eager);
+            }
             let seconds = job.likely_seconds(&self.pace);
             job.profile.borrow_mut().note_time(seconds);
         }
@@ -57,22 +69,33 @@ impl Launcher {
         }
     }
 
-    /// Gives a job with less fitting code, if there is any and the best can come from the background.
-    fn make_do(self: &Rc<Self>, request: Request) -> Option<Job> {
-        let thread = self.thread.as_ref()?;
-        let profile = self.profile(request.kernel);
-        match profile.borrow().improvement {
-            Improvement::Failed => return None,
-            Improvement::UnderWay if thread.is_starved() => return None,
-            _ => {}
-        }
-        let job = [Fit::Exact, Fit::General]
-            .into_iter()
-            .find_map(|fit| self.find_job(Request { fit, ..request }).ok())?;
+    /// Gives a job with less fitting code, if there is any.
+    fn find_other_job(&self, request: Request) -> Option<Job> {
+        let is_specialised = !self.profile(request.kernel).borrow().known.is_empty();
+        // Only a warm-up with a thread makes general code.
+        let fits =
+            [(Fit::Exact, is_specialised), (Fit::General, self.thread.is_some()), (Fit::Adequate, true)];
+        let mut possible = fits.into_iter().filter(|&(_, is_possible)| is_possible);
+        possible.find_map(|(fit, _)| self.find_job(Request { fit, ..request }).ok())
+    }
+
+    /// Tells whether the launch should run such a job, rather than compile its best code now. It may start an improvement.
+    fn makes_do(self: &Rc<Self>, request: Request, job: &Job) -> bool {
         let seconds = job.likely_seconds(&self.pace);
-        if profile.borrow_mut().is_worth_improving(seconds) {
+        let mut profile = job.profile.borrow_mut();
+        let Some(thread) = &self.thread else {
+            return !profile.is_worth_improving(job.likely_units(), seconds, job.variant.compile_seconds);
+        };
+        match profile.improvement {
+            Improvement::Failed => return false,
+            Improvement::UnderWay => return !thread.is_starved(),
+            Improvement::None => {}
+        }
+        if profile.is_worth_improving(job.likely_units(), seconds, BACKGROUND_SECONDS) {
+            profile.improvement = Improvement::UnderWay;
             let Request { kernel, grid, attempt, is_gated, .. } = request;
             let compiling = self.clone().compile(kernel.clone(), *grid, attempt, is_gated);
+            let profile = job.profile.clone();
             self.improvements.borrow_mut().push(Box::pin(async move {
                 let outcome = compiling.await;
                 profile.borrow_mut().improvement =
@@ -80,7 +103,7 @@ impl Launcher {
                 outcome
             }));
         }
-        Some(job)
+        true
     }
 
     /// Takes the improvements further, and tells whether any is still under way.
@@ -127,8 +150,7 @@ impl Launcher {
                 fit: Fit::General,
             };
             // Exact code gains little in a launch that is tiny, or that is watched in any case.
-            let suffices =
-                |job: Job| job.plan.is_watched || job.work.likely * grid.item_count() < TINY_LAUNCH;
+            let suffices = |job: Job| job.plan.is_watched || job.likely_units() < TINY_LAUNCH;
             if self.thread.is_some() && self.make_job(request, thread).await.is_ok_and(suffices) {
                 return Ok(());
             }

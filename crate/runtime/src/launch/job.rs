@@ -58,6 +58,8 @@ pub struct Job {
     pub profile: Rc<RefCell<KernelProfile>>,
     /// Preparing it takes the host longer than running it takes the device.
     pub is_tiny: bool,
+    /// Its own sizes and arguments have been analysed.
+    pub is_analysed: bool,
     /// It goes out whole, and not in rounds.
     pub is_whole: Cell<bool>,
 }
@@ -73,7 +75,11 @@ impl Job {
 
     /// Gives a guess at the launch's time, for deciding what is worth compiling.
     pub fn likely_seconds(&self, device: &DevicePace) -> f64 {
-        self.work.likely * self.grid.item_count() / self.profile.borrow().pace.likely_speed(device)
+        self.likely_units() / self.profile.borrow().pace.likely_speed(device)
+    }
+
+    pub fn likely_units(&self) -> f64 {
+        self.work.likely * self.grid.item_count()
     }
 
     /// Gives the work that so many of its groups are taken to do, where none is counted.

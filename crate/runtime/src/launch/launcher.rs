@@ -6,11 +6,11 @@ use super::printing::Printing;
 use super::profile::KernelProfile;
 use super::spill::SpillBuffer;
 use super::thread::CompilerThread;
-use super::variants::{PreparedVariant, TunedCode, VariantCache};
+use super::variants::{KernelId, PreparedVariant, TunedCode, VariantCache};
 use crate::backend::dispatch::{DeviceRange, Dispatch, Grid, Metering, Meters};
 use crate::backend::interface::{Backend, DeviceInfo, Pending};
 use crate::report::error::Result;
-use crate::watchdog::pace::{DevicePace, ITEM_START, WorkDone};
+use crate::watchdog::pace::{DevicePace, ITEM_START, Period, WorkDone};
 use crate::watchdog::state::StateBuffer;
 use crate::watchdog::status::StatusBuffers;
 use rustc_hash::FxHashMap;
@@ -32,8 +32,7 @@ const WORTH_TIMING: f64 = 1e-4;
 const SUSPENDING_METERS: Meters =
     Meters { chunk: 1, item_chunks: 0, dispatch_chunks: u32::MAX, contention: 0 };
 
-/// The keys are an executable's id and a kernel's index.
-type Profiles = FxHashMap<(u64, usize), Rc<RefCell<KernelProfile>>>;
+type Profiles = FxHashMap<KernelId, Rc<RefCell<KernelProfile>>>;
 
 /// This says at which point of its life a launch is prepared.
 #[derive(Clone, Copy, PartialEq)]
@@ -79,7 +78,8 @@ pub struct Launcher {
 
 struct TimedLaunch {
     profile: Rc<RefCell<KernelProfile>>,
-    sent: Instant,
+    /// The first of the launches that are timed together went out at this moment.
+    since: Instant,
     /// Only a launch that is neither watched nor gated is known to do its work.
     work: Option<WorkDone>,
 }
@@ -128,7 +128,7 @@ impl Launcher {
         if profiles.len() >= MAX_PROFILES {
             profiles.clear();
         }
-        profiles.entry((kernel.executable.id(), kernel.index)).or_default().clone()
+        profiles.entry(kernel.id()).or_default().clone()
     }
 
     /// Tells whether the job can go out whole now, with other commands behind it.
@@ -165,11 +165,9 @@ impl Launcher {
         self.unflushed.update(|earlier| earlier + seconds);
         if job.plan.seconds > WORTH_TIMING {
             let work = (job.code.watch.mode == Mode::Off).then(|| job.presumed_work(job.grid.group_count()));
-            self.untimed.borrow_mut().push(TimedLaunch {
-                profile: job.profile.clone(),
-                sent: Instant::now(),
-                work,
-            });
+            let mut untimed = self.untimed.borrow_mut();
+            let since = untimed.first().map_or_else(Instant::now, |first| first.since);
+            untimed.push(TimedLaunch { profile: job.profile.clone(), since, work });
         }
         job.is_whole.set(true);
         let mut done = 0;
@@ -300,7 +298,7 @@ impl Launcher {
                 comparable_units: if is_comparable { units } else { 0.0 },
                 item_units: drawn / items,
             };
-            profile.borrow_mut().pace.note_work(&device, since, work);
+            profile.borrow_mut().pace.note_work(&device, Period::since(since), work);
             if status.suspended.is_some() {
                 state.suspension.replace(Some(Suspension { groups, status, meters }));
             }
@@ -326,12 +324,12 @@ impl Launcher {
         let launches = self.untimed.take();
         let device = self.pace.clone();
         move || {
-            let Some(since) = launches.first().map(|first| first.sent) else { return };
+            let Some(period) = launches.first().map(|first| Period::since(first.since)) else { return };
             for TimedLaunch { profile, work, .. } in launches {
                 let pace = &mut profile.borrow_mut().pace;
-                pace.note_launch(since);
+                pace.note_launch(period);
                 if let Some(work) = work {
-                    pace.note_work(&device, since, work);
+                    pace.note_work(&device, period, work);
                 }
             }
         }

@@ -10,6 +10,7 @@ use super::launcher::{Attempt, Launcher};
 use crate::backend::dispatch::DeviceRange;
 use crate::report::error::{Code, Error, Result, fail};
 use crate::report::finding;
+use crate::watchdog::pace::Period;
 use std::rc::Rc;
 use web_time::Instant;
 use webcl_passes::sanitize;
@@ -112,7 +113,7 @@ impl LongLaunch {
         if job.can_suspend() {
             pace.is_measured |= seconds > target / 2.0 && first > 0;
         } else {
-            pace.note_work(&launcher.pace, start, job.presumed_work(self.groups_done - first));
+            pace.note_work(&launcher.pace, Period::since(start), job.presumed_work(self.groups_done - first));
         }
         Ok(())
     }

@@ -24,6 +24,8 @@ pub enum Fit {
     Specialised,
     /// The code lacks the guards, the slicing and the watching that this launch does not need.
     Exact,
+    /// The code was compiled for another launch, and is right for this one too.
+    Adequate,
     /// The code serves any global size, offset and values, and buffers that start and end anywhere.
     General,
 }
@@ -75,8 +77,14 @@ impl Launcher {
         let variant = self.choose_variant(kernel, call, &profile.borrow().known, fit, spares_binding)?;
         check_addresses(kernel, variant.prepared())?;
 
-        let (work, proved) =
-            if is_general { (variant.general_work(), None) } else { variant.analyse(call, self.eager)? };
+        let own = match fit {
+            Fit::General => None,
+            Fit::Adequate if variant.has_proved_code() => Some(variant.analysis(call)?),
+            _ => variant.worthwhile_analysis(call, self.eager, !self.backend.is_synchronous())?,
+        };
+        let analysis = own.as_ref().unwrap_or(&variant.general);
+        let work = variant.work(analysis);
+        let proved = own.as_ref().and_then(|own| variant.proof(own, grid, self.eager));
         let pace = profile.borrow().pace;
         let mut plan = DispatchPlan::new(&self.pace, &pace, grid, work);
         if !variant.prepared().safety.watchdog {
@@ -99,12 +107,17 @@ impl Launcher {
         let watch = Watch { mode, every_loop };
         let may_jam =
             mode != Mode::Start && !is_general && variant.gains_from_jamming(grid, &work, self.eager);
-        let mut code = variant.code(proved.as_deref(), watch, sliced, may_jam)?;
+        let find_code = |sliced| {
+            let adequate =
+                (fit == Fit::Adequate).then(|| variant.adequate_code(&analysis.proved, watch, sliced));
+            adequate.flatten().map_or_else(|| variant.code(proved.as_deref(), watch, sliced, may_jam), Ok)
+        };
+        let mut code = find_code(sliced)?;
         let most_spilling = spill::most_groups(code.spill_bytes);
         if most_spilling < grid.group_count() {
-            code = variant.code(proved.as_deref(), watch, true, may_jam)?;
+            code = find_code(true)?;
         }
-        if mode == Mode::Start {
+        if code.watch.mode == Mode::Start {
             let room = Room::new(kernel.arguments.total_bytes(), self.max_buffer_bytes);
             plan.fit(&self.pace, &pace, grid, &code.watched, room);
             // The race check follows one group at a time.
@@ -117,6 +130,7 @@ impl Launcher {
             self.spill.reserve(&*self.backend, code.spill_bytes, plan.width.min(grid.group_count()))?;
         let is_tiny = work.likely * grid.item_count() < TINY_LAUNCH
             && mode == Mode::Off
+            && fit != Fit::Adequate
             && !sliced
             && spill.is_none()
             && !variant.prepared().variant.sliced
@@ -132,6 +146,7 @@ impl Launcher {
             spill,
             profile,
             is_tiny,
+            is_analysed: own.is_some(),
             is_whole: Default::default(),
         })
     }
@@ -154,6 +169,21 @@ impl Launcher {
         let is_specialised = fit == Fit::Specialised
             && !known.is_empty()
             && known.iter().zip(profile::scalars(kernel)).all(agrees);
+        let known = if is_specialised { known } else { &[] };
+        let binds_as_usual = !is_general && !spares_binding;
+        let mut last = kernel.last_variant();
+        if let Some(last) = last.as_ref().filter(|_| binds_as_usual) {
+            let variant = &last.prepared().variant;
+            let has_same_values = variant.args.iter().enumerate().all(|(index, passed)| {
+                let value = if let Passed::Known(value) = passed { Some(*value) } else { None };
+                value == known.get(index).copied().flatten()
+            });
+            if has_same_values
+                && (variant.local_size, variant.sliced, variant.uneven) == (local, sliced, uneven)
+            {
+                return Ok(last.clone());
+            }
+        }
         let mut found = None;
         let assigned = self.backend.assign_bindings(call, spares_binding, &mut |mut args| {
             // The backend's search ends at the first variant that is missing.
@@ -167,17 +197,20 @@ impl Launcher {
                     view.is_unpadded = true;
                 }
             }
-            for (passed, known) in args.iter_mut().zip(known).filter(|_| is_specialised) {
+            for (passed, known) in args.iter_mut().zip(known) {
                 *passed = known.map_or(*passed, Passed::Known);
             }
             let variant = Variant { local_size: local, args, sliced, uneven };
-            match found.insert(self.variants.borrow_mut().get(kernel, variant)) {
+            match found.insert(self.variants.borrow_mut().get(kernel.id(), variant)) {
                 Ok(variant) => Ok(variant.candidate.clone()),
                 Err(_) => Err(missing()),
             }
         });
         let variant = found.expect("a backend tries at least one variant")?;
         assigned?;
+        if binds_as_usual {
+            *last = Some(variant.clone());
+        }
         Ok(variant)
     }
 }

@@ -1,31 +1,29 @@
 //! What a kernel's earlier launches on a device say about its next one.
 
 use super::arguments::BoundKernel;
-use crate::watchdog::pace::KernelPace;
+use crate::watchdog::pace::{FAST_DEVICE, KernelPace};
 use smallvec::SmallVec;
+use web_time::Instant;
 use webcl_ir::{ArgumentKind, Number, Type};
 
 /// Scalars are compiled in after this many launches, once those have taken this many seconds.
 const LAUNCHES_TO_SPECIALISE: u32 = 3;
 const SECONDS_TO_SPECIALISE: f64 = 0.005;
 const MAX_SPECIALISATIONS: u32 = 3;
-/// Better code is compiled once launches have lacked it for so many seconds, which doubles each time. Finding other
-/// code costs the host some more for each launch.
-const SECONDS_TO_IMPROVE: f64 = 0.002;
+/// Finding other code than its best costs the host so many seconds for each launch.
 const SECONDS_TO_MAKE_DO: f64 = 2e-5;
 
 /// A value for each argument that is a 32-bit integer or a sampler.
 pub type Scalars = SmallVec<[Option<u32>; 16]>;
 
-pub fn scalars(kernel: &BoundKernel) -> Scalars {
+pub fn scalars(kernel: &BoundKernel) -> impl Iterator<Item = Option<u32>> {
     let arguments = kernel.arguments.values.iter().zip(&kernel.signature().args);
-    let scalars = arguments.map(|(argument, parameter)| match parameter.kind {
+    arguments.map(|(argument, parameter)| match parameter.kind {
         ArgumentKind::Value(Number { ty: Type::I32, components: 1, .. }) | ArgumentKind::Sampler => {
             argument.word(0)
         }
         _ => None,
-    });
-    scalars.collect()
+    })
 }
 
 #[derive(Default)]
@@ -41,8 +39,16 @@ pub struct KernelProfile {
     pub pace: KernelPace,
     pub improvement: Improvement,
     improvements: i32,
-    /// Since the last improvement, launches have made do with other code for about so many seconds.
-    seconds_making_do: f64,
+    /// Launches have made do with other code since the last improvement.
+    delay: Option<Delay>,
+}
+
+/// This is how long some launches have run. No one measure will do: a guess at a kernel's speed may be far too low,
+/// and a host may enqueue far faster than the device runs.
+struct Delay {
+    since: Instant,
+    likely_seconds: f64,
+    least_seconds: f64,
 }
 
 /// This says whether better code for the kernel is being compiled in the background.
@@ -57,17 +63,16 @@ pub enum Improvement {
 
 impl KernelProfile {
     /// Brings `known` up to date. An `eager` device compiles scalars in at the first launch.
-    pub fn note_launch(&mut self, scalars: &Scalars, eager: bool) {
+    pub fn note_launch(&mut self, kernel: &BoundKernel, eager: bool) {
         if self.launches == 0 {
-            self.steady = scalars.clone();
+            self.steady = scalars(kernel).collect();
         }
         self.launches = self.launches.saturating_add(1);
-        for (steady, now) in self.steady.iter_mut().zip(scalars) {
-            if steady != now {
-                *steady = None;
-            }
+        let mut has_changed = false;
+        for (steady, now) in self.steady.iter_mut().zip(scalars(kernel)) {
+            has_changed |= steady.take_if(|steady| Some(*steady) != now).is_some();
         }
-        if !self.known.is_empty() && self.known != self.steady {
+        if has_changed && !self.known.is_empty() {
             self.known.clear();
             self.seconds = 0.0;
         }
@@ -80,17 +85,22 @@ impl KernelProfile {
         }
     }
 
-    /// Records a launch of so many seconds that lacks its best code. Tells whether to start an improvement now.
-    pub fn is_worth_improving(&mut self, seconds: f64) -> bool {
-        if self.improvement != Improvement::None {
-            return false;
-        }
-        self.seconds_making_do += seconds + SECONDS_TO_MAKE_DO;
-        let is_due = self.seconds_making_do > SECONDS_TO_IMPROVE * 2f64.powi(self.improvements);
+    /// Records a launch that lacks its best code, of so many `units` and likely `seconds`. Tells whether such launches
+    /// have by now taken as many seconds as that code would `cost`. The cost counts double for each earlier improvement.
+    pub fn is_worth_improving(&mut self, units: f64, seconds: f64, cost: f64) -> bool {
+        let delay = self.delay.get_or_insert_with(|| Delay {
+            since: Instant::now(),
+            likely_seconds: 0.0,
+            least_seconds: 0.0,
+        });
+        delay.likely_seconds += self.pace.launch_seconds.unwrap_or(seconds) + SECONDS_TO_MAKE_DO;
+        delay.least_seconds += units / FAST_DEVICE;
+        let cost = cost * 2f64.powi(self.improvements);
+        let is_due = delay.least_seconds > cost
+            || delay.likely_seconds > cost && delay.since.elapsed().as_secs_f64() > cost;
         if is_due {
-            self.improvement = Improvement::UnderWay;
             self.improvements += 1;
-            self.seconds_making_do = 0.0;
+            self.delay = None;
         }
         is_due
     }

@@ -64,7 +64,7 @@ impl Launcher {
                 let made = made.map_err(|fault| refusal(executable, &fault))?;
                 let floats = made.prepared().capabilities.floats;
                 executable.add_reports(emulation::note(executable.module(), floats).as_slice());
-                self.variants.borrow_mut().insert(kernel, variant, made);
+                self.variants.borrow_mut().insert(kernel.id(), variant, made);
             }
             Need::Analysis(variant, values) => {
                 let values = Rc::new(values);

@@ -1,7 +1,6 @@
 //! A kernel prepared for one variant, what launches have proved about it, and the code made of it. Nothing is
 //! compiled here: a lookup that fails says what to compile.
 
-use super::arguments::BoundKernel;
 use super::printing::PrintBound;
 use crate::backend::dispatch::{Grid, KernelCall};
 use crate::backend::generator::Generator;
@@ -24,8 +23,15 @@ const MAX_ANALYSES: usize = 1024;
 const MAX_PROOFS: usize = 3;
 /// Guards cost too little to be worth a proof, in a launch of fewer units than this.
 pub const TINY_LAUNCH: f64 = 2e6;
+/// A GPU does this many units in about the time that an analysis takes the host.
+const BRIEF_LAUNCH: f64 = 2e8;
+/// Compiling takes about so many seconds, and so many more for each instruction. Most of that is the driver's.
+const COMPILE_SECONDS: [f64; 2] = [0.01, 3e-5];
 /// Jamming saves little of the time of a work-item that does more units than this.
 const MAX_JAMMED_UNITS: f64 = 8192.0;
+
+/// This has an executable's id and a kernel's index.
+pub type KernelId = (u64, usize);
 
 /// Something that a launch needs, and that has yet to be made.
 pub enum Need {
@@ -35,31 +41,31 @@ pub enum Need {
     Code(Rc<PreparedVariant>, Tuning, Watch),
 }
 
-/// The variants that were used most recently, by executable, kernel and variant, each with the time of that use.
+/// The variants that were used most recently, each with the time of that use.
 #[derive(Default)]
 pub struct VariantCache {
-    all: FxHashMap<(u64, usize, Variant), (Rc<PreparedVariant>, u64)>,
+    all: FxHashMap<(KernelId, Variant), (Rc<PreparedVariant>, u64)>,
     uses: u64,
 }
 
 impl VariantCache {
-    pub fn get(&mut self, kernel: &BoundKernel, variant: Variant) -> Result<Rc<PreparedVariant>, Need> {
-        let key = (kernel.executable.id(), kernel.index, variant);
-        let Some((prepared, used)) = self.all.get_mut(&key) else { return Err(Need::Variant(key.2)) };
+    pub fn get(&mut self, kernel: KernelId, variant: Variant) -> Result<Rc<PreparedVariant>, Need> {
+        let key = (kernel, variant);
+        let Some((prepared, used)) = self.all.get_mut(&key) else { return Err(Need::Variant(key.1)) };
         self.uses += 1;
         *used = self.uses;
         Ok(prepared.clone())
     }
 
     /// One that has been made meanwhile stays, with its code.
-    pub fn insert(&mut self, kernel: &BoundKernel, variant: Variant, prepared: PreparedVariant) {
+    pub fn insert(&mut self, kernel: KernelId, variant: Variant, prepared: PreparedVariant) {
         let Err(Need::Variant(variant)) = self.get(kernel, variant) else { return };
         if self.all.len() >= MAX_VARIANTS {
             let oldest = self.all.values().map(|&(_, used)| used).min();
             self.all.retain(|_, &mut (_, used)| Some(used) != oldest);
         }
         self.uses += 1;
-        self.all.insert((kernel.executable.id(), kernel.index, variant), (Rc::new(prepared), self.uses));
+        self.all.insert((kernel, variant), (Rc::new(prepared), self.uses));
     }
 }
 
@@ -73,18 +79,21 @@ pub struct PreparedVariant {
     pub writes: Vec<bool>,
     pub print_bound: Option<PrintBound>,
     least_items_to_jam: Option<u32>,
+    pub compile_seconds: f64,
     pub probe: Rc<Probe>,
     /// This analysis holds for every launch.
-    general: Rc<Analysis>,
+    pub general: Rc<Analysis>,
     known: Known,
 }
-webcl_ir::codec!(struct PreparedVariant { candidate, writes, print_bound, least_items_to_jam, probe, general, known });
+webcl_ir::codec!(struct PreparedVariant { candidate, writes, print_bound, least_items_to_jam, compile_seconds, probe, general, known });
+
+type InputKey = SmallVec<[u32; 16]>;
 
 /// What launches have added to a variant.
 #[derive(Default)]
 struct Known {
-    /// The keys are the values of the probe's inputs.
-    analyses: RefCell<FxHashMap<SmallVec<[u32; 16]>, Rc<Analysis>>>,
+    /// The keys are the values of the probe's inputs. Those that one brief launch has had may lack an analysis.
+    analyses: RefCell<FxHashMap<InputKey, Option<Rc<Analysis>>>>,
     /// Each proof but the first is within the one before it.
     proofs: RefCell<Vec<Rc<Proved>>>,
     tuned: RefCell<Vec<Rc<TunedCode>>>,
@@ -126,7 +135,9 @@ impl PreparedVariant {
             }
         });
         let probe = Probe::of(&prepared);
+        let size: usize = prepared.module.functions.values().map(|function| function.body.size()).sum();
         PreparedVariant {
+            compile_seconds: COMPILE_SECONDS[0] + COMPILE_SECONDS[1] * size as f64,
             writes,
             print_bound: PrintBound::of(&prepared),
             least_items_to_jam: generator.least_items_to_jam(&prepared),
@@ -141,65 +152,91 @@ impl PreparedVariant {
         &self.candidate.prepared
     }
 
-    /// Tells whether [`PreparedVariant::analyse`] takes a launch on this grid for tiny without a look at its
-    /// arguments, and none of them is compiled in.
+    /// Tells whether a launch on this grid is tiny whatever its arguments, and none of them is compiled in.
     pub fn is_tiny_for_any_values(&self, grid: &Grid, eager: bool) -> bool {
         is_tiny(self.general.most.units, grid, eager)
             && !self.prepared().variant.args.iter().any(|passed| matches!(passed, Passed::Known(_)))
     }
 
-    /// Gives what is known of a work-item's work in any launch.
-    pub fn general_work(&self) -> Work {
-        self.work(&self.general)
-    }
-
-    fn work(&self, &Analysis { most, likely, .. }: &Analysis) -> Work {
+    pub fn work(&self, &Analysis { most, likely, .. }: &Analysis) -> Work {
         let has_loops = self.probe.has_loops && self.prepared().safety.watchdog;
         Work { most, likely, has_loops, is_regular: self.probe.is_regular }
     }
 
-    /// Gives a work-item's work in this launch, and guards that it does not need. An `eager` device looks for
-    /// those in every launch.
-    pub fn analyse(
+    /// Gives the analysis of a launch, unless it cannot pay. It cannot for a tiny launch or, where `skips_brief`, for a
+    /// brief one whose sizes and arguments are new, as each of a blocked factorisation's are. On an `eager` device all pay.
+    pub fn worthwhile_analysis(
         self: &Rc<Self>,
         call: KernelCall,
         eager: bool,
-    ) -> Result<(Work, Option<Rc<Proved>>), Need> {
-        let is_tiny = |units| is_tiny(units, call.grid, eager);
-        let analysis =
-            if is_tiny(self.general.most.units) { self.general.clone() } else { self.analysis(call)? };
-        let work = self.work(&analysis);
+        skips_brief: bool,
+    ) -> Result<Option<Rc<Analysis>>, Need> {
+        let units = self.general.most.units;
+        if is_tiny(units, call.grid, eager) {
+            return Ok(None);
+        }
+        let found = self.known.analyses.borrow().get(&self.key(call)).cloned();
+        match found {
+            None if skips_brief && !eager && units * call.grid.item_count() < BRIEF_LAUNCH => Ok(None),
+            found => found.flatten().map(Some).ok_or_else(|| self.analysis_need(call)),
+        }
+    }
 
+    pub fn analysis(self: &Rc<Self>, call: KernelCall) -> Result<Rc<Analysis>, Need> {
+        let found = self.known.analyses.borrow().get(&self.key(call)).cloned();
+        found.flatten().ok_or_else(|| self.analysis_need(call))
+    }
+
+    fn inputs(&self, call: KernelCall) -> impl Iterator<Item = (Input, u32)> {
+        self.probe.inputs.iter().filter_map(move |&input| Some((input, call.input(input)?)))
+    }
+
+    fn key(&self, call: KernelCall) -> InputKey {
+        self.inputs(call).map(|(_, value)| value).collect()
+    }
+
+    fn analysis_need(self: &Rc<Self>, call: KernelCall) -> Need {
+        Need::Analysis(self.clone(), self.inputs(call).collect())
+    }
+
+    /// Records that a launch has gone without an analysis, so that one with the same inputs gets it.
+    pub fn note_unanalysed(&self, call: KernelCall, eager: bool) {
+        if !is_tiny(self.general.most.units, call.grid, eager) {
+            self.remember(self.key(call), None);
+        }
+    }
+
+    pub fn add_analysis(&self, values: &[(Input, u32)], analysis: Analysis) {
+        self.remember(values.iter().map(|&(_, value)| value).collect(), Some(Rc::new(analysis)));
+    }
+
+    fn remember(&self, key: InputKey, analysis: Option<Rc<Analysis>>) {
+        let mut analyses = self.known.analyses.borrow_mut();
+        if analyses.len() >= MAX_ANALYSES {
+            analyses.clear();
+        }
+        analyses.insert(key, analysis);
+    }
+
+    /// Gives guards that a launch with this analysis does not need, and that code is or should be compiled without.
+    pub fn proof(&self, analysis: &Analysis, grid: &Grid, eager: bool) -> Option<Rc<Proved>> {
         let mut proofs = self.known.proofs.borrow_mut();
         let usable = proofs.iter().find(|proved| proved.is_within(&analysis.proved)).cloned();
-        if usable.is_some() || is_tiny(work.likely) || proofs.len() >= MAX_PROOFS {
-            return Ok((work, usable));
+        if usable.is_some() || is_tiny(analysis.likely, grid, eager) || proofs.len() >= MAX_PROOFS {
+            return usable;
         }
         let proved =
             proofs.last().map_or_else(|| analysis.proved.clone(), |last| last.shared_with(&analysis.proved));
-        proofs.push(Rc::new(proved));
-        Ok((work, proofs.last().cloned()))
+        // An empty proof would suit every launch, and keep later ones from a better.
+        let proved = Some(Rc::new(proved)).filter(|proved| !proved.is_empty());
+        proofs.extend(proved.clone());
+        proved
     }
 
     /// Tells whether an unwatched launch should be jammed. On an `eager` device, any should that can.
     pub fn gains_from_jamming(&self, grid: &Grid, work: &Work, eager: bool) -> bool {
         let gains = |least: u32| grid.item_count() >= least.into() && work.likely <= MAX_JAMMED_UNITS;
         self.least_items_to_jam.is_some_and(|least| eager || gains(least))
-    }
-
-    fn analysis(self: &Rc<Self>, call: KernelCall) -> Result<Rc<Analysis>, Need> {
-        let values = || self.probe.inputs.iter().filter_map(|&input| Some((input, call.input(input)?)));
-        let key: SmallVec<_> = values().map(|(_, value)| value).collect();
-        let found = self.known.analyses.borrow().get(&key).cloned();
-        found.ok_or_else(|| Need::Analysis(self.clone(), values().collect()))
-    }
-
-    pub fn add_analysis(&self, values: &[(Input, u32)], analysis: Analysis) {
-        let mut analyses = self.known.analyses.borrow_mut();
-        if analyses.len() >= MAX_ANALYSES {
-            analyses.clear();
-        }
-        analyses.insert(values.iter().map(|&(_, value)| value).collect(), Rc::new(analysis));
     }
 
     /// Finds code that suits a launch. Code that can be sliced also serves a launch that is not.
@@ -223,6 +260,25 @@ impl PreparedVariant {
         found.ok_or_else(|| {
             Need::Code(self.clone(), Tuning { proved: proved.clone(), sliced, may_jam }, watch)
         })
+    }
+
+    pub fn has_proved_code(&self) -> bool {
+        self.known.tuned.borrow().iter().any(|known| !known.tuning.proved.is_empty())
+    }
+
+    /// Finds the newest code that can run a launch, though it may have guards, slicing or watching that it does not need.
+    pub fn adequate_code(&self, proved: &Proved, watch: Watch, sliced: bool) -> Option<Rc<TunedCode>> {
+        let is_adequate = |known: &&Rc<TunedCode>| {
+            let modes = (watch.mode, known.watch.mode);
+            known.tuning.proved.is_within(proved)
+                && matches!(
+                    modes,
+                    (Mode::Off, Mode::Off) | (Mode::Off | Mode::Gated, Mode::Gated) | (_, Mode::Start)
+                )
+                && known.watch.every_loop == watch.every_loop
+                && known.tuning.sliced >= sliced
+        };
+        self.known.tuned.borrow().iter().rfind(is_adequate).cloned()
     }
 
     pub fn add_code(&self, code: TunedCode) {

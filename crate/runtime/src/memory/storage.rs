@@ -103,6 +103,13 @@ pub struct MemoryRange {
     pub size: u32,
 }
 
+/// Ranges are equal if they are the very same bytes.
+impl PartialEq for MemoryRange {
+    fn eq(&self, other: &MemoryRange) -> bool {
+        (self.storage.id, self.origin, self.size) == (other.storage.id, other.origin, other.size)
+    }
+}
+
 impl MemoryRange {
     pub fn on(&self, backend: &Rc<dyn Backend>) -> Result<DeviceRange> {
         Ok(DeviceRange { allocation: self.storage.replica(backend)?, origin: self.origin, size: self.size })

@@ -282,10 +282,12 @@ impl DeviceQueue {
             (Started::Timed(reading), _) => {
                 let event = command.event.clone();
                 self.open.push(command);
-                let waiting = self.launcher.backend.wait();
+                let backend = self.launcher.backend.clone();
                 self.close(Some(Box::pin(async move {
-                    event.device_nanoseconds.set(reading.await);
-                    waiting?.await
+                    let nanoseconds = reading.await;
+                    event.device_nanoseconds.set(nanoseconds);
+                    // Timestamps that arrive show that the launch is done.
+                    if nanoseconds.is_some() { Ok(()) } else { backend.wait()?.await }
                 })));
             }
             (Started::Read(reading), _) => {

@@ -15,7 +15,7 @@ const SLOWEST_GROUP: f64 = 2e8;
 /// A kernel that has not run is taken to be this much slower than the fastest that has.
 const UNKNOWN_KERNEL_SLOWDOWN: f64 = 64.0;
 /// In deciding what is worth compiling, a device counts as this fast at most, and until anything has been timed.
-const FAST_DEVICE: f64 = 1e13;
+pub const FAST_DEVICE: f64 = 1e13;
 /// However slow the round trip to a device is, no dispatch aims at more seconds than this.
 const LONGEST_DISPATCH: f64 = 0.2;
 /// One round changes a limit by at most this factor.
@@ -124,7 +124,7 @@ pub struct KernelPace {
     /// So many of its launches have ended since that moment.
     launches: Option<(Instant, f64)>,
     /// In its quickest submission, its launches took no more seconds than this on average.
-    launch_seconds: Option<f64>,
+    pub launch_seconds: Option<f64>,
 }
 
 impl KernelPace {
@@ -167,24 +167,23 @@ impl KernelPace {
         self.launch_seconds.map_or(planned, |seconds| seconds.clamp(planned * LEAST_SHARE, planned))
     }
 
-    /// Records a launch that has just been seen to end, and that started no earlier than `since`.
-    pub fn note_launch(&mut self, since: Instant) {
+    /// Records a launch that ran within this period.
+    pub fn note_launch(&mut self, Period { since, seconds }: Period) {
         self.launches.take_if(|(start, _)| *start != since);
         let (_, count) = self.launches.get_or_insert((since, 0.0));
         *count += 1.0;
-        let each = seconds_since(since) / *count;
+        let each = seconds / *count;
         self.launch_seconds = Some(self.launch_seconds.map_or(each, |least| least.min(each)));
     }
 
-    /// Records work that has just been seen to end, and that started no earlier than `since`.
-    pub fn note_work(&mut self, device: &DevicePace, since: Instant, work: WorkDone) {
+    /// Records work that was done within this period.
+    pub fn note_work(&mut self, device: &DevicePace, Period { since, seconds }: Period, work: WorkDone) {
         self.has_heavy_items |= work.item_units >= HEAVY_ITEM;
         self.window.take_if(|(start, _)| *start != since);
         let (_, total) = self.window.get_or_insert((since, WorkDone::default()));
         total.units += work.units;
         total.comparable_units += work.comparable_units;
         total.item_units += work.item_units;
-        let seconds = seconds_since(since);
         self.speed = self.speed.max(total.units / seconds);
         self.item_speed = self.item_speed.max(total.item_units / seconds);
         device.fastest.update(|fastest| fastest.max(total.comparable_units / seconds));
@@ -214,9 +213,18 @@ impl KernelPace {
     }
 }
 
-/// Gives the most seconds that can have passed, allowing for a browser's coarse clock.
-fn seconds_since(moment: Instant) -> f64 {
-    moment.elapsed().as_secs_f64() + if cfg!(target_arch = "wasm32") { 1e-3 } else { 1e-5 }
+/// A moment, and the most seconds that can have passed since, allowing for a browser's coarse clock.
+#[derive(Clone, Copy)]
+pub struct Period {
+    since: Instant,
+    seconds: f64,
+}
+
+impl Period {
+    pub fn since(since: Instant) -> Period {
+        let tick = if cfg!(target_arch = "wasm32") { 1e-3 } else { 1e-5 };
+        Period { since, seconds: since.elapsed().as_secs_f64() + tick }
+    }
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use crate::{Host, kernel};
 use pollster::block_on;
 use std::cell::RefCell;
 use std::rc::Rc;
-use webcl_runtime::{Arg, Device, GpuOptions, Range};
+use webcl_runtime::{Arg, Buffer, Device, GpuOptions, Kernel, Range};
 use webcl_wgsl::Shader;
 
 pub fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
@@ -15,21 +15,114 @@ pub fn watching(eager: bool) -> (Host, Rc<RefCell<Vec<String>>>) {
     (Host::on(device), shaders)
 }
 
-#[test]
-fn a_guard_goes_only_for_launches_that_fit() {
-    const N: u32 = 1 << 18;
-    let (host, shaders) = watching(false);
-    let k = kernel("kernel void k(global uint *p, int by) { p[get_global_id(0) + by] = 1; }");
-    let whole = host.zeros(u64::from(N) + 64);
-    let part = whole.sub_buffer(128, 4 * u64::from(N)).unwrap();
-    for (by, is_guarded) in [(0i32, false), (1, true), (-1, true)] {
-        host.launch(&k, &[Arg::Buffer(&part), Arg::Value(&by.to_le_bytes())], Range::new(&[N.into()]));
-        assert!(
-            host.words(&whole).into_iter().eq((0..N + 64).map(|at| u32::from((32..N + 32).contains(&at))))
-        );
-        assert_eq!(shaders.borrow().last().unwrap().contains("p_bytes"), is_guarded, "{by}");
+const ITEMS: u32 = 1 << 18;
+
+/// A sub-buffer of a word for each work-item, between canaries, and a kernel that counts in the words from `by` on.
+struct Counters {
+    host: Host,
+    shaders: Rc<RefCell<Vec<String>>>,
+    kernel: Kernel,
+    whole: Buffer,
+    part: Buffer,
+    expected: Vec<u32>,
+}
+
+impl Counters {
+    fn new() -> Counters {
+        let (host, shaders) = watching(false);
+        let kernel = kernel("kernel void k(global uint *p, int by) { p[get_global_id(0) + by] += 1; }");
+        let whole = host.zeros(u64::from(ITEMS) + 64);
+        let part = whole.sub_buffer(128, 4 * u64::from(ITEMS)).unwrap();
+        Counters { host, shaders, kernel, whole, part, expected: vec![0; ITEMS as usize + 64] }
     }
-    assert_eq!(shaders.borrow().len(), 2);
+
+    fn count(&mut self, items: u32, by: i32) {
+        let args = [Arg::Buffer(&self.part), Arg::Value(&by.to_le_bytes())];
+        self.host.launch(&self.kernel, &args, Range::new(&[items.into()]).local(&[64]));
+        let inside = by.max(0)..(by + items as i32).min(ITEMS as i32);
+        inside.for_each(|at| self.expected[32 + at as usize] += 1);
+    }
+
+    fn is_right(&self) -> bool {
+        self.host.words(&self.whole) == self.expected
+    }
+
+    /// Tells, for each shader so far, whether it has a guard.
+    fn guards(&self) -> Vec<bool> {
+        self.shaders.borrow().iter().map(|shader| shader.contains("p_bytes")).collect()
+    }
+}
+
+#[test]
+fn a_guard_goes_once_a_launch_repeats_and_only_for_launches_that_fit() {
+    let mut counters = Counters::new();
+    counters.count(ITEMS, 1);
+    for turn in 0.. {
+        counters.count(ITEMS, 0);
+        assert!(counters.is_right());
+        assert!(turn < 2000, "the guard has stayed");
+        if counters.guards().len() > 1 {
+            break;
+        }
+    }
+    for by in [1, -1, 0, 1, -1] {
+        counters.count(ITEMS, by);
+        assert!(counters.is_right(), "{by}");
+    }
+    assert_eq!(counters.guards(), [true, false]);
+}
+
+#[test]
+fn a_sweep_of_brief_launches_that_all_differ_needs_one_shader() {
+    let mut counters = Counters::new();
+    for step in 0..64 {
+        counters.count(ITEMS - 4096 * step, 4096 * step as i32 + 5);
+    }
+    assert!(counters.is_right());
+    assert_eq!(counters.guards(), [true]);
+}
+
+#[test]
+fn a_tiny_launch_makes_do_with_unguarded_code_only_if_it_fits() {
+    let (host, shaders) = watching(false);
+    // With no bound on its loop, the first launch is analysed.
+    let k = kernel(
+        "kernel void k(global uint *p, int by, int times) {
+             for (int i = 0; i < times; i++) p[get_global_id(0) + by + i] = 1;
+         }",
+    );
+    let whole = host.zeros(u64::from(ITEMS) + 64);
+    let part = whole.sub_buffer(128, 4 * u64::from(ITEMS)).unwrap();
+    for (items, by, count) in [(ITEMS, 0, 1), (64, 100, 1), (64, -1, 2), (64, ITEMS as i32 - 63, 2)] {
+        let args = [Arg::Buffer(&part), Arg::Value(&by.to_le_bytes()), Arg::Value(&1i32.to_le_bytes())];
+        host.launch(&k, &args, Range::new(&[items.into()]).local(&[64]));
+        let expected = (0..ITEMS + 64).map(|at| u32::from((32..ITEMS + 32).contains(&at)));
+        assert!(host.words(&whole).into_iter().eq(expected), "{by}");
+        assert_eq!(shaders.borrow().len(), count, "{by}");
+    }
+}
+
+#[test]
+fn one_kernel_follows_each_change_of_its_arguments_sizes_and_device() {
+    let hosts = [watching(false).0, watching(true).0];
+    let mut k = kernel(
+        "kernel void k(global uint *p, global uint *q, uint step) { p[get_global_id(0)] += step + get_local_size(0); q[8] = 0; }",
+    );
+    for host in hosts.iter().cycle().take(4) {
+        let buffers = [host.zeros(16), host.zeros(16)];
+        let mut expected = [[0; 16]; 2];
+        for turn in 0..96 {
+            let [p, q] = [turn / 4 % 2, turn / 8 % 2];
+            let step = turn as u32 / 24;
+            let (local, offset) = (1 + turn / 2 % 2, turn / 16 % 2);
+            k.set_arg(0, Arg::Buffer(&buffers[p])).unwrap();
+            k.set_arg(1, Arg::Buffer(&buffers[q])).unwrap();
+            k.set_arg(2, Arg::Value(&step.to_le_bytes())).unwrap();
+            host.queue.launch(&k, &Range::new(&[4]).local(&[local as u64]).offset(&[offset as u64])).unwrap();
+            expected[p][offset..offset + 4].iter_mut().for_each(|sum| *sum += step + local as u32);
+        }
+        assert_eq!(buffers.each_ref().map(|buffer| host.words(buffer)), expected);
+    }
 }
 
 #[test]

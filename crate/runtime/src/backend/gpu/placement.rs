@@ -6,10 +6,9 @@
 
 use super::device::Limits;
 use super::memory::{Memory, PADDING};
-use crate::backend::dispatch::{Argument, DeviceRange, KernelCall};
+use crate::backend::dispatch::KernelCall;
 use crate::backend::interface::Prepare;
 use crate::report::error::{Result, fail};
-use smallvec::SmallVec;
 use std::ops::Range;
 use std::rc::Rc;
 use webcl_ir::Storage;
@@ -30,9 +29,9 @@ impl Segment {
 }
 
 pub struct Placement {
-    pub segments: SmallVec<[Segment; 8]>,
+    pub segments: Vec<Segment>,
     /// This has the index of each buffer or image argument's segment.
-    segment_of: SmallVec<[Option<usize>; 16]>,
+    segment_of: Vec<Option<usize>>,
     /// These are the sizes of the packs.
     pub packs: Vec<u32>,
 }
@@ -91,22 +90,21 @@ impl Placement {
 
     /// A binding must start at a multiple of `alignment`.
     pub fn new(call: KernelCall, alignment: u32) -> Placement {
-        let mut segments = SmallVec::<[Segment; 8]>::new();
-        let mut place = |arg: &Argument<DeviceRange>| {
-            let buffer = arg.memory()?;
+        let mut segments = Vec::<Segment>::with_capacity(call.args.len());
+        let mut segment_of = vec![None; call.args.len()];
+        for (arg, segment_of) in call.args.iter().zip(&mut segment_of) {
+            let Some(buffer) = arg.memory() else { continue };
             let memory = Memory::of(&buffer.allocation);
             let end =
                 (buffer.origin + buffer.size).next_multiple_of(PADDING).min(memory.buffer.size() as u32);
             let range = buffer.origin / alignment * alignment..end;
-            let Some(index) = segments.iter().position(|segment| segment.memory.id == memory.id) else {
-                segments.push(Segment { memory, range, packed: None });
-                return Some(segments.len() - 1);
-            };
-            let shared = &mut segments[index].range;
-            *shared = shared.start.min(range.start)..shared.end.max(range.end);
-            Some(index)
-        };
-        let segment_of = call.args.iter().map(&mut place).collect();
+            let earlier = segments.iter().position(|segment| segment.memory.id == memory.id);
+            *segment_of = earlier.or(Some(segments.len()));
+            match earlier.map(|index| &mut segments[index].range) {
+                Some(shared) => *shared = shared.start.min(range.start)..shared.end.max(range.end),
+                None => segments.push(Segment { memory, range, packed: None }),
+            }
+        }
         Placement { segments, segment_of, packs: vec![] }
     }
 
