@@ -38,6 +38,7 @@ pub struct DeviceInfo {
 #[serde(rename_all = "camelCase")]
 pub enum DeviceKind {
     Discrete,
+    /// In a browser, any GPU that is known to be a chip counts as this.
     Integrated,
     /// The adapter is a graphics driver that runs on the CPU.
     Software,

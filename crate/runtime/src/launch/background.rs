@@ -16,7 +16,7 @@ use crate::report::error::Result;
 use std::rc::Rc;
 use std::task::Context;
 
-/// Compiling on the compiler's thread costs this one about so many seconds.
+/// Compiling on the compiler's thread costs this one about so many seconds. They count double each time for a kernel.
 const BACKGROUND_SECONDS: f64 = 0.002;
 
 impl Launcher {
@@ -91,7 +91,9 @@ impl Launcher {
             Improvement::UnderWay => return !thread.is_starved(),
             Improvement::None => {}
         }
-        if profile.is_worth_improving(job.likely_units(), seconds, BACKGROUND_SECONDS) {
+        let cost = BACKGROUND_SECONDS * 2f64.powi(profile.improvements);
+        if profile.is_worth_improving(job.likely_units(), seconds, cost) {
+            profile.improvements += 1;
             profile.improvement = Improvement::UnderWay;
             let Request { kernel, grid, attempt, is_gated, .. } = request;
             let compiling = self.clone().compile(kernel.clone(), *grid, attempt, is_gated);

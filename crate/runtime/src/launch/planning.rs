@@ -77,15 +77,16 @@ impl Launcher {
         let variant = self.choose_variant(kernel, call, &profile.borrow().known, fit, spares_binding)?;
         check_addresses(kernel, variant.prepared())?;
 
+        let pace = profile.borrow().pace;
+        let gpu_speed = (!self.backend.is_synchronous()).then(|| pace.likely_speed(&self.pace));
         let own = match fit {
             Fit::General => None,
             Fit::Adequate if variant.has_proved_code() => Some(variant.analysis(call)?),
-            _ => variant.worthwhile_analysis(call, self.eager, !self.backend.is_synchronous())?,
+            _ => variant.worthwhile_analysis(call, self.eager, gpu_speed)?,
         };
         let analysis = own.as_ref().unwrap_or(&variant.general);
         let work = variant.work(analysis);
         let proved = own.as_ref().and_then(|own| variant.proof(own, grid, self.eager));
-        let pace = profile.borrow().pace;
         let mut plan = DispatchPlan::new(&self.pace, &pace, grid, work);
         if !variant.prepared().safety.watchdog {
             plan = DispatchPlan::UNLIMITED;

@@ -38,7 +38,8 @@ pub struct KernelProfile {
     seconds: f64,
     pub pace: KernelPace,
     pub improvement: Improvement,
-    improvements: i32,
+    /// So many have been started.
+    pub improvements: i32,
     /// Launches have made do with other code since the last improvement.
     delay: Option<Delay>,
 }
@@ -86,7 +87,7 @@ impl KernelProfile {
     }
 
     /// Records a launch that lacks its best code, of so many `units` and likely `seconds`. Tells whether such launches
-    /// have by now taken as many seconds as that code would `cost`. The cost counts double for each earlier improvement.
+    /// have by now taken as many seconds as that code would `cost`.
     pub fn is_worth_improving(&mut self, units: f64, seconds: f64, cost: f64) -> bool {
         let delay = self.delay.get_or_insert_with(|| Delay {
             since: Instant::now(),
@@ -95,11 +96,9 @@ impl KernelProfile {
         });
         delay.likely_seconds += self.pace.launch_seconds.unwrap_or(seconds) + SECONDS_TO_MAKE_DO;
         delay.least_seconds += units / FAST_DEVICE;
-        let cost = cost * 2f64.powi(self.improvements);
         let is_due = delay.least_seconds > cost
             || delay.likely_seconds > cost && delay.since.elapsed().as_secs_f64() > cost;
         if is_due {
-            self.improvements += 1;
             self.delay = None;
         }
         is_due

@@ -23,8 +23,11 @@ const MAX_ANALYSES: usize = 1024;
 const MAX_PROOFS: usize = 3;
 /// Guards cost too little to be worth a proof, in a launch of fewer units than this.
 pub const TINY_LAUNCH: f64 = 2e6;
-/// A GPU does this many units in about the time that an analysis takes the host.
+/// An analysis takes the host about so many seconds, in which even a modest GPU does about so many units.
+const ANALYSIS_SECONDS: f64 = 4e-4;
 const BRIEF_LAUNCH: f64 = 2e8;
+/// After launches with so many different inputs, later ones are judged brief by the speed of this very GPU.
+const SWEEP: usize = 8;
 /// Compiling takes about so many seconds, and so many more for each instruction. Most of that is the driver's.
 const COMPILE_SECONDS: [f64; 2] = [0.01, 3e-5];
 /// Jamming saves little of the time of a work-item that does more units than this.
@@ -163,21 +166,25 @@ impl PreparedVariant {
         Work { most, likely, has_loops, is_regular: self.probe.is_regular }
     }
 
-    /// Gives the analysis of a launch, unless it cannot pay. It cannot for a tiny launch or, where `skips_brief`, for a
-    /// brief one whose sizes and arguments are new, as each of a blocked factorisation's are. On an `eager` device all pay.
+    /// Gives the analysis of a launch, unless it cannot pay. It cannot for a tiny launch or, on a GPU that is likely to
+    /// have this speed, for a brief one whose inputs are new, as each of a blocked factorisation's are. On an `eager` device all pay.
     pub fn worthwhile_analysis(
         self: &Rc<Self>,
         call: KernelCall,
         eager: bool,
-        skips_brief: bool,
+        gpu_speed: Option<f64>,
     ) -> Result<Option<Rc<Analysis>>, Need> {
         let units = self.general.most.units;
         if is_tiny(units, call.grid, eager) {
             return Ok(None);
         }
-        let found = self.known.analyses.borrow().get(&self.key(call)).cloned();
-        match found {
-            None if skips_brief && !eager && units * call.grid.item_count() < BRIEF_LAUNCH => Ok(None),
+        let analyses = self.known.analyses.borrow();
+        let is_brief = |speed: f64| {
+            let in_sweep = if analyses.len() < SWEEP { 0.0 } else { speed * ANALYSIS_SECONDS };
+            units * call.grid.item_count() < BRIEF_LAUNCH.max(in_sweep)
+        };
+        match analyses.get(&self.key(call)).cloned() {
+            None if !eager && gpu_speed.is_some_and(is_brief) => Ok(None),
             found => found.flatten().map(Some).ok_or_else(|| self.analysis_need(call)),
         }
     }

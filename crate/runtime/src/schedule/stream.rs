@@ -15,9 +15,7 @@ const READ_PIECE: u64 = (8 << 20) - 4096;
 const READS_UNDER_WAY: usize = 3;
 /// Dawn reuses a staging ring of 4 MB. For what does not fit there it allocates, which is much slower.
 const WRITE_PIECE: u64 = (2 << 20) - 4096;
-/// A wait costs the host about as much as a piece, so only one piece in so many is followed by one.
-const WRITES_PER_WAIT: usize = 4;
-const WAITS_UNDER_WAY: usize = 2;
+const WRITES_UNDER_WAY: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -38,30 +36,26 @@ pub async fn transfer(
     let (piece_bytes, most_under_way) = if direction == Direction::Read {
         (READ_PIECE, READS_UNDER_WAY)
     } else {
-        (WRITE_PIECE, WAITS_UNDER_WAY)
+        (WRITE_PIECE, WRITES_UNDER_WAY)
     };
     let mut under_way = VecDeque::<Pending<()>>::new();
     let sending = async {
         if direction == Direction::Replace {
             backend.discard(allocation)?;
         }
-        for (index, [piece, host_piece]) in rect.pieces(host.rect, piece_bytes).enumerate() {
+        for [piece, host_piece] in rect.pieces(host.rect, piece_bytes) {
             if under_way.len() == most_under_way
                 && let Some(oldest) = under_way.pop_front()
             {
                 oldest.await?;
             }
             let host_piece = HostRegion { memory: host.memory.clone(), rect: host_piece };
-            if direction == Direction::Read {
-                under_way.push_back(backend.read(allocation, piece, host_piece)?);
-                continue;
-            }
-            host_piece.view(&mut |data, from| backend.write(data, from, allocation, piece))?;
-            if index.is_multiple_of(WRITES_PER_WAIT) {
-                under_way.push_back(backend.wait()?);
+            under_way.push_back(if direction == Direction::Read {
+                backend.read(allocation, piece, host_piece)?
             } else {
-                backend.flush()?;
-            }
+                host_piece.view(&mut |data, from| backend.write(data, from, allocation, piece))?;
+                backend.wait()?
+            });
         }
         Ok(())
     };

@@ -12,8 +12,8 @@ const LIGHT_ITEM: f64 = 8192.0;
 /// larger one, to draw less often.
 const SMALL_CHUNK: f64 = 512.0;
 const USUAL_CHUNK: f64 = 4096.0;
-/// All work-items together should draw at most this often in a second.
-const DRAWS: f64 = 1e8;
+/// All work-items together should draw at most this often in a second, since each draw is an atomic on one word.
+const DRAWS: f64 = 2e7;
 /// The count of chunks has 31 bits, and work-items go on drawing for a moment after the limit.
 const MAX_CHUNKS: f64 = (1 << 29) as f64;
 const MAX_CHUNK: f64 = (1 << 24) as f64;

@@ -125,14 +125,25 @@ impl ErrorScopes {
 
     /// Makes a call inside error scopes.
     pub fn scope<T>(&self, call: Call, body: impl FnOnce() -> T) -> T {
-        let [memory, internal, validation] =
-            [ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation]
-                .map(|filter| self.device.push_error_scope(filter));
+        self.scope_for(
+            &[ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation],
+            call,
+            body,
+        )
+    }
+
+    /// Does so for a call that can have only these kinds of error. The earliest kind that occurs is the one reported.
+    pub fn scope_for<T>(&self, kinds: &[ErrorFilter], call: Call, body: impl FnOnce() -> T) -> T {
+        let scopes: Vec<_> = kinds.iter().map(|&kind| self.device.push_error_scope(kind)).collect();
         let result = body();
-        let validation = validation.pop();
-        let internal = internal.pop();
-        let memory = memory.pop();
-        let caught = async move { memory.await.or(internal.await).or(validation.await) };
+        let popped: Vec<_> = scopes.into_iter().rev().map(wgpu::ErrorScopeGuard::pop).collect();
+        let caught = async move {
+            let mut earliest = None;
+            for error in popped {
+                earliest = error.await.or(earliest);
+            }
+            earliest
+        };
         self.pending.borrow_mut().push_back((call, Box::pin(caught)));
         self.call_count.set(self.call_count.get() + 1);
         self.settle();

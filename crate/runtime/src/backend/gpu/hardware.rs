@@ -1,6 +1,6 @@
-//! What wgpu does not tell of an adapter, and programs size their work by. Only Vulkan is asked.
+//! What wgpu does not tell of an adapter, and programs and the watchdog size their work by.
 
-/// A fact that the graphics API does not give is absent.
+/// Only Vulkan is asked for these facts, and one that it does not give is absent.
 #[derive(Default)]
 pub struct Hardware {
     pub compute_units: Option<u32>,
@@ -47,4 +47,21 @@ impl Hardware {
             memory_bytes: local.map(|heap| heap.size).max(),
         }
     }
+}
+
+/// A browser does not tell which kind of adapter it has, but names the maker of one that is a chip.
+#[cfg(target_arch = "wasm32")]
+pub fn is_named_chip(device: &wgpu::Device) -> bool {
+    use wasm_bindgen::prelude::*;
+    #[wasm_bindgen]
+    extern "C" {
+        type Described;
+        #[wasm_bindgen(method, getter, js_name = adapterInfo)]
+        fn adapter_info(this: &Described) -> Option<Described>;
+        #[wasm_bindgen(method, getter)]
+        fn vendor(this: &Described) -> Option<String>;
+    }
+    let info = device.as_webgpu().and_then(|device| device.unchecked_ref::<Described>().adapter_info());
+    let vendor = info.and_then(|info| info.vendor()).unwrap_or_default();
+    ["amd", "apple", "arm", "intel", "nvidia", "qualcomm"].contains(&vendor.as_str())
 }

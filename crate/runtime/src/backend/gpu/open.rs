@@ -161,8 +161,13 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
     let reader = Rc::new(Reader { recorder: recorder.clone(), blocking, is_blocking: NATIVE.into() });
     probe::refine(&mut target, &reader, features, options.portable).await?;
     reader.is_blocking.set(false);
-    Ok((
-        Rc::new(Gpu { recorder, reader, options, target, queries: Default::default() }),
-        describe(&adapter, &limits, target.int64_atomics),
-    ))
+    let info = describe(&adapter, &limits, target.int64_atomics);
+    #[cfg(target_arch = "wasm32")]
+    let info = match info.kind {
+        DeviceKind::Other if super::hardware::is_named_chip(&recorder.device.raw) => {
+            DeviceInfo { kind: DeviceKind::Integrated, ..info }
+        }
+        _ => info,
+    };
+    Ok((Rc::new(Gpu { recorder, reader, options, target, queries: Default::default() }), info))
 }

@@ -121,7 +121,8 @@ impl Reader {
         let mapped = Arc::new(OnceLock::new());
         let outcome = mapped.clone();
         let waiters = errors.waiters.clone();
-        errors.scope(Call::affecting("read a buffer", &staging.error_state()), || {
+        let call = Call::affecting("read a buffer", &staging.error_state());
+        errors.scope_for(&[wgpu::ErrorFilter::Validation], call, || {
             staging.buffer.map_async(wgpu::MapMode::Read, ..u64::from(size + 4), move |result| {
                 outcome.get_or_init(|| result.is_ok());
                 waiters.wake();
