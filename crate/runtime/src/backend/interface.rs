@@ -126,6 +126,10 @@ pub trait Backend: Any {
     fn wait(&self) -> Result<Pending<()>> {
         Ok(Box::pin(std::future::ready(Ok(()))))
     }
+    /// Does so more cheaply, for a caller that only keeps pace with the device. It may arrive early, and tells of no failure.
+    fn keep_pace(&self) -> Result<Pending<()>> {
+        self.wait()
+    }
     fn checkpoint(&self) -> Checkpoint {
         Box::new(|| Ok(()))
     }

@@ -54,7 +54,7 @@ pub async fn transfer(
                 backend.read(allocation, piece, host_piece)?
             } else {
                 host_piece.view(&mut |data, from| backend.write(data, from, allocation, piece))?;
-                backend.wait()?
+                backend.keep_pace()?
             });
         }
         Ok(())

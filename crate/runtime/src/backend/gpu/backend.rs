@@ -162,6 +162,10 @@ impl Backend for Gpu {
         self.reader.wait()
     }
 
+    fn keep_pace(&self) -> Result<Pending<()>> {
+        self.reader.keep_pace()
+    }
+
     fn checkpoint(&self) -> Checkpoint {
         let state = self.recorder.checkpoint();
         let device = self.recorder.device.clone();

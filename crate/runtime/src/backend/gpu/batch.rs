@@ -8,6 +8,7 @@ use super::arrays;
 use super::device::GpuDevice;
 use super::errors::{Call, ErrorState};
 use super::memory::{Memory, Pool, Purpose, create_buffer};
+use super::pass::Pass;
 use super::pipeline::Pipeline;
 use super::stopwatch::Stopwatch;
 use crate::backend::host::Data;
@@ -71,7 +72,7 @@ struct Batch {
     length: u32,
     upload_bytes: usize,
     /// This has the open pass, what is bound in it, and where its inputs are. It ends before the encoder is used.
-    pass: Option<(wgpu::ComputePass<'static>, BindKey, Option<u32>)>,
+    pass: Option<(Pass, BindKey, Option<u32>)>,
     encoder: Option<wgpu::CommandEncoder>,
     /// This has the groups of the last command, if that is a dispatch which needs no other to go with it.
     repeatable: Option<[u32; 3]>,
@@ -115,9 +116,9 @@ impl Batch {
     }
 
     fn repeat(&mut self) -> bool {
-        let Some([x, y, z]) = self.repeatable.filter(|_| self.commands < self.length) else { return false };
+        let Some(workgroups) = self.repeatable.filter(|_| self.commands < self.length) else { return false };
         let Some((pass, ..)) = &mut self.pass else { return false };
-        pass.dispatch_workgroups(x, y, z);
+        pass.dispatch(workgroups);
         self.commands += 1;
         true
     }
@@ -127,13 +128,13 @@ impl Batch {
         self.encoder.get_or_insert_with(|| device.create_command_encoder(&Default::default()))
     }
 
-    fn begin_pass(&mut self, device: &wgpu::Device) -> wgpu::ComputePass<'static> {
+    fn begin_pass(&mut self, device: &wgpu::Device) -> Pass {
         let mut stopwatch = self.stopwatch.take();
         let timestamp_writes = stopwatch.as_mut().and_then(Stopwatch::next_pass);
         let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
         let pass = self.encoder(device).begin_compute_pass(&descriptor).forget_lifetime();
         self.stopwatch = stopwatch;
-        pass
+        Pass::new(pass)
     }
 
     fn add_use(&mut self, memory: &Rc<Memory>, written: bool) {
@@ -324,7 +325,7 @@ impl Recorder {
         &self,
         pipeline: &Pipeline,
         bindings: &[Binding],
-        [x, y, z]: [u32; 3],
+        workgroups: [u32; 3],
         fill: &dyn Fn(&mut [u8]),
     ) -> Result<()> {
         pipeline.error_state.check()?;
@@ -353,16 +354,16 @@ impl Recorder {
             .take()
             .unwrap_or_else(|| (batch.begin_pass(&self.device.raw), BindKey::default(), None));
         if current != pipeline.id {
-            pass.set_pipeline(&pipeline.pipeline);
+            pass.set_pipeline(pipeline.pipeline.clone());
             batch.needs.push(pipeline.error_state.clone());
         }
         if let Some(bind_group) = bind_group {
-            pass.set_bind_group(0, &bind_group, offset.as_slice());
+            pass.set_bind_group(bind_group, offset);
         } else {
             batch.inputs.truncate(end);
             offset = before;
         }
-        pass.dispatch_workgroups(x, y, z);
+        pass.dispatch(workgroups);
         batch.pass = Some((pass, key, offset));
         Ok(())
     }

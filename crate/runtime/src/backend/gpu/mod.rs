@@ -17,6 +17,7 @@ mod launch;
 mod memory;
 mod open;
 mod options;
+mod pass;
 mod pipeline;
 mod placement;
 mod probe;

@@ -82,6 +82,29 @@ impl Reader {
         Ok(self.complete(self.start(None)?, None))
     }
 
+    /// A browser tells of finished work without a readback, though not to a caller that blocks.
+    pub fn keep_pace(self: &Rc<Self>) -> Result<Pending<()>> {
+        if NATIVE || self.is_blocking.get() {
+            return self.wait();
+        }
+        self.recorder.submit()?;
+        let done = Arc::new(OnceLock::new());
+        let outcome = done.clone();
+        let waiters = self.recorder.device.errors.waiters.clone();
+        self.recorder.device.queue.on_submitted_work_done(move || {
+            outcome.get_or_init(|| true);
+            waiters.wake();
+        });
+        let reader = self.clone();
+        Ok(Box::pin(poll_fn(move |context| {
+            if done.get().is_some() || reader.is_blocking.get() {
+                return Poll::Ready(Ok(()));
+            }
+            reader.recorder.device.errors.waiters.add(context.waker());
+            Poll::Pending
+        })))
+    }
+
     fn active_blocking(&self) -> Option<&BlockingReads> {
         self.blocking.as_ref().filter(|_| self.is_blocking.get())
     }
