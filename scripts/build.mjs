@@ -33,8 +33,8 @@ function buildModule(crate, library, folder) {
     const bound = `${folder}/webcl_bg.wasm`;
     const passes = [
       "-Oz",
-      // The second round finds what the first has uncovered.
-      "-Oz",
+      // Rebuilding the control flow saves 0.5% of the download, once two more rounds have tidied up after it.
+      ...["--flatten", "--rereloop", "-Oz", "-Oz"],
       // The lowest addresses are the far end of the stack.
       "--low-memory-unused",
       // In order of name, the copies of a generic function lie within gzip's window, which saves 2% of the download.

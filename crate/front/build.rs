@@ -11,10 +11,13 @@ fn main() -> io::Result<()> {
     fs::write(out.join("library.cl"), library.split_inclusive('\n').map(squeeze).collect::<String>())
 }
 
-/// Removes the spaces that part a name or a number from punctuation. Those of a `#builtin` line have a meaning.
+/// Removes the spaces that part a name or a number from punctuation, and the break after a statement.
+/// Those of a `#builtin` line have a meaning.
 fn squeeze(line: &str) -> String {
     let is_word = |letter: char| letter.is_alphanumeric() || "_$.\"".contains(letter);
     let is_separator = |letter: char| "(){}[],;".contains(letter);
+    let ends_statement = line.trim_end().ends_with([';', '{', '}']);
+    let line = if ends_statement { line.trim_end() } else { line };
     line.split(' ').fold(String::new(), |mut text, word| {
         if let (Some(left), Some(right)) = (text.chars().last(), word.chars().next()) {
             let could_join = is_word(left) == is_word(right) && !is_separator(left) && !is_separator(right);

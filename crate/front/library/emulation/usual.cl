@@ -36,37 +36,43 @@ uint __first_digits(double x, uint count) {
 // Rounds a significand whose leading bit is at place 62. That bit adds one to the exponent field of `head`.
 #builtin
 ulong __round_words(uint head, uint high, uint low) {
-    uint raised_low = low + 0x1ffu + (low >> 10 & 1u), raised_high = high + ((low & ~raised_low) >> 31);
-    return upsample(head + (raised_high >> 10), raised_high << 22 | raised_low >> 10);
+    uint raised_low = low + 0x200u, raised_high = high + ((low & ~raised_low) >> 31);
+    uint nearest = raised_high * 0x400000u + (raised_low >> 10);
+    return upsample(head + (raised_high >> 10), (raised_low & 0x3ffu) == 0u ? nearest & ~1u : nearest);
 }
 
 // The same where the leading bit may also be at place 61.
 #builtin
 ulong __round_product(uint head, uint high, uint low) {
-    uint lack = high >> 30 ^ 1u;
-    return __round_words(head - (lack << 20), high << lack | (low >> 31 & lack), low << lack);
+    uint lack = 1u - (high >> 30);
+    return __round_words(head - (lack << 20), high * (lack + 1u) + (low >> 31) * lack, low * (lack + 1u));
 }
 
+// The first 29 bits of a normal number's significand, from its words without the sign. A GPU has a separate unit for
+// products, so these cost less than masks.
+#builtin
+uint __addend_digits(uint size, uint bottom) { return size * 256u - ((size >> 20) - 1u) * 0x10000000u + (bottom >> 24); }
+
 // Multiplying by `raise` gives the bits that a word loses when it is shifted right by `gap`. From a gap of 55 on,
-// the smaller term cannot change the larger.
+// the smaller term cannot change the larger. The float has the sum's leading bit, and cannot round up to the next.
 #builtin
 ulong2 __usual_add(double x, double y) {
     uint x_size = __top(x) & 0x7fffffffu, y_size = __top(y) & 0x7fffffffu;
+    uint large_size = __max(x_size, y_size), small_size = __min(x_size, y_size);
     double large = x_size < y_size ? y : x;
-    double small = as_double(upsample(__min(x_size, y_size), __bottom(x_size < y_size ? x : y)));
-    uint exponent = __max(x_size, y_size) >> 20, gap = exponent - (__top(small) >> 20);
-    uint raise = 2u << (31u - gap);
-    uint small_high = __first_digits(small, 30u), small_low = __bottom(small) << 9;
+    uint small_bottom = __bottom(x) + __bottom(y) - __bottom(large);
+    uint exponent = large_size >> 20, gap = exponent - (small_size >> 20), raise = 2u << ~gap;
+    uint small_high = __addend_digits(small_size, small_bottom), small_low = small_bottom << 8;
     uint aligned_low = (small_high * raise + (small_low >> gap)) | __min(small_low * raise, 1u);
 
-    uint opposite = (int)(__top(x) ^ __top(y)) >> 31, sign = gap < 55u ? opposite | 1u : 0u;
-    uint large_low = __bottom(large) << 9, low = large_low + sign * aligned_low;
-    uint carry = (low ^ opposite) < (large_low ^ opposite);
-    uint high = __first_digits(large, 30u) + sign * ((small_high >> gap) + carry);
-    uint shift = __clz(high) - 1u;
-    ulong sum = __round_words(__head(large) - (shift << 20), __shifted_word(high, low, shift), low << shift);
+    uint opposite = (int)(__top(x) ^ __top(y)) >> 31, counts = (int)(gap - 55u) >> 31;
+    uint large_low = __bottom(large) << 8, other_low = (aligned_low & counts) ^ opposite;
+    uint low = large_low + other_low - opposite, carry = ((large_low & other_low) | ((large_low | other_low) & ~low)) >> 31;
+    uint high = __addend_digits(large_size, __bottom(large)) + ((small_high >> gap & counts) ^ opposite) + carry;
+    uint field = as_uint((float)(int)(high & ~(high >> 1))) >> 23, shift = 157u - field, scale = 1u << shift;
+    ulong sum = __round_words(__head(large) - ((shift - 1u) << 20), high * scale + (low >> (field + 3u)), low * scale);
 
-    bool cancels = (high | low) == 0u, are_zeros = (__max(x_size, y_size) | __bottom(x) | __bottom(y)) == 0u;
+    bool cancels = (high | low) == 0u, are_zeros = (large_size | __bottom(x) | __bottom(y)) == 0u;
     bool is_extreme = exponent - 64u > 0x7fdu - 64u & !are_zeros;
     uint top = cancels | are_zeros ? __top(x) & __top(y) & 0x80000000u : (uint)(sum >> 32);
     return (ulong2)(upsample(top, (uint)sum), is_extreme | gap - 32u < 55u - 32u | ((int)high <= 0 & !cancels));
@@ -75,8 +81,9 @@ ulong2 __usual_add(double x, double y) {
 // The significand as four digits of 15 bits, the lowest first. Three products of those fit in a word.
 #builtin
 uint4 __limbs(double x) {
-    uint4 shifted = (uint4)(__bottom(x), __bottom(x) >> 15, __top(x) << 2 | __bottom(x) >> 30, __top(x) >> 13);
-    return (shifted & (uint4)(0x7fffu, 0x7fffu, 0x7fffu, 0x7fu)) | (uint4)(0u, 0u, 0u, 0x80u);
+    uint second = __bottom(x) >> 15, third = __bottom(x) >> 30, fourth = __top(x) >> 13;
+    uint3 whole = (uint3)(__bottom(x), second, __top(x) * 4u + third);
+    return (uint4)(whole - (uint3)(second, third, fourth) * 0x8000u, (fourth & 0x7fu) | 0x80u);
 }
 
 #builtin
