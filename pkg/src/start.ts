@@ -23,7 +23,7 @@ export interface InitOptions {
   budget?: number;
   /** Pass false if no call needs to block on the GPU, which makes the start quicker. */
   blocking?: boolean;
-  /** Pass false to compile everything on the calling thread, and to give each launch its best code at once. */
+  /** Pass false to compile everything on the calling thread. */
   background?: boolean;
   /** The CPU device uses at most so many threads. The default is one for each core, where memory can be shared. */
   threads?: number;

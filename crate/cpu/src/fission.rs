@@ -5,14 +5,16 @@
 
 use crate::shapes::{Shape, Shapes, is_private};
 use webcl_ir::{Addressing, Block, Function, Inst, Module, ObjectId, Op, Space, Value};
+use webcl_passes::lockstep::STEP;
 use webcl_passes::usage;
 
 /// Each loop has at most this many streams. A row is split only if it needs more than two loops.
 const STREAMS: usize = 7;
-/// Stores whose offsets are in one block of this many bytes belong to one stream.
-const BLOCK_BYTES: u32 = 1024;
+/// Offsets belong to one stream if they are in the same stretch of this many bytes.
+const STRETCH_BYTES: u32 = 1024;
 
-/// Neighbouring work-items write to rising addresses from an object's start, an index and a block.
+/// A stream is the rising addresses that a store has from one work-item to the next. It is known by the store's
+/// object, its index and the stretch of its offset.
 type Stream = (ObjectId, Value, u32);
 
 /// No function but the entry point writes to a buffer, so no other gets a barrier.
@@ -28,7 +30,7 @@ pub fn run(module: &Module, function: &mut Function, shapes: &Shapes) {
         (rises && module.objects[object].space == Space::Global).then_some((
             object,
             inst.args[0],
-            offset / BLOCK_BYTES,
+            offset / STRETCH_BYTES,
         ))
     };
     split(&mut function.body, &stream_of);
@@ -54,8 +56,7 @@ fn split(block: &mut Block, stream_of: &dyn Fn(&Inst) -> Option<Stream>) {
             }
             streams.push(stream);
         }
-        let barrier =
-            Inst::new(Op::Barrier { local: false, global: false, sub_group: false }, &[], inst.span);
+        let barrier = Inst::new(STEP, &[], inst.span);
         row.last_mut().expect("a row has a part").push(inst);
         if ends_row {
             let is_long = row.len() > 2;

@@ -61,21 +61,34 @@ ulong2 __usual_add(double x, double y) {
     uint large_size = __max(x_size, y_size), small_size = __min(x_size, y_size);
     double large = x_size < y_size ? y : x;
     uint small_bottom = __bottom(x) + __bottom(y) - __bottom(large);
-    uint exponent = large_size >> 20, gap = exponent - (small_size >> 20), raise = 2u << ~gap;
+    uint exponent = large_size >> 20;
+
+    uint gap = exponent - (small_size >> 20);
+    uint raise = 2u << ~gap;
     uint small_high = __addend_digits(small_size, small_bottom), small_low = small_bottom << 8;
     uint aligned_low = (small_high * raise + (small_low >> gap)) | __min(small_low * raise, 1u);
 
-    uint opposite = (int)(__top(x) ^ __top(y)) >> 31, counts = (int)(gap - 55u) >> 31;
-    uint large_low = __bottom(large) << 8, other_low = (aligned_low & counts) ^ opposite;
-    uint low = large_low + other_low - opposite, carry = ((large_low & other_low) | ((large_low | other_low) & ~low)) >> 31;
-    uint high = __addend_digits(large_size, __bottom(large)) + ((small_high >> gap & counts) ^ opposite) + carry;
-    uint field = as_uint((float)(int)(high & ~(high >> 1))) >> 23, shift = 157u - field, scale = 1u << shift;
-    ulong sum = __round_words(__head(large) - ((shift - 1u) << 20), high * scale + (low >> (field + 3u)), low * scale);
+    // These two are masks.
+    uint opposite = (int)(__top(x) ^ __top(y)) >> 31;
+    uint counts = (int)(gap - 55u) >> 31;
+    uint large_low = __bottom(large) << 8;
+    uint other_low = (aligned_low & counts) ^ opposite;
+    uint low = large_low + other_low - opposite;
+    uint carry = ((large_low & other_low) | ((large_low | other_low) & ~low)) >> 31;
+    uint high = __addend_digits(large_size, __bottom(large)) + (((small_high >> gap) & counts) ^ opposite) + carry;
 
-    bool cancels = (high | low) == 0u, are_zeros = (large_size | __bottom(x) | __bottom(y)) == 0u;
-    bool is_extreme = exponent - 64u > 0x7fdu - 64u & !are_zeros;
+    uint field = as_uint((float)(int)(high & ~(high >> 1))) >> 23;
+    uint shift = 157u - field;
+    uint scale = 1u << shift;
+    ulong sum = __round_words(__head(large) - ((shift - 1u) << 20), high * scale + (low >> -shift), low * scale);
+
+    bool cancels = (high | low) == 0u;
+    bool are_zeros = (large_size | __bottom(x) | __bottom(y)) == 0u;
+    bool is_extreme = (exponent - 64u > 0x7fdu - 64u) & !are_zeros;
+    bool is_far = gap - 32u < 55u - 32u;
+    bool is_near = ((int)high <= 0) & !cancels;
     uint top = cancels | are_zeros ? __top(x) & __top(y) & 0x80000000u : (uint)(sum >> 32);
-    return (ulong2)(upsample(top, (uint)sum), is_extreme | gap - 32u < 55u - 32u | ((int)high <= 0 & !cancels));
+    return (ulong2)(upsample(top, (uint)sum), is_extreme | is_far | is_near);
 }
 
 // The significand as four digits of 15 bits, the lowest first. Three products of those fit in a word.

@@ -136,7 +136,7 @@ impl Kernel {
             fail!(OutOfResources, "the __local arguments need {local_bytes} bytes; the device has {most}");
         }
         if let Some(variables) = program_variables(&bound.executable, context, device)? {
-            Rc::make_mut(&mut bound.arguments).values.push(Argument::Buffer(variables));
+            Rc::make_mut(&mut bound.arguments).push(Argument::Buffer(variables));
         }
         Ok(bound)
     }

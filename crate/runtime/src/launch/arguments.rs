@@ -56,6 +56,12 @@ impl Arguments {
         self.values[index] = argument;
     }
 
+    /// Adds an argument that the signature lacks.
+    pub fn push(&mut self, argument: Argument<MemoryRange>) {
+        self.resolved.take();
+        self.values.push(argument);
+    }
+
     pub fn total_bytes(&self) -> u64 {
         self.memories().map(|(_, memory)| u64::from(memory.size)).sum()
     }
@@ -127,7 +133,8 @@ impl BoundKernel {
         Ok(arguments)
     }
 
-    /// Gives the place for a variant that binds the last [`BoundKernel::arguments_on`] as they are.
+    /// Gives the variant that the last launch chose for these arguments, or where to keep one. It is that of the device
+    /// which [`BoundKernel::arguments_on`] was last given, and panics if there is none.
     pub fn last_variant(&self) -> RefMut<'_, Option<Rc<PreparedVariant>>> {
         RefMut::map(self.arguments.resolved.borrow_mut(), |resolved| {
             &mut resolved.as_mut().expect("the arguments are on a device").variant

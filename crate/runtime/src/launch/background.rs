@@ -1,22 +1,25 @@
 //! Decides when code is compiled, and on which thread.
 //!
 //! A launch runs the best code that is there, or with none compiles its own at once. Launches make do with other code
-//! until they have taken as long as compiling their best would cost. With a thread that is soon, and none waits for it.
+//! until they have taken as long as compiling their best would cost the calling thread. That is little if the
+//! compiler has a thread of its own, for which no launch ever waits.
 
 use super::arguments::BoundKernel;
 use super::job::Job;
 use super::launcher::{Attempt, Launcher};
 use super::planning::{Fit, Request, Stop};
-use super::profile::Improvement;
+use super::profile::{Improvement, KernelProfile};
 use super::thread::CompilerThread;
-use super::variants::{Need, TINY_LAUNCH};
+use super::variants::{ANALYSIS_SECONDS, Need, is_tiny};
 use crate::backend::dispatch::Grid;
 use crate::backend::interface::Pending;
 use crate::report::error::Result;
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::Context;
 
-/// Compiling on the compiler's thread costs this one about so many seconds. They count double each time for a kernel.
+/// Compiling on the compiler's thread costs this one about so many seconds. The figure doubles with each of a
+/// kernel's improvements, so that there are few.
 const BACKGROUND_SECONDS: f64 = 0.002;
 
 impl Launcher {
@@ -32,15 +35,20 @@ impl Launcher {
         if is_new {
             self.profile(kernel).borrow_mut().note_launch(kernel, self.eager);
         }
-        let request = Request { kernel, grid, attempt, is_gated, fit: Fit::Specialised };
+        let mut request =
+            Request { kernel, grid, attempt, is_gated, fit: Fit::Specialised, expects_repeats: false };
         let mut may_make_do = !self.eager;
+        let mut makes_do = false;
         let job = loop {
             match self.find_job(request) {
                 Ok(job) => break job,
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Needs(need)) => {
                     if may_make_do && let Some(job) = self.find_other_job(request) {
-                        if self.makes_do(request, &job) {
+                        // A newly specialised variant knows nothing of the launches that have come before.
+                        request.expects_repeats = job.is_analysed && matches!(need, Need::Variant(_));
+                        if !self.consider_improving(request, &job) {
+                            makes_do = true;
                             break job;
                         }
                         may_make_do = false;
@@ -54,16 +62,25 @@ impl Launcher {
                 job.variant.note_unanalysed(job.call(), self.eager);
             }
             let seconds = job.likely_seconds(&self.pace);
-            job.profile.borrow_mut().note_time(seconds);
+            let mut profile = job.profile.borrow_mut();
+            profile.note_time(seconds);
+            if makes_do {
+                profile.note_making_do(job.likely_units(), seconds);
+            }
         }
         Ok(job)
     }
 
-    /// An analysis takes little time, and so is not worth doing without.
+    /// An analysis that a plan asks for is made at once, since it takes far less time than compiling.
     fn find_job(&self, request: Request) -> Result<Job, Stop> {
         loop {
             match self.plan(request) {
-                Err(Stop::Needs(need @ Need::Analysis(..))) => self.supply_now(request.kernel, need)?,
+                Err(Stop::Needs(need @ Need::Analysis(..))) => {
+                    if request.fit == Fit::Adequate {
+                        self.profile(request.kernel).borrow_mut().note_host_delay(ANALYSIS_SECONDS);
+                    }
+                    self.supply_now(request.kernel, need)?;
+                }
                 outcome => return outcome,
             }
         }
@@ -79,33 +96,24 @@ impl Launcher {
         possible.find_map(|(fit, _)| self.find_job(Request { fit, ..request }).ok())
     }
 
-    /// Tells whether the launch should run such a job, rather than compile its best code now. It may start an improvement.
-    fn makes_do(self: &Rc<Self>, request: Request, job: &Job) -> bool {
-        let seconds = job.likely_seconds(&self.pace);
+    /// Starts an improvement if one is due. Tells whether the launch must instead compile its best code now.
+    fn consider_improving(self: &Rc<Self>, request: Request, job: &Job) -> bool {
         let mut profile = job.profile.borrow_mut();
         let Some(thread) = &self.thread else {
-            return !profile.is_worth_improving(job.likely_units(), seconds, job.variant.compile_seconds);
+            return profile.take_due_improvement(job.variant.compile_seconds);
         };
         match profile.improvement {
-            Improvement::Failed => return false,
-            Improvement::UnderWay => return !thread.is_starved(),
+            Improvement::Failed => return true,
+            Improvement::UnderWay => return thread.is_starved(),
             Improvement::None => {}
         }
         let cost = BACKGROUND_SECONDS * 2f64.powi(profile.improvements);
-        if profile.is_worth_improving(job.likely_units(), seconds, cost) {
+        if profile.take_due_improvement(cost) {
             profile.improvements += 1;
             profile.improvement = Improvement::UnderWay;
-            let Request { kernel, grid, attempt, is_gated, .. } = request;
-            let compiling = self.clone().compile(kernel.clone(), *grid, attempt, is_gated);
-            let profile = job.profile.clone();
-            self.improvements.borrow_mut().push(Box::pin(async move {
-                let outcome = compiling.await;
-                profile.borrow_mut().improvement =
-                    if outcome.is_ok() { Improvement::None } else { Improvement::Failed };
-                outcome
-            }));
+            self.improvements.borrow_mut().push(self.clone().improvement(request, job.profile.clone()));
         }
-        true
+        false
     }
 
     /// Takes the improvements further, and tells whether any is still under way.
@@ -116,16 +124,17 @@ impl Launcher {
     }
 
     /// Compiles the best code for a launch in the background.
-    fn compile(
-        self: Rc<Self>,
-        kernel: BoundKernel,
-        grid: Grid,
-        attempt: Attempt,
-        is_gated: bool,
-    ) -> Pending<()> {
+    fn improvement(self: Rc<Self>, request: Request, profile: Rc<RefCell<KernelProfile>>) -> Pending<()> {
+        let Request { attempt, is_gated, fit, expects_repeats, .. } = request;
+        let kernel = request.kernel.clone();
+        let grid = *request.grid;
         Box::pin(async move {
-            let request = Request { kernel: &kernel, grid: &grid, attempt, is_gated, fit: Fit::Specialised };
-            self.make_job(request, self.thread.as_deref()).await.map(drop)
+            let request = Request { kernel: &kernel, grid: &grid, attempt, is_gated, fit, expects_repeats };
+            let outcome = self.make_job(request, self.thread.as_deref()).await.map(drop);
+            let mut profile = profile.borrow_mut();
+            profile.improvement = if outcome.is_ok() { Improvement::None } else { Improvement::Failed };
+            profile.delay = None;
+            outcome
         })
     }
 
@@ -150,9 +159,10 @@ impl Launcher {
                 attempt: Attempt::Again,
                 is_gated: false,
                 fit: Fit::General,
+                expects_repeats: true,
             };
             // Exact code gains little in a launch that is tiny, or that is watched in any case.
-            let suffices = |job: Job| job.plan.is_watched || job.likely_units() < TINY_LAUNCH;
+            let suffices = |job: Job| job.plan.is_watched || is_tiny(job.work.likely, &grid, false);
             if self.thread.is_some() && self.make_job(request, thread).await.is_ok_and(suffices) {
                 return Ok(());
             }

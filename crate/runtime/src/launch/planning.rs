@@ -5,7 +5,7 @@ use super::job::Job;
 use super::launcher::{Attempt, Launcher};
 use super::profile;
 use super::spill;
-use super::variants::{Need, PreparedVariant, TINY_LAUNCH};
+use super::variants::{Need, PreparedVariant, is_tiny};
 use crate::backend::dispatch::{Grid, KernelCall};
 use crate::report::error::{Code, Error, Result, fail};
 use crate::watchdog::plan::DispatchPlan;
@@ -38,6 +38,8 @@ pub struct Request<'a> {
     /// An earlier launch may turn out to be suspended.
     pub is_gated: bool,
     pub fit: Fit,
+    /// More launches with these very sizes and arguments are likely, so even a brief one is analysed.
+    pub expects_repeats: bool,
 }
 
 /// Why a request gave no job.
@@ -61,7 +63,7 @@ impl From<Need> for Stop {
 impl Launcher {
     pub(super) fn plan(
         &self,
-        Request { kernel, grid, attempt, is_gated, fit }: Request,
+        Request { kernel, grid, attempt, is_gated, fit, expects_repeats }: Request,
     ) -> Result<Job, Stop> {
         let is_general = fit == Fit::General;
         let mut grid = if is_general { grid.regrouped() } else { *grid };
@@ -78,15 +80,16 @@ impl Launcher {
         check_addresses(kernel, variant.prepared())?;
 
         let pace = profile.borrow().pace;
-        let gpu_speed = (!self.backend.is_synchronous()).then(|| pace.likely_speed(&self.pace));
-        let own = match fit {
+        let skips_brief = !expects_repeats && !self.backend.is_synchronous();
+        let gpu_speed = skips_brief.then(|| pace.likely_speed(&self.pace));
+        let own_analysis = match fit {
             Fit::General => None,
             Fit::Adequate if variant.has_proved_code() => Some(variant.analysis(call)?),
             _ => variant.worthwhile_analysis(call, self.eager, gpu_speed)?,
         };
-        let analysis = own.as_ref().unwrap_or(&variant.general);
+        let analysis = own_analysis.as_ref().unwrap_or(&variant.general);
         let work = variant.work(analysis);
-        let proved = own.as_ref().and_then(|own| variant.proof(own, grid, self.eager));
+        let proved = own_analysis.as_ref().and_then(|own| variant.proof(own, grid, self.eager));
         let mut plan = DispatchPlan::new(&self.pace, &pace, grid, work);
         if !variant.prepared().safety.watchdog {
             plan = DispatchPlan::UNLIMITED;
@@ -129,7 +132,7 @@ impl Launcher {
         plan.width = plan.width.min(most_printing).min(most_spilling);
         let spill =
             self.spill.reserve(&*self.backend, code.spill_bytes, plan.width.min(grid.group_count()))?;
-        let is_tiny = work.likely * grid.item_count() < TINY_LAUNCH
+        let is_tiny = is_tiny(work.likely, grid, false)
             && mode == Mode::Off
             && fit != Fit::Adequate
             && !sliced
@@ -147,7 +150,7 @@ impl Launcher {
             spill,
             profile,
             is_tiny,
-            is_analysed: own.is_some(),
+            is_analysed: own_analysis.is_some(),
             is_whole: Default::default(),
         })
     }
@@ -182,6 +185,7 @@ impl Launcher {
             if has_same_values
                 && (variant.local_size, variant.sliced, variant.uneven) == (local, sliced, uneven)
             {
+                last.note_use();
                 return Ok(last.clone());
             }
         }
@@ -202,7 +206,7 @@ impl Launcher {
                 *passed = known.map_or(*passed, Passed::Known);
             }
             let variant = Variant { local_size: local, args, sliced, uneven };
-            match found.insert(self.variants.borrow_mut().get(kernel.id(), variant)) {
+            match found.insert(self.variants.borrow().get(kernel.id(), variant)) {
                 Ok(variant) => Ok(variant.candidate.clone()),
                 Err(_) => Err(missing()),
             }

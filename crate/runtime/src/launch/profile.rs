@@ -38,15 +38,15 @@ pub struct KernelProfile {
     seconds: f64,
     pub pace: KernelPace,
     pub improvement: Improvement,
-    /// So many have been started.
+    /// So many improvements have been started.
     pub improvements: i32,
     /// Launches have made do with other code since the last improvement.
-    delay: Option<Delay>,
+    pub delay: Option<Delay>,
 }
 
 /// This is how long some launches have run. No one measure will do: a guess at a kernel's speed may be far too low,
 /// and a host may enqueue far faster than the device runs.
-struct Delay {
+pub struct Delay {
     since: Instant,
     likely_seconds: f64,
     least_seconds: f64,
@@ -86,22 +86,32 @@ impl KernelProfile {
         }
     }
 
-    /// Records a launch that lacks its best code, of so many `units` and likely `seconds`. Tells whether such launches
-    /// have by now taken as many seconds as that code would `cost`.
-    pub fn is_worth_improving(&mut self, units: f64, seconds: f64, cost: f64) -> bool {
-        let delay = self.delay.get_or_insert_with(|| Delay {
+    fn delay(&mut self) -> &mut Delay {
+        self.delay.get_or_insert_with(|| Delay {
             since: Instant::now(),
             likely_seconds: 0.0,
             least_seconds: 0.0,
-        });
-        delay.likely_seconds += self.pace.launch_seconds.unwrap_or(seconds) + SECONDS_TO_MAKE_DO;
-        delay.least_seconds += units / FAST_DEVICE;
-        let is_due = delay.least_seconds > cost
-            || delay.likely_seconds > cost && delay.since.elapsed().as_secs_f64() > cost;
-        if is_due {
-            self.delay = None;
-        }
-        is_due
+        })
+    }
+
+    /// Records a launch that makes do, of so many `units` and likely `seconds`.
+    pub fn note_making_do(&mut self, units: f64, seconds: f64) {
+        self.delay().likely_seconds += self.pace.launch_seconds.unwrap_or(seconds) + SECONDS_TO_MAKE_DO;
+        self.delay().least_seconds += units / FAST_DEVICE;
+    }
+
+    /// Records so many seconds that the host would not have spent with the kernel's best code.
+    pub fn note_host_delay(&mut self, seconds: f64) {
+        self.delay().least_seconds += seconds;
+    }
+
+    /// Tells whether launches have made do for as many seconds as better code would `cost`, and then counts afresh.
+    pub fn take_due_improvement(&mut self, cost: f64) -> bool {
+        let is_due = |delay: &mut Delay| {
+            delay.least_seconds > cost
+                || delay.likely_seconds > cost && delay.since.elapsed().as_secs_f64() > cost
+        };
+        self.delay.take_if(is_due).is_some()
     }
 
     pub fn note_time(&mut self, seconds: f64) {

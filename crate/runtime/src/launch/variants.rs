@@ -5,11 +5,12 @@ use super::printing::PrintBound;
 use crate::backend::dispatch::{Grid, KernelCall};
 use crate::backend::generator::Generator;
 use crate::backend::interface::Candidate;
+use crate::report::sequence::next_sequence;
 use crate::watchdog::plan::Work;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use webcl_ir::codec::{Codec, Message};
 use webcl_ir::{Input, Storage};
@@ -22,14 +23,17 @@ const MAX_ANALYSES: usize = 1024;
 /// A variant is compiled for at most this many proofs. A launch that suits none of them keeps all its guards.
 const MAX_PROOFS: usize = 3;
 /// Guards cost too little to be worth a proof, in a launch of fewer units than this.
-pub const TINY_LAUNCH: f64 = 2e6;
-/// An analysis takes the host about so many seconds, in which even a modest GPU does about so many units.
-const ANALYSIS_SECONDS: f64 = 4e-4;
+const TINY_LAUNCH: f64 = 2e6;
+/// An analysis takes the host about so many seconds.
+pub const ANALYSIS_SECONDS: f64 = 4e-4;
+/// Even a modest GPU does so many units in about that time.
 const BRIEF_LAUNCH: f64 = 2e8;
 /// After launches with so many different inputs, later ones are judged brief by the speed of this very GPU.
 const SWEEP: usize = 8;
-/// Compiling takes about so many seconds, and so many more for each instruction. Most of that is the driver's.
-const COMPILE_SECONDS: [f64; 2] = [0.01, 3e-5];
+/// Compiling a kernel takes at least about so many seconds, most of them in the driver.
+const LEAST_COMPILE_SECONDS: f64 = 0.01;
+/// Each of its instructions adds so many.
+const INSTRUCTION_SECONDS: f64 = 3e-5;
 /// Jamming saves little of the time of a work-item that does more units than this.
 const MAX_JAMMED_UNITS: f64 = 8192.0;
 
@@ -44,19 +48,17 @@ pub enum Need {
     Code(Rc<PreparedVariant>, Tuning, Watch),
 }
 
-/// The variants that were used most recently, each with the time of that use.
+/// The variants that were used most recently.
 #[derive(Default)]
 pub struct VariantCache {
-    all: FxHashMap<(KernelId, Variant), (Rc<PreparedVariant>, u64)>,
-    uses: u64,
+    all: FxHashMap<(KernelId, Variant), Rc<PreparedVariant>>,
 }
 
 impl VariantCache {
-    pub fn get(&mut self, kernel: KernelId, variant: Variant) -> Result<Rc<PreparedVariant>, Need> {
+    pub fn get(&self, kernel: KernelId, variant: Variant) -> Result<Rc<PreparedVariant>, Need> {
         let key = (kernel, variant);
-        let Some((prepared, used)) = self.all.get_mut(&key) else { return Err(Need::Variant(key.1)) };
-        self.uses += 1;
-        *used = self.uses;
+        let Some(prepared) = self.all.get(&key) else { return Err(Need::Variant(key.1)) };
+        prepared.note_use();
         Ok(prepared.clone())
     }
 
@@ -64,15 +66,15 @@ impl VariantCache {
     pub fn insert(&mut self, kernel: KernelId, variant: Variant, prepared: PreparedVariant) {
         let Err(Need::Variant(variant)) = self.get(kernel, variant) else { return };
         if self.all.len() >= MAX_VARIANTS {
-            let oldest = self.all.values().map(|&(_, used)| used).min();
-            self.all.retain(|_, &mut (_, used)| Some(used) != oldest);
+            let oldest = self.all.values().map(|variant| variant.known.last_use.get()).min();
+            self.all.retain(|_, variant| Some(variant.known.last_use.get()) != oldest);
         }
-        self.uses += 1;
-        self.all.insert((kernel, variant), (Rc::new(prepared), self.uses));
+        prepared.note_use();
+        self.all.insert((kernel, variant), Rc::new(prepared));
     }
 }
 
-fn is_tiny(units: f64, grid: &Grid, eager: bool) -> bool {
+pub fn is_tiny(units: f64, grid: &Grid, eager: bool) -> bool {
     !eager && units * grid.item_count() < TINY_LAUNCH
 }
 
@@ -100,6 +102,8 @@ struct Known {
     /// Each proof but the first is within the one before it.
     proofs: RefCell<Vec<Rc<Proved>>>,
     tuned: RefCell<Vec<Rc<TunedCode>>>,
+    /// The variant was last used at this sequence number.
+    last_use: Cell<u64>,
 }
 
 /// Only a new variant goes from one thread to another.
@@ -140,7 +144,7 @@ impl PreparedVariant {
         let probe = Probe::of(&prepared);
         let size: usize = prepared.module.functions.values().map(|function| function.body.size()).sum();
         PreparedVariant {
-            compile_seconds: COMPILE_SECONDS[0] + COMPILE_SECONDS[1] * size as f64,
+            compile_seconds: LEAST_COMPILE_SECONDS + INSTRUCTION_SECONDS * size as f64,
             writes,
             print_bound: PrintBound::of(&prepared),
             least_items_to_jam: generator.least_items_to_jam(&prepared),
@@ -149,6 +153,10 @@ impl PreparedVariant {
             known: Known::default(),
             candidate: Rc::new(Candidate { binding_count: generator.binding_count(&prepared), prepared }),
         }
+    }
+
+    pub fn note_use(&self) {
+        self.known.last_use.set(next_sequence());
     }
 
     pub fn prepared(&self) -> &Prepared {
@@ -166,8 +174,8 @@ impl PreparedVariant {
         Work { most, likely, has_loops, is_regular: self.probe.is_regular }
     }
 
-    /// Gives the analysis of a launch, unless it cannot pay. It cannot for a tiny launch or, on a GPU that is likely to
-    /// have this speed, for a brief one whose inputs are new, as each of a blocked factorisation's are. On an `eager` device all pay.
+    /// Gives the analysis of a launch, or none if that would not pay. A tiny launch gets none. Given the likely
+    /// `gpu_speed`, nor does a brief one whose inputs are new. On an `eager` device every launch gets one.
     pub fn worthwhile_analysis(
         self: &Rc<Self>,
         call: KernelCall,
@@ -180,8 +188,8 @@ impl PreparedVariant {
         }
         let analyses = self.known.analyses.borrow();
         let is_brief = |speed: f64| {
-            let in_sweep = if analyses.len() < SWEEP { 0.0 } else { speed * ANALYSIS_SECONDS };
-            units * call.grid.item_count() < BRIEF_LAUNCH.max(in_sweep)
+            let sweep_units = if analyses.len() < SWEEP { 0.0 } else { speed * ANALYSIS_SECONDS };
+            units * call.grid.item_count() < BRIEF_LAUNCH.max(sweep_units)
         };
         match analyses.get(&self.key(call)).cloned() {
             None if !eager && gpu_speed.is_some_and(is_brief) => Ok(None),
@@ -208,8 +216,12 @@ impl PreparedVariant {
 
     /// Records that a launch has gone without an analysis, so that one with the same inputs gets it.
     pub fn note_unanalysed(&self, call: KernelCall, eager: bool) {
-        if !is_tiny(self.general.most.units, call.grid, eager) {
-            self.remember(self.key(call), None);
+        if is_tiny(self.general.most.units, call.grid, eager) {
+            return;
+        }
+        let key = self.key(call);
+        if !self.known.analyses.borrow().contains_key(&key) {
+            self.remember(key, None);
         }
     }
 
