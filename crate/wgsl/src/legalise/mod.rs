@@ -12,6 +12,7 @@ mod conditions;
 mod counting;
 mod exits;
 mod fast_math;
+mod fences;
 mod floats;
 mod group;
 mod jam;
@@ -79,6 +80,7 @@ pub fn run(
     if has_collectives {
         group = group.on_subgroups(module.kernels[0].sub_group_size(), target);
     }
+    on_entry(&mut module, "fences", &mut |module, f| fences::run(module, f));
     on_entry(&mut module, "conditions", &mut |_, f| conditions::run(f));
     let mut is_jammed = false;
     on_entry(&mut module, "jam", &mut |module, f| {

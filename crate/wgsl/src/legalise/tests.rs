@@ -1,8 +1,8 @@
 //! Runs single legalisers on the IR text in `tests/ir`, for a target with no 64-bit types.
 
 use super::{
-    Arrays, clamps, conditions, exits, fast_math, floats, memory, merge, narrow, pairs, prefetch, subword,
-    wide, widen,
+    Arrays, clamps, conditions, exits, fast_math, fences, floats, memory, merge, narrow, pairs, prefetch,
+    subword, wide, widen,
 };
 use crate::Target;
 use std::path::Path;
@@ -35,6 +35,7 @@ fn run(pass: &str, module: &mut Module, f: &mut Function) {
             fast_math::run(module, f, &Target { splits_fma: false, ..Target::WEBGPU });
             dce::run(f);
         }
+        "fences" => fences::run(module, f),
         "floats" => floats::as_bits(f, Floats::LEAST),
         "memory" => {
             let arrays = plan_arrays(module, f);
