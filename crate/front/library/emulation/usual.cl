@@ -36,7 +36,7 @@ uint __first_digits(double x, uint count) {
 // Rounds a significand whose leading bit is at place 62. That bit adds one to the exponent field of `head`.
 #builtin
 ulong __round_words(uint head, uint high, uint low) {
-    uint raised_low = low + 0x200u, raised_high = high + ((low & ~raised_low) >> 31);
+    uint raised_low = low + 0x200u, raised_high = high + (raised_low < 0x200u);
     uint nearest = raised_high * 0x400000u + (raised_low >> 10);
     return upsample(head + (raised_high >> 10), (raised_low & 0x3ffu) == 0u ? nearest & ~1u : nearest);
 }
@@ -48,37 +48,35 @@ ulong __round_product(uint head, uint high, uint low) {
     return __round_words(head - (lack << 20), high * (lack + 1u) + (low >> 31) * lack, low * (lack + 1u));
 }
 
-// The first 29 bits of a normal number's significand, from its words without the sign. A GPU has a separate unit for
-// products, so these cost less than masks.
+// The first 29 bits of a normal number's significand, from its words with the sign shifted out. A GPU has a separate
+// unit for products, so these cost less than masks.
 #builtin
-uint __addend_digits(uint size, uint bottom) { return size * 256u - ((size >> 20) - 1u) * 0x10000000u + (bottom >> 24); }
+uint __addend_digits(uint size, uint bottom) { return size * 128u - ((size >> 21) - 1u) * 0x10000000u + (bottom >> 24); }
 
 // Multiplying by `raise` gives the bits that a word loses when it is shifted right by `gap`. From a gap of 55 on,
-// the smaller term cannot change the larger. The float has the sum's leading bit, and cannot round up to the next.
+// the smaller term cannot change the larger. `counts` and `opposite` are masks.
 #builtin
 ulong2 __usual_add(double x, double y) {
-    uint x_size = __top(x) & 0x7fffffffu, y_size = __top(y) & 0x7fffffffu;
+    uint x_size = __top(x) * 2u, y_size = __top(y) * 2u;
     uint large_size = __max(x_size, y_size), small_size = __min(x_size, y_size);
     double large = x_size < y_size ? y : x;
     uint small_bottom = __bottom(x) + __bottom(y) - __bottom(large);
-    uint exponent = large_size >> 20;
+    uint exponent = large_size >> 21;
 
-    uint gap = exponent - (small_size >> 20);
-    uint raise = 2u << ~gap;
+    uint gap = exponent - (small_size >> 21);
+    uint raise = (0x80000000u >> gap) * 2u;
     uint small_high = __addend_digits(small_size, small_bottom), small_low = small_bottom << 8;
-    uint aligned_low = (small_high * raise + (small_low >> gap)) | __min(small_low * raise, 1u);
-
-    // These two are masks.
-    uint opposite = (int)(__top(x) ^ __top(y)) >> 31;
     uint counts = (int)(gap - 55u) >> 31;
+    uint aligned_low = ((small_high * raise + (small_low >> gap)) & counts) | __min(small_low * raise, -counts);
+
+    uint opposite = (int)(__top(x) ^ __top(y)) >> 31;
     uint large_low = __bottom(large) << 8;
-    uint other_low = (aligned_low & counts) ^ opposite;
+    uint other_low = aligned_low ^ opposite;
     uint low = large_low + other_low - opposite;
     uint carry = ((large_low & other_low) | ((large_low | other_low) & ~low)) >> 31;
     uint high = __addend_digits(large_size, __bottom(large)) + (((small_high >> gap) & counts) ^ opposite) + carry;
 
-    uint field = as_uint((float)(int)(high & ~(high >> 1))) >> 23;
-    uint shift = 157u - field;
+    uint shift = __clz(high) - 1u;
     uint scale = 1u << shift;
     ulong sum = __round_words(__head(large) - ((shift - 1u) << 20), high * scale + (low >> -shift), low * scale);
 
@@ -87,7 +85,7 @@ ulong2 __usual_add(double x, double y) {
     bool is_extreme = (exponent - 64u > 0x7fdu - 64u) & !are_zeros;
     bool is_far = gap - 32u < 55u - 32u;
     bool is_near = ((int)high <= 0) & !cancels;
-    uint top = cancels | are_zeros ? __top(x) & __top(y) & 0x80000000u : (uint)(sum >> 32);
+    uint top = cancels | are_zeros ? __top(large) & ~opposite & 0x80000000u : (uint)(sum >> 32);
     return (ulong2)(upsample(top, (uint)sum), is_extreme | is_far | is_near);
 }
 

@@ -5,8 +5,8 @@
 //! the pipeline and the buffers, and can be kept.
 
 use super::arrays;
-use super::device::GpuDevice;
-use super::errors::{Call, ErrorState};
+use super::device::{GpuDevice, NATIVE};
+use super::errors::{ALL_ERRORS, Call, ErrorState};
 use super::memory::{Memory, Pool, Purpose, create_buffer};
 use super::pass::Pass;
 use super::pipeline::Pipeline;
@@ -423,7 +423,9 @@ impl Recorder {
             call.affects.extend((memory.written_in.get() == batch.number).then(|| memory.error_state()));
         }
         call.needs.append(&mut batch.needs);
-        batch.last_batch_index = self.device.errors.scope(call, || {
+        // A batch of uploads alone has no commands that could be invalid, and browsers take long over each scope.
+        let kinds = if batch.encoder.is_some() || NATIVE { ALL_ERRORS } else { &[] };
+        batch.last_batch_index = self.device.errors.scope_for(kinds, call, || {
             if !batch.inputs.is_empty() {
                 self.device.queue.write_buffer(&batch.input_buffer, 0, &batch.inputs);
             }

@@ -14,6 +14,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::task::{Context, Poll, Wake, Waker};
 use wgpu::ErrorFilter;
 
+pub const ALL_ERRORS: &[ErrorFilter] =
+    &[ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation];
+
 /// The state is empty until the thing that it describes is known to be wrong. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct ErrorState(Rc<OnceCell<Error>>);
@@ -125,11 +128,7 @@ impl ErrorScopes {
 
     /// Makes a call inside error scopes.
     pub fn scope<T>(&self, call: Call, body: impl FnOnce() -> T) -> T {
-        self.scope_for(
-            &[ErrorFilter::OutOfMemory, ErrorFilter::Internal, ErrorFilter::Validation],
-            call,
-            body,
-        )
+        self.scope_for(ALL_ERRORS, call, body)
     }
 
     /// Does so for a call that can have only these kinds of error. The earliest kind that occurs is the one reported.
