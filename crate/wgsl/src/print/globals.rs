@@ -234,7 +234,8 @@ impl<'a> Globals<'a> {
             (OPAQUE, OPAQUE_DEFINITION),
             (VOTE, VOTE_DEFINITION),
         ] {
-            if code.contains(&format!("{name}(")) {
+            let continues_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+            if code.match_indices(&format!("{name}(")).any(|(at, _)| !code[..at].ends_with(continues_name)) {
                 text += definition;
             }
         }

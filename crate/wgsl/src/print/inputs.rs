@@ -39,6 +39,8 @@ impl Inputs {
     pub fn new(kernel: &Kernel, used: impl IntoIterator<Item = Input>) -> Inputs {
         let mut inputs = Inputs::default();
         let mut names = Names::default();
+        // A helper function reads this member by its name, so no argument may take that.
+        let zero = names.unique(&describe(kernel, Input::Zero).0);
         for input in gather::<_, BTreeSet<_>>(used.into_iter().map(key)) {
             let (name, source) = describe(kernel, input);
             let (scalar, words) = match source {
@@ -55,7 +57,8 @@ impl Inputs {
             let offset = inputs.size.next_multiple_of(4 * words.min(4));
             inputs.size = offset + 4 * words;
             inputs.fields.extend(source.map(|source| Field { offset, source, input }));
-            inputs.members.insert(input, Member { name: names.unique(&name), scalar, words });
+            let name = if input == Input::Zero { zero.clone() } else { names.unique(&name) };
+            inputs.members.insert(input, Member { name, scalar, words });
         }
         inputs
     }

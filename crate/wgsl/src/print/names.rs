@@ -22,7 +22,8 @@ const RESERVED: &str = "alias break case const const_assert continue continuing 
     sqrt inverseSqrt sin cos tan exp2 log2 fma countLeadingZeros countOneBits atomicLoad atomicStore atomicAdd \
     atomicSub atomicAnd atomicOr atomicXor atomicMin atomicMax atomicExchange atomicCompareExchangeWeak \
     workgroupBarrier storageBarrier workgroupUniformLoad storage uniform workgroup function private read write \
-    read_write";
+    read_write reverseBits pack2x16float unpack2x16float dot4I8Packed dot4U8Packed subgroupAny subgroupBallot \
+    subgroupShuffle";
 
 static RESERVED_SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| RESERVED.split_whitespace().collect());
 
