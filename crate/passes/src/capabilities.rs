@@ -18,6 +18,8 @@ pub struct Capabilities {
     /// `predicate` may keep just the lanes of the device's own subgroups together, and not the whole group, where
     /// only sub-groups exchange values. Each lies within an aligned run of this many local indices.
     pub lane_votes: Option<u32>,
+    /// A work-item may run an inner loop of up to this many units between two of the watchdog's checks.
+    pub max_unchecked_units: u32,
 }
 webcl_ir::codec!(plain Capabilities);
 
@@ -32,6 +34,7 @@ impl Capabilities {
             max_parameters: usize::MAX,
             max_private_bytes: u32::MAX,
             lane_votes: None,
+            max_unchecked_units: 0,
         }
     }
 }

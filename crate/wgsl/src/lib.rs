@@ -104,6 +104,8 @@ impl Target {
             max_parameters: 120,
             max_private_bytes: self.max_private_bytes,
             lane_votes: None,
+            // A GPU runs a group's work-items side by side, and takes well under a millisecond over so many.
+            max_unchecked_units: 1 << 16,
         }
     }
 }

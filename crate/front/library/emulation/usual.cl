@@ -53,8 +53,12 @@ ulong __round_product(uint head, uint high, uint low) {
 #builtin
 uint __addend_digits(uint size, uint bottom) { return size * 128u - ((size >> 21) - 1u) * 0x10000000u + (bottom >> 24); }
 
-// Multiplying by `raise` gives the bits that a word loses when it is shifted right by `gap`. From a gap of 55 on,
-// the smaller term cannot change the larger. `counts` and `opposite` are masks.
+// Multiplying by this gives the bits that a word loses when it is shifted right by `count`.
+#builtin
+uint __complement_shift(uint count) { return (0x80000000u >> count) * 2u; }
+
+// From a gap of 55 on, the smaller term cannot change the larger, and the mask `counts` is zero. As a factor, a mask
+// is -1.
 #builtin
 ulong2 __usual_add(double x, double y) {
     uint x_size = __top(x) * 2u, y_size = __top(y) * 2u;
@@ -64,10 +68,10 @@ ulong2 __usual_add(double x, double y) {
     uint exponent = large_size >> 21;
 
     uint gap = exponent - (small_size >> 21);
-    uint raise = (0x80000000u >> gap) * 2u;
+    uint raise = __complement_shift(gap);
     uint small_high = __addend_digits(small_size, small_bottom), small_low = small_bottom << 8;
     uint counts = (int)(gap - 55u) >> 31;
-    uint aligned_low = ((small_high * raise + (small_low >> gap)) & counts) | __min(small_low * raise, -counts);
+    uint aligned_low = ((small_high * raise + (small_low >> gap)) & counts) | __min(small_low * raise, counts * counts);
 
     uint opposite = (int)(__top(x) ^ __top(y)) >> 31;
     uint large_low = __bottom(large) << 8;
@@ -76,14 +80,14 @@ ulong2 __usual_add(double x, double y) {
     uint carry = ((large_low & other_low) | ((large_low | other_low) & ~low)) >> 31;
     uint high = __addend_digits(large_size, __bottom(large)) + (((small_high >> gap) & counts) ^ opposite) + carry;
 
-    uint shift = __clz(high) - 1u;
-    uint scale = 1u << shift;
-    ulong sum = __round_words(__head(large) - ((shift - 1u) << 20), high * scale + (low >> -shift), low * scale);
+    uint drop = 33u - __clz(high);
+    uint scale = __complement_shift(drop);
+    ulong sum = __round_words(__head(large) + (drop - 31u) * 0x100000u, high * scale + (low >> drop), low * scale);
 
     bool cancels = (high | low) == 0u;
     bool are_zeros = (large_size | __bottom(x) | __bottom(y)) == 0u;
     bool is_extreme = (exponent - 64u > 0x7fdu - 64u) & !are_zeros;
-    bool is_far = gap - 32u < 55u - 32u;
+    bool is_far = (int)(gap * counts) < -31;
     bool is_near = ((int)high <= 0) & !cancels;
     uint top = cancels | are_zeros ? __top(large) & ~opposite & 0x80000000u : (uint)(sum >> 32);
     return (ulong2)(upsample(top, (uint)sum), is_extreme | is_far | is_near);

@@ -218,3 +218,33 @@ fn tiny_launches_in_a_row_each_get_their_own_values_guards_and_buffers() {
         assert_eq!(host.words(&whole), expected);
     }
 }
+
+/// The launch is really long, since suspending at every chance would check the fuel in the inner loop too.
+#[test]
+fn a_long_loop_around_a_bounded_one_is_suspended_by_the_inner_loops_work() {
+    const ROUNDS: u32 = 3000;
+    for barrier in ["", "barrier(CLK_LOCAL_MEM_FENCE);"] {
+        let k = kernel(&format!(
+            "kernel void k(global uint *p, constant uint *counts) {{
+                 uint x = p[get_global_id(0)];
+                 for (uint round = 0; round < counts[0]; round++) {{
+                     #pragma nounroll
+                     for (uint i = 0; i < (counts[1] & 2047); i++) x = x * 5 + 1;
+                     x ^= round;
+                     {barrier}
+                 }}
+                 p[get_global_id(0)] = x;
+             }}"
+        ));
+        let (host, shaders) = watching(false);
+        let data = host.buffer(0..4);
+        let args = [Arg::Buffer(&data), Arg::Buffer(&host.buffer([ROUNDS, 2000]))];
+        host.launch(&k, &args, Range::new(&[4]).local(&[4]));
+        let steps = |x: u32| (0..2000).fold(x, |x, _| x.wrapping_mul(5).wrapping_add(1));
+        let expected = (0..4).map(|x| (0..ROUNDS).fold(x, |x, round| steps(x) ^ round));
+        assert_eq!(host.words(&data), Vec::from_iter(expected), "{barrier}");
+        let shaders = shaders.borrow();
+        assert_eq!(shaders.len(), 2, "the launch was never resumed");
+        assert_eq!(shaders[0].matches("atomicAdd(&watchdog").count(), 1, "{}", shaders[0]);
+    }
+}

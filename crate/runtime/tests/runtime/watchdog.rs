@@ -27,6 +27,7 @@ fn every_kind_of_endless_kernel_is_stopped() {
         "while (p[0] <= get_local_id(0)) { p[1] = 1; barrier(CLK_GLOBAL_MEM_FENCE); }",
         "for (;;) { if (get_local_id(0) == 3) while (!p[0]) p[1]++; barrier(CLK_GLOBAL_MEM_FENCE); }",
         "if (get_local_id(0) == 0) while (!p[0]) p[1]++; barrier(CLK_GLOBAL_MEM_FENCE); p[2] = 1;",
+        "for (;;) for (uint i = 0; i < (p[0] & 511 ^ 511); i++) p[1] = p[1] * 3 + i;",
         "p[1] = orbit(p[0]);",
         "for (ulong i = 0; i < 1ul << 60; i++) p[1] = p[1] * 3 + i;",
         "for (int i = 0; i < 1 << 30; i++) for (int j = 0; j < 1 << 30; j++) p[j & 3] += i;",

@@ -78,7 +78,7 @@ pub fn run(
     let has_loops = entry.body.any(&mut |inst| matches!(inst.op, Op::Loop(..)));
     let tariff = match watch.mode {
         Mode::Start | Mode::Resume | Mode::Fixed if has_loops => {
-            Tariff::of(module, entry, size, watch.every_loop)
+            Tariff::of(module, entry, capabilities, size, watch.every_loop)
         }
         _ => Tariff::default(),
     };

@@ -11,8 +11,9 @@
 use super::meter::Counter;
 use super::points::{Analysis, Level, Points};
 use super::state::{Direction, GROUP_POINT, ITEM_POINT, Saved, State};
-use super::tariff::Tariff;
+use super::tariff::{Charge, Tariff};
 use super::{Mode, Watched};
+use crate::analysis::cost::Cost;
 use crate::rewrite::{Replacements, reopen};
 use webcl_ir::{
     Builder, Compare, Function, Inst, Label, Module, Op, Reg, Span, Type, Unary, Value, ValueInfo, Values,
@@ -257,13 +258,18 @@ impl Rewriter {
         }
     }
 
-    /// Emits an instruction that has no points, with the charges of its costly branches.
+    /// Emits an instruction that has no points, with the charges of its costly branches and counted loops.
     fn plain(&mut self, mut inst: Inst) {
         self.replacements.apply(&mut inst.args);
         for (at, block) in inst.blocks.iter_mut().enumerate() {
             self.b.open();
             self.b.span = inst.span;
             self.charge_branch(inst.op, at);
+            if let Some(&charge) = inst.op.label().and_then(|label| self.tariff.counted.get(&label)) {
+                let (fuel, cost) =
+                    self.bill(charge, *self.loops.last().expect("a watched loop is around it"));
+                self.counter.charge(&mut self.b, fuel, cost);
+            }
             std::mem::take(&mut block.insts).into_iter().for_each(|inner| self.plain(inner));
             block.insts = self.b.close().insts;
         }
@@ -393,13 +399,17 @@ impl Rewriter {
         self.arrive(points.first, level);
     }
 
-    /// Checks the fuel and then charges the iteration, so that each dispatch runs at least one.
-    fn loop_head(&mut self, params: &[Reg], points: Points, level: Level, exit: &Exit) {
-        let charge = self.tariff.loops[&exit.label];
-        let (fuel, cost) = match level {
+    /// Gives the fuel that pays for an iteration at this level, and how much.
+    fn bill(&self, charge: Charge, level: Level) -> (Var, Cost) {
+        match level {
             Level::Item => (self.counter.item_fuel, charge.common),
             Level::Group => (self.counter.group_fuel, charge.whole),
-        };
+        }
+    }
+
+    /// Checks the fuel and then charges the iteration, so that each dispatch runs at least one.
+    fn loop_head(&mut self, params: &[Reg], points: Points, level: Level, exit: &Exit) {
+        let (fuel, cost) = self.bill(self.tariff.loops[&exit.label], level);
         let check_and_charge = |this: &mut Self| {
             let is_overdrawn = this.test(fuel, Compare::SLt, 0);
             this.when(is_overdrawn, |this| {
