@@ -10,7 +10,7 @@ global_size: 2 0 0
 name: an argument called zero
 kernel_name: sums
 arg_out: 0 buffer float[2] 1.0 2.0
-arg_in: 1 buffer float[2] 2.5 3.0
+arg_in: 1 buffer float[2] 0.25 0.5
 arg_in: 2 uint 4194304
 
 [test]
@@ -29,7 +29,7 @@ arg_in: 1 buffer uint[2] 1 2
 kernel void sums(global float *out, global const float *in, uint zero)
 {
     int i = get_global_id(0);
-    out[i] = i < zero ? floor(in[i] * in[i] * 0.25f) : 0;
+    out[i] = i < zero ? (int)(in[i] * 5) : 0;
 }
 
 // Each step takes `x` and adds 1, so that the function is too large to be inlined.
