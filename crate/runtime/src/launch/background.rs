@@ -45,8 +45,12 @@ impl Launcher {
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Needs(need)) => {
                     if may_make_do && let Some(job) = self.find_other_job(request) {
-                        // A newly specialised variant knows nothing of the launches that have come before.
-                        request.expects_repeats = job.is_analysed && matches!(need, Need::Variant(_));
+                        // Only the variant that has run the launches so far knows whether they repeat.
+                        request.expects_repeats = if job.is_analysed {
+                            matches!(need, Need::Variant(_))
+                        } else {
+                            job.variant.has_seen(job.call())
+                        };
                         if !self.consider_improving(request, &job) {
                             makes_do = true;
                             break job;

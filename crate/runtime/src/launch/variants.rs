@@ -216,13 +216,13 @@ impl PreparedVariant {
 
     /// Records that a launch has gone without an analysis, so that one with the same inputs gets it.
     pub fn note_unanalysed(&self, call: KernelCall, eager: bool) {
-        if is_tiny(self.general.most.units, call.grid, eager) {
-            return;
+        if !is_tiny(self.general.most.units, call.grid, eager) && !self.has_seen(call) {
+            self.remember(self.key(call), None);
         }
-        let key = self.key(call);
-        if !self.known.analyses.borrow().contains_key(&key) {
-            self.remember(key, None);
-        }
+    }
+
+    pub fn has_seen(&self, call: KernelCall) -> bool {
+        self.known.analyses.borrow().contains_key(&self.key(call))
     }
 
     pub fn add_analysis(&self, values: &[(Input, u32)], analysis: Analysis) {
