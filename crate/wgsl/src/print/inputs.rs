@@ -4,8 +4,7 @@
 use super::expr::{Expr, Scalar};
 use super::names::Names;
 use crate::{Content, Field, Source};
-use std::collections::{BTreeMap, BTreeSet};
-use webcl_ir::order::gather;
+use std::collections::BTreeMap;
 use webcl_ir::{ArgumentKind, Input, Kernel, Type};
 
 pub const VARIABLE: &str = "args";
@@ -41,7 +40,11 @@ impl Inputs {
         let mut names = Names::default();
         // A helper function reads this member by its name, so no argument may take that.
         let zero = names.unique(&describe(kernel, Input::Zero).0);
-        for input in gather::<_, BTreeSet<_>>(used.into_iter().map(key)) {
+        // The members are laid out in the order of their keys, once all are known.
+        for input in used {
+            inputs.members.insert(key(input), Member { name: String::new(), scalar: Scalar::U32, words: 0 });
+        }
+        for (&input, member) in &mut inputs.members {
             let (name, source) = describe(kernel, input);
             let (scalar, words) = match source {
                 Some(Source::Value { arg, size }) => match kernel.args[arg as usize].kind {
@@ -58,7 +61,7 @@ impl Inputs {
             inputs.size = offset + 4 * words;
             inputs.fields.extend(source.map(|source| Field { offset, source, input }));
             let name = if input == Input::Zero { zero.clone() } else { names.unique(&name) };
-            inputs.members.insert(input, Member { name, scalar, words });
+            *member = Member { name, scalar, words };
         }
         inputs
     }
