@@ -33,7 +33,7 @@ uint __first_digits(double x, uint count) {
     return ((__top(x) << (count - 21u) | __bottom(x) >> (53u - count)) & (lead - 1u)) | lead;
 }
 
-// Rounds a significand whose leading bit is at place 62. That bit adds one to the exponent field of `head`.
+// Rounds a significand whose leading bit is at place 62, with ties to even. That bit adds one to the exponent field of `head`.
 #builtin
 ulong __round_words(uint head, uint high, uint low) {
     uint raised_low = low + 0x200u, raised_high = high + (raised_low < 0x200u);
@@ -57,8 +57,9 @@ uint __addend_digits(uint size, uint bottom) { return size * 128u - ((size >> 21
 #builtin
 uint __complement_shift(uint count) { return (0x80000000u >> count) * 2u; }
 
-// From a gap of 55 on, the smaller term cannot change the larger, and the mask `counts` is zero. As a factor, a mask
-// is -1.
+// `gap` is the difference of the exponents. From 55 on, the smaller term cannot change the larger, and the mask `counts`
+// is zero. Otherwise it is -1, and its square is the most that the sticky bit can be. The operands are unusual if the
+// gap is from 32 to 54, if they cancel in all the high word without being equal, or if the larger is near an end of the range.
 #builtin
 ulong2 __usual_add(double x, double y) {
     uint x_size = __top(x) * 2u, y_size = __top(y) * 2u;
@@ -73,6 +74,7 @@ ulong2 __usual_add(double x, double y) {
     uint counts = (int)(gap - 55u) >> 31;
     uint aligned_low = ((small_high * raise + (small_low >> gap)) & counts) | __min(small_low * raise, counts * counts);
 
+    // Where the signs differ, this mask complements the smaller term, and carries one in.
     uint opposite = (int)(__top(x) ^ __top(y)) >> 31;
     uint large_low = __bottom(large) << 8;
     uint other_low = aligned_low ^ opposite;
@@ -80,6 +82,7 @@ ulong2 __usual_add(double x, double y) {
     uint carry = ((large_low & other_low) | ((large_low | other_low) & ~low)) >> 31;
     uint high = __addend_digits(large_size, __bottom(large)) + (((small_high >> gap) & counts) ^ opposite) + carry;
 
+    // The sum is normalised by a product, which takes the bits of `low` from place `drop` on into `high`.
     uint drop = 33u - __clz(high);
     uint scale = __complement_shift(drop);
     ulong sum = __round_words(__head(large) + (drop - 31u) * 0x100000u, high * scale + (low >> drop), low * scale);
