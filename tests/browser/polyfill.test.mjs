@@ -34,6 +34,26 @@ async function inPage(type, script, { before = "", argument } = {}) {
   }
 }
 
+/** Gives the bytes of a PNG file and of a WebM file, which show one colour. */
+function record(colour) {
+  const script = async (fillStyle) => {
+    const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 16 });
+    const drawing = canvas.getContext("2d");
+    const paint = () =>
+      Object.assign(drawing, { fillStyle, globalCompositeOperation: "copy" }).fillRect(0, 0, 16, 16);
+    paint();
+    const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: "video/webm;codecs=vp8" });
+    const recorded = new Promise((resolve) =>
+      recorder.addEventListener("dataavailable", ({ data }) => data.size > 200 && resolve(data)),
+    );
+    recorder.start(1000);
+    setInterval(paint, 20);
+    const blobs = [await new Promise((resolve) => canvas.toBlob(resolve)), await recorded];
+    return Promise.all(blobs.map(async (blob) => [...new Uint8Array(await blob.arrayBuffer())]));
+  };
+  return inPage(CPU, script, { argument: colour });
+}
+
 const PRELUDE = `
   const SCALE = "kernel void scale(global uint *x, uint by, local uint *room) { room[0] = by; x[get_global_id(0)] *= room[0]; }";
   function open(source, ...choice) {
@@ -365,20 +385,7 @@ describe("the polyfill", () => {
   }
 
   it("refuses a foreign image, a foreign video and a tainted canvas, unless CORS allows them", async (t) => {
-    const files = await inPage(CPU, async () => {
-      const canvas = Object.assign(document.createElement("canvas"), { width: 16, height: 16 });
-      const drawing = canvas.getContext("2d");
-      const paint = () => Object.assign(drawing, { fillStyle: "red" }).fillRect(0, 0, 16, 16);
-      paint();
-      const recorder = new MediaRecorder(canvas.captureStream());
-      const recorded = new Promise((resolve) =>
-        recorder.addEventListener("dataavailable", ({ data }) => data.size > 200 && resolve(data)),
-      );
-      recorder.start(1000);
-      setInterval(paint, 20);
-      const blobs = [await new Promise((resolve) => canvas.toBlob(resolve)), await recorded];
-      return Promise.all(blobs.map(async (blob) => [...new Uint8Array(await blob.arrayBuffer())]));
-    });
+    const files = await record("red");
     const foreign = await serve((path) => Buffer.from(files[Number(path.endsWith(".webm"))]));
     t.after(() => foreign.close());
     const script = async (origin) => {
@@ -387,13 +394,8 @@ describe("the polyfill", () => {
       const load = (tag, src, crossOrigin) =>
         new Promise((resolve, onerror) => {
           const onload = () => resolve(element);
-          const element = Object.assign(document.createElement(tag), {
-            crossOrigin,
-            onload,
-            onloadeddata: onload,
-            onerror,
-            src,
-          });
+          const element = Object.assign(document.createElement(tag), { crossOrigin, onload, onerror, src });
+          element.requestVideoFrameCallback?.(onload);
         });
       const outcomes = [];
       for (const [query, crossOrigin] of [
@@ -424,6 +426,29 @@ describe("the polyfill", () => {
       ...Array(3).fill("SECURITY_ERR"),
       ...Array(3).fill("red"),
     ]);
+  });
+
+  it("refuses a video that has no frame yet, and takes a transparent frame", async () => {
+    const webm = Buffer.from((await record("transparent"))[1]);
+    const firstCluster = webm.indexOf(Buffer.from("1f43b675", "hex"));
+    const script = async ([header, frames]) => {
+      webcl.enableExtension("WEBCL_html_video");
+      const { context } = open(SCALE);
+      const next = (target, type) => new Promise((resolve) => target.addEventListener(type, resolve));
+      const source = new MediaSource();
+      const video = Object.assign(document.createElement("video"), { src: URL.createObjectURL(source) });
+      const create = () => nameOfError(() => context.createImage(webcl.MEM_READ_ONLY, video)) ?? "created";
+      await next(source, "sourceopen");
+      const stream = source.addSourceBuffer("video/webm;codecs=vp8");
+      stream.appendBuffer(Uint8Array.from(header));
+      await Promise.all([next(video, "loadedmetadata"), next(stream, "updateend")]);
+      const outcomes = [video.videoWidth, create()];
+      stream.appendBuffer(Uint8Array.from(frames));
+      await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
+      return [...outcomes, create()];
+    };
+    const argument = [[...webm.subarray(0, firstCluster)], [...webm.subarray(firstCluster)]];
+    assert.deepEqual(await inPage(CPU, script, { argument }), [16, "INVALID_HOST_PTR", "created"]);
   });
 
   it("gives no data from a lost device, and the CPU device goes on", async () => {

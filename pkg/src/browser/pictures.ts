@@ -46,6 +46,22 @@ function sidesOf(source: Exclude<Picture, ImageData> | Video): number[] {
   return isNatural ? [source.naturalWidth, source.naturalHeight] : [source.width, source.height];
 }
 
+/**
+ * Tells whether `pixels`, which `drawing` has just drawn, are a frame of the video. One without a frame draws nothing,
+ * and Chromium's may have none even after `loadeddata`. A transparent frame differs from that in replacing what is there.
+ */
+function isFrame(
+  pixels: ImageData,
+  video: HTMLVideoElement,
+  drawing: OffscreenCanvasRenderingContext2D,
+): boolean {
+  if (pixels.data.some((byte) => byte !== 0)) return true;
+  drawing.fillRect(0, 0, 1, 1);
+  drawing.globalCompositeOperation = "copy";
+  drawing.drawImage(video, 0, 0, pixels.width, pixels.height);
+  return drawing.getImageData(0, 0, 1, 1).data[3] === 0;
+}
+
 /** @internal Gives the pixels scaled to `size`, or to the size that an element was given. */
 export function pixelsOf(
   context: WebCLContext,
@@ -75,12 +91,13 @@ export function pixelsOf(
     drawing.drawImage(source, 0, 0, width, height);
     const pixels = drawing.getImageData(0, 0, width, height);
     if (!isVideo(source) && !isCanvas(source)) readStraight(source, pixels);
-    return pixels;
+    if (!isVideo(source) || isFrame(pixels, source, drawing)) return pixels;
   } catch (error) {
     if ((error as Error).name !== "SecurityError")
       fail("INVALID_HOST_PTR", `the picture cannot be read: ${error}`);
     fail("SECURITY_ERR", "the picture is from another origin: serve it with CORS, and set its `crossOrigin`");
   }
+  fail("INVALID_HOST_PTR", "the video has no frame yet: wait for its `requestVideoFrameCallback`");
 }
 
 /** @internal Draws some bytes of an array. `runs` has the start and the end of each run of them. */
