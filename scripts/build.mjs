@@ -41,8 +41,9 @@ function buildModule(crate, library, folder) {
       "--reorder-functions-by-name",
       // Inlining would undo that.
       "--skip-pass=inlining-optimizing",
-      // gzip does better with similar functions than merging them does.
+      // gzip does better with similar functions and repeated expressions than merging them does.
       "--skip-pass=merge-similar-functions",
+      "--skip-pass=local-cse",
     ];
     npm("exec", "--", "wasm-opt", bound, ...passes, "--output", bound);
   }
