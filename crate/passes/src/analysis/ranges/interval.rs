@@ -79,6 +79,11 @@ impl Interval {
         self.corners(Interval::new(factor, factor), |a, b| a * b)
     }
 
+    /// Moves both ends down to multiples of `step`.
+    pub fn rounded_down(self, step: i128) -> Interval {
+        Interval::new(self.low - self.low.rem_euclid(step), self.high - self.high.rem_euclid(step))
+    }
+
     /// Moves both ends inwards, to the nearest values that differ from `first` by a multiple of `step`.
     pub fn on_stride(self, first: i128, step: i128) -> Interval {
         let low = self.low + (first - self.low).rem_euclid(step);
@@ -104,10 +109,15 @@ pub fn binary(op: Binary, a: Interval, b: Interval, ty: Type) -> Interval {
     let counts = Interval::new(0, ty.bits() - 1);
     let count = if b.is_within(counts) { b } else { counts };
     let covering = |value: i128| (value as u128 + 1).next_power_of_two() as i128 - 1;
+    // A product's lowest bits are zero even if it wraps.
+    let with_zeros = |product: Interval, zeros: u32| product.read_as(ty, true).rounded_down(1 << zeros);
     let exact = match op {
         Add => a.plus(b),
         Sub => a.minus(b),
-        Mul => a.corners(b, |a, b| a * b),
+        Mul => {
+            let zeros = b.single().filter(|&factor| factor != 0).map_or(0, i128::trailing_zeros);
+            with_zeros(a.corners(b, |a, b| a * b), zeros)
+        }
         UMulHi => ua.corners(ub, |a, b| (a * b) >> ty.bits()),
         SDiv if b.low > 0 => a.corners(b, |a, b| a / b),
         SDiv if b.low == 0 => a.union(Interval::new(0, 0)),
@@ -123,7 +133,7 @@ pub fn binary(op: Binary, a: Interval, b: Interval, ty: Type) -> Interval {
         And => Interval::new(0, ua.high.min(ub.high)),
         Or => Interval::new(ua.low.max(ub.low), covering(ua.high.max(ub.high))),
         Xor => Interval::new(0, covering(ua.high.max(ub.high))),
-        Shl => a.corners(count, |a, count| a << count),
+        Shl => with_zeros(a.corners(count, |a, count| a << count), count.low as u32),
         LShr => ua.corners(count, |a, count| a >> count),
         AShr => a.corners(count, |a, count| a >> count),
         SMin => a.corners(b, i128::min),

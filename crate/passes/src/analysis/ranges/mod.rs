@@ -259,11 +259,19 @@ impl Ranges<'_> {
         }
     }
 
-    /// Returns the interval of `x op y`, given the operands' intervals `a` and `b`.
-    fn binary(&self, op: Binary, [x, y]: [Value; 2], a: Interval, b: Interval) -> Interval {
-        let plain = interval::binary(op, a, b, self.function.type_of(x));
-        if op != Binary::Sub {
+    /// Returns the interval of a unary or binary operation, given the operands' intervals `a` and `b`.
+    fn arithmetic(&self, op: Op, [x, y]: [Value; 2], a: Interval, b: Interval) -> Interval {
+        let ty = self.function.type_of(x);
+        let plain = match op {
+            Op::Unary(op) => interval::unary(op, a, ty),
+            Op::Binary(op) => interval::binary(op, a, b, ty),
+            _ => Interval::all(ty),
+        };
+        if op != Op::Binary(Binary::Sub) {
             return plain;
+        }
+        if let Some((_, divisor)) = self.division(y).filter(|division| division.0 == x) {
+            return a.rounded_down(divisor);
         }
         let tighter = self.remainder(x, y).or_else(|| self.ordered_difference(x, y));
         tighter.and_then(|tighter| tighter.intersection(plain)).unwrap_or(plain)
@@ -298,13 +306,13 @@ impl Ranges<'_> {
     /// Returns `None` if no condition has narrowed the value or its operands.
     fn refinement(&self, value: Value, depth: u32) -> Option<Interval> {
         let reg = value.reg()?;
-        if let (Some((Op::Binary(op), x, y)), 1..) = (self.definitions[reg], depth) {
+        if let (Some((op @ (Op::Unary(_) | Op::Binary(_)), x, y)), 1..) = (self.definitions[reg], depth) {
             let a = self.refinement(x, depth - 1);
             let b = self.refinement(y, depth - 1);
             if a.is_some() || b.is_some() {
                 let a = a.unwrap_or_else(|| self.of(x));
                 let b = b.unwrap_or_else(|| self.of(y));
-                return self.binary(op, [x, y], a, b).intersection(self.of(value));
+                return self.arithmetic(op, [x, y], a, b).intersection(self.of(value));
             }
         }
         self.touched.contains(reg).then(|| self.of(value))
@@ -324,8 +332,7 @@ impl Ranges<'_> {
         let b = self.of(y);
         let interval = match inst.op {
             _ if let Some(result @ Value::Const(..)) = evaluate(inst.op, &inst.args, ty) => self.of(result),
-            Op::Unary(op) => interval::unary(op, a, ty),
-            Op::Binary(op) => self.binary(op, [x, y], a, b),
+            Op::Unary(_) | Op::Binary(_) => self.arithmetic(inst.op, [x, y], a, b),
             Op::Convert(op) => interval::convert(op, a, from, ty),
             Op::Compare(test) => {
                 let a = self.refined(x);
@@ -443,15 +450,21 @@ impl Ranges<'_> {
         }
     }
 
+    /// If `value` is the remainder of a division by a constant that rounds down, returns the dividend and the
+    /// divisor.
+    fn division(&self, value: Value) -> Option<(Value, i128)> {
+        let (Op::Binary(op), x, y) = self.definition(value)? else { return None };
+        match (op, self.of(y).single()?) {
+            (Binary::And, mask @ 1..) if mask & (mask + 1) == 0 => Some((x, mask + 1)),
+            (Binary::URem | Binary::SRem, divisor @ 1..) if self.of(x).low >= 0 => Some((x, divisor)),
+            _ => None,
+        }
+    }
+
     /// If `value` is a remainder that is now known, narrows the number that was divided.
     fn narrow_dividend(&mut self, value: Value) -> Option<()> {
         let remainder = self.of(value).single()?;
-        let (Op::Binary(op), x, y) = self.definition(value)? else { return None };
-        let divisor = match (op, self.of(y).single()?) {
-            (Binary::And, mask @ 1..) if mask & (mask + 1) == 0 => mask + 1,
-            (Binary::URem | Binary::SRem, divisor @ 1..) if self.of(x).low >= 0 => divisor,
-            _ => return None,
-        };
+        let (x, divisor) = self.division(value)?;
         self.narrow_sum(x, self.of(x).on_stride(remainder, divisor));
         Some(())
     }
