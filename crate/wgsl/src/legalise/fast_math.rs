@@ -26,7 +26,7 @@ use webcl_ir::{
     Access, Binary, Block, Builder, Compare, Convert, Function, Input, Inst, Module, Op, Reg, Space, Storage,
     Type, Unary, Value, Values,
 };
-use webcl_passes::rewrite::{name, one, reopen, resume};
+use webcl_passes::rewrite::{name, one, reopen, resume, rewrite};
 use webcl_passes::usage::{self, Memory};
 
 /// These opaque constants have names in the shader.
@@ -71,6 +71,31 @@ pub fn run(module: &Module, function: &mut Function, target: &Target) {
         }
     });
     *function = resume(b, body.insts, |b, inst, args| pass.replace(b, inst, args));
+}
+
+/// Hides the float constants that have become operands since `run`, and returns whether there were any. WGSL
+/// would evaluate an operation on constants alone, and refuse the shader if the result is not finite.
+pub fn hide_late_constants(function: &mut Function) -> bool {
+    let is_exposed = |op: Op, args: &[Value], arg: Value| match op {
+        Op::Unary(Unary::Opaque) | Op::Select => false,
+        _ if !op.is_pure() || arg.as_float().is_none() => false,
+        _ if args.iter().all(|arg| arg.reg().is_none()) => true,
+        Op::Binary(Binary::FMin | Binary::FMax) => is_extreme(arg),
+        _ => is_special(arg),
+    };
+    let has_exposed = |op: Op, args: &[Value]| args.iter().any(|&arg| is_exposed(op, args, arg));
+    if !function.body.any(&mut |inst| has_exposed(inst.op, &inst.args)) {
+        return false;
+    }
+    rewrite(function, |b, inst, args| {
+        if !has_exposed(inst.op, args) {
+            return None;
+        }
+        let each = args.iter().map(|&arg| if is_exposed(inst.op, args, arg) { hide(b, arg) } else { arg });
+        let operands: Values = each.collect();
+        one(b.value(inst.op, &operands, b.type_of(inst.results[0].into())))
+    });
+    true
 }
 
 /// Returns the float types of the function's registers and constants.
@@ -300,14 +325,19 @@ impl Pass<'_> {
     }
 
     fn opaque(&mut self, b: &mut Builder, value: Value) -> Value {
-        // The shader's `opaque` function takes a float, and constants that are not normal are written as bits.
-        let has_helper = b.type_of(value) == Type::F32 && (value.reg().is_some() || value.is_normal_float());
-        let result = if has_helper { b.unary(Unary::Opaque, value) } else { with_zero(b, Binary::Or, value) };
+        let result = hide(b, value);
         let reg = result.reg().expect("the zero is opaque");
         self.leaves.insert(reg);
         self.unknown.insert(reg);
         result
     }
+}
+
+/// Returns an opaque copy of a value.
+fn hide(b: &mut Builder, value: Value) -> Value {
+    // The shader's `opaque` function takes a float, and constants that are not normal are written as bits.
+    let has_helper = b.type_of(value) == Type::F32 && (value.reg().is_some() || value.is_normal_float());
+    if has_helper { b.unary(Unary::Opaque, value) } else { with_zero(b, Binary::Or, value) }
 }
 
 /// Returns whether a value is a float constant that takes part in identities.

@@ -156,6 +156,10 @@ pub fn run(
             ranges::run(f, &ranges::Facts::of(group.size));
             tidy(module, f);
         }
+        if fast_math::hide_late_constants(f) {
+            // Hiding a half takes 16-bit integers.
+            narrow::run(f);
+        }
         if target.clamps_indices {
             clamps::run(module, f, &arrays);
             dce::run(f);
