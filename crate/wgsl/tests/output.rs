@@ -34,6 +34,22 @@ fn a_simple_kernel_keeps_its_names() {
 }
 
 #[test]
+fn a_float_that_is_constant_in_each_part_of_a_large_group_is_opaque() {
+    for use_of_it in ["for (int j = 0; j < n; j++) z *= k;", "if (n > 3) z = out[id + n]; z *= k;"] {
+        let source = format!(
+            "kernel void test(global float *out, float k, int n) {{
+                 uint id = get_local_id(0);
+                 float z = id / 256;
+                 {use_of_it}
+                 out[id] = z;
+             }}"
+        );
+        let wgsl = try_translate(&source, [512, 1, 1]).unwrap().wgsl;
+        assert!(!wgsl.contains("= 0.0f;") && !wgsl.contains("= 1.0f;"), "{wgsl}");
+    }
+}
+
+#[test]
 fn a_pure_function_stays_a_function() {
     insta::assert_snapshot!(wgsl(
         "uint scramble(uint value) {

@@ -132,6 +132,18 @@ pub fn run(
     });
     spilled?;
 
+    let simplify = |module: &Module, f: &mut Function| {
+        tidy(module, f);
+        if safety.remove_guards {
+            ranges::run(f, &ranges::Facts::of(group.size));
+            tidy(module, f);
+        }
+    };
+    // Ids that were lowered above may have made values constant, and `fast_math` must see those constants.
+    if group.items_per_invocation > 1 || has_collectives {
+        on_entry(&mut module, "simplify", &mut |module, f| simplify(module, f));
+    }
+
     // These passes change the types in signatures, so calls match their callees only once all have run.
     each_function(&mut module, |module, f| {
         predicate::flatten_deep(module, f, &capabilities);
@@ -151,11 +163,7 @@ pub fn run(
 
     each_function(&mut module, |module, f| {
         observer("types", module, f);
-        tidy(module, f);
-        if safety.remove_guards {
-            ranges::run(f, &ranges::Facts::of(group.size));
-            tidy(module, f);
-        }
+        simplify(module, f);
         if fast_math::hide_late_constants(f) {
             // Hiding a half takes 16-bit integers.
             narrow::run(f);
