@@ -1,13 +1,15 @@
-//! Finds the local memory that a work-group fills before it reads any, which therefore needs no zeroing.
+//! Finds the local memory of which a work-group reads only what it has stored, and which therefore needs no zeroing.
 //!
-//! All accesses to such an object are in one block. That block starts with stores that cover every byte, and reads
-//! it only after a barrier that the whole group reaches. The stores' indices, and the branches and loops around
-//! them, must follow from the local id alone.
+//! The block that holds all accesses to an object is cut into *phases* at its barriers, which the whole group reaches.
+//! A work-item may read what it has stored itself, and what any has stored in an earlier phase. Until the object is full,
+//! the indices of reads must follow from the local id alone. A store counts if its index, and the branches and loops
+//! around it, do so.
 
 use crate::Capabilities;
 use crate::analysis::uniformity::Uniformity;
 use crate::analysis::usage;
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 use webcl_ir::eval::evaluate;
 use webcl_ir::{Addressing, Block, Function, Inst, Module, ObjectId, Op, Query, Reg, Value, Values};
 
@@ -16,6 +18,8 @@ const MAX_STEPS: u32 = 32;
 const MAX_BYTES: u32 = 1 << 16;
 /// The work-items of a group are followed through at most this many instructions, all together.
 const MAX_INSTRUCTIONS: usize = 1 << 18;
+const NOBODY: u32 = u32::MAX;
+const EARLIER_PHASE: u32 = u32::MAX - 1;
 
 pub struct Coverage<'a> {
     module: &'a Module,
@@ -24,16 +28,17 @@ pub struct Coverage<'a> {
     definitions: FxHashMap<Reg, &'a Inst>,
 }
 
-fn touches(inst: &Inst, object: ObjectId, stores_too: bool) -> bool {
-    inst.any(&mut |inner| {
-        inner.op.access().is_some_and(|access| access.object() == Some(object))
-            && (stores_too || !matches!(inner.op, Op::Store(_)))
-    })
+fn accesses(inst: &Inst, object: ObjectId) -> bool {
+    inst.op.access().is_some_and(|access| access.object() == Some(object))
+}
+
+fn touches(inst: &Inst, object: ObjectId) -> bool {
+    inst.any(&mut |inner| accesses(inner, object))
 }
 
 /// Returns the innermost block that holds all accesses to the object.
 fn innermost_block(mut block: &Block, object: ObjectId) -> &Block {
-    let is_user = |inst: &&Inst| touches(inst, object, true);
+    let is_user = |inst: &&Inst| touches(inst, object);
     while let [only] = block.insts.iter().filter(is_user).collect::<Vec<_>>()[..]
         && let [inner] = only
             .blocks
@@ -70,37 +75,44 @@ impl<'a> Coverage<'a> {
         is_convergent.then_some(Coverage { module, entry, local_size, definitions })
     }
 
-    pub fn is_filled(&self, object: ObjectId) -> bool {
-        let insts = &innermost_block(&self.entry.body, object).insts;
+    /// Tells whether each byte of the object that may be read has been stored by then.
+    pub fn is_stored_first(&self, object: ObjectId) -> bool {
         let size = self.module.objects[object].size;
-        let unread = insts.split(|inst| touches(inst, object, false)).next().unwrap_or_default();
-        let Some(barrier) =
-            unread.iter().rposition(|inst| matches!(inst.op, Op::Barrier { local: true, .. }))
-        else {
-            return false;
-        };
         if size > MAX_BYTES {
             return false;
         }
-        let writers: Vec<&Inst> =
-            unread[..barrier].iter().filter(|inst| touches(inst, object, true)).collect();
         let mut trace = Trace {
             coverage: self,
             object,
-            filled: vec![false; size as usize],
+            stored_by: vec![NOBODY; size as usize],
             allowance: MAX_INSTRUCTIONS,
+            may_read_unstored: false,
             item: 0,
             known: FxHashMap::default(),
         };
-        for item in 0..self.local_size.iter().product() {
-            trace.item = item;
-            trace.known.clear();
-            // A work-item that reaches the barrier has started each of these, wherever the trace loses it.
-            for writer in &writers {
-                trace.inst(writer);
+        let insts = &innermost_block(&self.entry.body, object).insts;
+        for phase in insts.split(|inst| matches!(inst.op, Op::Barrier { local: true, .. })) {
+            let users: Vec<&Inst> = phase.iter().filter(|inst| touches(inst, object)).collect();
+            if users.is_empty() {
+                continue;
+            }
+            for item in 0..self.local_size.iter().product() {
+                trace.item = item;
+                trace.known.clear();
+                // A work-item that reaches one of these has started those before it, wherever the trace loses it.
+                for user in &users {
+                    trace.inst(user);
+                    if trace.may_read_unstored {
+                        return false;
+                    }
+                }
+            }
+            trace.stored_by.iter_mut().filter(|by| **by != NOBODY).for_each(|by| *by = EARLIER_PHASE);
+            if !trace.stored_by.contains(&NOBODY) {
+                break;
             }
         }
-        trace.filled.into_iter().all(|byte| byte)
+        true
     }
 }
 
@@ -108,8 +120,10 @@ impl<'a> Coverage<'a> {
 struct Trace<'a> {
     coverage: &'a Coverage<'a>,
     object: ObjectId,
-    filled: Vec<bool>,
+    /// For each byte this has a work-item's local index, or one of two constants.
+    stored_by: Vec<u32>,
     allowance: usize,
+    may_read_unstored: bool,
     /// This is the local index of the present work-item.
     item: u32,
     /// This holds its values of the parameters and results of constructs.
@@ -125,7 +139,8 @@ enum Next<'a> {
 
 impl<'a> Trace<'a> {
     fn inst(&mut self, inst: &'a Inst) -> Next<'a> {
-        if self.allowance == 0 {
+        self.may_read_unstored |= self.allowance == 0;
+        if self.may_read_unstored {
             return Next::Unknown;
         }
         self.allowance -= 1;
@@ -133,23 +148,31 @@ impl<'a> Trace<'a> {
             return Next::Jump(inst);
         }
         let Some(label) = inst.op.label() else {
-            if let Some(bytes) = self.bytes_stored(inst).and_then(|bytes| self.filled.get_mut(bytes)) {
-                bytes.fill(true);
-            }
+            self.note_store(inst);
+            self.check_read(inst);
             return Next::On;
         };
         match self.construct(inst) {
             Some(jump) if jump.op == Op::Break(label) => self.bind(&inst.results, &jump.args),
             Some(jump) => return Next::Jump(jump),
             None => {
-                self.allowance = self.allowance.saturating_sub(inst.blocks.iter().map(Block::size).sum());
-                self.known.extend(inst.results.iter().map(|&reg| (reg, None)));
+                self.check_every_way(inst);
                 if usage::escapes(inst) {
                     return Next::Unknown;
                 }
             }
         }
         Next::On
+    }
+
+    /// Checks all the reads of a construct in which the work-item's way is not certain.
+    fn check_every_way(&mut self, inst: &Inst) {
+        self.allowance = self.allowance.saturating_sub(1);
+        self.check_read(inst);
+        for block in &inst.blocks {
+            self.known.extend(block.params.iter().chain(&inst.results).map(|&reg| (reg, None)));
+            block.insts.iter().for_each(|inner| self.check_every_way(inner));
+        }
     }
 
     /// Returns the jump by which the work-item leaves a construct, if that is certain.
@@ -187,16 +210,37 @@ impl<'a> Trace<'a> {
         self.known.extend(regs.iter().copied().zip(values));
     }
 
-    fn bytes_stored(&self, inst: &Inst) -> Option<std::ops::Range<usize>> {
-        let Op::Store(access) = inst.op else { return None };
-        let Addressing::Element { object, stride, offset } = access.addressing else { return None };
-        if object != self.object || self.bits(inst.args[1])? == 0 {
-            return None;
+    fn note_store(&mut self, inst: &Inst) {
+        if matches!(inst.op, Op::Store(_))
+            && accesses(inst, self.object)
+            && self.bits(inst.args[1]) == Some(1)
+            && let Some(bytes) = self.bytes(inst)
+        {
+            self.stored_by[bytes]
+                .iter_mut()
+                .filter(|by| **by != EARLIER_PHASE)
+                .for_each(|by| *by = self.item);
         }
+    }
+
+    fn check_read(&mut self, inst: &Inst) {
+        let may_read = !matches!(inst.op, Op::Store(_))
+            && accesses(inst, self.object)
+            && self.bits(inst.args[1]) != Some(0);
+        let is_stored = |bytes: Range<usize>| {
+            self.stored_by[bytes].iter().all(|&by| by == self.item || by == EARLIER_PHASE)
+        };
+        self.may_read_unstored |= may_read && !self.bytes(inst).is_some_and(is_stored);
+    }
+
+    /// Gives the bytes of an access, if they are certain and inside the object.
+    fn bytes(&self, inst: &Inst) -> Option<Range<usize>> {
+        let Addressing::Element { stride, offset, .. } = inst.op.access()?.addressing else { return None };
         let start = self.bits(inst.args[0])? * u64::from(stride) + u64::from(offset);
         let (ty, components) = self.coverage.entry.components(inst);
-        let is_sure = start.is_multiple_of(ty.bytes().into()) && start < MAX_BYTES.into();
-        is_sure.then(|| start as usize..start as usize + (ty.bytes() * components) as usize)
+        let end = start + u64::from(ty.bytes() * components);
+        let is_sure = start.is_multiple_of(ty.bytes().into()) && end <= self.stored_by.len() as u64;
+        is_sure.then_some(start as usize..end as usize)
     }
 
     fn bits(&self, value: Value) -> Option<u64> {

@@ -53,7 +53,7 @@ pub fn local(module: &Module, entry: &mut Function, local_size: [u32; 3], capabi
     if !locals.is_empty()
         && let Some(coverage) = Coverage::of(module, entry, local_size, capabilities)
     {
-        locals.retain(|&id| !coverage.is_filled(id));
+        locals.retain(|&id| !coverage.is_stored_first(id));
     }
     let mut prologue: Vec<Inst> =
         locals.into_iter().map(|id| Inst::new(Op::Zero(id), &[], module.objects[id].span)).collect();

@@ -17,7 +17,7 @@ fn zero_init_clears_local_memory_before_a_barrier() {
 }
 
 #[test]
-fn zero_init_skips_only_local_memory_that_is_filled_before_a_barrier() {
+fn zero_init_skips_only_local_memory_that_is_stored_before_it_is_read() {
     let clears = |body: &str| {
         let source = format!(
             "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
@@ -36,6 +36,31 @@ fn zero_init_skips_only_local_memory_that_is_filled_before_a_barrier() {
         "if (i < 4) {{ {} }} SYNC; {read}",
         "for (int j = i; j < 128; j += 4) tile[j] = n;"
     )));
+    for body in [
+        "tile[i] = n; out[n] = 1; out[i] = tile[i];",
+        "tile[i] = n; SYNC; out[i] = tile[63 - i];",
+        "tile[i] = n; SYNC; if (out[i]) out[n] = tile[63 - i];",
+        "tile[i] = n; SYNC; if (i < 32) out[i] = tile[i + 32];",
+        "tile[i] = n; SYNC; for (int j = 0; j < n; j++) out[j] += tile[i ^ 1];",
+        "tile[i] = n; SYNC; tile[i + 64] = tile[63 - i]; SYNC; out[i] = tile[out[i]];",
+        "tile[i] = n; SYNC; atomic_inc(&tile[i / 2]); SYNC; out[i] = tile[i];",
+    ] {
+        assert!(!clears(body), "{body}");
+    }
+    for body in [
+        "tile[i] = n; SYNC; out[i] = tile[64 - i];",
+        "tile[i] = n; SYNC; out[i] = tile[out[i] & 64];",
+        "tile[i] = n; SYNC; if (out[i]) out[n] = tile[64 - i];",
+        "tile[i] = n; SYNC; if (i <= 32) out[i] = tile[i + 32];",
+        "tile[i] = n; SYNC; for (int j = i; j < n; j++) out[j] += tile[j];",
+        "tile[i] = n; SYNC; int j = i; if (out[i]) j += out[n]; out[i] = tile[j];",
+        "tile[i] = n; SYNC; for (int j = 0; j < 99; j++) { if (out[j]) break; out[i] += tile[j]; }",
+        "tile[i] = n; SYNC; atomic_inc(&tile[i + 1]); SYNC; out[i] = tile[i];",
+        "if (out[i]) tile[i] = n; out[n] = 1; out[i] = tile[i];",
+        "((local char *)tile)[4 * i] = n; SYNC; out[i] = tile[i];",
+    ] {
+        assert!(clears(body), "{body}");
+    }
     for body in [
         strided("int j = i; j < 127; j += 64", ""),
         strided("int j = i; j < 128; j += 65", ""),
