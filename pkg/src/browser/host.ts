@@ -1,5 +1,6 @@
 // Lets wgpu, which expects the newest browser, run on any WebGPU: an older browser's, or Dawn's in Node.
 
+import { listOffsets } from "./offsets.js";
 import { promptWhileWaiting } from "./prompt.js";
 
 /** WebGPU's `GPU`. */
@@ -15,9 +16,8 @@ function adaptRequests(adapter: GPUAdapter): void {
   const requestDevice = adapter.requestDevice.bind(adapter);
   adapter.requestDevice = (descriptor) => {
     const known = Object.entries(descriptor?.requiredLimits ?? {}).filter(([name]) => name in adapter.limits);
-    return requestDevice({ ...descriptor, requiredLimits: Object.fromEntries(known) }).then(
-      promptWhileWaiting,
-    );
+    const requested = requestDevice({ ...descriptor, requiredLimits: Object.fromEntries(known) });
+    return requested.then(promptWhileWaiting).then(listOffsets);
   };
 }
 
