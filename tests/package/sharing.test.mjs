@@ -351,3 +351,22 @@ it("a profiled launch lasts as long as the GPU's timestamps say, however late th
   assert.ok(queued <= start && start < end && end < start + 1e9, `${[queued, start, end]}`);
   gpuDevice.destroy();
 });
+
+it("many profiled launches share their readbacks, and each has its own time", async (t) => {
+  const { webcl, context, gpuDevice, buffer, kernel } = await open();
+  const queue = context.createCommandQueue(null, webcl.QUEUE_PROFILING_ENABLE);
+  const steps = kernel(STEPS, buffer(new Uint32Array(1)), 1);
+  const maps = t.mock.method(GPUBuffer.prototype, "mapAsync");
+  const events = Array.from({ length: 600 }, () => queue.enqueueNDRangeKernel(steps, 1, null, [1]));
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+  await queue.finish();
+  assert.ok(maps.mock.callCount() > 0 && maps.mock.callCount() < 60, `${maps.mock.callCount()} maps`);
+  let last = 0;
+  for (const event of events) {
+    const start = event.getProfilingInfo(webcl.PROFILING_COMMAND_START);
+    const end = event.getProfilingInfo(webcl.PROFILING_COMMAND_END);
+    assert.ok(last <= start && start < end && end < start + 1e9, `${[last, start, end]}`);
+    last = end;
+  }
+  gpuDevice.destroy();
+});

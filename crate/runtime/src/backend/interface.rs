@@ -8,6 +8,7 @@ use crate::report::error::Result;
 use crate::report::finding::Finding;
 use serde::Serialize;
 use std::any::Any;
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 use webcl_passes::{Passed, Prepared};
@@ -50,8 +51,10 @@ pub enum DeviceKind {
 /// A result that the device has yet to give. Polling it blocks only under [`Backend::set_blocking`].
 pub type Pending<T> = Pin<Box<dyn Future<Output = Result<T>>>>;
 
-/// The nanoseconds that a stopwatch has measured, which arrive like a [`Pending`] result unless the device fails.
-pub type Reading = Pin<Box<dyn Future<Output = Option<u64>>>>;
+/// The nanoseconds of each pass that a stopwatch has timed, where they are known.
+pub type Reading = Pending<Vec<Option<u64>>>;
+/// A stopwatch times at most so many passes between two readings.
+pub const TIMED_PASSES: u32 = 256;
 
 /// Tells whether the operations between two calls of [`Backend::checkpoint`] succeeded. It may be called once
 /// a read or wait that was started after those operations has arrived.
@@ -112,7 +115,12 @@ pub trait Backend: Any {
 
     /// Starts to time dispatches by the device's own clock, if it has one.
     fn start_stopwatch(&self) {}
-    fn stop_stopwatch(&self) -> Option<Reading> {
+    /// Gives the places of those dispatches' passes in the next reading, if it has them all.
+    fn stop_stopwatch(&self) -> Option<Range<u32>> {
+        None
+    }
+    /// Starts to read the stopwatch, if it has run since the last reading.
+    fn read_stopwatch(&self) -> Option<Reading> {
         None
     }
 

@@ -10,10 +10,10 @@
 //! that came after it. Commands that cannot be gated wait until no launch is unconfirmed.
 
 use super::command::{Access, Action, Command};
-use super::event::Status;
+use super::event::{Event, Status};
 use super::stream::{self, Direction};
 use crate::backend::host::HostRegion;
-use crate::backend::interface::{Checkpoint, Pending, Reading};
+use crate::backend::interface::{Checkpoint, Pending, TIMED_PASSES};
 use crate::launch::job::{Job, LaunchState};
 use crate::launch::launcher::{Attempt, Launcher};
 use crate::launch::long_launch::LongLaunch;
@@ -22,6 +22,7 @@ use crate::report::error::{Code, Result, fail};
 use crate::report::failure::Failure;
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
@@ -47,8 +48,8 @@ type Step = Pending<Option<Box<LongLaunch>>>;
 pub enum Started {
     /// The backend has it all, or there is nothing to do.
     Whole,
-    /// The backend has it all, and times it.
-    Timed(Reading),
+    /// The backend has it all, and times it in these passes.
+    Timed(Range<u32>),
     Read(Pending<()>),
     Task(Step),
 }
@@ -60,6 +61,8 @@ pub struct DeviceQueue {
     pub launcher: Rc<Launcher>,
     /// These commands come after all the submissions, and before the task.
     open: Vec<Command>,
+    /// The stopwatch has timed these of the open commands, in these passes.
+    timed: Vec<(Event, Range<u32>)>,
     /// These cover the operations of the open commands that came before a shared one.
     checkpoints: RefCell<Vec<Checkpoint>>,
     submissions: VecDeque<Submission>,
@@ -83,6 +86,7 @@ impl DeviceQueue {
         DeviceQueue {
             launcher,
             open: Vec::new(),
+            timed: Vec::new(),
             checkpoints: RefCell::default(),
             submissions: VecDeque::new(),
             task: None,
@@ -216,9 +220,9 @@ impl DeviceQueue {
                             backend.start_stopwatch();
                         }
                         let sent = launcher.run_whole(&job, (job.code.watch.mode != Mode::Off).then(state));
-                        let reading = event.is_profiled().then(|| backend.stop_stopwatch()).flatten();
+                        let passes = event.is_profiled().then(|| backend.stop_stopwatch()).flatten();
                         sent?;
-                        started = reading.map_or(Started::Whole, Started::Timed);
+                        started = passes.map_or(Started::Whole, Started::Timed);
                         *unconfirmed = job.can_suspend().then(|| Box::new(job));
                     } else {
                         started = Started::Task(self.long_launch(job, *budget, state()));
@@ -274,21 +278,18 @@ impl DeviceQueue {
             }
             (Started::Whole, _) => {
                 self.open.push(command);
-                // Only a submission of its own tells when a command ended.
+                // The host's clock tells only when the last command of a submission ended.
                 if is_profiled {
                     self.close(None);
                 }
             }
-            (Started::Timed(reading), _) => {
-                let event = command.event.clone();
+            (Started::Timed(passes), _) => {
+                let is_due = self.submissions.len() < GATHER_AT || passes.end > TIMED_PASSES / 2;
+                self.timed.push((command.event.clone(), passes));
                 self.open.push(command);
-                let backend = self.launcher.backend.clone();
-                self.close(Some(Box::pin(async move {
-                    let nanoseconds = reading.await;
-                    event.device_nanoseconds.set(nanoseconds);
-                    // Timestamps that arrive show that the launch is done.
-                    if nanoseconds.is_some() { Ok(()) } else { backend.wait()?.await }
-                })));
+                if is_due {
+                    self.close(None);
+                }
             }
             (Started::Read(reading), _) => {
                 self.open.push(command);
@@ -297,17 +298,35 @@ impl DeviceQueue {
         }
     }
 
+    /// Starts to bring back the times of the open commands, if the stopwatch has any.
+    fn read_times(&mut self) -> Option<Pending<()>> {
+        let timed = std::mem::take(&mut self.timed);
+        let reading = self.launcher.backend.read_stopwatch()?;
+        Some(Box::pin(async move {
+            let nanoseconds = reading.await?;
+            for (event, passes) in timed {
+                event.device_nanoseconds.set(passes.map(|pass| nanoseconds[pass as usize]).sum());
+            }
+            Ok(())
+        }))
+    }
+
     /// A read that arrives shows that all before it is done, so a submission needs no other wait.
     fn close(&mut self, reading: Option<Pending<()>>) {
         let backend = self.launcher.backend.clone();
         let collecting = self.launcher.collect();
         let timer = self.launcher.timer();
-        let arriving = reading.map_or_else(|| backend.wait(), Ok);
+        let mut timing = self.read_times();
+        let arriving = reading.or_else(|| timing.take()).map_or_else(|| backend.wait(), Ok);
         let mut checkpoints = self.checkpoints.take();
         checkpoints.push(backend.checkpoint());
         let outcomes = Box::pin(async move {
             let collected = collecting.await;
             let arrived = async { arriving?.await }.await;
+            if let Some(timing) = timing {
+                // Without timestamps, the host's clock serves.
+                _ = timing.await;
+            }
             let waited = if arrived.is_ok() { Ok(()) } else { async { backend.wait()?.await }.await };
             let shared =
                 checkpoints.into_iter().try_for_each(|checkpoint| checkpoint()).and(waited).and(collected);

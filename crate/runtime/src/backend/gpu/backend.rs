@@ -5,7 +5,7 @@ use super::memory::{Memory, Purpose};
 use super::options::GpuOptions;
 use super::readback::Reader;
 use super::shader::Code;
-use super::stopwatch::{self, Stopwatch, TIMESTAMP_BYTES};
+use super::stopwatch::{self, Stopwatch};
 use super::{launch, placement};
 use crate::backend::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
 use crate::backend::generator::{Generated, Generator};
@@ -14,7 +14,8 @@ use crate::backend::interface::{Backend, Candidate, Checkpoint, Pending, Prepare
 use crate::backend::rect::Rect;
 use crate::report::error::{Result, fail};
 use std::any::Any;
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 use webcl_passes::Prepared;
 use webcl_wgsl::Target;
@@ -24,8 +25,8 @@ pub struct Gpu {
     pub(super) reader: Rc<Reader>,
     pub(super) options: GpuOptions,
     pub(super) target: Target,
-    /// The first launch that is timed makes these timestamps.
-    pub(super) queries: OnceCell<wgpu::QuerySet>,
+    /// The first launch that is timed makes this. The recorder has it while it runs.
+    pub(super) stopwatch: RefCell<Option<Stopwatch>>,
 }
 
 impl Gpu {
@@ -131,23 +132,22 @@ impl Backend for Gpu {
     fn start_stopwatch(&self) {
         let (device, _) = self.handles();
         if device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            let queries = self.queries.get_or_init(|| stopwatch::create_queries(device));
-            self.recorder.replace_stopwatch(Some(Stopwatch::new(queries.clone())));
+            let stopwatch = self.stopwatch.take().unwrap_or_else(|| Stopwatch::new(device));
+            self.recorder.replace_stopwatch(Some(stopwatch));
         }
     }
 
-    fn stop_stopwatch(&self) -> Option<Reading> {
-        let recorder = &self.recorder;
-        let stopwatch = recorder.replace_stopwatch(None)?;
-        let count = stopwatch.timestamps()?;
-        let size = count * TIMESTAMP_BYTES;
-        let memory = recorder.pool.take(size, Purpose::Timestamps).ok()?;
-        recorder.for_readback(|| recorder.resolve(&stopwatch.queries, count, &memory)).ok()?;
+    fn stop_stopwatch(&self) -> Option<Range<u32>> {
+        self.stopwatch.borrow_mut().insert(self.recorder.replace_stopwatch(None)?).lap()
+    }
+
+    fn read_stopwatch(&self) -> Option<Reading> {
+        let (memory, size) = self.stopwatch.borrow_mut().as_mut()?.resolve(&self.recorder).ok()??;
         let range = DeviceRange { allocation: memory.clone(), origin: 0, size };
         let reading = (self as &dyn Backend).read_start(&range, size);
-        recorder.pool.recycle(memory);
-        let period = f64::from(recorder.device.queue.get_timestamp_period());
-        Some(Box::pin(async move { Some((stopwatch::ticks(&reading.await.ok()?)? as f64 * period) as u64) }))
+        self.recorder.pool.recycle(memory);
+        let period = self.recorder.device.queue.get_timestamp_period();
+        Some(Box::pin(async move { Ok(stopwatch::nanoseconds(&reading.await?, period)) }))
     }
 
     fn is_synchronous(&self) -> bool {

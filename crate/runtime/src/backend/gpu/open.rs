@@ -169,5 +169,5 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         }
         _ => info,
     };
-    Ok((Rc::new(Gpu { recorder, reader, options, target, queries: Default::default() }), info))
+    Ok((Rc::new(Gpu { recorder, reader, options, target, stopwatch: Default::default() }), info))
 }

@@ -1,46 +1,62 @@
-//! Times a launch's compute passes by the device's own timestamps.
+//! Times launches' compute passes by the device's own timestamps.
 
-/// A launch of more passes than this is left to the host's clock.
-const MAX_PASSES: u32 = 32;
-pub const MAX_TIMESTAMPS: u32 = 2 * MAX_PASSES;
-pub const TIMESTAMP_BYTES: u32 = 8;
+use super::batch::Recorder;
+use super::memory::{Memory, Purpose};
+use crate::backend::interface::TIMED_PASSES;
+use crate::report::error::Result;
+use std::ops::Range;
+use std::rc::Rc;
+
+const TIMESTAMP_BYTES: u32 = 8;
 
 pub struct Stopwatch {
-    pub queries: wgpu::QuerySet,
+    /// One set serves all passes, since it is resolved before any of its timestamps is written again.
+    queries: wgpu::QuerySet,
+    /// So many passes have begun since then. Only the first [`TIMED_PASSES`] have timestamps.
     passes: u32,
-}
-
-/// One set serves all launches, since each resolves it before the next starts.
-pub fn create_queries(device: &wgpu::Device) -> wgpu::QuerySet {
-    let ty = wgpu::QueryType::Timestamp;
-    device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count: MAX_TIMESTAMPS })
+    /// The present lap began with this pass.
+    lap_start: u32,
 }
 
 impl Stopwatch {
-    pub fn new(queries: wgpu::QuerySet) -> Stopwatch {
-        Stopwatch { queries, passes: 0 }
+    pub fn new(device: &wgpu::Device) -> Stopwatch {
+        let ty = wgpu::QueryType::Timestamp;
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty, count: 2 * TIMED_PASSES };
+        Stopwatch { queries: device.create_query_set(&descriptor), passes: 0, lap_start: 0 }
     }
 
     pub fn next_pass(&mut self) -> Option<wgpu::ComputePassTimestampWrites<'_>> {
+        let first = 2 * self.passes;
         self.passes += 1;
-        let end = self.timestamps()?;
-        Some(wgpu::ComputePassTimestampWrites {
+        (self.passes <= TIMED_PASSES).then_some(wgpu::ComputePassTimestampWrites {
             query_set: &self.queries,
-            beginning_of_pass_write_index: Some(end - 2),
-            end_of_pass_write_index: Some(end - 1),
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
         })
     }
 
-    /// Tells how many timestamps the passes have written, if there were any and each had its own.
-    pub fn timestamps(&self) -> Option<u32> {
-        (1..=MAX_PASSES).contains(&self.passes).then_some(2 * self.passes)
+    /// Gives the passes since the last lap, if there were any and each has its timestamps.
+    pub fn lap(&mut self) -> Option<Range<u32>> {
+        let lap = std::mem::replace(&mut self.lap_start, self.passes)..self.passes;
+        Some(lap).filter(|lap| !lap.is_empty() && lap.end <= TIMED_PASSES)
+    }
+
+    /// Stores the timestamps so far, if there are any, and starts afresh. Gives their memory and their size.
+    pub fn resolve(&mut self, recorder: &Recorder) -> Result<Option<(Rc<Memory>, u32)>> {
+        let count = 2 * std::mem::take(&mut self.passes).min(TIMED_PASSES);
+        self.lap_start = 0;
+        if count == 0 {
+            return Ok(None);
+        }
+        let memory = recorder.pool.take(2 * TIMED_PASSES * TIMESTAMP_BYTES, Purpose::Timestamps)?;
+        recorder.for_readback(|| recorder.resolve(&self.queries, count, &memory))?;
+        Ok(Some((memory, count * TIMESTAMP_BYTES)))
     }
 }
 
-/// Adds up the passes' ticks. A device's counter may be reset at any time, which leaves no answer.
-pub fn ticks(timestamps: &[u8]) -> Option<u64> {
+/// Gives each pass's time. A device's counter may be reset at any time, which leaves no answer.
+pub fn nanoseconds(timestamps: &[u8], period: f32) -> Vec<Option<u64>> {
     let (passes, _) = timestamps.as_chunks().0.as_chunks();
-    passes.iter().try_fold(0u64, |sum, &[start, end]| {
-        sum.checked_add(u64::from_le_bytes(end).checked_sub(u64::from_le_bytes(start))?)
-    })
+    let ticks = |&[start, end]: &[[u8; 8]; 2]| u64::from_le_bytes(end).checked_sub(u64::from_le_bytes(start));
+    passes.iter().map(|pass| Some((ticks(pass)? as f64 * f64::from(period)) as u64)).collect()
 }
