@@ -1,25 +1,43 @@
 // Correctly rounded division and square roots of floats, where the device's own are approximate.
 //
 // With a fused multiply-add, the device's estimate is corrected by its exact residual. That needs
-// operands of moderate size, so that no step overflows or underflows. Other operands, and devices that
-// do not fuse, have the residual taken in integers.
+// operands of moderate size, so that no step overflows or underflows, and others are scaled first. Devices
+// that do not fuse have the residual taken in integers.
 
 // Names the routines that `crate/passes/src/lower/emulation` may call, so that they are compiled.
 #builtin
 void __float_routines(float x) { __float_divide(x, x), __float_sqrt(x); }
 
 // One step of Newton's method refines the reciprocal, and Markstein's step then rounds the quotient.
+// It gives both.
+#builtin
+float2 __fused_divide(float x, float y) {
+    float inverse = 1.0f / y;
+    inverse = __mad(__mad(-y, inverse, 1.0f), inverse, inverse);
+    float quotient = x * inverse;
+    return (float2)(__mad(__mad(-y, quotient, x), inverse, quotient), inverse);
+}
+
 // Zeros, infinities and overflow all leave a quotient that is zero or a NaN, which fails the test.
 #builtin
 float __float_divide(float x, float y) {
-    if (__fused_mad()) {
-        float inverse = 1.0f / y;
-        inverse = __mad(__mad(-y, inverse, 1.0f), inverse, inverse);
-        float quotient = x * inverse;
-        quotient = __mad(__mad(-y, quotient, x), inverse, quotient);
-        if ((__min(__fabs(x), __fabs(inverse)) > 0x1p-100f) & (__fabs(quotient) > 0x1p-100f)) return quotient;
-    }
-    return __divide_in_integers(x, y);
+    if (!__fused_mad()) return __divide_in_integers(x, y);
+    float2 found = __fused_divide(x, y);
+    float quotient = found.x, inverse = found.y;
+    if ((__min(__fabs(x), __fabs(inverse)) > 0x1p-100f) & (__fabs(quotient) > 0x1p-100f)) return quotient;
+    return __divide_scaled(x, y);
+}
+
+// A normal float scaled into [1, 2), with its sign.
+#builtin
+float __unscaled(float x) { return as_float((as_uint(x) & 0x807fffffu) | as_uint(1.0f)); }
+
+// A driver copies this into every division, so it is short. The scale may be beyond a float's range, and half of it is not.
+#builtin
+float __divide_scaled(float x, float y) {
+    if (!(isnormal(x) & isnormal(y))) return half_divide(x, y);
+    int scale = (int)(__magnitude(x) >> 23) - (int)(__magnitude(y) >> 23), first = scale >> 1;
+    return __fused_divide(__unscaled(x), __unscaled(y)).x * __float_two_to(first) * __float_two_to(scale - first);
 }
 
 // The 24 bits of a normal float's significand.
@@ -48,9 +66,11 @@ float __divide_in_integers(float x, float y) {
 
 #builtin
 float __float_sqrt(float x) {
-    if (__fused_mad() && as_uint(x) - as_uint(0x1p-100f) < as_uint(INFINITY) - as_uint(0x1p-100f))
-        return __fine_root(x, __rsqrt(x));
-    return __sqrt_in_integers(x);
+    if (!__fused_mad()) return __sqrt_in_integers(x);
+    if (as_uint(x) - as_uint(0x1p-100f) < as_uint(INFINITY) - as_uint(0x1p-100f)) return __fine_root(x, __rsqrt(x));
+    bool is_small = as_uint(x) - as_uint(FLT_MIN) < as_uint(0x1p-100f);
+    float raised = x * 0x1p64f;
+    return is_small ? __fine_root(raised, __rsqrt(raised)) * 0x1p-32f : __native_sqrt(x);
 }
 
 // The radicand's significand is doubled if its exponent is odd. A root rounds up exactly when its
