@@ -18,7 +18,7 @@ struct Clamper<'a> {
     function: &'a mut Function,
     residues: Residues,
     /// Each of these registers is the sum of a base and a small constant.
-    sums: FxHashMap<Reg, (Value, u32)>,
+    sums: FxHashMap<Reg, (Value, i32)>,
 }
 
 pub fn run(module: &Module, function: &mut Function, arrays: &Arrays) {
@@ -33,9 +33,9 @@ impl Clamper<'_> {
         let mut basic_block = Vec::new();
         for mut inst in std::mem::take(&mut block.insts) {
             if let (Op::Binary(Binary::Add), [base, step]) = (inst.op, &inst.args[..])
-                && let Some(step) = step.bits().filter(|&step| step < 1 << 16)
+                && let Some(step) = step.signed().filter(|step| step.abs() < 1 << 16)
             {
-                self.sums.insert(inst.results[0], (*base, step as u32));
+                self.sums.insert(inst.results[0], (*base, step as i32));
             }
             inst.blocks.iter_mut().for_each(|inner| self.block(inner));
             let may_leave = !inst.blocks.is_empty() || inst.op.is_jump();
@@ -48,24 +48,24 @@ impl Clamper<'_> {
     }
 
     /// Returns the array and base of an access that is sure to be in range, and how far past the base it is.
-    fn split(&self, inst: &Inst) -> Option<((ObjectId, Value), u32)> {
+    fn split(&self, inst: &Inst) -> Option<((ObjectId, Value), i32)> {
         let access = inst.op.access().filter(|access| access.guarded && inst.args[1] == Value::TRUE)?;
         let object = access.object().filter(|&id| self.module.objects[id].is_local_variable())?;
         let (base, step) = self.sums.get(&inst.args[0].reg()?).copied().unwrap_or((inst.args[0], 0));
         Some(((object, base), step))
     }
 
-    /// Clamps the bases of one basic block. All of it runs if any of it does, so a base that is itself an
-    /// index is in range with each of its steps.
+    /// Clamps the lowest index from each base in one basic block. All of it runs if any of it does, so that index
+    /// leaves room for all the others.
     fn share(&mut self, basic_block: Vec<Inst>, into: &mut Vec<Inst>) {
-        let mut steps: FxHashMap<_, Vec<u32>> = FxHashMap::default();
-        basic_block
-            .iter()
-            .filter_map(|inst| self.split(inst))
-            .for_each(|(key, step)| steps.entry(key).or_default().push(step));
-        steps.retain(|_, steps| {
-            steps.len() >= LEAST_ACCESSES && steps.contains(&0) && steps.iter().any(|&step| step > 0)
-        });
+        let mut steps = FxHashMap::default();
+        for (key, step) in basic_block.iter().filter_map(|inst| self.split(inst)) {
+            let (count, least, most) = steps.entry(key).or_insert((0, step, step));
+            *count += 1;
+            *least = step.min(*least);
+            *most = step.max(*most);
+        }
+        steps.retain(|_, &mut (count, least, most)| count >= LEAST_ACCESSES && least < most);
         let mut clamped = FxHashMap::default();
         for mut inst in basic_block {
             if let Some((key @ (object, base), step)) =
@@ -78,19 +78,21 @@ impl Clamper<'_> {
                     Value::from(result)
                 };
                 let length = self.arrays.all[&object].length(&self.module.objects[object]);
-                let last =
-                    length.saturating_sub(steps[&key].iter().fold(0, |most, &step| step.max(most)) + 1);
+                let (_, least, most) = steps[&key];
+                let last = length.saturating_sub(most.abs_diff(least) + 1);
                 let components = 16 / self.arrays.all[&object].element_bytes();
-                let zeros = self.residues.zeros(base).min(components.ilog2());
-                let base = *clamped.entry(key).or_insert_with(|| {
+                let zeros = self.residues.zeros(base).min(least.trailing_zeros()).min(components.ilog2());
+                let lowest = *clamped.entry(key).or_insert_with(|| {
+                    let lowest = if least == 0 { base } else { emit(Binary::Add, base, least as u32) };
                     if zeros == 0 {
-                        return emit(Binary::UMin, base, last);
+                        return emit(Binary::UMin, lowest, last);
                     }
-                    let whole = emit(Binary::LShr, base, zeros);
+                    let whole = emit(Binary::LShr, lowest, zeros);
                     let within = emit(Binary::UMin, whole, last >> zeros);
                     emit(Binary::Mul, within, 1 << zeros)
                 });
-                inst.args[0] = if step == 0 { base } else { emit(Binary::Add, base, step) };
+                inst.args[0] =
+                    if step == least { lowest } else { emit(Binary::Add, lowest, step.abs_diff(least)) };
             }
             into.push(inst);
         }
