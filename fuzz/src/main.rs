@@ -88,7 +88,7 @@ fn compile(source: &[u8]) -> Vec<String> {
     compiled.diagnostics.iter().for_each(|diagnostic| drop(compiled.sources.report(diagnostic)));
     let Some(module) = compiled.module else { return Vec::new() };
     let is_native = choice % 3 == 0;
-    let target = if is_native { NATIVE } else { Target::WEBGPU };
+    let target = if is_native { NATIVE } else { Target { is_browser: choice % 3 == 1, ..Target::WEBGPU } };
     let shaders = module.kernels.iter().filter_map(|kernel| {
         let mut variant =
             Variant::plain(kernel, kernel.required_local_size.unwrap_or(LOCAL_SIZES[choice % 4]));

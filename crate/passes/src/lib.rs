@@ -21,5 +21,5 @@ pub use lower::emulation::{Doubles, Floats, Singles};
 pub use lower::{collectives, demote, emulation, lockstep, predicate, variables};
 pub use optimise::{aggregates, cse, dce, fold, ssa};
 pub use pipeline::{Observer, Prepared, Settings, Tuning, prepare, tidy, verify_in_debug};
-pub use safety::{guards, sanitize, watchdog};
+pub use safety::{guards, sanitize, watchdog, zero_init};
 pub use variant::{MAX_GROUPS, Passed, Safety, Variant, View};

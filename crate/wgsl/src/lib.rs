@@ -47,6 +47,8 @@ pub struct Target {
     pub float_atomics: bool,
     /// The host adds bounds checks of its own, as browsers do.
     pub clamps_indices: bool,
+    /// The shader is sure to run on WebGPU itself, which zeroes workgroup memory and bounds loops.
+    pub is_browser: bool,
     pub subgroups: Option<Subgroups>,
 }
 
@@ -73,6 +75,7 @@ impl Target {
         splits_fma: true,
         keeps_non_finite: true,
         clamps_indices: true,
+        is_browser: false,
         floats: Floats::LEAST,
         int64_atomics: false,
         float_atomics: false,

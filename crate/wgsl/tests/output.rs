@@ -6,12 +6,17 @@ use webcl_ir::Diagnostic;
 use webcl_passes::{Safety, Variant};
 use webcl_wgsl::{Shader, Target, generate};
 
+const BROWSER: Target = Target { is_browser: true, ..Target::WEBGPU };
+
 fn try_translate(source: &str, local_size: [u32; 3]) -> Result<Shader, Diagnostic> {
+    translate_for(&Target::WEBGPU, source, local_size)
+}
+
+fn translate_for(target: &Target, source: &str, local_size: [u32; 3]) -> Result<Shader, Diagnostic> {
     let compiled = webcl_front::compile("test.cl", source.as_bytes(), &Default::default(), &|_| None);
     let module = compiled.module.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
     let kernel = &module.kernels[0];
-    let shader =
-        generate(&module, kernel, &Variant::plain(kernel, local_size), &Target::WEBGPU, Safety::FULL)?;
+    let shader = generate(&module, kernel, &Variant::plain(kernel, local_size), target, Safety::FULL)?;
     let parsed = webcl_shaders::Shader::parse(&shader.wgsl, Capabilities::default()).unwrap();
     webcl_shaders::limits::check(&shader.wgsl, &parsed.module).unwrap();
     Ok(shader)
@@ -234,6 +239,31 @@ fn counted_loops_take_the_form_that_tint_knows_to_end() {
         "for (var iteration = 0u; iteration < 5u; iteration++)"
     );
     assert_eq!(heading("uint i = 3; i < 0xfffffffe; i += 0x40000000"), "loop");
+}
+
+#[test]
+fn in_a_browser_every_loop_has_a_constant_bound() {
+    let source = "uint first_match(uint x) {
+            #pragma nounroll
+            for (uint i = 0; i < 9; i++) if ((x * i + 7 >> i) % 5 == (x ^ i * i) % 3) return i * x + i / x;
+            return 0;
+        }
+        kernel void k(global uint *p, uint n) {
+            for (uint i = 0; i < n; i++) p[i] = first_match(p[i]);
+            while (p[n]) n = p[n];
+            *p = n;
+        }";
+    let wgsl = translate_for(&BROWSER, source, [64, 1, 1]).unwrap().wgsl;
+    assert!(wgsl.contains(" < 9u; ") && wgsl.contains("allowed > 0u"), "{wgsl}");
+    assert!(!wgsl.contains("loop {") && !wgsl.contains("< end"), "{wgsl}");
+}
+
+#[test]
+fn a_browser_is_left_to_zero_workgroup_memory_but_not_what_is_spilled() {
+    let source = "kernel void k(global int *p) { local int tile[64]; tile[p[0]] = 1; p[1] = tile[p[2]]; }";
+    let zeroes = |target| translate_for(&target, source, [64, 1, 1]).unwrap().wgsl.contains("] = 0");
+    assert!(zeroes(Target::WEBGPU) && zeroes(BROWSER.spilling_everything()));
+    assert!(!zeroes(BROWSER));
 }
 
 #[test]

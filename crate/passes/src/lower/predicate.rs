@@ -47,26 +47,28 @@ pub fn gather_returns(function: &mut Function) {
     let (mut b, mut insts) = reopen(function);
     let tail_start = insts.iter().rposition(|inst| inst.any(&mut is_barrier)).map_or(0, |at| at + 1);
     let tail = insts.split_off(tail_start);
-    let types = b.function.returns.clone();
-    let as_scope = |b: &mut Builder, insts: Vec<Inst>| {
-        let label = b.function.label();
-        let mut block = Block { insts, ..Block::default() };
-        block.walk_mut(&mut |inst| {
-            if inst.op == Op::Return {
-                inst.op = Op::Break(label);
-            }
-        });
-        let results = b.construct(Op::Scope(label), &[], vec![block], &types);
-        b.jump(Op::Return, &results);
-    };
     b.open();
     for inst in insts {
         b.push(inst);
     }
-    as_scope(&mut b, tail);
+    return_from_scope(&mut b, tail);
     let whole = b.close().insts;
-    as_scope(&mut b, whole);
+    return_from_scope(&mut b, whole);
     *function = b.finish();
+}
+
+/// Emits the instructions as a scope, which their returns leave, and one return after that.
+pub fn return_from_scope(b: &mut Builder, insts: Vec<Inst>) {
+    let label = b.function.label();
+    let mut block = Block { insts, ..Block::default() };
+    block.walk_mut(&mut |inst| {
+        if inst.op == Op::Return {
+            inst.op = Op::Break(label);
+        }
+    });
+    let types = b.function.returns.clone();
+    let results = b.construct(Op::Scope(label), &[], vec![block], &types);
+    b.jump(Op::Return, &results);
 }
 
 fn flatten(module: &Module, function: &mut Function, capabilities: &Capabilities) {

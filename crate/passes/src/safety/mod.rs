@@ -3,4 +3,4 @@
 pub mod guards;
 pub mod sanitize;
 pub mod watchdog;
-pub(crate) mod zero_init;
+pub mod zero_init;

@@ -66,3 +66,12 @@ pub fn local(module: &Module, entry: &mut Function, local_size: [u32; 3], capabi
         entry.body.insts.splice(0..0, prologue);
     }
 }
+
+/// Undoes [`local`], for a host that clears local memory itself. No pass may have run since.
+pub fn leave_local_to_host(module: &Module, entry: &mut Function) {
+    let clears = |inst: &&Inst| matches!(inst.op, Op::Zero(id) if module.objects[id].space == Space::Local);
+    let count = entry.body.insts.iter().take_while(clears).count();
+    if count > 0 {
+        entry.body.insts.drain(..=count);
+    }
+}

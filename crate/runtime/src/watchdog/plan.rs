@@ -4,7 +4,7 @@ use super::pace::{DevicePace, KernelPace};
 use super::state::Room;
 use crate::backend::dispatch::{Grid, Meters};
 use webcl_passes::cost::Cost;
-use webcl_passes::watchdog::{MAX_GROUPS, Watched};
+use webcl_passes::watchdog::{MAX_GROUPS, MAX_ITEM_UNITS, Watched};
 
 /// A work-item that can do no more units than this is light.
 const LIGHT_ITEM: f64 = 8192.0;
@@ -67,10 +67,11 @@ impl DispatchPlan {
         let group_seconds = most / kernel.item_speed(device, items);
         let seconds = group_seconds.max(most * grid.item_count() / speed);
 
-        let is_short = seconds <= device.unwatched_seconds;
+        let fits_item = work.most.units < MAX_ITEM_UNITS.into();
+        let is_short = fits_item && seconds <= device.unwatched_seconds;
         let is_light = work.is_light();
         let is_predictable =
-            work.is_regular && kernel.is_measured && group_seconds <= device.unwatched_seconds;
+            fits_item && work.is_regular && kernel.is_measured && group_seconds <= device.unwatched_seconds;
         let is_watched = !(is_short || is_light || is_predictable);
         let side_by_side = if is_light { 1.0 } else { device.parallel_groups };
         let width = (device.unwatched_seconds * speed / (most * items)).max(side_by_side);
@@ -131,7 +132,8 @@ impl DispatchPlan {
         let chunks = |units: f64| (units / chunk).clamp(1.0, MAX_CHUNKS) as u32;
         Meters {
             chunk: chunk as u32,
-            item_chunks: chunks(item_limit),
+            // A work-item overshoots its limit by a little.
+            item_chunks: chunks(item_limit.min(f64::from(MAX_ITEM_UNITS / 2))),
             dispatch_chunks: chunks(limit),
             contention: self.contention as u32,
         }

@@ -1,13 +1,16 @@
-//! Finds the loops that can be printed as `for`, with a step of one. Tint adds a 64-bit counter of its current to any
-//! other loop, and knows the range of no other counter.
+//! Finds the loops that can be printed as `for`, with a step of one. Tint adds a 64-bit counter of its own to any other
+//! loop, and to one whose bound is not a constant. It knows the range of no other counter.
 //!
 //! Such a loop loses its first test, and gets a counter as its block's parameter, signed if the test is. Its operands
 //! are the counter's first value, its bound and its step. Only the printer takes this form.
 
 use cranelift_entity::SecondaryMap;
 use webcl_ir::{Binary, Block, Compare, Function, Inst, Op, Reg, Type, Value, ValueInfo, Var};
+use webcl_passes::watchdog::MAX_ITEM_UNITS;
 
-pub fn run(function: &mut Function) {
+/// With `bounds_all`, each loop that Tint would give a counter gets a cheaper one, of 32 bits. The watchdog lets no
+/// work-item do that many iterations in one dispatch.
+pub fn run(function: &mut Function, bounds_all: bool) {
     let mut uses = SecondaryMap::new();
     let mut mentions = SecondaryMap::new();
     function.body.walk(&mut |inst| {
@@ -17,7 +20,7 @@ pub fn run(function: &mut Function) {
         }
     });
     let mut body = std::mem::take(&mut function.body);
-    Finder { function, uses, mentions }.block(&mut body);
+    Finder { function, uses, mentions, bounds_all }.block(&mut body);
     function.body = body;
 }
 
@@ -25,6 +28,7 @@ struct Finder<'a> {
     function: &'a mut Function,
     uses: SecondaryMap<Reg, u32>,
     mentions: SecondaryMap<Var, u32>,
+    bounds_all: bool,
 }
 
 /// A counter is a variable that only its loop uses, and that the loop tests before anything else happens.
@@ -48,6 +52,9 @@ impl Finder<'_> {
                 && self.convert(&mut inst, &counter, block.insts[start].args[0]).is_some()
             {
                 block.insts.remove(start);
+            } else if self.bounds_all && matches!(inst.op, Op::Loop(..)) {
+                inst.args = [Value::u32(MAX_ITEM_UNITS), Value::u32(0), Value::i32(-1)][..].into();
+                inst.blocks[0].params.push(self.function.regs.push(ValueInfo::named(Type::I32, "allowed")));
             }
             inst.blocks.iter_mut().for_each(|inner| self.block(inner));
             block.insts.push(inst);
@@ -75,6 +82,7 @@ impl Finder<'_> {
             && self.function.vars[var].ty == Type::I32
             && self.mentions[var] == 3
             && definition(bound).is_none()
+            && !(self.bounds_all && bound.reg().is_some())
             && continues(last)
             && !body.iter().any(|inner| inner.any(continues));
         let current = get.results[0];

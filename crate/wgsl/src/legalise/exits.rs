@@ -10,6 +10,8 @@
 use crate::MAX_NESTING;
 use rustc_hash::{FxHashMap, FxHashSet};
 use webcl_ir::{Block, Function, Inst, Label, Op, Span, Type, Value, ValueInfo, Var};
+use webcl_passes::predicate;
+use webcl_passes::rewrite::reopen;
 
 pub fn run(function: &mut Function) {
     let mut body = std::mem::take(&mut function.body);
@@ -18,6 +20,16 @@ pub fn run(function: &mut Function) {
     remove_scopes(&mut body, 0);
     Flags { function, flags: FxHashMap::default(), breakable: Vec::new() }.block(&mut body);
     function.body = body;
+}
+
+/// Leaves a function, which must still be in SSA form, with one return, at its end. Tint would merge its returns by a flag, which
+/// drivers then keep.
+pub fn merge_returns(function: &mut Function) {
+    if function.body.insts.iter().any(|inst| !inst.op.is_jump() && has(inst, Op::Return)) {
+        let (mut b, insts) = reopen(function);
+        predicate::return_from_scope(&mut b, insts);
+        *function = b.finish();
+    }
 }
 
 fn jump(op: Op, span: Span) -> Inst {

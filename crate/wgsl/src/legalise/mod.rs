@@ -41,6 +41,7 @@ use webcl_passes::rewrite::each_function;
 use webcl_passes::watchdog::{self, Mode, Watch, Watched};
 use webcl_passes::{
     Capabilities, Safety, Variant, collectives, dce, demote, predicate, ranges, tidy, verify_in_debug,
+    zero_init,
 };
 
 /// WGSL promises a function 8,192 bytes of variables. Arrays may take six shares of eight. Scalars have one more
@@ -80,6 +81,11 @@ pub fn run(
     if has_collectives {
         group = group.on_subgroups(module.kernels[0].sub_group_size(), target);
     }
+    on_entry(&mut module, "zeroed", &mut |module, f| {
+        if target.is_browser && !may_spill(module, f, group, target) {
+            zero_init::leave_local_to_host(module, f);
+        }
+    });
     on_entry(&mut module, "fences", &mut |module, f| fences::run(module, f));
     on_entry(&mut module, "conditions", &mut |_, f| conditions::run(f));
     let mut is_jammed = false;
@@ -173,12 +179,15 @@ pub fn run(
             dce::run(f);
         }
         switches::run(f);
+        if !f.returns.is_empty() {
+            exits::merge_returns(f);
+        }
         demote::run(f);
         let scalar_bytes = target.max_private_bytes / SHARES_OF_ARRAYS * (SHARES_OF_ARRAYS + 1);
         variables::run(f, scalar_bytes.saturating_sub(spill::private_bytes(module, f)));
         exits::run(f);
         observer("exits", module, f);
-        counting::run(f);
+        counting::run(f, target.is_browser && safety.watchdog);
     });
     let groups_per_workgroup = if is_jammed { jam::ITEMS as u32 } else { 1 };
     Ok(Legal { module, arrays, group, groups_per_workgroup, warnings, watched })

@@ -188,7 +188,7 @@ impl Printer<'_> {
         let info = &self.function.regs[counter];
         let scalar = Scalar::of(info);
         let [first, bound] = [args[0], args[1]].map(|arg| self.take_as(arg, scalar));
-        // Tint trusts no bound but a constant or a `let`.
+        // WGSL would compute the bound again in each iteration.
         let bound = if bound.literal.is_some() { bound.text } else { self.values.name("end", &bound.text) };
         let name = self.values.names.unique(info.name.as_deref().unwrap_or("i"));
         let (test, step) = if args[2] == Value::u32(1) { ('<', "++") } else { ('>', "--") };

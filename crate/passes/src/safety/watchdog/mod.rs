@@ -29,6 +29,9 @@ use points::Analysis;
 use tariff::Tariff;
 use webcl_ir::{Function, Module, Op, Span};
 
+/// In one dispatch, a work-item does fewer units than this, and so fewer iterations of any loop.
+pub const MAX_ITEM_UNITS: u32 = u32::MAX;
+
 /// The mode says which part a shader plays in suspending a launch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Mode {

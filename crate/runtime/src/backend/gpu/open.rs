@@ -143,6 +143,7 @@ pub async fn open(options: GpuOptions) -> Result<(Rc<Gpu>, DeviceInfo)> {
         max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
         int64_atomics: features.contains(INT64_ATOMICS),
         clamps_indices: !extended,
+        is_browser: !NATIVE,
         subgroups: (!options.portable && subgroups.min_lanes >= SUB_GROUP_SIZES[0]).then_some(subgroups),
         ..Target::WEBGPU
     };
