@@ -32,7 +32,8 @@ float __float_divide(float x, float y) {
 #builtin
 float __unscaled(float x) { return as_float((as_uint(x) & 0x807fffffu) | as_uint(1.0f)); }
 
-// A driver copies this into every division, so it is short. The scale may be beyond a float's range, and half of it is not.
+// A driver copies this into every division, so it is short. The scale may be beyond a float's range, so it is
+// applied in halves. The least of those is zero, as the quotient then is.
 #builtin
 float __divide_scaled(float x, float y) {
     if (!(isnormal(x) & isnormal(y))) return half_divide(x, y);

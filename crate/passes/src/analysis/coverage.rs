@@ -91,7 +91,8 @@ impl<'a> Coverage<'a> {
             known: FxHashMap::default(),
         };
         let insts = &innermost_block(&self.entry.body, object).insts;
-        for phase in insts.split(|inst| matches!(inst.op, Op::Barrier { local: true, .. })) {
+        for phase in insts.split(|inst| matches!(inst.op, Op::Barrier { local: true, sub_group: false, .. }))
+        {
             let users: Vec<&Inst> = phase.iter().filter(|inst| touches(inst, object)).collect();
             if users.is_empty() {
                 continue;

@@ -5,7 +5,7 @@ use super::memory::{Memory, Purpose};
 use super::options::GpuOptions;
 use super::readback::Reader;
 use super::shader::Code;
-use super::stopwatch::{self, Stopwatch};
+use super::stopwatch::{self, Stopwatch, TIMESTAMP_BYTES};
 use super::{launch, placement};
 use crate::backend::dispatch::{Allocation, DeviceRange, Dispatch, KernelCall};
 use crate::backend::generator::{Generated, Generator};
@@ -142,11 +142,17 @@ impl Backend for Gpu {
     }
 
     fn read_stopwatch(&self) -> Option<Reading> {
-        let (memory, size) = self.stopwatch.borrow_mut().as_mut()?.resolve(&self.recorder).ok()??;
+        let recorder = &self.recorder;
+        let mut stopwatch = self.stopwatch.borrow_mut();
+        let stopwatch = stopwatch.as_mut()?;
+        let count = Some(stopwatch.reset()).filter(|&count| count > 0)?;
+        let size = count * TIMESTAMP_BYTES;
+        let memory = recorder.pool.take(size, Purpose::Timestamps).ok()?;
+        recorder.for_readback(|| recorder.resolve(&stopwatch.queries, count, &memory)).ok()?;
         let range = DeviceRange { allocation: memory.clone(), origin: 0, size };
         let reading = (self as &dyn Backend).read_start(&range, size);
-        self.recorder.pool.recycle(memory);
-        let period = self.recorder.device.queue.get_timestamp_period();
+        recorder.pool.recycle(memory);
+        let period = recorder.device.queue.get_timestamp_period();
         Some(Box::pin(async move { Ok(stopwatch::nanoseconds(&reading.await?, period)) }))
     }
 

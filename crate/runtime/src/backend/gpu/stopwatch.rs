@@ -1,17 +1,13 @@
 //! Times launches' compute passes by the device's own timestamps.
 
-use super::batch::Recorder;
-use super::memory::{Memory, Purpose};
 use crate::backend::interface::TIMED_PASSES;
-use crate::report::error::Result;
 use std::ops::Range;
-use std::rc::Rc;
 
-const TIMESTAMP_BYTES: u32 = 8;
+pub const TIMESTAMP_BYTES: u32 = 8;
 
 pub struct Stopwatch {
     /// One set serves all passes, since it is resolved before any of its timestamps is written again.
-    queries: wgpu::QuerySet,
+    pub queries: wgpu::QuerySet,
     /// So many passes have begun since then. Only the first [`TIMED_PASSES`] have timestamps.
     passes: u32,
     /// The present lap began with this pass.
@@ -41,16 +37,10 @@ impl Stopwatch {
         Some(lap).filter(|lap| !lap.is_empty() && lap.end <= TIMED_PASSES)
     }
 
-    /// Stores the timestamps so far, if there are any, and starts afresh. Gives their memory and their size.
-    pub fn resolve(&mut self, recorder: &Recorder) -> Result<Option<(Rc<Memory>, u32)>> {
-        let count = 2 * std::mem::take(&mut self.passes).min(TIMED_PASSES);
+    /// Starts afresh, and tells how many timestamps must first be resolved.
+    pub fn reset(&mut self) -> u32 {
         self.lap_start = 0;
-        if count == 0 {
-            return Ok(None);
-        }
-        let memory = recorder.pool.take(2 * TIMED_PASSES * TIMESTAMP_BYTES, Purpose::Timestamps)?;
-        recorder.for_readback(|| recorder.resolve(&self.queries, count, &memory))?;
-        Ok(Some((memory, count * TIMESTAMP_BYTES)))
+        2 * std::mem::take(&mut self.passes).min(TIMED_PASSES)
     }
 }
 
