@@ -31,6 +31,8 @@ static void run_invocation() {
 }
 
 static void run_workgroup(Invocation invocation) {
+  // Metal does not zero workgroup memory, and a browser makes it do so, as WebGPU requires.
+  for (int at = 0; at < MAX_VARIABLES; at++) memset(invocation.variables[at].bytes, 0, VARIABLE_BYTES);
   unsigned count = workgroup_size[0] * workgroup_size[1] * workgroup_size[2];
   for (unsigned index = 0; index < count; index++) {
     invocation.local_index = index;
@@ -67,8 +69,7 @@ int main(int count, char **arguments) {
     buffers[at].bytes = (char *)malloc(size);
     if (fread(buffers[at].bytes, 1, size, stdin) != size) return 1;
   }
-  // Metal does not zero workgroup memory.
-  for (Memory &variable : variables) variable.bytes = (char *)memset(malloc(VARIABLE_BYTES), 0xcd, VARIABLE_BYTES);
+  for (Memory &variable : variables) variable.bytes = (char *)malloc(VARIABLE_BYTES);
 
   unsigned *id = invocation.group_id, *groups = invocation.group_count;
   for (id[2] = 0; id[2] < groups[2]; id[2]++)
