@@ -33,7 +33,7 @@ impl Clamper<'_> {
         let mut basic_block = Vec::new();
         for mut inst in std::mem::take(&mut block.insts) {
             if let (Op::Binary(Binary::Add), [base, step]) = (inst.op, &inst.args[..])
-                && let Some(step) = step.signed().filter(|step| step.abs() < 1 << 16)
+                && let Some(step) = step.signed().filter(|step| step.unsigned_abs() < 1 << 16)
             {
                 self.sums.insert(inst.results[0], (*base, step as i32));
             }
