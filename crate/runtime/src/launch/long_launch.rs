@@ -32,6 +32,8 @@ pub struct LongLaunch {
     /// This is the lowest group that has not ended, with the seconds that it is known to have run. A device
     /// starts groups in order, so that one runs for the whole of a round that resumes it.
     oldest: Option<(u64, f64)>,
+    /// The launch has taken so many seconds, unless it has been resumed.
+    seconds: Option<f64>,
 }
 
 impl LongLaunch {
@@ -47,6 +49,7 @@ impl LongLaunch {
             groups_done: 0,
             next_round_slices: 1,
             oldest: None,
+            seconds: Some(0.0),
         })
     }
 
@@ -66,7 +69,12 @@ impl LongLaunch {
         } else if suspended.is_some() || self.groups_done < all {
             return Ok(Some(self));
         } else {
-            self.job.profile.borrow_mut().pace.is_measured |= self.job.can_suspend();
+            let pace = &mut self.job.profile.borrow_mut().pace;
+            pace.is_measured |= self.job.can_suspend();
+            // Launches that were queued behind this one then go out in batches, and not one by one.
+            if let Some(seconds) = self.seconds {
+                pace.note_launch_seconds(seconds);
+            }
         }
         outcome.and(self.read_findings().await).map(|()| None)
     }
@@ -107,6 +115,7 @@ impl LongLaunch {
         }
         let seconds = self.wait(start).await.and_then(|seconds| sent.map(|()| seconds))?;
 
+        self.seconds = self.seconds.map(|earlier| earlier + seconds);
         let fitting = f64::from(slices) * 2.0 * target / seconds;
         self.next_round_slices = (fitting as u32).clamp(1, MAX_SLICES.min(4 * slices));
         let pace = &mut job.profile.borrow_mut().pace;
@@ -119,6 +128,7 @@ impl LongLaunch {
     }
 
     async fn resume(&mut self, Suspension { groups, .. }: Suspension) -> Result<()> {
+        self.seconds = None;
         let Job { kernel, variant, code, profile, .. } = &self.job;
         let launcher = &self.launcher;
         let code = launcher.resumption(kernel, variant, code)?;

@@ -173,7 +173,12 @@ impl KernelPace {
         let (_, count) = self.launches.get_or_insert((since, 0.0));
         *count += 1.0;
         let each = seconds / *count;
-        self.launch_seconds = Some(self.launch_seconds.map_or(each, |least| least.min(each)));
+        self.note_launch_seconds(each);
+    }
+
+    /// Records that a launch took at most so long.
+    pub fn note_launch_seconds(&mut self, seconds: f64) {
+        self.launch_seconds = Some(self.launch_seconds.map_or(seconds, |least| least.min(seconds)));
     }
 
     /// Records work that was done within this period.
