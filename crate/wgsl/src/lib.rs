@@ -47,7 +47,7 @@ pub struct Target {
     pub float_atomics: bool,
     /// The host adds bounds checks of its own, as browsers do.
     pub clamps_indices: bool,
-    /// The shader is sure to run on WebGPU itself, which zeroes workgroup memory and bounds loops.
+    /// The shader is sure to run on WebGPU itself, in a browser or on Dawn, which zeroes workgroup memory and bounds loops.
     pub is_browser: bool,
     pub subgroups: Option<Subgroups>,
 }

@@ -9,7 +9,7 @@
 void __float_routines(float x) { __float_divide(x, x), __float_sqrt(x); }
 
 // One step of Newton's method refines the reciprocal, and Markstein's step then rounds the quotient.
-// It gives both.
+// The result has the quotient, and then the reciprocal.
 #builtin
 float2 __fused_divide(float x, float y) {
     float inverse = 1.0f / y;
@@ -30,15 +30,16 @@ float __float_divide(float x, float y) {
 
 // A normal float scaled into [1, 2), with its sign.
 #builtin
-float __unscaled(float x) { return as_float((as_uint(x) & 0x807fffffu) | as_uint(1.0f)); }
+float __signed_mantissa(float x) { return as_float((as_uint(x) & 0x807fffffu) | as_uint(1.0f)); }
 
-// A driver copies this into every division, so it is short. The scale may be beyond a float's range, so it is
-// applied in halves. The least of those is zero, as the quotient then is.
+// A driver inlines this into every division, so it is kept short. 2^scale may be beyond a float's range, so it is
+// applied as two factors. The first is zero only where the quotient underflows to zero anyway.
 #builtin
 float __divide_scaled(float x, float y) {
     if (!(isnormal(x) & isnormal(y))) return half_divide(x, y);
     int scale = (int)(__magnitude(x) >> 23) - (int)(__magnitude(y) >> 23), first = scale >> 1;
-    return __fused_divide(__unscaled(x), __unscaled(y)).x * __float_two_to(first) * __float_two_to(scale - first);
+    float quotient = __fused_divide(__signed_mantissa(x), __signed_mantissa(y)).x;
+    return quotient * __float_two_to(first) * __float_two_to(scale - first);
 }
 
 // The 24 bits of a normal float's significand.

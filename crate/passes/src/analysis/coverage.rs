@@ -121,7 +121,7 @@ impl<'a> Coverage<'a> {
 struct Trace<'a> {
     coverage: &'a Coverage<'a>,
     object: ObjectId,
-    /// For each byte this has a work-item's local index, or one of two constants.
+    /// For each byte this has `NOBODY`, `EARLIER_PHASE`, or the local index of its last writer in this phase.
     stored_by: Vec<u32>,
     allowance: usize,
     may_read_unstored: bool,

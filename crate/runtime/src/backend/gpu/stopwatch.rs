@@ -10,7 +10,7 @@ pub struct Stopwatch {
     pub queries: wgpu::QuerySet,
     /// So many passes have begun since then. Only the first [`TIMED_PASSES`] have timestamps.
     passes: u32,
-    /// The present lap began with this pass.
+    /// The launch that is being timed began with this pass.
     lap_start: u32,
 }
 
@@ -31,7 +31,7 @@ impl Stopwatch {
         })
     }
 
-    /// Gives the passes since the last lap, if there were any and each has its timestamps.
+    /// Gives the passes of the launch that was just timed, if there were any and each has its timestamps.
     pub fn lap(&mut self) -> Option<Range<u32>> {
         let lap = std::mem::replace(&mut self.lap_start, self.passes)..self.passes;
         Some(lap).filter(|lap| !lap.is_empty() && lap.end <= TIMED_PASSES)
