@@ -14,6 +14,7 @@ int main(void) {
   SET(kernel, 0, value);
   for (cl_uint i = 0; i < count; i++) {
     puts(QUERY(cl_ulong, clGetDeviceInfo, devices[i], CL_DEVICE_TYPE) == CL_DEVICE_TYPE_GPU ? "gpu" : "cpu");
+    CHECK(*TEXT(clGetDeviceInfo, devices[i], CL_DEVICE_NAME));
     CHECK(QUERY(cl_uint, clGetDeviceInfo, devices[i], CL_DEVICE_MAX_COMPUTE_UNITS) >= 2);
     cl_ulong largest = QUERY(cl_ulong, clGetDeviceInfo, devices[i], CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     CHECK(largest >= 1 << 30 || 4 * largest >= QUERY(cl_ulong, clGetDeviceInfo, devices[i], CL_DEVICE_GLOBAL_MEM_SIZE));

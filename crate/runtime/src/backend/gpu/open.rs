@@ -36,7 +36,8 @@ fn describe(adapter: &wgpu::Adapter, limits: &wgpu::Limits, int64_atomics: bool)
     let hardware = Hardware::of(adapter);
     let target = Target { max_workgroup_bytes: limits.max_compute_workgroup_storage_size, ..Target::WEBGPU };
     DeviceInfo {
-        name: info.name,
+        // A browser may keep the name to itself.
+        name: if info.name.is_empty() { "WebGPU adapter".into() } else { info.name },
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
         api: info.backend.to_str(),
         kind: match info.device_type {
